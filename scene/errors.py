@@ -1,0 +1,76 @@
+"""What goes wrong with a scene, and the words for it."""
+
+import difflib
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class SceneError(ValueError):
+    """A file or scene that cannot be used. The message names the file, the place in it and the cause."""
+
+
+class UnknownObjectError(SceneError, KeyError):
+    """A name that matches no object, or several."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put the sentence in quotes.
+
+
+class SceneWarning(UserWarning):
+    """Something that was left out of a scene, or that makes its grid suspect."""
+
+
+class Unread(str):
+    """A warning about something that could not be read, so that its cells may wrongly be free.
+
+    With a `layer`, it is reported only while the grid uses that layer.
+    """
+
+    layer: str | None
+
+    def __new__(cls, text: str, layer: str | None = None) -> "Unread":
+        note = super().__new__(cls, text)
+        note.layer = layer
+        return note
+
+
+class Guess(str):
+    """The warning that a file has no layers. It lapses once the user says which layers block."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any SceneError raised inside."""
+    try:
+        yield
+    except SceneError as error:
+        error.args = (f"{place}: {error}",)
+        raise
+
+
+def emit(notes: Iterable[str]) -> None:
+    """Raise each note as a Python warning, attributed to whoever called the public function."""
+    for note in notes:
+        warnings.warn(str(note), SceneWarning, stacklevel=3)
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Quote names for a message.
+
+    >>> listing("abcd", most=2)
+    "'a', 'b' and 2 more"
+    """
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def nearest(word: str, known: Iterable[str], *, most: int = 1, cutoff: float = 0.0) -> list[str]:
+    """Return the known words most like `word`, whatever their letter case.
+
+    >>> nearest("Postion", ["rotation", "position"])
+    ['position']
+    """
+    spellings = {name.casefold(): name for name in known}
+    return [spellings[match] for match in difflib.get_close_matches(word.casefold(), spellings, most, cutoff)]

@@ -1,0 +1,127 @@
+"""The tree of a scene's objects: who is whose parent, each object's unique path, and finding objects by name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from scene.errors import SceneError, UnknownObjectError, listing, nearest
+from scene.limits import MAX_DEPTH
+from scene.objects import SceneObject
+from scene.values import folded
+
+ROOT = -1
+
+
+class Hierarchy:
+    """The shape of the tree, by position in the list of objects. Moving an object leaves it as it is.
+
+    `parents` gives each object's parent by position, or ROOT; without it, each object's `parent` key is looked up.
+    """
+
+    def __init__(self, objects: Sequence[SceneObject], parents: Sequence[int] | None = None) -> None:
+        self.names = [item.name for item in objects]
+        self.named: dict[str, list[int]] = _grouped(self.names)
+        self.parents = [ROOT] * len(objects)
+        self.children: dict[int, list[int]] = {}
+        self.paths = [""] * len(objects)
+        self.at_path: dict[str, int] = {}
+        if parents is None:
+            waiting = _grouped([item.parent for item in objects])
+            self._grow(lambda parent: self._claim(parent, waiting))
+        else:
+            families = _grouped(parents)
+            self._grow(lambda parent: families.get(parent, []))
+        if len(self.at_path) < len(objects):
+            raise self._orphan_error(objects, parents)
+
+    def find(self, name: str) -> int:
+        """The position of the object with this path or name."""
+        if name in self.at_path:
+            return self.at_path[name]
+        matches = self.named.get(name, [])
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            paths = listing(self.paths[match] or self.names[match] for match in matches)
+            raise UnknownObjectError(f"{len(matches)} objects are named {name!r}; use one of their paths: {paths}")
+        close = nearest(str(name), self.named, most=3, cutoff=0.5)
+        raise UnknownObjectError(f"no object is named {name!r}" + (f"; near names: {listing(close)}" if close else ""))
+
+    def matching(self, pattern: str) -> list[int]:
+        """The objects whose name or path is `pattern`, or fits it with shell wildcards, whatever the letter case."""
+        wanted = folded(pattern)
+        labels = ((folded(name), folded(path)) for name, path in zip(self.names, self.paths, strict=True))
+        return [
+            position
+            for position, (name, path) in enumerate(labels)
+            if wanted in (name, path) or fnmatchcase(name, wanted) or ("/" in wanted and fnmatchcase(path, wanted))
+        ]
+
+    def family(self, top: int) -> list[int]:
+        """An object and all that is under it, parents before their children."""
+        members = [top]
+        for member in members:
+            members.extend(self.children.get(member, ()))
+        return members
+
+    def _grow(self, children_of: Callable[[int], list[int]]) -> None:
+        """Hand out paths from the roots down, as a `parent` key may be a path."""
+        generation = [ROOT]
+        for _ in range(MAX_DEPTH + 1):
+            elders, generation = generation, []
+            for parent in elders:
+                if children := children_of(parent):
+                    self._adopt(parent, children)
+                    generation += children
+            if not generation:
+                return
+        chain = self.paths[generation[0]]
+        raise SceneError(f"parents nest more than {MAX_DEPTH} deep: {chain[:60]} … {chain[-60:]}")
+
+    def _claim(self, parent: int, waiting: dict[str | None, list[int]]) -> list[int]:
+        """Take from `waiting` the objects whose `parent` key means this one."""
+        if parent == ROOT:
+            return waiting.pop(None, [])
+        name = self.names[parent]
+        children = waiting.pop(self.paths[parent], [])
+        namesakes = self.named[name]
+        # An object is never its own parent, so a child may share its parent's name.
+        if len(namesakes) == 1 or (len(namesakes) == 2 and len(set(namesakes) & set(waiting.get(name, ()))) == 1):
+            children += waiting.pop(name, [])
+        return sorted(children)
+
+    def _adopt(self, parent: int, children: list[int]) -> None:
+        self.children[parent] = children
+        prefix = "" if parent == ROOT else f"{self.paths[parent]}/"
+        siblings = Counter(self.names[child] for child in children)
+        numbered: Counter[str] = Counter()
+        for child in children:
+            name = self.names[child]
+            path = prefix + name
+            # A root's path must not be a bare name that others share, or that name could not be called ambiguous.
+            shared = (len(self.named[name]) if parent == ROOT else siblings[name]) > 1
+            while shared or not path or path in self.at_path:
+                numbered[name] += 1
+                path, shared = f"{prefix}{name}[{numbered[name]}]", False
+            self.parents[child], self.paths[child], self.at_path[path] = parent, path, child
+
+    def _orphan_error(self, objects: Sequence[SceneObject], parents: Sequence[int] | None) -> SceneError:
+        """Why some object never got a path: follow its parents to a bad name or round a cycle."""
+        chain: dict[int, str] = {}
+        here = self.paths.index("")
+        while here not in chain:
+            chain[here] = self.names[here]
+            try:
+                here = self.find(objects[here].parent or "") if parents is None else parents[here]
+            except UnknownObjectError as error:
+                return SceneError(f"object {self.names[here]!r}: parent: {error}")
+        names = [*chain.values(), self.names[here]]
+        return SceneError(f"parents form a cycle: {' -> '.join(names if len(names) < 20 else [*names[:19], '…'])}")
+
+
+def _grouped(keys: Iterable[object]) -> dict:  # type: ignore[type-arg]
+    """The positions at which each key occurs."""
+    groups = defaultdict(list)
+    for position, key in enumerate(keys):
+        groups[key].append(position)
+    return dict(groups)

@@ -1,0 +1,79 @@
+"""The one way to compile a function with numba.
+
+numba renews a cached function only when that function's own file changes, so a kernel that calls into another
+file would go stale. The cache therefore lives in a folder named by a hash of every file that holds kernels.
+Constants that kernels read must be defined in such a file.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGES = ("scene", "pathing")
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, inner: bool = False, allocates: bool = False) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = False) -> Any:
+    """Compile a function on its first call. It releases the GIL, and checks no index.
+
+    An `inner` kernel is inlined into other kernels and cannot be called from Python.
+    Only a kernel that `allocates` may create arrays; the rest are spared numba's reference counting.
+    """
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+
+    def compile_later(function: Any) -> Any:
+        if inner:
+            return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
+        users_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = _cache_folder()
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # No folder can be written to.
+            return numba.njit(**options)(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+
+    return compile_later(function) if function else compile_later
+
+
+@cache
+def _cache_folder() -> str:
+    root = Path(__file__).parent.parent
+    digest = hashlib.sha256()
+    for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
+        source = path.read_bytes()
+        if b"\n@kernel" in source or path.name == "kernels.py":
+            digest.update(source)
+    home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("unwalk", appauthor=False)
+    return str(Path(home) / f"kernels-{digest.hexdigest()[:16]}")
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause, once, when a kernel is not in the cache."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if not self.said and module.partition(".")[0] in _PACKAGES:
+            self.said = True
+            print("unwalk: compiling kernels on their first use; later runs skip this.", file=sys.stderr, flush=True)
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing more needs saying."""
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,213 @@
+"""SceneObject: one entry of a scene, and the keys that describe it."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scene import values
+from scene.errors import SceneError, listing, located
+from scene.frozen import Bools, Frozen
+from scene.geometry import Geometry
+from scene.models import read_mesh
+from scene.records import Patrol, read_patrol
+from scene.solids import Solid, solid_of
+from scene.tiles import read_tiles
+from scene.transforms import Pose, pose_of
+from scene.values import Vector
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+_ZERO = (0.0, 0.0, 0.0)
+COMMON_KEYS: dict[str, Any] = {
+    "layer": "Default",
+    "shape": None,
+    "position": _ZERO,
+    "rotation": _ZERO,
+    "scale": (1.0, 1.0, 1.0),
+    "color": None,
+    "active": True,
+    "parent": None,
+    "patrol": None,
+}
+# Each shape's own keys, with their defaults.
+SHAPE_KEYS: dict[str | None, dict[str, Any]] = {
+    None: {},
+    "box": {"size": (1.0, 1.0, 1.0), "center": _ZERO},
+    "sphere": {"radius": 0.5, "center": _ZERO},
+    "capsule": {"radius": 0.5, "height": 2.0, "center": _ZERO, "direction": "y"},
+    "cylinder": {"radius": 0.5, "height": 2.0},
+    "plane": {"size": (10.0, 10.0)},
+    "mesh": {"mesh": None, "collider": "surface"},
+    "tiles": {"tiles": None, "height": 1.0},
+}
+
+
+class SceneObject(Frozen):
+    """A shape on a layer, or an empty that only groups others. It takes the scene file's keys.
+
+    `mesh` is a model file's path, or a `trimesh.Trimesh` in the scene's own coordinates. Keys are read back as
+    attributes, with `position`, `rotation` and `scale` relative to the parent; one that the shape lacks is None.
+
+    >>> wall = SceneObject("Wall", layer="UnWalk", shape="box", position=[0, 1, 0], scale=[4, 2, 1])
+    >>> wall.mesh.bounds.tolist()
+    [[-2.0, 0.0, -0.5], [2.0, 2.0, 0.5]]
+    """
+
+    name: str
+    path: str
+    layer: str
+    shape: str | None
+    position: Vector
+    rotation: tuple[float, ...]
+    scale: Vector
+    color: str | None
+    active: bool
+    parent: str | None
+    patrol: Patrol | None
+    size: tuple[float, ...] | None
+    radius: float | None
+    height: float | None
+    center: Vector | None
+    direction: str | None
+    collider: str | None
+    tiles: Bools | None
+    _geometry: Geometry | None
+    # Set by the scene that holds the object.
+    _pose: Pose | None
+    _solid: Solid | None
+    _live: bool  # Active, as are all its ancestors.
+
+    def __init__(self, name: str | None = None, **keys: Any) -> None:
+        with located("an unnamed object" if name is None else f"object {name!r}"):
+            given = _read_keys(keys)
+            name = (given["shape"] or "empty").capitalize() if name is None else values.text("name", name)
+        fields = _ABSENT | COMMON_KEYS | SHAPE_KEYS[given["shape"]] | given
+        self._set(_geometry=fields.pop("mesh"), name=name, path=name, _pose=None, _solid=None, _live=False, **fields)
+
+    @property
+    def world_position(self) -> Vector:
+        """The object's origin in the world, in metres."""
+        x, y, z = self.position if self._pose is None else self._pose.origin.tolist()
+        return x, y, z
+
+    @property
+    def mesh(self) -> "Trimesh":
+        """A new Trimesh of the volume that is tested, in world coordinates. An empty's has no faces."""
+        from trimesh import Trimesh
+
+        solid = self._solid if self._pose else self._placed(None)._solid
+        if solid is None:
+            return Trimesh()
+        vertices, faces = solid.triangles()
+        return Trimesh(vertices.copy(), faces.copy(), process=False)
+
+    def _keys(self) -> dict[str, Any]:
+        """The keys that differ from their defaults. With the name, they make this object again."""
+        fields = vars(self) | {"mesh": self._geometry}
+        defaults = COMMON_KEYS | SHAPE_KEYS[self.shape]
+        return {
+            key: fields[key]
+            for key, default in defaults.items()
+            if (fields[key] is not None if default is None else fields[key] != default)
+        }
+
+    def _edited(self, changes: Mapping[str, Any]) -> "SceneObject":
+        """An unplaced object with some keys changed. A new shape sheds the keys that it has no use for."""
+        keys = {"name": self.name} | self._keys()
+        if changes.keys() & {"vertices", "faces"}:
+            keys.pop("mesh", None)
+        if changes.keys() & {"shape", "mesh", "vertices", "tiles"}:
+            with located(f"object {self.name!r}"):
+                shape = _shape("shape", changes["shape"]) if changes.get("shape") else _implied_shape(changes)
+            if shape != self.shape:
+                keys = {key: value for key, value in keys.items() if key != "shape" and key not in _ABSENT}
+        return SceneObject(**(keys | dict(changes)))
+
+    def _placed(self, parent: "SceneObject | None") -> "SceneObject":
+        """A copy that stands in the world, under a parent that already does."""
+        pose = pose_of(self.position, self.rotation, self.scale, parent._pose if parent else None)
+        live = self.active and (parent is None or parent._live)
+        return self._but(_pose=pose, _solid=solid_of(self, pose), _live=live)
+
+    def __repr__(self) -> str:
+        return f"<SceneObject {self.path!r}: {self.shape or 'empty'} on {self.layer!r} at {self.world_position}>"
+
+
+def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    given = values.table(keys, READERS)
+    if given.keys() & {"vertices", "faces"}:
+        if "mesh" in given:
+            raise SceneError("give either mesh, or vertices and faces, not both")
+        values.require(given, "vertices", "faces")
+        given["mesh"] = Geometry(given.pop("vertices"), given.pop("faces"))
+    shape = given.setdefault("shape", _implied_shape(given))
+    own = SHAPE_KEYS[shape]
+    for key in given:
+        if key not in COMMON_KEYS and key not in own:
+            if shape is None:
+                raise SceneError(f"{key!r} needs a shape, and this object has none")
+            raise SceneError(f"a {shape} has no {key!r}; its own keys are {listing(own)}")
+    if shape in ("mesh", "tiles"):
+        values.require(given, shape)
+    if "size" in given:
+        forms = ("xyz",) if shape == "box" else ("xz", "xy")
+        given["size"] = values.numbers("size", given["size"], *forms, each=values.not_negative)
+    return given
+
+
+def _implied_shape(keys: Mapping[str, Any]) -> str | None:
+    return "mesh" if keys.keys() & {"mesh", "vertices"} else "tiles" if "tiles" in keys else None
+
+
+def _shape(key: str, value: Any) -> str:
+    shape = values.keyword(key, value, [*filter(None, SHAPE_KEYS), "cube"])
+    return "box" if shape == "cube" else shape
+
+
+def _rotation(key: str, value: Any) -> tuple[float, ...]:
+    rotation = values.numbers(key, value, "xyz", "xyzw")
+    if len(rotation) == 4 and not any(rotation):
+        raise values.wrong(key, "a quaternion of some length", value)
+    return rotation
+
+
+def _scale(key: str, value: Any) -> Vector:
+    return values.vector(key, [value] * 3 if isinstance(value, int | float) else value)
+
+
+def _mesh(key: str, value: Any) -> Geometry:
+    if isinstance(value, Geometry):
+        return value
+    if isinstance(value, str | os.PathLike):
+        return read_mesh(Path(value))
+    if hasattr(value, "vertices") and hasattr(value, "faces"):
+        return Geometry(value.vertices, value.faces)
+    raise values.wrong(key, "a model file's path or a trimesh.Trimesh", value)
+
+
+_ABSENT = {key: None for own in SHAPE_KEYS.values() for key in own}
+READERS: dict[str, values.Reader] = {
+    "name": values.text,
+    "layer": values.layer_name,
+    "shape": _shape,
+    "position": values.vector,
+    "rotation": _rotation,
+    "scale": _scale,
+    "color": values.color,
+    "active": values.flag,
+    "parent": values.text,
+    "patrol": read_patrol,
+    "size": values.anything,
+    "radius": values.positive,
+    "height": values.positive,
+    "center": values.vector,
+    "direction": partial(values.keyword, choices=("x", "y", "z")),
+    "collider": partial(values.keyword, choices=("surface", "convex", "solid")),
+    "mesh": _mesh,
+    "vertices": values.anything,
+    "faces": values.anything,
+    "tiles": read_tiles,
+}

@@ -1,0 +1,159 @@
+"""The broad phase: an rtree over a scene's solids, which edited scenes share."""
+
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import rtree.index
+
+from scene.frozen import Bools, Floats, Ints
+from scene.physics.parts import BOX, CAPSULE, FIRST_NODE, FIRST_PART, LEAF_COUNT, TOUCH, TRIANGLE, Pack
+from scene.physics.trees import LEAF_SIZE, ROOT, fit_trees, z_order
+from scene.values import folded
+
+if TYPE_CHECKING:
+    from scene.solids import Solid
+
+Mask = Collection[str] | None  # Layer names; None for every layer.
+
+# Beyond these, carrying the list of changes from edit to edit costs more than a new rtree.
+_MOST_CHANGED_SOLIDS, _MOST_CHANGED_PARTS = 128, 50_000
+
+
+class Shelf:
+    """Some solids, packed for the kernels on first use."""
+
+    def __init__(self, solids: Sequence["Solid"], *, indexed: bool) -> None:
+        self.solids = solids
+        self._indexed = indexed  # A short list is quicker to compare with than to index.
+        self._lock = threading.Lock()  # libspatialindex is not safe across threads.
+
+    @cached_property
+    def pack(self) -> Pack:
+        return _packed(self.solids)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(n, 6): each solid's least corner, then its greatest."""
+        return self.pack.nodes[self.pack.solids[:, FIRST_NODE] + ROOT]
+
+    @cached_property
+    def slots(self) -> dict["Solid", int]:
+        return {solid: slot for slot, solid in enumerate(self.solids)}
+
+    @cached_property
+    def _layers(self) -> tuple[dict[str, int], Ints]:
+        numbers: dict[str, int] = {}
+        return numbers, np.array([numbers.setdefault(solid.layer, len(numbers)) for solid in self.solids])
+
+    @cached_property
+    def _rtree(self) -> rtree.index.Index:
+        low, high = np.ascontiguousarray(self.bounds[:, :3]), np.ascontiguousarray(self.bounds[:, 3:])
+        properties = rtree.index.Property(
+            dimension=3, leaf_capacity=32, index_capacity=32, near_minimum_overlap_factor=8
+        )
+        return rtree.index.Index((np.arange(len(low)), low, high), properties=properties)
+
+    def on(self, mask: Mask) -> Bools:
+        """Which solids lie on the mask."""
+        numbers, layer_of = self._layers
+        wanted = numbers if mask is None else set(map(folded, mask))
+        return np.array([layer in wanted for layer in numbers])[layer_of]
+
+    def meeting(self, lows: Floats, highs: Floats) -> tuple[Ints, Ints]:
+        """The pairs of a query box and a solid whose bounds meet, in the order of the boxes."""
+        lows, highs = lows - TOUCH, highs + TOUCH
+        if not self._indexed:
+            meets = (lows[:, None] <= self.bounds[:, 3:]) & (highs[:, None] >= self.bounds[:, :3])
+            boxes, slots = np.nonzero(meets.all(axis=2))
+            return boxes, slots
+        with self._lock:
+            slots, counts = self._rtree.intersection_v(lows, highs)
+        return np.repeat(np.arange(len(lows)), counts.astype(np.int64)), slots
+
+
+class Candidates(NamedTuple):
+    """What each query box has to test on one shelf: box i gets `slots[offsets[i]:offsets[i + 1]]`."""
+
+    shelf: Shelf
+    offsets: Ints
+    slots: Ints
+
+
+class Index:
+    """An rtree over the solids that a scene began with, and a short list of those changed since."""
+
+    def __init__(self, solids: Sequence["Solid"]) -> None:
+        self._base = Shelf(solids, indexed=True)
+        self._dropped: frozenset[int] = frozenset()
+        self._added = Shelf((), indexed=False)
+
+    def edited(self, removed: Collection["Solid"], added: Sequence["Solid"]) -> "Index":
+        slots, gone = self._base.slots, set(removed)
+        dropped = self._dropped | {slots[solid] for solid in gone if solid in slots}
+        carried = [solid for solid in self._added.solids if solid not in gone]
+        too_many = len(carried) + len(added) > _MOST_CHANGED_SOLIDS
+        if too_many or sum(len(solid.parts) for solid in carried) > _MOST_CHANGED_PARTS:
+            return Index([*(solid for solid, slot in slots.items() if slot not in dropped), *carried, *added])
+        index = Index(())
+        index._base, index._dropped, index._added = self._base, dropped, Shelf([*carried, *added], indexed=False)
+        return index
+
+    def difference(self, other: "Index") -> set["Solid"]:
+        """The solids that only one of two indexes holds."""
+        if self._base is not other._base:
+            return set(self.solids()) ^ set(other.solids())
+        dropped = {self._base.solids[slot] for slot in self._dropped ^ other._dropped}
+        return dropped | (set(self._added.solids) ^ set(other._added.solids))
+
+    def solids(self, mask: Mask = None) -> list["Solid"]:
+        return [shelf.solids[slot] for shelf, wanted in self._shelves(mask) for slot in np.flatnonzero(wanted).tolist()]
+
+    def bounds(self, mask: Mask = None) -> Floats:
+        """(n, 6): the bounds of each solid on the mask."""
+        return np.vstack([np.empty((0, 6)), *(shelf.bounds[wanted] for shelf, wanted in self._shelves(mask))])
+
+    def candidates(self, mask: Mask, lows: Floats, highs: Floats) -> Iterator[Candidates]:
+        """For one or more (n, 3) query boxes, the solids on the mask whose bounds meet each."""
+        for shelf, wanted in self._shelves(mask):
+            boxes, slots = shelf.meeting(lows, highs)
+            kept = wanted[slots]
+            if kept.any():
+                yield Candidates(shelf, np.searchsorted(boxes[kept], np.arange(len(lows) + 1)), slots[kept])
+
+    def _shelves(self, mask: Mask) -> Iterator[tuple[Shelf, Bools]]:
+        for shelf in (self._base, self._added):
+            if shelf.solids:
+                wanted = shelf.on(mask)
+                if shelf is self._base and self._dropped:
+                    wanted[list(self._dropped)] = False
+                if wanted.any():
+                    yield shelf, wanted
+
+
+def _packed(solids: Sequence["Solid"]) -> Pack:
+    rows = {BOX: [np.empty((0, 15))], CAPSULE: [np.empty((0, 7))], TRIANGLE: [np.empty((0, 3), np.int32)]}
+    vertices, vertex_count = [np.empty((0, 3))], 0
+    for solid in solids:
+        parts = solid.parts
+        if len(parts) > LEAF_SIZE:
+            spots = parts[:, :3].copy() if solid.vertices is None else solid.vertices.take(parts[:, 0], axis=0)
+            parts = parts.take(z_order(spots), axis=0)
+        if solid.vertices is not None:
+            parts = parts + np.int32(vertex_count)
+            vertices.append(solid.vertices)
+            vertex_count += len(solid.vertices)
+        rows[solid.kind].append(parts)
+    table = np.array([(solid.kind, 0, len(solid.parts), 0, 0, solid.filling) for solid in solids], dtype=np.int64)
+    kinds, counts = table[:, 0], table[:, 2]
+    for kind in rows:
+        table[kinds == kind, FIRST_PART] = np.cumsum(counts[kinds == kind]) - counts[kinds == kind]
+    leaves = table[:, LEAF_COUNT] = 2 ** np.ceil(np.log2(np.ceil(counts / LEAF_SIZE))).astype(np.int64)
+    table[:, FIRST_NODE] = 2 * (np.cumsum(leaves) - leaves)
+    boxes, capsules, faces = (np.concatenate(rows[kind]) for kind in (BOX, CAPSULE, TRIANGLE))
+    arrays = (np.ascontiguousarray(array) for array in (boxes, capsules, faces, np.concatenate(vertices)))
+    pack = Pack(*arrays, table, np.empty((2 * leaves.sum(), 6)))  # type: ignore[call-arg]
+    fit_trees(pack)
+    return pack

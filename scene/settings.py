@@ -1,0 +1,129 @@
+"""The `[grid]` keys, as a record that `pathing` interprets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+
+from scene import values
+from scene.errors import Guess, SceneError, Unread
+from scene.values import Vector, folded
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Settings(Mapping[str, Any]):
+    """How to scan a scene. Read a key as an attribute, or as from a dict of those that are set.
+
+    Lengths are in metres and angles in degrees. `docs/scenes.md` explains each key.
+    """
+
+    center: Vector | None = None
+    size: tuple[float, float] | None = None
+    node_radius: float = 0.5
+    unwalkable: tuple[str, ...] = ("UnWalk",)
+    ground: tuple[str, ...] | None = None
+    ground_below: float | None = None
+    floor: float | str | None = None
+    max_slope: float | None = None
+    max_step: float | None = None
+    agent_radius: float | None = None
+    agent_height: float | None = None
+    wall_cost: float | None = None
+    wall_distance: float | None = None
+    costs: Mapping[str, float] | None = None
+
+    def overridden(self, keys: Mapping[str, Any]) -> "Settings":
+        """Return these settings with some keys checked and changed. A key set to None goes back to its default."""
+        changes = values.table(keys, _READERS)
+        kept = {key: value for key, value in self.items() if key not in keys}
+        # Following the floor stands in for layers and a height that nobody gave, so it yields when they are given.
+        if changes.keys() & {"center", "unwalkable", "ground"}:
+            kept.pop("floor", None)
+        result = Settings(**(kept | changes))
+        if result.agent_height is not None and result.agent_height < 2 * result.body_radius:
+            raise SceneError(
+                f"agent_height ({result.agent_height:g}) is measured tip to tip, so it must be at least twice "
+                f"the radius ({result.body_radius:g}); set a smaller agent_radius"
+            )
+        return result
+
+    @property
+    def body_radius(self) -> float:
+        """The radius that is tested."""
+        return self.node_radius if self.agent_radius is None else self.agent_radius
+
+    def concerns(self, note: str) -> bool:
+        """Whether a reader's warning matters to a grid with these settings."""
+        if isinstance(note, Guess):
+            return self.floor is not None
+        if isinstance(note, Unread) and note.layer is not None:
+            return folded(note.layer) in map(folded, (*self.unwalkable, *(self.ground or ()), *(self.costs or ())))
+        return True
+
+    def __getitem__(self, key: str) -> Any:
+        if self.__dict__.get(key) is None:
+            raise KeyError(key)
+        return self.__dict__[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key, value in self.__dict__.items() if value is not None)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{key}={value!r}' for key, value in self.plain().items())})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return read_settings, (self.plain(),)
+
+    def plain(self) -> dict[str, Any]:
+        """The keys that are set, in types that can be written to a file."""
+        return {key: dict(value) if key == "costs" else value for key, value in self.items()}
+
+
+def read_settings(keys: Mapping[str, Any] | None) -> Settings:
+    """Check `[grid]` keys and return them as a record."""
+    return keys if isinstance(keys, Settings) else Settings().overridden({} if keys is None else keys)
+
+
+def _size(key: str, value: Any) -> tuple[float, ...]:
+    return values.numbers(key, value, "xz", "xy", each=values.positive)
+
+
+def _slope(key: str, value: Any) -> float:
+    if not 0 <= values.number(key, value) <= 90:
+        raise values.wrong(key, "between 0 and 90 degrees", value)
+    return float(value)
+
+
+def _floor(key: str, value: Any) -> float | str:
+    return (partial(values.keyword, choices=["auto"]) if isinstance(value, str) else values.number)(key, value)
+
+
+def _costs(key: str, value: Any) -> Mapping[str, float]:
+    if not isinstance(value, Mapping):
+        raise values.wrong(key, "a table of layers and their cost factors", value)
+    costs = {values.layer_name(key, name): values.cost_factor(f"the cost of {name!r}", f) for name, f in value.items()}
+    if len(set(map(folded, costs))) < len(value):
+        raise SceneError(f"{key} names a layer twice; letter case does not tell layers apart")
+    return MappingProxyType(costs)
+
+
+_READERS: dict[str, values.Reader] = {
+    "center": values.vector,
+    "size": _size,
+    "node_radius": values.positive,
+    "unwalkable": values.layer_names,
+    "ground": values.layer_names,
+    "ground_below": values.number,
+    "floor": _floor,
+    "max_slope": _slope,
+    "max_step": values.not_negative,
+    "agent_radius": values.positive,
+    "agent_height": values.positive,
+    "wall_cost": values.positive,
+    "wall_distance": values.positive,
+    "costs": _costs,
+}

@@ -1,0 +1,51 @@
+"""Rules for the whole suite: no outside host, seeded property tests, and no skips where CI has everything."""
+
+import ipaddress
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def _is_local(host):
+    try:
+        return host in (None, "", "localhost") or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+@pytest.fixture(autouse=True)
+def no_outside_host(monkeypatch):
+    """Refuse to look up any other host, and fail the test even if a dependency swallows the refusal."""
+    asked, look_up = [], socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        if not _is_local(host):
+            asked.append(host)
+            raise OSError(f"tests may not reach {host}")
+        return look_up(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    yield
+    assert not asked
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped((yield))
+
+
+def _failed_if_skipped(report):
+    if report.skipped and os.environ.get("UNWALK_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped although UNWALK_NO_SKIPS is set: {report.longrepr}"
+    return report
