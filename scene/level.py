@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -45,6 +46,8 @@ class Scene(Frozen):
     target_patrol: Patrol | None
     _notes: tuple[str, ...]  # Every warning from the reader, whichever layer it is about.
     _tree: Hierarchy
+    _source: Path | None  # The file that it was loaded from.
+    _files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
 
     def __init__(
         self,
@@ -58,7 +61,8 @@ class Scene(Frozen):
         target_patrol: Any = None,
     ) -> None:
         rest = {"agents": agents, "checks": checks, "target_patrol": target_patrol}
-        self._set(**_read_fields(player=player, target=target, settings=settings, **rest), _notes=())
+        self._set(**_read_fields(player=player, target=target, settings=settings, **rest))
+        self._set(_notes=(), _source=None, _files=())
         self._set(**_arranged([_checked(item) for item in objects], None))
 
     @property

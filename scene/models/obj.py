@@ -1,0 +1,130 @@
+"""Wavefront OBJ. Materials and textures are never opened."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from scene.errors import SceneError, located
+from scene.files import read_bytes, text_of, truncated
+from scene.frozen import Floats, Ints
+from scene.limits import MAX_MAGNITUDE
+from scene.models.nodes import Model, Node, check_triangles, compact
+from scene.models.polygons import triangulate
+
+
+def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
+    """Return a node for each `o` line, or each `g` line; by default `o`, unless the file has only groups.
+
+    Groups of one name are one node. Faces before the first such line are named `default` when split by `g`,
+    and after the file otherwise.
+    """
+    data = read_bytes(path)
+    check_triangles(data.count(b"\nf "))
+    lines = _Lines(text_of(data, errors="replace"))  # Some exporters write comments in a local code page.
+    if not lines.faces:
+        raise SceneError("there are no faces (`f` lines), so the file is truncated or holds only points and curves")
+    vertices = lines.parsed(lines.vertices, _positions, "a vertex of three finite numbers")
+    corners, sizes = lines.parsed(lines.faces, _corners, "a face of three or more vertex numbers")
+    corners = _from_zero(corners, sizes, lines)
+    triangles = triangulate(vertices, corners, sizes)
+
+    by = split or ("o" if lines.marks["o"] else "g")
+    marks = [("default" if split == "g" else path.stem, 0), *lines.marks[by]]
+    starts = np.append(0, np.cumsum(sizes - 2))[[face for _, face in marks] + [len(sizes)]]
+    runs: dict[tuple[str, int], list[Ints]] = defaultdict(list)
+    for count, (name, _) in enumerate(marks):
+        if starts[count] < starts[count + 1]:
+            runs[name or marks[0][0], count if by == "o" else 0].append(triangles[starts[count] : starts[count + 1]])
+    nodes = []
+    for (name, _), faces in runs.items():
+        with located(f"object {name!r}"):
+            nodes.append(Node(name, mesh=compact(vertices, np.concatenate(faces))))
+    return Model(nodes, notes=lines.notes())
+
+
+class _Lines:
+    """A file's lines, sorted by kind. Vertices and faces are kept as text, to be converted in bulk."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.replace("\\\n", " ")
+        self.vertices: list[str] = []
+        self.faces: list[str] = []
+        self.vertices_before: list[int] = []  # For each face, as a negative index counts back from there.
+        self.marks: dict[str, list[tuple[str, int]]] = {"o": [], "g": []}  # Names, each with its first face.
+        self.curved = False
+        self.last = ""
+        for line in io.StringIO(self.text):
+            words = line.split(None, 1)
+            kind = words[0] if words else ""
+            if kind == "v":
+                self.vertices.append(line)
+            elif kind == "f":
+                self.faces.append(line)
+                self.vertices_before.append(len(self.vertices))
+            elif kind in self.marks:
+                self.marks[kind].append((line.strip()[1:].strip(), len(self.faces)))
+            elif kind == "surf":
+                self.curved = True
+            elif kind not in ("l", "p", "curv"):
+                continue
+            self.last = kind
+
+    def parsed(self, lines: list[str], parse: Callable[[list[str]], Any], expected: str) -> Any:
+        """Convert all the lines at once; if that fails, halve them until the culprit is found."""
+        try:
+            return parse(lines)
+        except ValueError:
+            while len(lines) > 1:
+                try:
+                    parse(lines[: len(lines) // 2])
+                    lines = lines[len(lines) // 2 :]
+                except ValueError:
+                    lines = lines[: len(lines) // 2]
+        if not lines[0].endswith("\n"):
+            raise truncated(f"its last line is {lines[0][:60]!r}")
+        raise SceneError(f"line {self.number_of(lines[0])}: {lines[0].strip()[:60]!r} is not {expected}")
+
+    def number_of(self, line: str) -> int:
+        return next(number for number, other in enumerate(io.StringIO(self.text), 1) if other == line)
+
+    def notes(self) -> tuple[str, ...]:
+        notes = {
+            "free-form (NURBS) surfaces are left out; export them as polygons": self.curved,
+            "the file ends with vertices that have no faces, so it may be truncated": self.last in ("v", "o"),
+        }
+        return tuple(note for note, applies in notes.items() if applies)
+
+
+def _positions(lines: list[str]) -> Floats:
+    vertices = np.loadtxt(lines, usecols=(1, 2, 3), ndmin=2) if lines else np.empty((0, 3))
+    if not (np.abs(vertices) <= MAX_MAGNITUDE).all():
+        raise ValueError
+    return vertices
+
+
+def _corners(lines: list[str]) -> tuple[Ints, Ints]:
+    """The faces' vertex numbers end to end, and how many each face has."""
+    # No vertex is numbered 0, so that can mark where each face starts.
+    numbers = np.loadtxt([re.sub(r"/\S*|#.*", "", "".join(lines)).replace("f", "0").replace("\n", " ")], np.int64)
+    starts = np.flatnonzero(numbers == 0)
+    sizes = np.diff(starts, append=numbers.size) - 1
+    if len(sizes) != len(lines) or sizes.min() < 3:
+        raise ValueError
+    return numbers[numbers != 0], sizes
+
+
+def _from_zero(corners: Ints, sizes: Ints, lines: _Lines) -> Ints:
+    indices = np.where(corners > 0, corners - 1, corners + np.repeat(lines.vertices_before, sizes))
+    astray = np.flatnonzero((indices < 0) | (indices >= len(lines.vertices)))
+    if astray.size:
+        line = lines.faces[np.searchsorted(np.cumsum(sizes), astray[0], side="right")]
+        raise SceneError(
+            f"line {lines.number_of(line)}: face index {corners[astray[0]]} is out of range: "
+            f"there are {len(lines.vertices)} vertices"
+        )
+    return indices
