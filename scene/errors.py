@@ -41,11 +41,12 @@ class Guess(str):
 
 @contextmanager
 def located(place: object) -> Iterator[None]:
-    """Put `place` in front of the message of any SceneError raised inside."""
+    """Put `place`, unless it is None, in front of the message of any SceneError raised inside."""
     try:
         yield
     except SceneError as error:
-        error.args = (f"{place}: {error}",)
+        if place is not None:
+            error.args = (f"{place}: {error}",)
         raise
 
 

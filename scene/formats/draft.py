@@ -1,0 +1,32 @@
+"""A scene on its way through a load, while later files and options may still say which layers block."""
+
+from dataclasses import dataclass, replace
+
+from scene.errors import Guess
+from scene.formats.layers import Patterns, by_patterns
+from scene.formats.unlayered import settle_layers
+from scene.level import Scene
+
+
+@dataclass(frozen=True)
+class Draft:
+    level: Scene
+    unsettled: bool = False  # Nothing has named the mask yet.
+    blender: bool = False
+    given: frozenset[str] = frozenset()  # The `[grid]` keys that scene files have set.
+
+    def relayered(self, patterns: Patterns) -> "Draft":
+        """Put objects on layers by name. A guess that was saved with the scene is then made afresh."""
+        if not patterns:
+            return self
+        level = by_patterns(self.level, patterns)
+        if not any(isinstance(note, Guess) for note in level.warnings):
+            return replace(self, level=level)
+        level = level._but(
+            settings=level.settings.overridden({"unwalkable": None, "floor": None}),
+            _notes=tuple(note for note in level._notes if not isinstance(note, Guess)),
+        )
+        return replace(self, level=level, unsettled=True, given=self.given - {"unwalkable", "floor"})
+
+    def finished(self) -> Scene:
+        return settle_layers(self.level, blender=self.blender, given=self.given) if self.unsettled else self.level

@@ -1,0 +1,60 @@
+"""Putting objects on layers by name: `[layers]` in a scene file, and `layers=` of `load_scene`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from scene import values
+from scene.errors import Unread, listing, nearest
+from scene.hierarchy import ROOT
+from scene.level import Scene
+from scene.values import folded
+
+Patterns = Mapping[str, tuple[str, ...]]
+
+
+def read_patterns(key: str, value: Any) -> Patterns:
+    if not isinstance(value, Mapping):
+        raise values.wrong(key, 'a table of layers and the names to put on them, such as UnWalk = ["Wall*"]', value)
+    patterns = {}
+    for layer, names in value.items():
+        listed = names if isinstance(names, list | tuple | set | frozenset) else [names]
+        patterns[values.layer_name(f"each key of {key}", layer)] = tuple(
+            values.text(f"each pattern of {key}.{layer}", name) for name in listed
+        )
+    return patterns
+
+
+def by_patterns(level: Scene, patterns: Patterns) -> Scene:
+    """Move the objects that match, and all under them. The nearest match up the tree decides, then the last given."""
+    tree = level._tree
+    layer_of: dict[int, str] = {}
+    notes = []
+    for layer, names in patterns.items():
+        for pattern in names:
+            matches = tree.matching(pattern)
+            layer_of |= dict.fromkeys(matches, layer)
+            if not matches:
+                close = nearest(pattern.replace("*", ""), tree.named, most=5)
+                hint = f"; near names: {listing(close)}" if close else ""
+                notes.append(f"the pattern {pattern!r} for layer {layer!r} matches no object{hint}")
+    for position in tree.family(ROOT)[1:]:
+        if position not in layer_of and tree.parents[position] in layer_of:
+            layer_of[position] = layer_of[tree.parents[position]]
+    moved = on_layers(level, layer_of)
+    # A collider that could not be read leaves an empty. If one moves, its warning may now matter on another layer.
+    left = {folded(level.objects[p].layer) for p in layer_of if not level.objects[p].shape}
+    kept = [Unread(n) if isinstance(n, Unread) and n.layer and folded(n.layer) in left else n for n in level._notes]
+    return moved._but(_notes=tuple(dict.fromkeys([*kept, *notes])))
+
+
+def on_layers(level: Scene, layer_of: Mapping[int, str]) -> Scene:
+    """Return the scene with the objects at some positions on other layers. Nothing is placed again."""
+    objects = list(level.objects)
+    for position, layer in layer_of.items():
+        solid = objects[position]._solid
+        objects[position] = objects[position]._but(layer=layer, _solid=solid and replace(solid, layer=folded(layer)))
+    moved = level._but(objects=tuple(objects))
+    for cache in ("_index", "_owners"):
+        vars(moved).pop(cache, None)
+    return moved

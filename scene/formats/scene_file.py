@@ -1,0 +1,192 @@
+"""The scene file, as TOML or JSON."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from scene import values
+from scene.errors import Guess, SceneError, Unread, located
+from scene.files import line_at, read_bytes, referenced, text_of
+from scene.formats.draft import Draft
+from scene.formats.layers import read_patterns
+from scene.hierarchy import ROOT, Hierarchy
+from scene.level import Scene, assemble
+from scene.models import read_mesh
+from scene.objects import READERS, SceneObject
+from scene.records import Agent, Check, read_agents, read_checks, read_patrol
+from scene.settings import Settings
+from scene.syntax import parse_json, parse_toml
+from scene.values import folded
+
+FORMAT = 1
+PARSERS = {".toml": parse_toml, ".json": parse_json}
+
+Named = TypeVar("Named", Agent, Check)
+
+_OBJECT_KEYS = dict.fromkeys(READERS, values.anything)
+_PATH_VALUE = re.compile(r'((?:\b(?:mesh|base)[ \t]*=|"(?:mesh|base)"\s*[:=])\s*")((?:[^"\\\n]|\\.)*")', re.IGNORECASE)
+
+
+class SceneFile:
+    """One parsed file. Its objects are made by `over`, once its base is known."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._text = _with_forward_slashes(text_of(read_bytes(path)))
+        keys = PARSERS[path.suffix.lower()](self._text)
+        if not isinstance(keys, dict):
+            raise values.wrong("a scene file", "a table of keys", keys)
+        if not keys:
+            raise SceneError("the file is empty: it has no keys")
+        _format("format", keys.get("format") or FORMAT)  # First, as a later format's keys would be called unknown.
+        self._keys = values.table(keys, _READERS)
+        with located("base"):
+            self.base = referenced(self._keys["base"], path.parent) if "base" in self._keys else None
+        self._mesh_named = cache(lambda name: read_mesh(referenced(name, path.parent)))
+
+    def over(self, base: Draft | None) -> Draft:
+        """Return the base with this file's keys overriding and adding to it."""
+        base = base or Draft(Scene())
+        keys, old = self._keys, base.level
+        grid = keys.get("grid", {})
+        with located("[grid]"):
+            settings = _merged_settings(old.settings, grid)
+        own = [self._object(number, item) for number, item in enumerate(keys.get("objects", ()), 1)]
+        target = keys.get("target", {})
+        patrol = target.get("patrol", None if target else old.target_patrol)
+        level = assemble(
+            [*old.objects, *own],
+            [*old._tree.parents, *_parents(old, own)] if old.objects else None,
+            notes=[*old._notes, *keys.get("warnings", ())],
+            settings=settings,
+            player=keys.get("player", old.player),
+            target=target.get("position") or old.target or (patrol and patrol.points[0]),
+            target_patrol=patrol,
+            agents=_merged_records(old.agents, keys.get("agents", ()), read_agents),
+            checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
+        )
+        given = base.given | {folded(key) for key, value in grid.items() if value is not None}
+        return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
+
+    def _object(self, number: int, item: Any) -> SceneObject:
+        name = item.get("name") if isinstance(item, dict) else None
+        try:
+            keys = values.table(item, _OBJECT_KEYS)
+            name = keys.get("name")
+            if isinstance(keys.get("mesh"), str):
+                with located("mesh"):
+                    keys["mesh"] = self._mesh_named(keys["mesh"])
+            return SceneObject(**keys)
+        except SceneError as error:
+            cause = str(error).removeprefix("an unnamed object: " if name is None else f"object {name!r}: ")
+            label = f" {name!r}" if isinstance(name, str) else ""
+            raise SceneError(f"{self._line_of(number)}object {number}{label}: {cause}") from None
+
+    def _line_of(self, number: int) -> str:
+        headers = list(re.finditer(r"^[ \t]*\[\[[ \t]*objects[ \t]*]]", self._text, re.MULTILINE | re.IGNORECASE))
+        known = len(headers) == len(self._keys["objects"])
+        return f"line {line_at(self._text, headers[number - 1].start())}: " if known else ""
+
+
+def _with_forward_slashes(text: str) -> str:
+    r"""Undo a Windows path pasted between double quotes, where the `\r` of `models\rock.obj` would be an escape.
+
+    >>> print(_with_forward_slashes(r'mesh = "models\rock\\\u5899.obj"'))
+    mesh = "models/rock/\u5899.obj"
+    """
+
+    def straighten(found: re.Match[str]) -> str:
+        return found[1] + re.sub(r'\\\\|\\(?![/"]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})', "/", found[2])
+
+    return _PATH_VALUE.sub(straighten, text) if "\\" in text else text
+
+
+def _merged_settings(old: Settings, grid: Mapping[str, Any]) -> Settings:
+    new = old.overridden(grid)
+    if not old.costs or not new.costs:
+        return new
+    costs = {folded(layer): (layer, cost) for layer, cost in (*old.costs.items(), *new.costs.items())}
+    return new.overridden({"costs": dict(costs.values())})
+
+
+def _merged_records(old: Iterable[Named], items: Any, read: Callable[[Any], tuple[Named, ...]]) -> list[Named]:
+    """The base's agents or checks, less those that this file names again, and then this file's."""
+    new = list(zip(read(items), ("name" in map(folded, item) for item in items), strict=True))
+    renewed = {record.name for record, named in new if named}
+    records = [record for record in old if record.name not in renewed]
+    for record, named in new:
+        records.append(record if named else replace(record, name=f"{type(record).__name__} {len(records) + 1}"))
+    return records
+
+
+def _parents(base: Scene, own: list[SceneObject]) -> list[int]:
+    """The parent of each of a file's own objects, by position among the base's objects followed by them."""
+    names = {item.name for item in own}
+    # Each base object that is used as a parent joins this file's tree as a stand-in, named with its whole path.
+    stand_ins: dict[int, SceneObject] = {}
+    children = []
+    for item in own:
+        if item.parent in base and (item.parent not in names or item.parent == item.name):
+            position = base._parent_of(item)
+            item = item._but(parent=stand_ins.setdefault(position, SceneObject(base.objects[position].path)).name)
+        children.append(item)
+    tree = Hierarchy([*children, *stand_ins.values()])
+    positions = [*range(len(base.objects), len(base.objects) + len(own)), *stand_ins]
+    return [ROOT if parent == ROOT else positions[parent] for parent in tree.parents[: len(own)]]
+
+
+def _format(key: str, value: Any) -> int:
+    if values.number(key, value) < 1 or value % 1:
+        raise values.wrong(key, "a whole number from 1", value)
+    if value > FORMAT:
+        raise SceneError(f"it is in format {value}, and this release reads up to format {FORMAT}; upgrade unwalk")
+    return value
+
+
+def _grid(key: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise values.wrong(key, "one table of keys", value)
+    return value
+
+
+def _tables(key: str, value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise values.wrong(key, f"a list of tables (in TOML, each under its own [[{key}]])", value)
+    return value
+
+
+def _end(key: str, value: Any, **readers: values.Reader) -> dict[str, Any]:
+    """The table of the player or the target. A bare position stands for one."""
+    bare = not isinstance(value, dict) or set(map(folded, value)) == set("xyz")
+    with located(f"[{key}]"):
+        keys = values.table({"position": value} if bare else value, {"position": values.vector, **readers})
+        if not keys:
+            values.require(keys, "position")
+        return keys
+
+
+def _warnings(key: str, value: Any) -> list[str]:
+    notes: list[str] = []
+    for number, item in enumerate(_tables(key, value), 1):
+        with located(f"warning {number}"):
+            keys = values.table(item, {"text": values.text, "layer": values.layer_name, "guess": values.flag})
+            values.require(keys, "text")
+            notes.append(Guess(keys["text"]) if keys.get("guess") else Unread(keys["text"], keys.get("layer")))
+    return notes
+
+
+_READERS: dict[str, values.Reader] = {
+    "format": _format,
+    "base": values.text,
+    "grid": _grid,
+    "player": lambda key, value: _end(key, value)["position"],
+    "target": lambda key, value: _end(key, value, patrol=read_patrol),
+    "layers": read_patterns,
+    "objects": _tables,
+    "agents": _tables,
+    "checks": _tables,
+    "warnings": _warnings,
+}

@@ -1,0 +1,94 @@
+"""Tile maps: Moving AI `.map` files and text mazes, and the scene that any page of tiles becomes."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from scene.errors import SceneError
+from scene.files import line_at, read_bytes, text_of, truncated
+from scene.frozen import Bools
+from scene.level import Scene, assemble
+from scene.limits import MAX_CELLS
+from scene.objects import SceneObject
+
+_HEADER_LINE = re.compile(r"\s*(type|height|width)[ \t]+(\S+)[ \t]*\n", re.IGNORECASE)
+
+
+def read_moving_ai(path: Path) -> Scene:
+    """`.`, `G` and `S` are kinds of open ground here, not ends. Everything else blocks."""
+    text = text_of(read_bytes(path))
+    header, offset = {}, 0
+    while line := _HEADER_LINE.match(text, offset):
+        header[line[1].lower()], offset = line[2], line.end()
+    opening = re.compile(r"\s*map\s+", re.IGNORECASE).match(text, offset)
+    if not opening or not all(re.fullmatch("0*[1-9][0-9]{0,17}", header.get(key, "")) for key in ("height", "width")):
+        raise SceneError(
+            "this is not a Moving AI map, or it is truncated: it must start with the lines 'type octile', "
+            "'height H', 'width W' and 'map' (a text maze needs a name that ends in .txt)"
+        )
+    width, height = int(header["width"]), int(header["height"])
+    check_size(width, height)
+    rows = text[opening.end() :].split(None, height)
+    for number, row in enumerate(rows[:height]):
+        if len(row) < width and number == len(rows) - 1:
+            raise truncated(f"row {number + 1} has {len(row)} of its {width} tiles")
+        if len(row) != width:
+            place = line_at(text, opening.end()) + number
+            raise SceneError(f"line {place} has {len(row)} tiles, but the header gives a width of {width}")
+    if len(rows) < height:
+        raise truncated(f"it has {len(rows)} of its {height} rows")
+    if len(rows) > height:
+        raise SceneError(f"there are more rows than the header's height of {height}")
+    page = _characters(rows, width)
+    return tile_scene((page != b".") & (page != b"G") & (page != b"S"))
+
+
+def read_maze(path: Path) -> Scene:
+    """`#` blocks, `.` and spaces are free, `S` is the player and `G` the target."""
+    text = text_of(read_bytes(path)).replace("█", "#").replace("\N{NO-BREAK SPACE}", " ")
+    if stray := re.search(r"[^#.SGsg \t\n]|\t(?=[#.SGsg])", text):
+        column = stray.start() - text.rfind("\n", 0, stray.start())
+        raise SceneError(
+            f"line {line_at(text, stray.start())}, column {column}: {stray[0]!r} is not part of a maze, "
+            "which has # for a wall, . or a space for floor, S for the start and G for the goal"
+        )
+    check_size(1, text.count("\n"))
+    dotted = "." in text  # Then spaces round the page are only its margin.
+    lines = [line.rstrip() for line in (textwrap.dedent(text) if dotted else text).upper().split("\n")]
+    filled = [number for number, line in enumerate(lines) if line]
+    rows, width = lines[filled[0] : filled[-1] + 1], max(map(len, lines))
+    check_size(width, len(rows))
+    notes = []
+    short = [number for number, row in enumerate(rows, filled[0] + 1) if len(row) < width]
+    if short and (dotted or (short == [filled[-1] + 1] and set(rows[0]) == {"#"})):
+        notes.append(f"line {short[0]} is short of the maze's {width} tiles, as if truncated; the rest count as free")
+    page = _characters(rows, width)
+    ends = {}
+    for end, letter in (("player", b"S"), ("target", b"G")):
+        found = np.argwhere(page == letter)
+        if len(found) > 1:
+            first, second = found[:2, 0] + filled[0] + 1
+            raise SceneError(f"line {second}: there is a second {letter.decode()}; the first is in line {first}")
+        if len(found):
+            ends[end] = (found[0, 1] + 0.5, 0, len(rows) - found[0, 0] - 0.5)
+    return tile_scene(page == b"#", notes).replace(**ends)
+
+
+def tile_scene(page: Bools, notes: Iterable[str] = ()) -> Scene:
+    """The scene of 1 m tiles for walls indexed [row, column] from the top left. Its corner is at the origin."""
+    depth, width = page.shape
+    walls = SceneObject("Walls", layer="UnWalk", tiles=page[::-1].T)
+    return assemble([walls], notes=notes, settings={"center": (width / 2, 0, depth / 2), "size": (width, depth)})
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_CELLS:
+        raise SceneError(f"the map has {width:,} x {height:,} tiles; the limit is {MAX_CELLS:,} (8192 x 8192) in all")
+
+
+def _characters(rows: list[str], width: int) -> "np.ndarray[tuple[int, int], np.dtype[np.bytes_]]":
+    joined = "".join(row.ljust(width) for row in rows).encode("ascii", errors="replace")
+    return np.frombuffer(joined, "S1").reshape(len(rows), width)

@@ -1,0 +1,155 @@
+"""Writing a scene file that loads back as the same scene."""
+
+import json
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from scene import values
+from scene.errors import Guess, SceneError, Unread
+from scene.files import replacing
+from scene.formats.scene_file import FORMAT
+from scene.geometry import Geometry
+from scene.level import Scene
+from scene.models import fingerprint, read_mesh
+from scene.models.nodes import MIRROR, transformed
+from scene.objects import SceneObject
+from scene.records import keys_of
+from scene.tiles import tile_rows
+
+# Triangles, counted once for each use. A scene with more keeps its larger meshes in files, which load far faster.
+_INLINE_IN_ALL, _INLINE_EACH = 20_000, 48
+_LINE_WIDTH = 100
+
+
+def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
+    """Write a scene as a `.toml` or `.json` scene file. Loading it gives the same grid, agents, checks and warnings.
+
+    A mesh that came from a file is referred to by its relative path. Others are written inline, or, when they
+    are large, into a folder beside the file: `level.meshes` for `level.toml`.
+
+    >>> import tempfile
+    >>> from scene import load_scene
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_scene(load_scene("tutorial").remove("Pillar"), f"{folder}/edited.toml")
+    ...     "Pillar" in load_scene(f"{folder}/edited.toml")
+    False
+    """
+    if not isinstance(level, Scene):
+        raise values.wrong("level", "a Scene", level)
+    path = Path(path)
+    layout = {".toml": _toml, ".json": _json}.get(path.suffix.lower())
+    if not layout:
+        raise SceneError(f"{path}: a scene is saved as .toml or .json")
+    with replacing(path) as draft:
+        draft.touch()  # If the folder is missing or locked, find out before any mesh is written.
+        text = "\n".join(layout(_document(level, path.absolute()))) + "\n"
+        draft.write_bytes(text.encode(errors="replace"))
+
+
+def _document(level: Scene, path: Path) -> dict[str, Any]:
+    uses = Counter(item._geometry for item in level.objects if item._geometry)
+    meshes = {mesh: {"mesh": name} for mesh in uses if (name := _reference(mesh, path))}
+    loose = {mesh: len(mesh.faces) * count for mesh, count in uses.items() if mesh not in meshes}
+    all_inline = sum(loose.values()) <= _INLINE_IN_ALL
+    for mesh, triangles in loose.items():
+        if all_inline or triangles <= _INLINE_EACH:
+            meshes[mesh] = {"vertices": mesh.vertices.tolist(), "faces": mesh.faces.tolist()}
+        else:
+            meshes[mesh] = {"mesh": _written_beside(mesh, path)}
+    target = {"position": level.target, "patrol": level.target_patrol and keys_of(level.target_patrol)}
+    document = {
+        "format": FORMAT,
+        "grid": level.settings.plain(),
+        "player": level.player and {"position": level.player},
+        "target": {key: value for key, value in target.items() if value},
+        "agents": list(map(keys_of, level.agents)),
+        "checks": list(map(keys_of, level.checks)),
+        "warnings": list(map(_warning, level._notes)),
+        "objects": [_object(item, meshes) for item in level.objects],
+    }
+    return {key: value for key, value in document.items() if value}
+
+
+def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[str, Any]:
+    keys = {"name": item.name} | item._keys()
+    if item.patrol:
+        keys["patrol"] = keys_of(item.patrol)
+    if "tiles" in keys:
+        keys["tiles"] = tile_rows(keys.pop("tiles"))
+    if "mesh" in keys:
+        del keys["shape"]
+        keys |= meshes[keys.pop("mesh")]
+    return keys
+
+
+def _warning(note: str) -> dict[str, Any]:
+    if isinstance(note, Guess):
+        return {"text": note, "guess": True}
+    return {"text": note, "layer": note.layer} if isinstance(note, Unread) and note.layer else {"text": note}
+
+
+def _reference(mesh: Geometry, path: Path) -> str | None:
+    """How the scene file can name the mesh's own file, if that still holds it."""
+    with suppress(ValueError):  # The file is gone or damaged, or is on another drive.
+        if mesh.source and fingerprint(read_mesh(mesh.source)) == fingerprint(mesh):
+            return Path(os.path.relpath(mesh.source, path.parent.resolve())).as_posix()
+    return None
+
+
+def _written_beside(mesh: Geometry, path: Path) -> str:
+    """Mesh files are named by their content, so a save that fails cannot spoil the one before."""
+    from scene.models.ply import ply_bytes
+
+    name = f"{path.stem}.meshes/{fingerprint(mesh)}.ply"
+    (path.parent / name).parent.mkdir(exist_ok=True)
+    with replacing(path.parent / name) as draft:
+        draft.write_bytes(ply_bytes(transformed(mesh, MIRROR)))
+    return name
+
+
+def _toml(document: dict[str, Any]) -> Iterator[str]:
+    """Laid out here, as TOML libraries give each number of a position a line of its own."""
+    for section, content in document.items():
+        if not isinstance(content, dict | list):
+            yield f"{section} = {content}"
+            continue
+        for table in content if isinstance(content, list) else [content]:
+            yield f"\n[[{section}]]" if isinstance(content, list) else f"\n[{section}]"
+            yield from (_pair(key, value, " =") for key, value in table.items())
+
+
+def _json(document: dict[str, Any]) -> Iterator[str]:
+    sections = []
+    for section, content in document.items():
+        if isinstance(content, list):
+            sections.append(f'"{section}": [\n' + ",\n".join(f"    {_value(row, ':')}" for row in content) + "\n  ]")
+        else:
+            sections.append(_pair(section, content, ":"))
+    yield "{\n  " + ",\n  ".join(sections) + "\n}"
+
+
+def _pair(key: str, value: Any, sign: str) -> str:
+    bare = sign == " =" and re.fullmatch("[A-Za-z0-9_-]+", key)
+    return f"{key if bare else _value(key, sign)}{sign} {_value(value, sign, tall=key == 'tiles')}"
+
+
+def _value(value: Any, sign: str, *, tall: bool = False) -> str:
+    """A value as TOML or JSON, which differ in the `sign` after a key."""
+    if isinstance(value, float):
+        if value == math.inf:
+            return "inf" if sign == " =" else '"inf"'
+        return "-0.0" if repr(value) == "-0.0" else repr(value).removesuffix(".0")
+    if isinstance(value, dict):
+        return "{ " + ", ".join(_pair(key, item, sign) for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        items = [_value(item, sign) for item in value]
+        if tall or sum(map(len, items)) > _LINE_WIDTH:
+            return "[\n" + ",\n".join(f"  {item}" for item in items) + "\n]"
+        return f"[{', '.join(items)}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
