@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from scene.errors import Guess
 from scene.formats.layers import Patterns, by_patterns
-from scene.formats.unlayered import settle_layers
+from scene.formats.unlayered import settle_layers, still_guessed
 from scene.level import Scene
 
 
@@ -20,7 +20,7 @@ class Draft:
         if not patterns:
             return self
         level = by_patterns(self.level, patterns)
-        if not any(isinstance(note, Guess) for note in level.warnings):
+        if not still_guessed(self.level):
             return replace(self, level=level)
         level = level._but(
             settings=level.settings.overridden({"unwalkable": None, "floor": None}),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from scene.errors import SceneError
 from scene.files import read_bytes
@@ -46,7 +46,7 @@ def _brightness(data: bytes) -> NDArray[Any]:
         raise
     except Image.DecompressionBombError:
         raise SceneError(f"the image has too many pixels; the limit is {MAX_CELLS:,} (8192 x 8192) in all") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise SceneError("this is not an image, or it is truncated; save it again as PNG") from None
     except Exception as error:  # Each decoder has its own kinds.
         raise SceneError(f"the image is damaged or truncated ({error}); save it again as PNG") from None

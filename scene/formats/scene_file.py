@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,9 +11,10 @@ from scene.errors import Guess, SceneError, Unread, located
 from scene.files import line_at, read_bytes, referenced, text_of
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
+from scene.geometry import Geometry
 from scene.hierarchy import ROOT, Hierarchy
 from scene.level import Scene, assemble
-from scene.models import read_mesh
+from scene.models import read_mesh_and_notes
 from scene.objects import READERS, SceneObject
 from scene.records import Agent, Check, read_agents, read_checks, read_patrol
 from scene.settings import Settings
@@ -45,7 +45,8 @@ class SceneFile:
         self._keys = values.table(keys, _READERS)
         with located("base"):
             self.base = referenced(self._keys["base"], path.parent) if "base" in self._keys else None
-        self._mesh_named = cache(lambda name: read_mesh(referenced(name, path.parent)))
+        self._meshes: dict[str, Geometry] = {}
+        self._notes: list[str] = self._keys.get("warnings", [])
 
     def over(self, base: Draft | None) -> Draft:
         """Return the base with this file's keys overriding and adding to it."""
@@ -60,7 +61,7 @@ class SceneFile:
         level = assemble(
             [*old.objects, *own],
             [*old._tree.parents, *_parents(old, own)] if old.objects else None,
-            notes=[*old._notes, *keys.get("warnings", ())],
+            notes=[*old._notes, *self._notes],
             settings=settings,
             player=keys.get("player", old.player),
             target=target.get("position") or old.target or (patrol and patrol.points[0]),
@@ -78,12 +79,18 @@ class SceneFile:
             name = keys.get("name")
             if isinstance(keys.get("mesh"), str):
                 with located("mesh"):
-                    keys["mesh"] = self._mesh_named(keys["mesh"])
+                    keys["mesh"] = self._mesh(keys["mesh"])
             return SceneObject(**keys)
         except SceneError as error:
             cause = str(error).removeprefix("an unnamed object: " if name is None else f"object {name!r}: ")
             label = f" {name!r}" if isinstance(name, str) else ""
             raise SceneError(f"{self._line_of(number)}object {number}{label}: {cause}") from None
+
+    def _mesh(self, name: str) -> Geometry:
+        if name not in self._meshes:
+            self._meshes[name], notes = read_mesh_and_notes(referenced(name, self.path.parent))
+            self._notes += notes
+        return self._meshes[name]
 
     def _line_of(self, number: int) -> str:
         headers = list(re.finditer(r"^[ \t]*\[\[[ \t]*objects[ \t]*]]", self._text, re.MULTILINE | re.IGNORECASE))

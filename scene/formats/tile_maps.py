@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scene.errors import SceneError
 from scene.files import line_at, read_bytes, text_of, truncated
@@ -89,6 +90,6 @@ def check_size(width: int, height: int) -> None:
         raise SceneError(f"the map has {width:,} x {height:,} tiles; the limit is {MAX_CELLS:,} (8192 x 8192) in all")
 
 
-def _characters(rows: list[str], width: int) -> "np.ndarray[tuple[int, int], np.dtype[np.bytes_]]":
+def _characters(rows: list[str], width: int) -> NDArray[np.bytes_]:
     joined = "".join(row.ljust(width) for row in rows).encode("ascii", errors="replace")
     return np.frombuffer(joined, "S1").reshape(len(rows), width)

@@ -19,6 +19,7 @@ from scene.values import folded
 _FEWEST_CELLS, _MOST_CELLS = 5, 2048
 _ENOUGH_CELLS, _AMPLE_CELLS = 64, 1024
 _WIDEST_BODY = 3.0  # Metres.
+_WALKERS = "Characters"
 
 
 def named_like_unwalk(name: str) -> bool:
@@ -44,7 +45,7 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
 
     walkers = _walkers(level)
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in walkers}
-    own_layer = next(name for n in count(1) if folded(name := "Characters" + f" {n}" * (n > 1)) not in taken)
+    own_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
     level = on_layers(level, dict.fromkeys(walkers, own_layer))
     walked_on = {folded(layer) for layer in (own_layer, *(settings.ground or ()), *(settings.costs or ()))}
     mask = [layer for layer in _layers(level) if folded(layer) not in walked_on]
@@ -57,6 +58,13 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     if given.isdisjoint({"node_radius", "size", "agent_height"}) and (radius := _round_radius(_width(level.objects))):
         keys["node_radius"] = radius
     return level._but(settings=settings.overridden(keys), _notes=(*level._notes, _note(keys, blender)))
+
+
+def still_guessed(level: Scene) -> bool:
+    """Whether a scene carries the guess that everything is an obstacle, with a mask that nobody has narrowed since."""
+    mask = set(map(folded, level.settings.unwalkable))
+    guessed = any(isinstance(note, Guess) for note in level.warnings)
+    return guessed and all(folded(layer) in mask or layer.startswith(_WALKERS) for layer in level.layers)
 
 
 def _note(keys: dict[str, Any], blender: bool) -> str:

@@ -16,7 +16,7 @@ from scene.files import replacing
 from scene.formats.scene_file import FORMAT
 from scene.geometry import Geometry
 from scene.level import Scene
-from scene.models import fingerprint, read_mesh
+from scene.models import fingerprint, read_mesh_and_notes
 from scene.models.nodes import MIRROR, transformed
 from scene.objects import SceneObject
 from scene.records import keys_of
@@ -77,7 +77,7 @@ def _document(level: Scene, path: Path) -> dict[str, Any]:
 
 
 def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[str, Any]:
-    keys = {"name": item.name} | item._keys()
+    keys: dict[str, Any] = {"name": item.name} | item._keys()
     if item.patrol:
         keys["patrol"] = keys_of(item.patrol)
     if "tiles" in keys:
@@ -97,7 +97,7 @@ def _warning(note: str) -> dict[str, Any]:
 def _reference(mesh: Geometry, path: Path) -> str | None:
     """How the scene file can name the mesh's own file, if that still holds it."""
     with suppress(ValueError):  # The file is gone or damaged, or is on another drive.
-        if mesh.source and fingerprint(read_mesh(mesh.source)) == fingerprint(mesh):
+        if mesh.source and fingerprint(read_mesh_and_notes(mesh.source)[0]) == fingerprint(mesh):
             return Path(os.path.relpath(mesh.source, path.parent.resolve())).as_posix()
     return None
 

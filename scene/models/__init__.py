@@ -43,13 +43,20 @@ def read_model(path: Path) -> Model:
 
 def read_mesh(path: Path) -> Geometry:
     """Return all of a model file as one mesh in the scene's left-handed coordinates. Its users share one Geometry."""
+    mesh, notes = read_mesh_and_notes(path)
+    emit(notes)
+    return mesh
+
+
+def read_mesh_and_notes(path: Path) -> tuple[Geometry, list[str]]:
+    """`read_mesh`, with what was left out returned instead of raised as warnings."""
     with located(path), np.errstate(all="ignore"):
         model = read_model(path)
         placed = zip(model.nodes, model.world_matrices(), strict=True)
         mesh = joined(transformed(node.mesh, MIRROR @ matrix) for node, matrix in placed if node.mesh)
     assert mesh
-    emit(f"{path}: {note}" for note in model.notes)
-    return _MESHES.setdefault((path.resolve(), fingerprint(mesh)), mesh._but(source=path.resolve()))
+    shared = _MESHES.setdefault((path.resolve(), fingerprint(mesh)), mesh._but(source=path.resolve()))
+    return shared, [f"{path.name}: {note}" for note in model.notes]
 
 
 def fingerprint(mesh: Geometry) -> str:

@@ -16,6 +16,7 @@ from scene import values
 from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats
+from scene.geometry import Geometry
 from scene.models.nodes import Model, Node, check_triangles, compact, joined
 
 _BINARY = b"Kaydara FBX Binary"
@@ -37,7 +38,7 @@ def read_fbx(path: Path) -> Model:
     check_triangles(sum(len(meshes[index][1]) // 12 for *_, indices in entries for index in indices))
 
     @cache
-    def mesh_of(indices: tuple[int, ...]) -> Any:
+    def mesh_of(indices: tuple[int, ...]) -> Geometry | None:
         arrays = [(np.frombuffer(meshes[i][0], np.float32), np.frombuffer(meshes[i][1], np.uint32)) for i in indices]
         return joined(compact(points.reshape(-1, 3), faces.reshape(-1, 3).astype(np.int64)) for points, faces in arrays)
 
@@ -73,9 +74,9 @@ def _parse(data: bytes) -> Any:
     seconds = 30 + len(data) // 500_000
     with tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
         # On a copy, Assimp sees neither an awkward file name nor any neighbouring file.
-        Path(folder, "model.fbx").write_bytes(data)
         source, result = Path(folder, "model.fbx"), Path(folder, "result")
-        command = [sys.executable, "-P", Path(__file__).with_name("assimp_worker.py"), source, result]
+        source.write_bytes(data)
+        command: list[str | Path] = [sys.executable, "-P", Path(__file__).with_name("assimp_worker.py"), source, result]
         try:
             run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False)
         except subprocess.TimeoutExpired:

@@ -31,7 +31,8 @@ def read_gltf(path: Path) -> Model:
         check_triangles(sum(triangles_in(keys["mesh"]) * _copies(document, keys) for keys in entries if "mesh" in keys))
 
         mesh_at = cache(lambda mesh: joined(_geometry(document, part) for part in _parts(document, mesh)))
-        nodes, copies = [], []
+        nodes: list[Node] = []
+        copies: list[Node] = []
         for (index, parent), keys in zip(tree, entries, strict=True):
             source = document.entry("meshes", keys["mesh"]) if "mesh" in keys else {}
             name = str(keys.get("name") or source.get("name") or f"Node {index}")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scene.errors import SceneError
 from scene.frozen import Floats, Ints, read_only
@@ -71,7 +73,7 @@ def joined(meshes: Iterable[Geometry | None]) -> Geometry | None:
     return Geometry(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
 
 
-def compact(vertices: Floats, faces: Ints) -> Geometry | None:
+def compact(vertices: NDArray[Any], faces: Ints) -> Geometry | None:
     """The mesh of (m, 3) faces with only the vertices that they use, or None for no faces."""
     if not len(faces):
         return None

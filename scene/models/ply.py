@@ -77,6 +77,7 @@ def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
     if not end:
         raise truncated("there is no 'end_header'")
     order, elements = "=", list[_Element]()
+    codes = _CODES if binary else dict.fromkeys(_CODES, "d")
     for number, line in enumerate(data[: end.start()].decode("latin-1").split("\n"), 1):
         try:
             match line.split():
@@ -85,9 +86,9 @@ def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
                 case ["element", name, count] if count.isdecimal():
                     elements.append(_Element(name, int(count)))
                 case ["property", "list", length, kind, name]:
-                    elements[-1].properties.append((name, *(_CODES[k] if binary else "d" for k in (length, kind))))  # type: ignore[arg-type]
+                    elements[-1].properties.append((name, codes[length], codes[kind]))
                 case ["property", kind, name]:
-                    elements[-1].properties.append((name, None, _CODES[kind] if binary else "d"))
+                    elements[-1].properties.append((name, None, codes[kind]))
                 case ["element" | "property", *_]:
                     raise ValueError
         except (LookupError, ValueError):

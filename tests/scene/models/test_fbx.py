@@ -1,0 +1,84 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from scene import SceneError, load_scene
+from scene.models import read_mesh
+from scene.models.fbx import read_fbx
+from tests.support import SHARED, needs_shared
+from tests.support.model_files import QUADS, fbx_text, write
+
+TORUS = SHARED / "unity/projects/lague-boids/Assets/Models/Torus.fbx"
+TOWER = [("Tower", None, True, {"Lcl Translation": (1, 2, 3), "Lcl Scaling": (1, 1, 4)})]
+
+
+@pytest.fixture
+def fbx(tmp_path):
+    return lambda *args, **keys: write(tmp_path / "模型.FBX", fbx_text(*args, **keys))
+
+
+def test_nodes_keep_their_names_parents_and_shared_mesh(fbx):
+    row = ("UnWalk row", None, False, {"Lcl Translation": (2.5, 0, 0.5), "Lcl Rotation": (0, 90, 0)})
+    level = load_scene(fbx([row, *[(name, 0, True, {"Lcl Translation": (x, 0, 0)}) for name, x in (("A", 1), ("B", -2))]]))
+    assert [item.path for item in level.objects] == ["UnWalk row", "UnWalk row/A", "UnWalk row/B"]
+    assert level["B"].world_position == pytest.approx((-2.5, 0, 2.5), abs=1e-6)
+    assert level["A"]._geometry is level["B"]._geometry
+    assert level["A"].mesh.volume == pytest.approx(1)
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_the_headers_unit_and_axes_are_applied_once(fbx, up):
+    path = fbx(TOWER, unit=50, z_up=True)
+    bounds = np.array([[-1.5, 1, -2.5], [-0.5, 5, -1.5]]) / 2
+    assert load_scene(path, up=up)["Tower"].mesh.bounds == pytest.approx(bounds)
+    assert read_mesh(path).vertices.max(axis=0) == pytest.approx(bounds[1])
+
+
+def test_raw_nodes_hold_neither_unit_nor_axes(fbx):
+    model = read_fbx(fbx(TOWER, unit=2.54, z_up=True))
+    assert model.unit == pytest.approx(0.0254)
+    assert model.nodes[0].matrix.tolist() == [[1, 0, 0, 1], [0, 1, 0, 2], [0, 0, 4, 3], [0, 0, 0, 1]]
+    assert np.abs(model.nodes[0].mesh.vertices).max() == 0.5
+
+
+def test_pivots_move_a_mesh_and_make_no_objects(fbx):
+    door = {"RotationPivot": (1, 0, 0), "Lcl Rotation": (0, 180, 0), "GeometricTranslation": (0, 5, 0)}
+    path = fbx([("Door", None, True, door), ("Knob", 0, True, {})])
+    assert {"RotationPivot", "GeometricTranslation"} <= {node.pivot for node in read_fbx(path).nodes}
+    level = load_scene(path)
+    assert [item.path for item in level.objects] == ["Door", "Door/Knob"]
+    assert level["Door"].mesh.centroid == pytest.approx([-2, 5, 0], abs=1e-5)
+    assert level["Knob"].mesh.centroid == pytest.approx([-2, 0, 0], abs=1e-5)
+
+
+def test_loose_edges_are_ignored(fbx):
+    level = load_scene(fbx(TOWER, polygons=[*QUADS.tolist(), [0, 7]]))
+    assert len(level["Tower"].mesh.faces) == 12
+
+
+def test_old_cut_and_foreign_files_are_named(tmp_path):
+    text = fbx_text(TOWER)
+    cases = {fbx_text(TOWER, version=6100): "FBX 6.1 is too old", text[:-40]: "truncated", "v 0 0 0": "not an FBX"}
+    for content, message in cases.items():
+        with pytest.raises(SceneError, match=message):
+            load_scene(write(tmp_path / "a.fbx", content))
+
+
+def test_a_crash_of_the_native_reader_is_an_error(fbx, monkeypatch):
+    run = subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda _, **keys: run([sys.executable, "-c", "import os; os._exit(139)"], **keys))
+    with pytest.raises(SceneError, match="crashed"):
+        load_scene(fbx(TOWER))
+
+
+@needs_shared
+def test_a_binary_file_from_blender(tmp_path):
+    assert read_fbx(TORUS).unit == 0.01
+    mesh = load_scene(TORUS)["Torus"].mesh
+    assert len(mesh.faces) == 1152
+    assert mesh.extents[0] == pytest.approx(mesh.extents[2], rel=1e-3)  # It lies flat.
+    assert 1 < mesh.extents[0] < 5
+    with pytest.raises(SceneError, match="truncated"):
+        load_scene(write(tmp_path / "cut.fbx", TORUS.read_bytes()[:20_000]))

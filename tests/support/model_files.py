@@ -1,0 +1,121 @@
+"""Small model files, written from scratch, and the cells that a scene blocks."""
+
+import base64
+import json
+import struct
+
+import numpy as np
+
+from pathing import build_grid
+
+CORNERS = np.array([[x, y, z] for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+TRIANGLES = QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def blocked(level, **settings):
+    return sorted(map(tuple, np.argwhere(~build_grid(level, **settings).walkable).tolist()))
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+class Gltf:
+    """Mesh 0 is a cube of size 0.8, in `parts` primitives. The roots are the nodes that are nobody's child."""
+
+    def __init__(self, nodes, *, parts=1, generator="test"):
+        children = {child for node in nodes for child in node.get("children", ())}
+        roots = [index for index in range(len(nodes)) if index not in children]
+        self.keys = {"asset": {"version": "2.0", "generator": generator}, "scenes": [{"nodes": roots}], "nodes": nodes}
+        self.keys |= {"accessors": [], "bufferViews": []}
+        self.data = b""
+        position = self.accessor((0.8 * CORNERS).astype("<f4"))
+        indices = [self.accessor(faces.ravel().astype("<u2")) for faces in np.split(TRIANGLES, parts)]
+        primitives = [{"attributes": {"POSITION": position}, "indices": index} for index in indices]
+        self.keys["meshes"] = [{"name": "Cube", "primitives": primitives}]
+        self.primitive = primitives[0]
+
+    def view(self, data, **keys):
+        self.keys["bufferViews"].append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data), **keys})
+        self.data += data + bytes(-len(data) % 4)
+        return len(self.keys["bufferViews"]) - 1
+
+    def accessor(self, rows, **keys):
+        component = {"<f4": 5126, "<u2": 5123, "<i2": 5122, "<u4": 5125}[rows.dtype.str]
+        kind = "SCALAR" if rows.ndim == 1 else f"VEC{rows.shape[1]}"
+        entry = {"bufferView": self.view(rows.tobytes()), "componentType": component, "type": kind, "count": len(rows)}
+        self.keys["accessors"].append(entry | keys)
+        return len(self.keys["accessors"]) - 1
+
+    def text(self, uri=None):
+        uri = uri or "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
+        return json.dumps(self.keys | {"buffers": [{"byteLength": len(self.data), "uri": uri}]}, ensure_ascii=False)
+
+    def glb(self):
+        text = json.dumps(self.keys | {"buffers": [{"byteLength": len(self.data)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        return struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body
+
+
+def obj_boxes(*boxes):
+    """Each box is a name, a centre and a size."""
+    lines = []
+    for count, (name, centre, size) in enumerate(boxes):
+        lines += [f"o {name}", *("v {} {} {}".format(*corner) for corner in (CORNERS * size + centre).tolist())]
+        lines += ["f {} {} {} {}".format(*quad) for quad in QUADS + 1 + 8 * count]
+    return "\n".join(lines) + "\n"
+
+
+def stl_text(*solids):
+    """Each solid is a name and the centre of a unit cube."""
+    lines = []
+    for name, centre in solids:
+        lines.append(f"solid {name}")
+        for corners in (CORNERS + centre)[TRIANGLES].tolist():
+            lines += ["facet normal 0 0 0", "outer loop", *("  vertex {:e} {:e} {:e}".format(*c) for c in corners)]
+            lines += ["endloop", "endfacet"]
+        lines.append(f"endsolid {name}")
+    return "\n".join(lines) + "\n"
+
+
+def stl_binary(header=b""):
+    facets = [struct.pack("<12fH", 0, 0, 0, *corners.ravel(), 0) for corners in CORNERS[TRIANGLES]]
+    return header.ljust(80) + struct.pack("<I", len(facets)) + b"".join(facets)
+
+
+def ply(encoding):
+    """A unit cube of triangles and quads together, with a colour on each vertex and a flag after each face."""
+    faces = [*TRIANGLES[:4].tolist(), *QUADS[2:].tolist()]
+    header = f"ply\nformat {encoding} 1.0\ncomment a cube\nelement vertex 8\n"
+    header += "property float x\nproperty float y\nproperty float z\nproperty uchar red\n"
+    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nproperty short flag\nend_header\n"
+    rows = [("3fB", *corner, 255) for corner in CORNERS.tolist()] + [(f"B{len(f)}ih", len(f), *f, 7) for f in faces]
+    if encoding == "ascii":
+        return (header + "".join(" ".join(map(str, row[1:])) + "\n" for row in rows)).encode()
+    order = ">" if "big" in encoding else "<"
+    return header.encode() + b"".join(struct.pack(order + row[0], *row[1:]) for row in rows)
+
+
+def fbx_text(nodes, *, unit=100, z_up=False, version=7400, polygons=QUADS):
+    """Each node is a name, its parent's position or None, whether it shows the unit cube, and its vector properties."""
+    axes = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1} if z_up else {"UpAxis": 1, "FrontAxis": 2}
+    settings = [f'P: "{key}", "int", "Integer", "",{value}' for key, value in axes.items()]
+    settings.append(f'P: "UnitScaleFactor", "double", "Number", "",{unit}')
+    corners = [index for polygon in polygons for index in (*polygon[:-1], ~polygon[-1])]
+    lines = ["; FBX 7.4.0 project file", "FBXHeaderExtension: {", f"FBXVersion: {version}", "}"]
+    lines += ["GlobalSettings: {", "Version: 1000", "Properties70: {", *settings, "}", "}", "Objects: {"]
+    lines += ['Geometry: 1, "Geometry::Cube", "Mesh" {']
+    lines += ["Vertices: *24 {", "a: " + ",".join(map(str, CORNERS.ravel())), "}"]
+    lines += [f"PolygonVertexIndex: *{len(corners)} {{", "a: " + ",".join(map(str, corners)), "}", "}"]
+    links = []
+    for number, (name, parent, cube, vectors) in enumerate(nodes, 10):
+        lines += [f'Model: {number}, "Model::{name}", "{"Mesh" if cube else "Null"}" {{', "Version: 232"]
+        lines += ["Properties70: {"]
+        lines += [f'P: "{key}", "Vector3D", "Vector", "",{x},{y},{z}' for key, (x, y, z) in vectors.items()]
+        lines += ["}", "}"]
+        links += [f'C: "OO",{number},{0 if parent is None else 10 + parent}', *[f'C: "OO",1,{number}'] * cube]
+    return "\n".join([*lines, "}", "Connections: {", *links, "}"]) + "\n"
