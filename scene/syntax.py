@@ -4,12 +4,14 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from scene.errors import SceneError
 from scene.files import truncated
+
+_NO_BREAK_SPACE = "\xa0"  # It comes with text copied from a web page, and cannot be seen.
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -17,16 +19,20 @@ def parse_toml(text: str) -> dict[str, Any]:
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
+            if _NO_BREAK_SPACE in text:
+                return parse_toml(text.replace(_NO_BREAK_SPACE, " "))
             if place := re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error), re.DOTALL):
                 raise _malformed("TOML", place[1], text, int(place[2]), int(place[3])) from None
             raise _unfinished(text, str(error).removesuffix(" (at end of document)")) from None
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, *, parse_float: Callable[[str], Any] = float) -> Any:
     with _refusing_extremes():
         try:
-            return json.loads(text, object_pairs_hook=_without_repeats)
+            return json.loads(text, object_pairs_hook=_without_repeats, parse_float=parse_float)
         except json.JSONDecodeError as error:
+            if _NO_BREAK_SPACE in text:
+                return parse_json(text.replace(_NO_BREAK_SPACE, " "), parse_float=parse_float)
             if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]*\s*", text[error.pos :]):
                 raise _unfinished(text, error.msg.removesuffix(" starting at")) from None
             raise _malformed("JSON", error.msg.removesuffix(" at"), text, error.lineno, error.colno) from None

@@ -34,7 +34,7 @@ def read_fbx(path: Path) -> Model:
     if not data.startswith(_BINARY):
         data = text_of(data, errors="replace").encode()
     _check_header(data)
-    meshes, entries = _parse(data)
+    meshes, entries = _parse(_without_curves(data))
     check_triangles(sum(len(meshes[index][1]) // 12 for *_, indices in entries for index in indices))
 
     @cache
@@ -62,12 +62,19 @@ def _check_header(data: bytes) -> None:
             raise truncated(f"it has {len(data):,} bytes, and a record ends at {offset:,}")
     elif found := re.search(rb"FBXVersion:\s*(\d{1,9})", data):
         version = int(found[1])
-        if data.count(b"{") > data.count(b"}") and not data.rstrip().endswith(b"\n}"):
-            raise truncated("a section is never closed")
+        if b"Connections" not in data or not re.search(rb"}\s*(;.*\s*)*\Z", data[-1000:]):
+            raise truncated("its last section is missing or never closed")
     else:
         raise SceneError("this is not an FBX file: it has no FBX header")
     if version < _FIRST_READABLE:
         raise SceneError(f"FBX {version / 1000:g} is too old to read; export it again as binary FBX 2011 or later")
+
+
+def _without_curves(data: bytes) -> bytes:
+    """Give line geometry a class that Assimp skips. It blocks nothing, and the binding refuses a file that has any."""
+    if data.startswith(_BINARY):
+        return data.replace(b"GeometryS\4\0\0\0Line", b"GeometryS\4\0\0\0None")
+    return re.sub(rb'"Line"(?=\s*{)', b'"None"', data)
 
 
 def _parse(data: bytes) -> Any:
@@ -84,6 +91,8 @@ def _parse(data: bytes) -> Any:
         if b"ModuleNotFoundError" in run.stderr:
             raise SceneError("reading FBX needs Assimp; run `pip install assimp-py`")
         parsed = "its reader crashed" if run.returncode else marshal.loads(result.read_bytes())
+    if isinstance(parsed, str) and "triangulated" in parsed:
+        raise SceneError("a mesh has loose edges or points, which the FBX reader refuses; export without them, or as GLB")
     if isinstance(parsed, str):
         raise SceneError(f"the FBX data cannot be read ({parsed[:200]!r}); export the model again, as GLB if you can")
     return parsed

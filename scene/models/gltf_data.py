@@ -26,7 +26,7 @@ class Document:
         text, self._binary = _chunks(data) if data.startswith(b"glTF") else (data, None)
         if not data.startswith(b"glTF") and path.suffix.lower() == ".glb" and b'"asset"' not in data:
             raise SceneError("this is not a GLB file: it does not start with 'glTF'")
-        self.keys = parse_json(text_of(text))
+        self.keys = parse_json(text_of(text), parse_float=_number)
         if not isinstance(self.keys, dict) or "asset" not in self.keys:
             raise SceneError("this is not a glTF file: it has no 'asset' key")
         if not str(self.keys["asset"].get("version", "2")).startswith("2"):
@@ -99,6 +99,11 @@ class Document:
             path = referenced(unquote(uri), self._folder)
             # Not every exporter escapes a per cent sign.
             return read_bytes(path if "%" not in uri or path.exists() else referenced(uri, self._folder))
+
+
+def _number(text: str) -> float:
+    """glTF lets an index or a count be written as 12.0."""
+    return int(text[:-2]) if text.endswith(".0") else float(text)
 
 
 def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:

@@ -91,4 +91,4 @@ def compact(vertices: NDArray[Any], faces: Ints) -> Geometry | None:
 def check_triangles(count: int) -> None:
     """Refuse a model by its count of triangles, before they are made."""
     if count > MAX_TRIANGLES:
-        raise SceneError(f"the model has {count:,} triangles after instancing; the limit is {MAX_TRIANGLES:,}")
+        raise SceneError(f"the model has at least {count:,} triangles after instancing; the limit is {MAX_TRIANGLES:,}")

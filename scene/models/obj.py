@@ -12,9 +12,11 @@ import numpy as np
 from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats, Ints
-from scene.limits import MAX_MAGNITUDE
+from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES
 from scene.models.nodes import Model, Node, check_triangles, compact
 from scene.models.polygons import triangulate
+
+_CHUNK = 1 << 20
 
 
 def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
@@ -24,7 +26,7 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     and after the file otherwise.
     """
     data = read_bytes(path)
-    check_triangles(data.count(b"\nf "))
+    _check_size(data)
     lines = _Lines(text_of(data, errors="replace"))  # Some exporters write comments in a local code page.
     if not lines.faces:
         raise SceneError("there are no faces (`f` lines), so the file is truncated or holds only points and curves")
@@ -45,6 +47,18 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
         with located(f"object {name!r}"):
             nodes.append(Node(name, mesh=compact(vertices, np.concatenate(faces))))
     return Model(nodes, notes=lines.notes())
+
+
+def _check_size(data: bytes) -> None:
+    """Refuse too many triangles before parsing, which takes many times the file's size in memory."""
+    faces = data.count(b"\nf ")
+    check_triangles(faces)
+    if data.count(b" ") - 2 * faces > MAX_TRIANGLES:  # Polygons may make up the rest, so count their corners.
+        triangles = 0
+        for start in range(0, len(data), _CHUNK):
+            lines = re.findall(rb"\nf ([^#\n]*)", data[start : start + _CHUNK])
+            triangles += len(b" ".join(lines).split()) - 2 * len(lines)
+        check_triangles(triangles)
 
 
 class _Lines:

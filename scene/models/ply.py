@@ -78,7 +78,7 @@ def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
         raise truncated("there is no 'end_header'")
     order, elements = "=", list[_Element]()
     codes = _CODES if binary else dict.fromkeys(_CODES, "d")
-    for number, line in enumerate(data[: end.start()].decode("latin-1").split("\n"), 1):
+    for number, line in enumerate(data[: end.start()].decode(errors="replace").split("\n"), 1):
         try:
             match line.split():
                 case ["format", kind, *_]:

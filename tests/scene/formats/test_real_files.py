@@ -56,8 +56,8 @@ def test_a_merge_conflict(tmp_path, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_cut_short_is_called_truncated(tmp_path, name):
-    content = FILES[name].rstrip()
-    path = write(tmp_path / name, content[: -28 if name.endswith("png") else -9 if name[-3:] in "obj stl" else -3])
+    lost = {"png": 28, "stl": 20, "obj": 9}.get(name[-3:], 3)
+    path = write(tmp_path / name, FILES[name].rstrip()[:-lost])
     with warnings.catch_warnings(action="error"), pytest.raises((SceneError, SceneWarning), match="truncated"):
         load_scene(path)
 
@@ -69,7 +69,7 @@ def test_a_file_cut_short_is_called_truncated(tmp_path, name):
         ("a.bak", b"BLENDER-v402", "a Blender project"),
         ("a.max", b"x", "export it as GLB"),
         ("a.docx", b"x", r"\.toml \.json \.gltf"),
-        ("a.toml", "# 墙\n".encode("gbk"), "line 1 is not UTF-8"),
+        ("a.toml", "# 关卡\n".encode("gbk"), "line 1 is not UTF-8"),
     ],
 )
 def test_a_file_of_another_kind(tmp_path, name, content, message):

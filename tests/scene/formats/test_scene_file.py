@@ -37,6 +37,7 @@ def test_other_spellings_of_keys_and_vectors(load):
     plain = load(f"[player]\nposition = [1, 0, 2]\n{BOX}position = [1, 0, 2]\n")
     typed = load('Player = {x = 1, y = 0, z = 2}\n[[Objects]]\nName = "Wall"\nSHAPE = "Cube"\nposition = {Z=2, X=1, Y=0}')
     assert summary(typed) == summary(plain)
+    assert load("[player]\nposition\xa0= [1,\xa00, 2]").player == (1, 0, 2)
 
 
 @pytest.mark.parametrize(

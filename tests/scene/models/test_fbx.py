@@ -53,9 +53,25 @@ def test_pivots_move_a_mesh_and_make_no_objects(fbx):
     assert level["Knob"].mesh.centroid == pytest.approx([-2, 0, 0], abs=1e-5)
 
 
-def test_loose_edges_are_ignored(fbx):
-    level = load_scene(fbx(TOWER, polygons=[*QUADS.tolist(), [0, 7]]))
-    assert len(level["Tower"].mesh.faces) == 12
+def test_curves_and_missing_textures_do_not_stop_a_load(tmp_path):
+    objects = """Objects: {
+        Geometry: 2, "Geometry::", "Line" {
+            Points: *6 { a: 0,0,0,1,1,1 }
+            PointsIndex: *2 { a: 0,-2 }
+        }
+        Model: 3, "Model::Rail", "Line" { Version: 232 }
+        Material: 4, "Material::Stone", "" { ShadingModel: "phong" }
+        Texture: 5, "Texture::Stone", "" { RelativeFilename: "gone.png" }
+    """
+    links = 'Connections: {\nC: "OO",3,0\nC: "OO",2,3\nC: "OO",4,10\nC: "OP",5,4,"DiffuseColor"'
+    text = fbx_text(TOWER).replace("Objects: {", objects).replace("Connections: {", links)
+    level = load_scene(write(tmp_path / "a.fbx", text))
+    assert [(item.name, item.shape) for item in level.objects] == [("Rail", None), ("Tower", "mesh")]
+
+
+def test_loose_edges_are_named(fbx):
+    with pytest.raises(SceneError, match="loose edges"):
+        load_scene(fbx(TOWER, polygons=[*QUADS.tolist(), [0, 7]]))
 
 
 def test_old_cut_and_foreign_files_are_named(tmp_path):

@@ -61,6 +61,10 @@ def test_any_tree_of_transforms_lands_where_its_matrices_say(load, seed):
             assert mesh.volume == pytest.approx(0.8**3 * abs(np.linalg.det(world)), abs=1e-4)
 
 
+def test_an_index_may_be_written_with_a_point(load):
+    assert len(load(Gltf([{"mesh": 0.0}])).objects[0].mesh.faces) == 12
+
+
 def test_repeated_and_absent_names(load):
     level = load(Gltf([{"name": "Rock", "mesh": 0}, {"name": "Rock", "mesh": 0}, {"mesh": 0}, {}]))
     assert [item.path for item in level.objects] == ["Rock[1]", "Rock[2]", "Cube", "Node 3"]

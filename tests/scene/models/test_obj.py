@@ -74,6 +74,14 @@ def test_what_is_left_out_is_said(obj, tail, word):
     assert word in load_scene(obj(TRIANGLE + "f 1 2 3; " + tail)).warnings[0]
 
 
+def test_polygons_count_towards_the_limit_before_parsing(obj, monkeypatch):
+    for module in ("obj", "nodes"):
+        monkeypatch.setattr(f"scene.models.{module}.MAX_TRIANGLES", 10)
+    assert sizes(read_obj(obj(TRIANGLE + "f 1 2 3 1 # a b; " * 5))) == [("level", 10)]
+    with pytest.raises(SceneError, match="12 triangles"):
+        read_obj(obj("v never parsed; " + "f 1 2 3 1; " * 6))
+
+
 def covered(flat, triangles):
     pieces = shapely.polygons(flat[triangles])
     return shapely.union_all(pieces[shapely.area(pieces) > 0]), shapely.area(pieces).sum()
