@@ -92,7 +92,9 @@ def _parse(data: bytes) -> Any:
             raise SceneError("reading FBX needs Assimp; run `pip install assimp-py`")
         parsed = "its reader crashed" if run.returncode else marshal.loads(result.read_bytes())
     if isinstance(parsed, str) and "triangulated" in parsed:
-        raise SceneError("a mesh has loose edges or points, which the FBX reader refuses; export without them, or as GLB")
+        raise SceneError(
+            "a mesh has loose edges or points, which the FBX reader refuses; export without them, or as GLB"
+        )
     if isinstance(parsed, str):
         raise SceneError(f"the FBX data cannot be read ({parsed[:200]!r}); export the model again, as GLB if you can")
     return parsed

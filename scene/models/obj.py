@@ -16,7 +16,8 @@ from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES
 from scene.models.nodes import Model, Node, check_triangles, compact
 from scene.models.polygons import triangulate
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 20  # Bytes.
+_BATCH = 5000  # Lines.
 
 
 def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
@@ -123,13 +124,18 @@ def _positions(lines: list[str]) -> Floats:
 
 def _corners(lines: list[str]) -> tuple[Ints, Ints]:
     """The faces' vertex numbers end to end, and how many each face has."""
-    # No vertex is numbered 0, so that can mark where each face starts.
-    numbers = np.loadtxt([re.sub(r"/\S*|#.*", "", "".join(lines)).replace("f", "0").replace("\n", " ")], np.int64)
+    numbers = np.concatenate([_numbers(lines[start : start + _BATCH]) for start in range(0, len(lines), _BATCH)])
     starts = np.flatnonzero(numbers == 0)
     sizes = np.diff(starts, append=numbers.size) - 1
     if len(sizes) != len(lines) or sizes.min() < 3:
         raise ValueError
     return numbers[numbers != 0], sizes
+
+
+def _numbers(lines: list[str]) -> Ints:
+    """No vertex is numbered 0, so that stands in for each `f`."""
+    bare = re.sub(r"/\S*", "", re.sub("#.*", "", "".join(lines)))
+    return np.loadtxt([bare.replace("f", "0").replace("\n", " ")], np.int64, ndmin=1)
 
 
 def _from_zero(corners: Ints, sizes: Ints, lines: _Lines) -> Ints:

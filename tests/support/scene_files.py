@@ -90,7 +90,9 @@ tiles = ["#..", "##."]
 """
 MAZE = "...#..G\nS..#...\n.......\n"
 MOVING_AI = "type octile\nheight 3\nwidth 7\nmap\n...@..G\nS..T...\n.......\n"
-ROOM = obj_boxes(("Floor", (0, -0.5, 0), (10, 1, 10)), ("Wall 墙", (0.5, 1, 0), (0.8, 2, 3.8)), ("Player", (3.5, 1, 0.5), 1))
+ROOM = obj_boxes(
+    ("Floor", (0, -0.5, 0), (10, 1, 10)), ("Wall 墙", (0.5, 1, 0), (0.8, 2, 3.8)), ("Player", (3.5, 1, 0.5), 1)
+)
 
 
 def picture(mode="L", kind="PNG", **options):

@@ -27,7 +27,9 @@ def test_z_up_and_scale(tmp_path):
 
 def test_the_ends_are_the_objects_named_so(tmp_path, room):
     assert (load_scene(room).player, load_scene(room).target) == ((-3.5, 1, 0.5), None)
-    nodes = [{"name": name, "mesh": 0, "translation": [x, 0, 1]} for x, name in enumerate(["player", "TARGET", "Target"])]
+    nodes = [
+        {"name": name, "mesh": 0, "translation": [x, 0, 1]} for x, name in enumerate(["player", "TARGET", "Target"])
+    ]
     level = load_scene(write(tmp_path / "ends.glb", Gltf(nodes).glb()))
     assert (level.player, level.target) == ((0, 0, 1), (-1, 0, 1))
     assert "2 objects could be the target" in level.warnings[0]

@@ -77,7 +77,11 @@ def test_a_file_of_another_kind(tmp_path, name, content, message):
         load_scene(write(tmp_path / name, content))
 
 
-@pytest.mark.parametrize("source", ["", ".", "a\0.toml", "x" * 5000, "https://example.invalid/a.toml", None, 3], ids=lambda source: repr(source)[:12])
+@pytest.mark.parametrize(
+    "source",
+    ["", ".", "a\0.toml", "x" * 5000, "https://example.invalid/a.toml", None, 3],
+    ids=lambda source: repr(source)[:12],
+)
 def test_a_source_that_is_no_file(source):
     with pytest.raises(SceneError):
         load_scene(source)
@@ -165,9 +169,13 @@ def mutated(content, dice):
     start, end = sorted(dice.randrange(len(content) + 1) for _ in range(2))
     if words and dice.random() < 0.6:
         word = dice.choice(words)
-        return content[: word.start()] + dice.choice([dice.choice(TOKENS), dice.choice(words)[0]]) + content[word.end() :]
+        return (
+            content[: word.start()] + dice.choice([dice.choice(TOKENS), dice.choice(words)[0]]) + content[word.end() :]
+        )
     changed = content[:start] + dice.randbytes(1) + content[start + 1 :]
-    return dice.choice([changed, changed, content[:start] + content[end:], content[:end] + content[start:], content[:end]])
+    return dice.choice(
+        [changed, changed, content[:start] + content[end:], content[:end] + content[start:], content[:end]]
+    )
 
 
 @pytest.mark.parametrize("name", FILES)

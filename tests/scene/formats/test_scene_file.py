@@ -35,7 +35,9 @@ def test_every_section_is_read(load):
 
 def test_other_spellings_of_keys_and_vectors(load):
     plain = load(f"[player]\nposition = [1, 0, 2]\n{BOX}position = [1, 0, 2]\n")
-    typed = load('Player = {x = 1, y = 0, z = 2}\n[[Objects]]\nName = "Wall"\nSHAPE = "Cube"\nposition = {Z=2, X=1, Y=0}')
+    typed = load(
+        'Player = {x = 1, y = 0, z = 2}\n[[Objects]]\nName = "Wall"\nSHAPE = "Cube"\nposition = {Z=2, X=1, Y=0}'
+    )
     assert summary(typed) == summary(plain)
     assert load("[player]\nposition\xa0= [1,\xa00, 2]").player == (1, 0, 2)
 
@@ -170,7 +172,12 @@ def test_samples_open_by_name_unless_a_file_has_it(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"up": "x"}, "up must be"), ({"scale": 0}, "above 0"), ({"scale": 2}, "a model file"), ({"layers": ["a"]}, "table")],
+    [
+        ({"up": "x"}, "up must be"),
+        ({"scale": 0}, "above 0"),
+        ({"scale": 2}, "a model file"),
+        ({"layers": ["a"]}, "table"),
+    ],
 )
 def test_bad_options(options, message):
     with pytest.raises(SceneError, match=message):

@@ -21,7 +21,9 @@ def fbx(tmp_path):
 
 def test_nodes_keep_their_names_parents_and_shared_mesh(fbx):
     row = ("UnWalk row", None, False, {"Lcl Translation": (2.5, 0, 0.5), "Lcl Rotation": (0, 90, 0)})
-    level = load_scene(fbx([row, *[(name, 0, True, {"Lcl Translation": (x, 0, 0)}) for name, x in (("A", 1), ("B", -2))]]))
+    level = load_scene(
+        fbx([row, *[(name, 0, True, {"Lcl Translation": (x, 0, 0)}) for name, x in (("A", 1), ("B", -2))]])
+    )
     assert [item.path for item in level.objects] == ["UnWalk row", "UnWalk row/A", "UnWalk row/B"]
     assert level["B"].world_position == pytest.approx((-2.5, 0, 2.5), abs=1e-6)
     assert level["A"]._geometry is level["B"]._geometry
@@ -84,7 +86,9 @@ def test_old_cut_and_foreign_files_are_named(tmp_path):
 
 def test_a_crash_of_the_native_reader_is_an_error(fbx, monkeypatch):
     run = subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda _, **keys: run([sys.executable, "-c", "import os; os._exit(139)"], **keys))
+    monkeypatch.setattr(
+        subprocess, "run", lambda _, **keys: run([sys.executable, "-c", "import os; os._exit(139)"], **keys)
+    )
     with pytest.raises(SceneError, match="crashed"):
         load_scene(fbx(TOWER))
 

@@ -54,7 +54,10 @@ def test_what_trimesh_writes_is_read_with_x_negated(tmp_path, suffix):
 
 
 def test_a_mesh_joins_every_node_in_its_place(tmp_path):
-    nodes = [{"mesh": 0, "translation": [3, 0, 0], "children": [1]}, {"mesh": 0, "translation": [0, 2, 0], "scale": [-1, 1, 1]}]
+    nodes = [
+        {"mesh": 0, "translation": [3, 0, 0], "children": [1]},
+        {"mesh": 0, "translation": [0, 2, 0], "scale": [-1, 1, 1]},
+    ]
     mesh = SceneObject(mesh=write(tmp_path / "two.glb", Gltf(nodes).glb())).mesh
     assert mesh.bounds == pytest.approx(np.array([[-3.4, -0.4, -0.4], [-2.6, 2.4, 0.4]]))
     assert mesh.volume == pytest.approx(2 * 0.8**3)
