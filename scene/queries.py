@@ -32,7 +32,7 @@ class RayHit:
 
 
 def check_sphere(index: Index, center: ArrayLike, radius: float, layers: Any) -> Any:
-    centers, single = _points("center", center)
+    centers, single = read_points("center", center)
     touched = probes.touching(index, _mask(layers), centers, values.not_negative("radius", radius))
     return bool(touched[0]) if single else touched
 
@@ -40,7 +40,7 @@ def check_sphere(index: Index, center: ArrayLike, radius: float, layers: Any) ->
 def overlap_sphere(
     index: Index, owners: Mapping[Solid, SceneObject], center: ArrayLike, radius: float, layers: Any
 ) -> Any:
-    centers, single = _points("center", center)
+    centers, single = read_points("center", center)
     found: list[list[SceneObject]] = [[] for _ in centers]
     for row, solid, _ in probes.contacts(index, _mask(layers), centers, values.not_negative("radius", radius)):
         found[row].append(owners[solid])
@@ -56,7 +56,7 @@ def raycast(
     layers: Any,
     max_distance: float,
 ) -> RayHit:
-    (origins, one_origin), (directions, one_direction) = _points("origin", origin), _points("direction", direction)
+    (origins, one_origin), (directions, one_direction) = read_points("origin", origin), read_points("direction", direction)
     if len(origins) != len(directions) and not (one_origin or one_direction):
         raise ValueError(f"origin has shape {origins.shape} but direction has shape {directions.shape}")
     lengths = np.linalg.norm(directions, axis=1, keepdims=True)
@@ -77,7 +77,7 @@ def _mask(layers: Any) -> tuple[str, ...] | None:
     return None if layers is None else values.layer_names("layers", layers)
 
 
-def _points(key: str, value: ArrayLike) -> tuple[Floats, bool]:
+def read_points(key: str, value: ArrayLike) -> tuple[Floats, bool]:
     """Return (n, 3) finite points, and whether just one was given."""
     points = np.array(value, dtype=np.float64, order="C")
     if points.ndim not in (1, 2) or points.shape[-1] != 3:

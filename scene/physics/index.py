@@ -108,6 +108,10 @@ class Index:
         dropped = {self._base.solids[slot] for slot in self._dropped ^ other._dropped}
         return dropped | (set(self._added.solids) ^ set(other._added.solids))
 
+    def holds(self, mask: Mask) -> bool:
+        """Whether any solid lies on the mask."""
+        return any(True for _ in self._shelves(mask))
+
     def solids(self, mask: Mask = None) -> list["Solid"]:
         return [shelf.solids[slot] for shelf, wanted in self._shelves(mask) for slot in np.flatnonzero(wanted).tolist()]
 

@@ -1,0 +1,67 @@
+"""Where a character can walk in a 3D level, with Unity's rules and without Unity.
+
+>>> from pathing import load_scene, build_grid, find_path
+>>> level = load_scene("tutorial")
+>>> print(find_path(build_grid(level), level.player, level.target).status)
+found
+"""
+
+import importlib
+import importlib.util
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+# Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
+_PUBLIC = {
+    "Grid": "pathing.grid",
+    "Route": "pathing.route",
+    "Scene": "scene",
+    "SceneError": "scene",
+    "SceneObject": "scene",
+    "Status": "pathing.route",
+    "build_grid": "pathing.scan",
+    "find_path": "pathing.find",
+    "find_paths": "pathing.batch",
+    "load_grid": "pathing.grid_files",
+    "load_scene": "scene",
+    "rescan": "pathing.scan",
+    "save_grid": "pathing.grid_files",
+    "save_scene": "scene",
+}
+__all__ = list(_PUBLIC)
+
+if TYPE_CHECKING:
+    from pathing.batch import find_paths as find_paths
+    from pathing.find import find_path as find_path
+    from pathing.grid import Grid as Grid
+    from pathing.grid_files import load_grid as load_grid
+    from pathing.grid_files import save_grid as save_grid
+    from pathing.route import Route as Route
+    from pathing.route import Status as Status
+    from pathing.scan import build_grid as build_grid
+    from pathing.scan import rescan as rescan
+    from scene import Scene as Scene
+    from scene import SceneError as SceneError
+    from scene import SceneObject as SceneObject
+    from scene import load_scene as load_scene
+    from scene import save_scene as save_scene
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'pathing' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(_PUBLIC[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def _check_scene_is_ours() -> None:
+    spec = importlib.util.find_spec("scene")
+    if spec and spec.origin and not (Path(spec.origin).parent / "physics" / "probes.py").exists():
+        raise ImportError(f"{spec.origin} hides unwalk's own `scene` package; rename it")
+
+
+_check_scene_is_ours()

@@ -1,0 +1,86 @@
+"""Warnings for a grid that is probably not what its maker meant."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from pathing.grid import Cells
+from pathing.layout import layout_of
+from pathing.scan.rules import Rules
+from scene import Scene
+from scene.errors import listing
+from scene.frozen import Floats
+from scene.physics import probes
+from scene.settings import Settings
+from scene.values import folded
+
+
+def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
+    rules = Rules.of(settings)
+    notes = list(_idle_layers(level, settings, rules))
+    if not cells.walkable.any():
+        notes.append(f"every cell is blocked: {_why_all_blocked(level, settings, rules, cells)}")
+    elif not rules.ground and cells.walkable.all():
+        notes.extend(_out_of_reach(level._index.bounds(settings.unwalkable), settings, rules))
+    return tuple(notes)
+
+
+def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
+    def held() -> str:
+        return (
+            f"the scene's layers are {listing(level.layers, most=32)}" if level.layers else "the scene has no colliders"
+        )
+
+    index = level._index
+    if not index.holds(settings.unwalkable):
+        mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
+        yield f"nothing lies on the unwalkable layers{mask}; {held()}"
+    for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
+        if empty := [layer for layer in layers if not index.holds([layer])]:
+            yield f"nothing lies on {listing(empty)}, named in {key}; {held()}"
+    underfoot = set(map(folded, rules.ground))
+    if underfoot and (idle := [layer for layer in rules.costs if folded(layer) not in underfoot]):
+        yield f"the cost of {listing(idle)} has no effect: a cell costs what its ground does, so add it to ground"
+
+
+def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[str]:
+    if not len(bounds):
+        return
+    body, layout = rules.bodies[0], layout_of(settings)
+    bottom, top = rules.level + body.lift - body.radius, rules.level + body.lift + body.rise + body.radius
+    (x, z), (nx, nz) = layout.corner, layout.shape
+    far_x, far_z = x + nx * layout.width, z + nz * layout.width
+    if ((bounds[:, 1] > top) | (bounds[:, 4] < bottom)).all():
+        yield (
+            f"no obstacle reaches the grid's height: cells are tested from y = {bottom:g} to {top:g}, and the "
+            f"obstacles lie between y = {bounds[:, 1].min():g} and {bounds[:, 4].max():g}; move the grid's center"
+        )
+    elif ((bounds[:, 0] > far_x) | (bounds[:, 3] < x) | (bounds[:, 2] > far_z) | (bounds[:, 5] < z)).all():
+        yield (
+            f"every obstacle lies outside the grid, which spans x = {x:g} to {far_x:g} and z = {z:g} to {far_z:g}; "
+            "check its center and size"
+        )
+
+
+def _why_all_blocked(level: Scene, settings: Settings, rules: Rules, cells: Cells) -> str:
+    layout = layout_of(settings)
+    sample = np.unique(np.linspace(0, cells.walkable.size - 1, 61).astype(np.int64))
+    heights = rules.level if cells.height is None else cells.height.flat[sample]
+    feet = np.insert(layout.to_world(np.column_stack(np.divmod(sample, layout.shape[1]))), 1, heights, axis=1)
+    body = rules.bodies[0]
+    touched = probes.contacts(
+        level._index, body.layers, feet + np.array([0, body.lift, 0]), body.radius, rise=body.rise
+    )
+    if len({row for row, _, _ in touched}) * 2 > len(sample):
+        culprit = level._owners[Counter(solid for _, solid, _ in touched).most_common(1)[0][0]]
+        return (
+            f"{culprit.path!r}, on layer {culprit.layer!r}, overlaps the most. If it is the floor, move it to another "
+            "layer or raise the grid's center, since touching counts"
+        )
+    if rules.ground:
+        return (
+            f"no cell has ground on {listing(rules.ground)} that is within max_slope, under ground_below and has "
+            "room above it; check those keys, and the grid's center and size"
+        )
+    return "layers of infinite cost cover the grid"

@@ -1,0 +1,137 @@
+"""Every algorithm, what it honours and what it promises; and checking a query's options against that."""
+
+import importlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from pathing.search.contract import NO_LIMIT, Options
+from pathing.search.graph import Graph
+from scene.errors import listing
+
+HEURISTICS = ("octile", "manhattan", "euclidean", "chebyshev", "none")
+
+# What a query or a grid may ask of an algorithm, in the words that errors use.
+FOUR_MOVES = "moves=4"
+EIGHT_MOVES = "moves=8"
+CUT_CORNERS = "cut_corners=True"
+KEEP_CORNERS = "cut_corners=False"
+HEURISTIC = "a heuristic or a weight"
+TRACE = "trace=True"
+COSTS = "cells that differ in cost"
+HEIGHTS = "cells that differ in height"
+BARRED_STEPS = "steps that a ledge or a thin obstacle forbids"
+
+_USUAL = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
+_ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS}
+_ANY_RULES = _ANY_GRID | {FOUR_MOVES, CUT_CORNERS}
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A row of the table. Its module loads on first use, so that a run pays only for what it searches with."""
+
+    name: str
+    function: str  # As "module.function", within this package.
+    honours: frozenset[str]
+    optimal: bool
+    # False for the tutorial alone, which has its own way to find an end's cell and searches from blocked ones.
+    checks_ends: bool = True
+
+    def load(self, function: str | None = None) -> Callable[..., Any]:
+        module, own = self.function.split(".")
+        return getattr(importlib.import_module(f"pathing.search.{module}"), function or own)
+
+    @property
+    def cell_rule(self) -> Callable[..., Any] | None:
+        return None if self.checks_ends else self.load("get_node_from_position")
+
+
+ALGORITHMS = {
+    row.name: row
+    for row in (
+        Algorithm("auto", "auto.search", _ANY_RULES | {HEURISTIC}, optimal=True),
+        Algorithm("astar", "astar.search", _ANY_RULES | {HEURISTIC}, optimal=True),
+        Algorithm("dijkstra", "astar.dijkstra", _ANY_RULES, optimal=True),
+        Algorithm("jps", "jps.search", _USUAL, optimal=True),
+        Algorithm(
+            "tutorial",
+            "tutorial.search",
+            frozenset({EIGHT_MOVES, CUT_CORNERS, TRACE, HEIGHTS}),
+            False,
+            checks_ends=False,
+        ),
+    )
+}
+
+
+class UnsupportedError(ValueError):
+    """An option or a kind of grid that an algorithm cannot honour. `needs` lists which."""
+
+    needs: tuple[str, ...] = ()
+
+
+def choose(
+    graph_for: Callable[[int, bool], Graph],
+    name: str,
+    moves: int | None,
+    cut_corners: bool | None,
+    heuristic: str | None,
+    weight: float | None,
+    max_expanded: int | None,
+    trace: bool,
+) -> tuple[Algorithm, Graph, Options, bool]:
+    """Check a query's options. Returns the algorithm, its graph, its options, and whether it will be optimal."""
+    algorithm = ALGORITHMS[_word("algorithm", name, ALGORITHMS)]
+    options = _options(heuristic, weight, max_expanded, trace)
+    if moves not in (None, 4, 8):
+        raise ValueError(f"moves must be 4 or 8, not {moves!r}")
+    if cut_corners not in (None, True, False):
+        raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
+    graph = graph_for(
+        int(moves or 8), KEEP_CORNERS not in algorithm.honours if cut_corners is None else bool(cut_corners)
+    )
+    asked = {
+        FOUR_MOVES: moves == 4,
+        EIGHT_MOVES: moves == 8,
+        CUT_CORNERS: cut_corners,
+        KEEP_CORNERS: cut_corners is not None and not cut_corners,
+        HEURISTIC: heuristic is not None or options.weight != 1,
+        TRACE: trace,
+        COSTS: graph.cost is not None,
+        HEIGHTS: graph.height is not None,
+        BARRED_STEPS: graph.barred,
+    }
+    _check_honoured(algorithm, [need for need, needed in asked.items() if needed])
+    overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
+    return algorithm, graph, options, algorithm.optimal and (options.heuristic == "none" or not overestimates)
+
+
+def _check_honoured(algorithm: Algorithm, needs: list[str]) -> None:
+    if unmet := tuple(need for need in needs if need not in algorithm.honours):
+        able = [row.name for row in ALGORITHMS.values() if row.honours.issuperset(needs)]
+        error = UnsupportedError(f"{algorithm.name} cannot honour {' or '.join(unmet)}; {', '.join(able)} can")
+        error.needs = unmet
+        raise error
+
+
+def _options(heuristic: str | None, weight: float | None, max_expanded: int | None, trace: bool) -> Options:
+    if weight is not None and not (isinstance(weight, Real) and 0 <= weight < math.inf):
+        raise ValueError(f"weight must be a finite number, 0 or more, not {weight!r}")
+    if max_expanded is not None and not (isinstance(max_expanded, Integral) and max_expanded >= 0):
+        raise ValueError(f"max_expanded must be a whole number, 0 or more, not {max_expanded!r}")
+    return Options(
+        None if heuristic is None else _word("heuristic", heuristic, HEURISTICS),
+        1.0 if weight is None else float(weight),
+        NO_LIMIT if max_expanded is None else min(int(max_expanded), NO_LIMIT),
+        bool(trace),
+    )
+
+
+def _word(key: str, value: object, choices: Any) -> str:
+    word = str(value).strip().lower()
+    if word not in choices:
+        raise ValueError(f"{key} must be one of {listing(choices, most=20)}, not {value!r}")
+    return word
