@@ -38,6 +38,8 @@ class Unread(str):
 class Guess(str):
     """The warning that a file has no layers. It lapses once the user says which layers block."""
 
+    node_radius: float | None = None  # If one was chosen as part of the guess.
+
 
 @contextmanager
 def located(place: object) -> Iterator[None]:

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from scene import queries, values
-from scene.errors import SceneError, Unread, located
+from scene.errors import Guess, SceneError, Unread, located
 from scene.frozen import Frozen
 from scene.geometry import HOLLOW
 from scene.hierarchy import ROOT, Hierarchy
@@ -149,6 +149,11 @@ class Scene(Frozen):
     def _owners(self) -> dict[Solid, SceneObject]:
         """The object behind each active collider."""
         return {item._solid: item for item in self.objects if item._live and item._solid}
+
+    def _settings_with(self, keys: Mapping[str, Any]) -> Settings:
+        """The settings under a scan's keywords. Naming the mask ends a guess, and the node radius that came with it."""
+        guessed = any(isinstance(note, Guess) and note.node_radius == self.settings.node_radius for note in self._notes)
+        return self.settings.overridden({"node_radius": None, **keys} if guessed and keys.get("unwalkable") else keys)
 
     def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
         leaky = [

@@ -34,7 +34,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     """
     _check_scene(level)
     with located("[grid]"):
-        resolved = fitted(level, level.settings.overridden(settings) if settings else level.settings)
+        resolved = fitted(level, level._settings_with(settings) if settings else level.settings)
         layout = layout_of(resolved)
     notes = level._warnings_for(resolved)
     cells, resolved = _scan_all(level, resolved, layout)

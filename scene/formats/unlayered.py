@@ -79,7 +79,11 @@ def _note(keys: dict[str, Any], blender: bool) -> str:
             "; Blender exports collections only with 'Full Collection Hierarchy' ticked,"
             " and a 'layer' property only with 'Custom Properties'"
         )
-    return text if keys["floor"] is None else Guess(text)
+    if keys["floor"] is None:
+        return text
+    guess = Guess(text)
+    guess.node_radius = keys.get("node_radius")
+    return guess
 
 
 def _layers(level: Scene) -> list[str]:

@@ -87,6 +87,14 @@ def test_the_node_radius_suits_the_size(tmp_path, room, scale, radius):
     assert load_scene(over, scale=scale).settings.node_radius == 0.5
 
 
+def test_a_guessed_radius_ends_with_the_guess(room):
+    level = load_scene(room, scale=0.1)
+    assert build_grid(level).settings.node_radius == 0.01
+    assert build_grid(level, unwalkable="Default").settings.node_radius == 0.5
+    assert build_grid(level, unwalkable="Default", node_radius=0.2).settings.node_radius == 0.2
+    assert build_grid(level.replace(settings={"node_radius": 0.1}), unwalkable="Default").settings.node_radius == 0.1
+
+
 def test_a_body_is_known_by_where_it_stands():
     objects = [
         SceneObject("Ground", shape="plane"),
