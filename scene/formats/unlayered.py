@@ -76,7 +76,7 @@ def _note(keys: dict[str, Any], blender: bool) -> str:
     text += "; to choose, put UnWalk in the obstacles' names or pass --layer UnWalk=PATTERN"
     if blender:
         text += (
-            "; Blender exports collections only with 'Full Collection Hierarchy' ticked,"
+            "; Blender's glTF export keeps collections only with 'Full Collection Hierarchy' ticked,"
             " and a 'layer' property only with 'Custom Properties'"
         )
     if keys["floor"] is None:

@@ -128,7 +128,8 @@ def _json(document: dict[str, Any]) -> Iterator[str]:
     sections = []
     for section, content in document.items():
         if isinstance(content, list):
-            sections.append(f'"{section}": [\n' + ",\n".join(f"    {_value(row, ':')}" for row in content) + "\n  ]")
+            rows = "\n" + ",\n".join(_value(row, ":") for row in content)
+            sections.append(f'"{section}": [' + rows.replace("\n", "\n    ") + "\n  ]")
         else:
             sections.append(_pair(section, content, ":"))
     yield "{\n  " + ",\n  ".join(sections) + "\n}"

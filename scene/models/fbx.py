@@ -48,7 +48,7 @@ def read_fbx(path: Path) -> Model:
             matrix = np.array([[values.number("each entry of its transform", entry) for entry in row] for row in rows])
             nodes.append(Node(name, parent, matrix, mesh_of(indices), pivot=name.partition(_PIVOT)[2] or None))
     unit = values.positive("UnitScaleFactor", _setting(data, "UnitScaleFactor", 1)) / 100
-    return Model(nodes, unit=unit, axes=_axes(data))
+    return Model(nodes, unit=unit, axes=_axes(data), blender=b"Blender" in data[:2000])
 
 
 def _check_header(data: bytes) -> None:

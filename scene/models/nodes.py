@@ -38,7 +38,7 @@ class Model:
     nodes: Sequence[Node]
     unit: float = 1.0
     axes: Floats = field(default_factory=lambda: IDENTITY[:3, :3])
-    blender: bool = False  # Whether Blender's glTF exporter wrote it.
+    blender: bool = False  # Whether Blender exported it.
     notes: tuple[str, ...] = ()
 
     def world_matrices(self) -> list[Floats]:

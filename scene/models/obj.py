@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,7 +47,7 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     for (name, _), faces in runs.items():
         with located(f"object {name!r}"):
             nodes.append(Node(name, mesh=compact(vertices, np.concatenate(faces))))
-    return Model(nodes, notes=lines.notes())
+    return Model(nodes, blender=b"# Blender" in data[:20], notes=lines.notes())
 
 
 def _check_size(data: bytes) -> None:
@@ -66,14 +66,14 @@ class _Lines:
     """A file's lines, sorted by kind. Vertices and faces are kept as text, to be converted in bulk."""
 
     def __init__(self, text: str) -> None:
-        self.text = text.replace("\\\n", " ")
+        self._data = text.replace("\\\n", " ").encode()
         self.vertices: list[str] = []
         self.faces: list[str] = []
         self.vertices_before: list[int] = []  # For each face, as a negative index counts back from there.
         self.marks: dict[str, list[tuple[str, int]]] = {"o": [], "g": []}  # Names, each with its first face.
         self.curved = False
         self.last = ""
-        for line in io.StringIO(self.text):
+        for line in self._all():
             words = line.split(None, 1)
             kind = words[0] if words else ""
             if kind == "v":
@@ -105,7 +105,10 @@ class _Lines:
         raise SceneError(f"line {self.number_of(lines[0])}: {lines[0].strip()[:60]!r} is not {expected}")
 
     def number_of(self, line: str) -> int:
-        return next(number for number, other in enumerate(io.StringIO(self.text), 1) if other == line)
+        return next(number for number, other in enumerate(self._all(), 1) if other == line)
+
+    def _all(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8")  # StringIO would take four bytes a character.
 
     def notes(self) -> tuple[str, ...]:
         notes = {

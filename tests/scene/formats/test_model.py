@@ -51,6 +51,7 @@ def test_blenders_options_are_named_for_its_files(tmp_path):
     (note,) = load_scene(write(tmp_path / "a.glb", gltf.glb())).warnings
     assert "Full Collection Hierarchy" in note
     assert "Custom Properties" in note
+    assert "Custom Properties" in load_scene(write(tmp_path / "a.obj", "# Blender 4.2.1\n" + ROOM)).warnings[0]
 
 
 @pytest.mark.parametrize(
