@@ -1,0 +1,24 @@
+"""unwalk convert"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pathing.cli.options import LevelOptions, SceneArgument
+from pathing.cli.output import say
+
+
+def convert(
+    scene: SceneArgument,
+    out: Annotated[Path, typer.Argument(metavar="OUT.toml", help="The scene file to write, .toml or .json.")],
+    level: LevelOptions,
+) -> None:
+    """Write any readable file as a scene file, with the grid flags as its settings."""
+    from pathing import save_scene
+
+    loaded = level.load(scene)
+    if out.exists() and any(out.samefile(source) for source in loaded._files):
+        raise ValueError(f"{out} is one of the files being converted; name another")
+    save_scene(loaded, out)
+    say(f"saved {out}: {len(loaded.objects):,} objects")

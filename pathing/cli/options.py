@@ -1,0 +1,202 @@
+"""The groups of options that commands share. A command takes a group by naming its type."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pathing.cli.output import remark, working
+
+if TYPE_CHECKING:
+    from pathing import Grid, Route, Scene
+
+SceneArgument = Annotated[
+    str,
+    typer.Argument(metavar="SCENE", help="A scene file, Unity scene, model or tile map, or the name of a sample."),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def option(panel: str, metavar: str | None, explanation: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=explanation, rich_help_panel=panel, show_default=False)
+
+
+def numbers(flag: str, text: str, form: str) -> list[float]:
+    """Read numbers typed as `form`, such as "X,Y,Z", with or without the brackets and spaces that Unity copies."""
+    try:
+        parsed = [float(word) for word in re.split(r"\s*[,，]\s*|\s+", text.strip(" ()[]").replace("−", "-"))]
+    except ValueError:
+        parsed = []
+    if len(parsed) != len(form.split(",")):
+        raise ValueError(f"{flag} takes {form}, not {text!r}")
+    return parsed
+
+
+def place(flag: str, text: str, level: "Scene") -> Any:
+    """Read a position, or an object's name."""
+    is_position = text not in level and re.fullmatch(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*", text)
+    return tuple(numbers(flag, text, "X,Y,Z")) if is_position else text
+
+
+def _pair(flag: str, text: str, form: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals and value):
+        raise ValueError(f"{flag} takes {form}, not {text!r}")
+    return name, value
+
+
+@dataclass(frozen=True)
+class LevelOptions:
+    """How to read a file and scan it."""
+
+    layer: Annotated[
+        list[str] | None, option("Reading", "LAYER=PATTERN", "Put objects on a layer by name. May be repeated.")
+    ] = None
+    up: Annotated[str, option("Reading", "y|z", "A model's up axis.")] = "y"
+    scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit.")] = 1
+    center: Annotated[str | None, option("Grid", "X,Y,Z", "Where the grid stands.")] = None
+    size: Annotated[str | None, option("Grid", "X,Z", "The grid's size in metres.")] = None
+    node_radius: Annotated[float | None, option("Grid", "METRES", "Half a cell, and the test sphere's radius.")] = None
+    unwalkable: Annotated[list[str] | None, option("Grid", "LAYER,...", "The layers that block.")] = None
+    ground: Annotated[list[str] | None, option("Grid", "LAYER,...", "The layers that cells drop onto.")] = None
+    ground_below: Annotated[float | None, option("Grid", "Y", "Ignore ground above this height.")] = None
+    floor: Annotated[str | None, option("Grid", "Y|auto", "Keep to what can be walked to from this height.")] = None
+    max_slope: Annotated[float | None, option("Grid", "DEGREES", "The steepest ground to stand on.")] = None
+    max_step: Annotated[float | None, option("Grid", "METRES", "The highest ledge to climb.")] = None
+    agent_radius: Annotated[float | None, option("Grid", "METRES", "The character's radius.")] = None
+    agent_height: Annotated[float | None, option("Grid", "METRES", "The character's height.")] = None
+    costs: Annotated[
+        list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.", "--costs", "--cost")
+    ] = None
+    wall_cost: Annotated[float | None, option("Grid", "FACTOR", "The cost next to a blocked cell.")] = None
+    wall_distance: Annotated[float | None, option("Grid", "METRES", "How far that cost reaches.")] = None
+
+    def reading(self) -> dict[str, Any]:
+        """The keywords for `load_scene`."""
+        layers: dict[str, list[str]] = {}
+        for layer, pattern in (_pair("--layer", text, "LAYER=PATTERN") for text in self.layer or ()):
+            layers.setdefault(layer, []).append(pattern)
+        return {"layers": layers, "up": self.up, "scale": self.scale}
+
+    def settings(self) -> dict[str, Any]:
+        """The `[grid]` keys that were given."""
+        keys = {
+            key: value for key, value in vars(self).items() if value is not None and key not in ("layer", "up", "scale")
+        }
+        for key, form in (("center", "X,Y,Z"), ("size", "X,Z")):
+            if key in keys:
+                keys[key] = numbers(f"--{key}", keys[key], form)
+        for key in keys.keys() & {"unwalkable", "ground"}:
+            keys[key] = [name for text in keys[key] for name in text.split(",") if name.strip()]
+        if self.floor is not None and self.floor.lower() != "auto":
+            keys["floor"] = numbers("--floor", self.floor, "Y")[0]
+        if self.costs:
+            pairs = [_pair("--costs", text, "LAYER=FACTOR") for text in self.costs]
+            keys["costs"] = {layer: numbers("--costs", factor, "FACTOR")[0] for layer, factor in pairs}
+        return keys
+
+    def load(self, source: str | Path) -> "Scene":
+        """The scene, with the grid flags as its own settings. Prints the warnings that apply under them."""
+        import warnings
+
+        from pathing import load_scene
+        from scene.errors import SceneWarning, emit, located
+
+        reading, keys = self.reading(), self.settings()
+        with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
+            level = load_scene(source, **reading)
+        if "costs" in keys:
+            named = {layer.casefold() for layer in keys["costs"]}
+            others = {
+                layer: cost for layer, cost in (level.settings.costs or {}).items() if layer.casefold() not in named
+            }
+            keys["costs"] = others | keys["costs"]
+        with located(source):
+            level = level.replace(settings=level.settings.overridden(keys))
+        emit(level.warnings)
+        return level
+
+    def scan(self, source: str | Path) -> "Grid":
+        from pathing import build_grid
+
+        level = self.load(source)
+        with working("Scanning"):
+            return build_grid(level)
+
+
+@dataclass(frozen=True)
+class EndOptions:
+    """Where a route runs."""
+
+    start: Annotated[str | None, option("Route", "X,Y,Z|NAME", "The start; the player if absent.", "--from")] = None
+    goal: Annotated[str | None, option("Route", "X,Y,Z|NAME", "The goal; the target if absent.", "--to")] = None
+
+    def given(self, level: "Scene") -> tuple[Any, Any]:
+        """Each end as a position or a name, or None where the scene lacks it too."""
+        start = level.player if self.start is None else place("--from", self.start, level)
+        return start, level.target if self.goal is None else place("--to", self.goal, level)
+
+    def required(self, level: "Scene") -> tuple[Any, Any]:
+        ends = self.given(level)
+        missing = [
+            words for end, words in zip(ends, (("player", "--from"), ("target", "--to")), strict=True) if end is None
+        ]
+        if missing:
+            roles, flags = zip(*missing, strict=True)
+            raise ValueError(
+                f"the scene has no {' and no '.join(roles)}; give {' and '.join(flags)}, as X,Y,Z or an object's name"
+            )
+        return ends
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """The options of `find_path`."""
+
+    algorithm: Annotated[
+        str, option("Route", "NAME", "auto, astar, dijkstra, jps, bstar, dstar, theta, navmesh or tutorial.")
+    ] = "auto"
+    moves: Annotated[int | None, option("Route", "4|8", "The steps from a cell.")] = None
+    cut_corners: Annotated[
+        bool | None, option("Route", None, "Step diagonally past a blocked cell.", "--cut-corners/--no-cut-corners")
+    ] = None
+    snap: Annotated[bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")] = False
+    partial: Annotated[bool, option("Route", None, "Go as near as possible to an unreachable goal.", "--partial")] = (
+        False
+    )
+    heuristic: Annotated[
+        str | None, option("Route", "NAME", "For A*: octile, manhattan, euclidean, chebyshev or none.")
+    ] = None
+    weight: Annotated[float | None, option("Route", "FACTOR", "For A*: a factor on the heuristic.")] = None
+    max_expanded: Annotated[int | None, option("Route", "CELLS", "Give up after expanding this many.")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def find(self, grid: "Grid", start: Any, goal: Any) -> "Route":
+        from pathing import find_path
+
+        with working("Searching"):
+            return find_path(grid, start, goal, **self.keywords())
+
+
+@dataclass(frozen=True)
+class PictureOptions:
+    """Where to draw."""
+
+    screenshot: Annotated[Path | None, option("Picture", "FILE.png", "Save a picture; needs no display.")] = None
+    html: Annotated[Path | None, option("Picture", "FILE.html", "Save a page that rotates offline.")] = None
+
+    def __bool__(self) -> bool:
+        return bool(self.screenshot or self.html)
+
+    def draw(self, *things: Any, **options: Any) -> None:
+        """Write the files that were named, or open the window if none was."""
+        import pathing
+
+        pathing.show(*things, screenshot=self.screenshot, html=self.html, **options)
+        for path in filter(None, (self.screenshot, self.html)):
+            remark(f"saved {path}")

@@ -1,0 +1,93 @@
+"""Printing: results to stdout; warnings, errors and progress to stderr. Users' text is never taken as markup."""
+
+import json
+import math
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+# Control characters could move the cursor or recolour the terminal. Newlines are ours to use.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object, stream: TextIO | None = None) -> str:
+    """Escape control characters, and whatever the console's encoding lacks."""
+    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
+    shown = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(text: object = "") -> None:
+    print(printable(text), flush=True)
+
+
+def remark(text: object) -> None:
+    """Print something that is not the result."""
+    print(printable(text, sys.stderr), file=sys.stderr, flush=True)
+
+
+def say_json(value: Any) -> None:
+    """Print strict JSON: arrays become lists, and infinity and NaN become null."""
+    print(json.dumps(_plain(value), allow_nan=False), flush=True)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def complain(error: Exception) -> None:
+    about_file = isinstance(error, OSError) and error.filename and error.strerror
+    remark(f"error: {error.filename}: {error.strerror}" if about_file else f"error: {error}")  # type: ignore[attr-defined]
+
+
+@contextmanager
+def warnings_to_stderr() -> Iterator[None]:
+    """Print each Python warning once, as a line with no source location."""
+    from scene.errors import SceneWarning
+
+    seen: set[str] = set()
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in seen:
+            seen.add(str(message))
+            remark(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SceneWarning)
+        warnings.showwarning = show
+        yield
+
+
+@contextmanager
+def working(what: str) -> Iterator[None]:
+    """On a terminal, show a spinner once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+
+    def spin() -> None:
+        if not done.wait(1):
+            from rich.console import Console
+            from rich.text import Text
+
+            with Console(stderr=True).status(Text(printable(what, sys.stderr)), spinner="line"):
+                done.wait()
+
+    spinner = threading.Thread(target=spin, daemon=True)
+    spinner.start()
+    try:
+        yield
+    finally:
+        done.set()
+        spinner.join()

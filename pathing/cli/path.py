@@ -1,0 +1,27 @@
+"""unwalk path"""
+
+from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, SceneArgument, SearchOptions
+from pathing.cli.output import remark, say, say_json
+
+
+def path(
+    scene: SceneArgument, ends: EndOptions, search: SearchOptions, level: LevelOptions, json: JsonFlag = False
+) -> bool:
+    """Find the route from the player to the target. Exits with 1 when there is none."""
+    from pathing.wording import advice, describe_route, describe_turns
+
+    grid = level.scan(scene)
+    assert grid.scene
+    start, goal = ends.required(grid.scene)
+    route = search.find(grid, start, goal)
+    hint = advice(route, search.keywords())
+    if json:
+        keys = ("status", "length", "cost", "cells", "points", "expanded", "optimal", "algorithm")
+        say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": grid.warnings})
+    else:
+        say(describe_route(route))
+        if len(route.cells):
+            say(describe_turns(route))
+    if hint:
+        (remark if json else say)(hint)
+    return bool(route)

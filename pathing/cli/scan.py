@@ -1,0 +1,31 @@
+"""unwalk scan"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pathing.cli.options import JsonFlag, LevelOptions, SceneArgument
+from pathing.cli.output import remark, say, say_json
+
+
+def scan(
+    scene: SceneArgument,
+    level: LevelOptions,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save as .npz, .png, .csv or .map.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Build the grid and sum it up."""
+    from pathing import save_grid
+    from pathing.wording import blocked_count, describe_grid
+
+    grid = level.scan(scene)
+    if out:
+        save_grid(grid, out)
+    if json:
+        summary = {"cells": grid.shape, "blocked": blocked_count(grid), "warnings": grid.warnings}
+        say_json(summary | {"settings": grid.settings.plain()})
+    else:
+        say(describe_grid(grid))
+    if out:
+        remark(f"saved {out}")
