@@ -11,10 +11,12 @@ _MARGIN_CELLS = 2
 
 
 def fitted(level: Scene, settings: Settings) -> Settings:
-    """Without a size, fit the grid round the active objects, the player, the target and the agents."""
+    """Without a size, fit the grid round the active objects, the player, the target, the agents and where they go."""
     if settings.size is not None:
         return dataclasses.replace(settings, center=settings.center or (0.0, 0.0, 0.0))
     places = [level.player, level.target, *(agent.position for agent in level.agents)]
+    places += [agent.target for agent in level.agents if isinstance(agent.target, tuple)]
+    places += level.target_patrol.points if level.target_patrol else ()
     points = np.vstack([level._index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
     width = 2 * settings.node_radius
