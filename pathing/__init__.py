@@ -18,6 +18,7 @@ _PUBLIC = {
     "Scene": "scene",
     "SceneError": "scene",
     "SceneObject": "scene",
+    "Simulation": "pathing.simulation",
     "Status": "pathing.route",
     "build_grid": "pathing.scan",
     "find_path": "pathing.find",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from pathing.route import Status as Status
     from pathing.scan import build_grid as build_grid
     from pathing.scan import rescan as rescan
+    from pathing.simulation import Simulation as Simulation
     from scene import Scene as Scene
     from scene import SceneError as SceneError
     from scene import SceneObject as SceneObject
