@@ -22,6 +22,7 @@ class Plan(NamedTuple):
     # Whether region labels may answer for the search. They would hide what a trace is there to show,
     # and would make `gave_up` depend on whether they had been built yet.
     skips_hopeless: bool
+    asked: tuple[Any, ...]  # The options as they were given.
 
 
 def find_path(
@@ -72,7 +73,7 @@ def plan_for(grid: Grid, *options: Any) -> Plan:
             raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid") from None
     algorithm, graph, checked, optimal = choose(grid._graph, *options)
     skips_hopeless = algorithm.checks_ends and not checked.trace and options[5] is None
-    plan = grid._caches[options] = Plan(algorithm, algorithm.load(), graph, checked, optimal, skips_hopeless)
+    plan = grid._caches[options] = Plan(algorithm, algorithm.load(), graph, checked, optimal, skips_hopeless, options)
     return plan
 
 
@@ -86,7 +87,7 @@ def route_by(plan: Plan, grid: Grid, start: End, goal: End, snap: bool, partial:
             status, found = Status.partial, nearest
         elif nearest.outcome == GAVE_UP:
             status, found = Status.gave_up, nearest
-    return Route(status, found, grid, ends, plan.algorithm.name, plan.optimal)
+    return Route(status, found, grid, ends, plan.algorithm.name, plan.optimal, (*plan.asked, snap, partial))
 
 
 def _cells(plan: Plan, grid: Grid, start: End, goal: End, snap: bool) -> tuple[Cell, Cell]:
@@ -103,7 +104,7 @@ def _cells(plan: Plan, grid: Grid, start: End, goal: End, snap: bool) -> tuple[C
 
 def _search(plan: Plan, start: Cell, goal: Cell) -> tuple[Status, Found]:
     """The only way into a search kernel, which therefore never sees a cell outside the grid."""
-    algorithm, search, graph, options, _, skips_hopeless = plan
+    algorithm, search, graph, options, _, skips_hopeless, _ = plan
     (nx, nz), free = graph.shape, graph.free
     (start_x, start_z), (goal_x, goal_z) = start, goal
     if not (0 <= start_x < nx and 0 <= start_z < nz):

@@ -3,6 +3,7 @@
 import math
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,7 @@ class Route(Frozen):
     _grid: Grid
     _ends: tuple[tuple[int, int], tuple[int, int]]  # The cells asked for, after snapping. They may be outside.
     _line: Floats | None  # (m, 2) grid coordinates, when the route does not step from cell to cell.
+    _asked: tuple[Any, ...]
 
     def __init__(
         self,
@@ -75,6 +77,7 @@ class Route(Frozen):
         ends: tuple[tuple[int, int], tuple[int, int]],
         algorithm: str,
         optimal: bool,
+        asked: tuple[Any, ...] = (),
     ) -> None:
         _, expanded, cells, length, cost, line, events = found
         cells.setflags(False)
@@ -92,7 +95,14 @@ class Route(Frozen):
             _grid=grid,
             _ends=ends,
             _line=line,
+            _asked=asked,
         )
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        """The keywords that `find_path` was given, to ask again on another grid. Empty for a route from elsewhere."""
+        keys = "algorithm moves cut_corners heuristic weight max_expanded trace snap partial"
+        return dict(zip(keys.split(), self._asked, strict=False))
 
     @cached_property
     def points(self) -> Floats:
