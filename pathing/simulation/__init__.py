@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from pathing.audit.blockers import inside
 from pathing.ends import Cell, position_named
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route, Status
 from pathing.scan import build_grid, rescan
 from pathing.simulation.patrols import patrols_of, posed
-from pathing.simulation.places import footing, is_beside, is_inside, way_out
+from pathing.simulation.places import footing, is_beside, way_out
 from pathing.simulation.walker import Walker
 from scene import Scene, SceneError, values
 from scene.errors import emit
@@ -193,7 +194,7 @@ class Simulation:
         grid, time = self._map, self._time
         for walker, cell in zip(self._walkers, self._cells_of(self.positions), strict=True):
             here = walker.position(time)
-            if not is_inside(grid, cell):
+            if not inside(grid, cell):
                 continue
             if not grid.walkable[cell]:
                 walker.stand(way_out(before, grid, here) or here, time)
