@@ -25,9 +25,11 @@ _PUBLIC = {
     "find_paths": "pathing.batch",
     "load_grid": "pathing.grid_files",
     "load_scene": "scene",
+    "plot": "pathing.view.show",
     "rescan": "pathing.scan",
     "save_grid": "pathing.grid_files",
     "save_scene": "scene",
+    "show": "pathing.view.show",
 }
 __all__ = list(_PUBLIC)
 
@@ -42,6 +44,8 @@ if TYPE_CHECKING:
     from pathing.scan import build_grid as build_grid
     from pathing.scan import rescan as rescan
     from pathing.simulation import Simulation as Simulation
+    from pathing.view.show import plot as plot
+    from pathing.view.show import show as show
     from scene import Scene as Scene
     from scene import SceneError as SceneError
     from scene import SceneObject as SceneObject

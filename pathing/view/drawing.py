@@ -1,0 +1,249 @@
+"""Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pathing.grid import Grid
+from pathing.route import Route
+from pathing.scan.fitting import fitted
+from pathing.view import camera, cells, palette, replay
+from pathing.view.coloring import Coloring, Entry, Scale, checked_coloring, colored
+from pathing.view.parts import Indices, Part, blocks, dots, prisms, squares
+from pathing.view.replay import Replay
+from pathing.view.roles import Casting
+from pathing.view.routes import measure, route_entries, route_parts
+from pathing.view.scenery import Scenery, tinted
+from pathing.wording import blocked_count
+from scene import Scene, SceneObject
+from scene.frozen import Bools, Floats
+
+_LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery")
+
+
+class Drawing:
+    """One panel of a picture. Each `set_` method replaces one aspect of it, and redoes only what differs.
+
+    Every position is in the scene's own coordinates. Set the grid before whatever stands on it.
+    """
+
+    def __init__(self) -> None:
+        self.parts: dict[str, Part] = {}
+        self.scene: Scene | None = None
+        self.grid: Grid | None = None
+        self.routes: tuple[Route, ...] = ()
+        self.color_by: str | None = None
+        self.replay: Replay | None = None
+        self.step = 0
+        self.title = ""
+        self.scale: Scale | None = None
+        self.has_legend = True
+        self._status: str | None = None
+        self._entries: dict[str, Sequence[Entry]] = {}
+        self._coloring: Coloring | None = None
+        self._marks: dict[str, tuple[Bools | Indices, Entry]] = {}
+        self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
+        self._surface: Part | None = None
+        self._scenery: Scenery | None = None
+
+    def put(self, name: str, part: Part | None, *entries: Entry) -> None:
+        """Show a part and its lines of the legend in place of the last of that name. None takes it away."""
+        if part is None or not len(part.cells):
+            self.parts.pop(name, None)
+            self._entries.pop(f"part {name}", None)
+        else:
+            self.parts[name], self._entries[f"part {name}"] = part, entries
+
+    def set_grid(self, grid: Grid) -> None:
+        """Draw a grid's cells, and the scene that it was scanned from."""
+        old, self.grid = self.grid, grid
+        moved = old is None or old._layout != grid._layout or old.settings.center != grid.settings.center
+        if moved or old is None or not _same_relief(old, grid):
+            self._surface = cells.surface(grid)
+            self.put("slab", cells.slab(grid.settings) if grid._height is None else None)
+        if moved:
+            self._scenery, self._marks, self.replay = None, {}, None
+        self._paint()
+        if grid.scene is not None:
+            self.set_scene(grid.scene)
+
+    def set_scene(self, level: Scene) -> None:
+        """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
+        self.scene, casting = level, self._casting(level)
+        if self._scenery is None or self._scenery.casting != casting:
+            self._scenery = Scenery(casting)
+        self._scenery.update(level.objects, self.grid)
+        parts = {f"scenery {name}": part for name, part in self._scenery.parts.items()}
+        for name in [*parts, *(name for name in self.parts if name.startswith("scenery ") and name not in parts)]:
+            self.put(name, parts.get(name))
+        self._entries["scenery"] = self._scenery.entries
+        if self.grid is None:
+            self.put("slab", None if casting.level is None else cells.slab(fitted(level, level.settings)))
+
+    def set_coloring(self, coloring: str | Coloring | None) -> None:
+        """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
+        given = isinstance(coloring, Coloring)
+        self._coloring = coloring if isinstance(coloring, Coloring) else None
+        self.color_by = None if given else checked_coloring(coloring)  # type: ignore[arg-type]
+        self._paint()
+
+    def mark_cells(self, name: str, which: Bools | Indices | None, color: str = palette.SPOT) -> None:
+        """Colour some cells, blocked or not, given as a mask or as (n, 2). `name` goes in the legend; None clears."""
+        if which is None:
+            self._marks.pop(name, None)
+        else:
+            self._marks[name] = which, Entry(color, name)
+        self._paint()
+
+    def set_routes(self, routes: Iterable[Route]) -> None:
+        """Draw routes, each in its own colour."""
+        self.routes = tuple(routes)
+        searching = self.replay is not None and self.step < self.replay.steps
+        solid, line = (None, None) if searching else route_parts(self.routes, as_lines=self.replay is not None)
+        self.put("routes", solid)
+        self.put("route lines", None if self.replay and self.grid and cells.has_cubes(self.grid) else line)
+        self._entries["routes"] = route_entries(self.routes)
+        if self.replay and len(self.routes) == 1:
+            self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
+
+    def set_ends(self, player: ArrayLike | None, target: ArrayLike | None) -> None:
+        """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them."""
+        self._ends, self._entries["ends"] = (player, target), []
+        for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
+            feet, unit = self.feet([] if where is None else where), self.unit
+            if self.replay is None:
+                self.put(name, blocks(feet, 0.96 * unit, 1.8 * unit, color))
+            else:  # A block would hide the cell's numbers, so it becomes a rim.
+                self.put(name, _rim(feet, unit, color))
+            far = self.grid is not None and max(self.grid.shape) > 100
+            self.put(f"{name} dot", dots(feet, color, 13) if far else None)
+            self._entries["ends"] = [*self._entries["ends"], *([Entry(color, name)] if len(feet) else [])]
+
+    def set_agents(self, positions: ArrayLike) -> None:
+        """Draw a purple block at each of (n, 3) positions."""
+        feet = self.feet(positions)
+        self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
+        far = self.grid is not None and max(self.grid.shape) > 100
+        self.put("agent dots", dots(feet, palette.AGENT, 7) if far else None)
+        self._entries["agents"] = [Entry(palette.AGENT, "agent")] if len(feet) else []
+
+    def set_replay(self, route: Route | None, step: int | None = None) -> None:
+        """Show a traced route's search after `step` steps, up to `self.replay.steps`, the default. None ends it."""
+        if route is None or self.replay is None or self.replay.route is not route:
+            self.replay = None if route is None else Replay(route)
+        last = self.replay.steps if self.replay else 0
+        self.step = last if step is None else min(max(step, 0), last)
+        self._paint()
+        self.set_routes(self.routes)
+        self.set_ends(*self._ends)
+
+    def set_highlight(
+        self, items: Iterable[SceneObject], color: str = palette.CULPRIT, label: str = "", *, name: str = "highlight"
+    ) -> None:
+        """Tint objects, and outline them through whatever hides them. Each `name` is a highlight of its own."""
+        surface, edges = tinted(items, color, self._casting(self.scene or Scene()))
+        self.put(name, surface and surface._replace(opacity=0.72, on_top=True), *([Entry(color, label)] * bool(label)))
+        self.put(f"{name} edges", edges and edges._replace(opacity=1.0, width=1.5, on_top=True))
+
+    def set_status(self, text: str | None) -> None:
+        """Replace the status, which may have several lines. None goes back to `summary`."""
+        self._status = text
+
+    @property
+    def status(self) -> str:
+        if self._status is not None:
+            return self._status
+        return self.summary + (f"\n{self.replay.describe(self.step)}" if self.replay else "")
+
+    @property
+    def summary(self) -> str:
+        """The grid and the routes in one line."""
+        if self.grid is None:
+            count = len(self.scene.objects) if self.scene else 0
+            return f"{count:,} object{'s' * (count != 1)}"
+        (nx, nz), routes = self.grid.shape, self.routes
+        words = [f"{nx} × {nz} cells of {self.grid._layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
+        if len(routes) == 1:
+            words.append(f"route {measure(routes[0])}" if len(routes[0].cells) else measure(routes[0]))
+        elif routes:
+            words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
+        return "  ·  ".join(words)
+
+    @property
+    def legend(self) -> list[Entry]:
+        extras = [name for name in self._entries if name not in _LEGEND_ORDER]
+        groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
+        return list(dict.fromkeys(itertools.chain(*groups))) if self.has_legend else []
+
+    @property
+    def unit(self) -> float:
+        """Metres across a cell."""
+        owner = self.grid or self.scene
+        return 2 * owner.settings.node_radius if owner else 1.0
+
+    def feet(self, positions: ArrayLike) -> Floats:
+        """(n, 3) positions, raised or lowered onto the drawn cells."""
+        points = np.array(positions, np.float64).reshape(-1, 3)
+        return points if self.grid is None else cells.over(self.grid, self.grid._layout.to_grid(points))
+
+    def extent(self) -> Floats:
+        """(n, 3) points that a view of the whole should hold. A floor that runs on beyond the grid is not counted."""
+        solids = self.scene._index.bounds().reshape(-1, 3) if self.scene else np.empty((0, 3))
+        if self.grid is None:
+            given = [solids, *(self.parts[name].points for name in ("slab", "player", "target") if name in self.parts)]
+            return _box_round(np.vstack(given) if sum(map(len, given)) else np.array([[-5.0, 0, -5], [5, 0, 5]]))
+        grid = self.grid
+        heights = grid.height[grid.walkable] if grid._height is not None and grid.walkable.any() else grid.height[0]
+        rim = grid._layout.to_world(np.array([(-1, -1), grid.shape]))
+        box = _box_round(np.insert(rim, 1, [heights.min() - self.unit / 2, heights.max() + self.unit], axis=1))
+        ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
+        near = [points for points in ends if np.abs(points - box.mean(axis=0)).max() < 2 * np.ptp(box, axis=0).max()]
+        return np.vstack([box, *near])
+
+    def angles(self) -> tuple[float, float]:
+        """From where this is best seen: numbers from above, and a tile map as it reads on the page."""
+        if self.replay is not None:
+            return camera.TOP
+        is_map = self.scene is None or any(item.tiles is not None for item in self.scene.objects)
+        return camera.STEEP if is_map else camera.ANGLED
+
+    def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
+        """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
+        return camera.framing(self.extent(), angles, aspect, (0.94, 0.86))
+
+    def _casting(self, level: Scene) -> Casting:
+        settings = (self.grid or level).settings
+        hair = cells.hair(self.grid) if self.grid else 0.04 * settings.node_radius
+        return Casting.of(settings, hair, cells.CUBE_HEIGHT * 2 * settings.node_radius)
+
+    def _paint(self) -> None:
+        if self.grid is None or self._surface is None:
+            return
+        texels, self._entries["cells"], self.scale = self._coloring or colored(self.grid, self.color_by)
+        texels = texels.copy() if self._coloring else texels
+        for which, entry in self._marks.values():
+            texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
+        if self.replay is not None:
+            self.replay.paint(texels, self.step)
+        self._entries["marks"] = [entry for _, entry in self._marks.values()]
+        self._entries["replay"] = replay.ENTRIES if self.replay else ()
+        self.put("cells", self._surface._replace(texture=texels))
+
+
+def _same_relief(old: Grid, new: Grid) -> bool:
+    if old._height is None or new._height is None:
+        return old._height is new._height
+    return np.array_equal(old.walkable, new.walkable) and np.array_equal(old._height, new._height)
+
+
+def _box_round(points: Floats) -> Floats:
+    return np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+
+
+def _rim(feet: Floats, width: float, color: str) -> Part | None:
+    bars = [((side * 0.47, 0.06, 0), (0.1, 1.04)) for side in (-1, 1)]
+    bars += [(offset[::-1], size[::-1]) for offset, size in bars]
+    tops = [squares(feet + np.multiply(offset, width), np.multiply(size, width)) for offset, size in bars]
+    return prisms(np.concatenate(tops), 0.1 * width, color)

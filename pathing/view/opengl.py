@@ -1,0 +1,40 @@
+"""Finding out whether VTK can draw here, before it crashes the process by trying."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+
+_PROBE = (
+    "import vtkmodules.vtkRenderingOpenGL2; from vtkmodules.vtkRenderingCore import vtkRenderWindow as W; "
+    "w = W(); w.SetOffScreenRendering(1); w.Render(); print(w.GetClassName())"
+)
+_SCREENLESS = ("vtkEGLRenderWindow", "vtkOSOpenGLRenderWindow")
+
+
+class NoOpenGLError(OSError):
+    """This machine cannot draw a window or a screenshot."""
+
+
+@cache
+def window_class() -> str | None:
+    """The kind of window that VTK makes here, or None if it can make none."""
+    probe = subprocess.run([sys.executable, "-P", "-c", _PROBE], capture_output=True, text=True, errors="replace")
+    words = probe.stdout.split()
+    return words[-1] if probe.returncode == 0 and words else None
+
+
+def has_display() -> bool:
+    return window_class() not in (None, *_SCREENLESS)
+
+
+def require_opengl() -> None:
+    if window_class() is None:
+        linux = "install Mesa (Debian, Ubuntu: `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`)"
+        raise NoOpenGLError(
+            f"drawing needs OpenGL, and none works here: {linux if sys.platform == 'linux' else 'update the graphics driver'}. "
+            "A web page needs none: use --html FILE.html, or html= in Python"
+        )
+    if not has_display():
+        # Or VTK would try X first, and print a warning.
+        os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", str(window_class()))

@@ -1,0 +1,38 @@
+"""The colours of every picture."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import ImageColor
+
+from scene.frozen import Bytes, read_only
+
+SKY, HORIZON, INK, FAINT_INK = "#b9cde4", "#f4f6f9", "#1f2937", "#5b6675"
+SLAB, WALKABLE, PLAYER, TARGET = "#43a053", "#c9cdd4", "#e5322d", "#ffd21f"
+OBSTACLE, GROUND, SCENERY, AGENT = "#e0b987", "#5fa968", "#9fb0c3", "#9333ea"
+ROUTES = ("#2563eb", "#f97316", "#c026d3", "#0891b2", "#65a30d", "#be123c", "#7c3aed", "#78350f", "#0f172a")
+OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
+CULPRIT, SPOT = "#e11d74", "#7c3aed"
+AXES = ("#dc2626", "#16a34a", "#2563eb")
+# Light to dark, and clear of the slab's green and the route's blue.
+RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")
+REGIONS = ("#c9cdd4", "#f6b26b", "#c3a6f0", "#f49ac1", "#7fd6e0", "#efe08a", "#c99a8a", "#9fb4f5")
+
+
+@cache
+def rgb(color: str) -> Bytes:
+    return read_only(np.array(ImageColor.getrgb(color)[:3], np.uint8))
+
+
+@cache
+def texel(color: str) -> np.uint32:
+    """An opaque colour as the four bytes of a texture's pixel. A texel of 0 is a hole."""
+    return np.append(rgb(color), np.uint8(255)).view(np.uint32)[0]
+
+
+def ramp(fractions: ArrayLike) -> Bytes:
+    """(..., 3) colours for values from 0 to 1."""
+    stops = np.linspace(0, 1, len(RAMP))
+    channels = np.array([rgb(color) for color in RAMP]).T
+    return np.stack([np.interp(np.asarray(fractions), stops, channel) for channel in channels], -1).astype(np.uint8)
