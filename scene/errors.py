@@ -41,6 +41,10 @@ class Guess(str):
     node_radius: float | None = None  # If one was chosen as part of the guess.
 
 
+class Penalties(str):
+    """A warning about a Unity script's own terrain penalties. It lapses once the user gives costs."""
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """Put `place`, unless it is None, in front of the message of any SceneError raised inside."""

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from scene import values
-from scene.errors import Guess, SceneError, Unread
+from scene.errors import Guess, Penalties, SceneError, Unread
 from scene.values import Vector, folded
 
 
@@ -57,6 +57,8 @@ class Settings(Mapping[str, Any]):
         """Whether a reader's warning matters to a grid with these settings."""
         if isinstance(note, Guess):
             return self.floor is not None
+        if isinstance(note, Penalties):
+            return self.costs is None and self.wall_cost is None
         if isinstance(note, Unread) and note.layer is not None:
             return folded(note.layer) in map(folded, (*self.unwalkable, *(self.ground or ()), *(self.costs or ())))
         return True
