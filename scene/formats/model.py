@@ -48,7 +48,7 @@ def _objects(model: Model, top: Floats) -> tuple[list[SceneObject], list[int]]:
             legacy[position] = parent, matrix, layer
             continue
         layer = node.layer or ("UnWalk" if named_like_unwalk(node.name) else layer)
-        keys, rest = _split(matrix)
+        keys, rest = split_transform(matrix)
         if node.mesh:
             with located(f"object {node.name!r}"):
                 keys["mesh"] = mirrored(node.mesh) if rest is IDENTITY else transformed(node.mesh, MIRROR @ rest)
@@ -58,7 +58,7 @@ def _objects(model: Model, top: Floats) -> tuple[list[SceneObject], list[int]]:
     return objects, parents
 
 
-def _split(matrix: Floats) -> tuple[dict[str, Any], Floats]:
+def split_transform(matrix: Floats) -> tuple[dict[str, Any], Floats]:
     """A right-handed matrix as an object's left-handed keys, and the matrix that is left over."""
     if matrix is IDENTITY:
         return {}, IDENTITY

@@ -1,0 +1,199 @@
+"""A model file as Unity's importer sees it: its scale, pivots and root, and the ids that scenes know its parts by."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from scene.errors import SceneError, located
+from scene.files import read_bytes, text_of
+from scene.formats.model import split_transform
+from scene.formats.unity.records import (
+    GAME_OBJECT,
+    MESH,
+    MESH_COLLIDER,
+    NULL,
+    TRANSFORM,
+    Fields,
+    Record,
+    Ref,
+    entries,
+    flag,
+    number,
+    table,
+    whole,
+)
+from scene.formats.unity.text import read_fields
+from scene.frozen import Floats
+from scene.geometry import Geometry
+from scene.limits import MAX_DEPTH
+from scene.models import read_model
+from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
+from scene.models.obj import read_obj
+
+_ROOT_NAME = "//RootNode"
+_TYPES = {GAME_OBJECT: "GameObject", TRANSFORM: "Transform", MESH: "Mesh", MESH_COLLIDER: "MeshCollider"}
+_SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
+_FORMATS = (".fbx", ".obj", ".gltf", ".glb", ".stl", ".ply")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What becomes one GameObject. `matrix` is in metres and still right-handed; `mesh` is ready for a collider."""
+
+    name: str
+    parent: int
+    matrix: Floats
+    mesh: Geometry | None = None
+
+
+class Importer:
+    """A model with the settings in its .meta file. Errors give the cause; the caller adds the file's name."""
+
+    def __init__(self, path: Path, guid: str) -> None:
+        self.path, self.guid = path, guid
+        with located("its .meta file"):
+            meta = text_of(read_bytes(path.with_name(f"{path.name}.meta")), errors="replace")
+            # glTF comes in through packages, whose settings and ids are their own.
+            self.native = "\nModelImporter:" in meta
+            body = meta[meta.find("\nModelImporter:") :]
+            fields = read_fields(body, _SETTINGS) if self.native and "\n  " in body else {}
+            self._settings = fields | table(fields, "meshes")
+            self._named_ids = _name_table(fields)
+            self._scale = number(self._settings, "globalScale", 1)
+            self._full_paths = whole(self._settings, "fileIdsGeneration", 1) >= 2
+        self.adds_colliders = flag(self._settings, "addColliders")
+        self.notes: tuple[str, ...] = ()
+
+    @property
+    def root_ids(self) -> tuple[int, int]:
+        """The ids of the root's GameObject and Transform, which are known even if the model cannot be read."""
+        return self._id(GAME_OBJECT, _ROOT_NAME, "", Counter()), self._id(TRANSFORM, _ROOT_NAME, "", Counter())
+
+    def mesh(self, key: int) -> Geometry:
+        distinct = set(self._meshes.values())
+        if key not in self._meshes and len(distinct) > 1:
+            raise SceneError(f"none of its {len(distinct)} meshes has this id; export the mesh to a file of its own")
+        return self._meshes.get(key) or distinct.pop()
+
+    def records(self) -> dict[int, Record]:
+        """The model as the prefab that Unity makes of it."""
+        records: dict[int, Record] = {}
+        used: Counter[object] = Counter()
+        mesh_ids = {mesh: key for key, mesh in self._meshes.items()}
+        placed: list[tuple[Ref, str]] = []  # Each part's Transform, and its path below the root.
+        for part in self._parts:
+            is_root = part.parent == NO_PARENT
+            father, path = (NULL, "") if is_root else (placed[part.parent][0], f"{placed[part.parent][1]}/{part.name}")
+            if path.count("/") > MAX_DEPTH:
+                raise SceneError(f"its nodes nest more than {MAX_DEPTH} deep")
+            owner, transform, collider = (
+                Ref(self._id(kind, _ROOT_NAME if is_root else part.name, path, used))
+                for kind in (GAME_OBJECT, TRANSFORM, MESH_COLLIDER)
+            )
+            placed.append((transform, path))
+            records[owner.id] = Record(GAME_OBJECT, {"m_Name": self.path.stem if is_root else part.name})
+            records[transform.id] = Record(TRANSFORM, {"m_GameObject": owner, "m_Father": father} | _local(part.matrix))
+            if part.mesh and self.adds_colliders:
+                mesh = Ref(mesh_ids[part.mesh], self.guid)
+                records[collider.id] = Record(MESH_COLLIDER, {"m_GameObject": owner, "m_Mesh": mesh})
+        return records
+
+    @cached_property
+    def _meshes(self) -> dict[int, Geometry]:
+        used: Counter[object] = Counter()
+        meshes = {}
+        for part in self._parts:
+            if part.mesh:
+                meshes[_hashed(MESH, part.name, used)] = meshes[self._id(MESH, part.name, None, used)] = part.mesh
+        return meshes
+
+    def _id(self, kind: int, name: str, path: str | None, used: Counter[object]) -> int:
+        """The id from the .meta file's table, or else the hash of a path. Namesakes are counted in `used`."""
+        listed, turn = self._named_ids.get((kind, name), []), used[kind, name]
+        used[kind, name] += 1
+        if turn < len(listed):
+            return listed[turn]
+        if path is None:
+            return _hashed(kind, name, Counter({f"Type:Mesh->{name}": turn}))
+        component = "" if kind == GAME_OBJECT else f"/{_TYPES[kind]}"
+        return _hashed(kind, f"{_ROOT_NAME}/root{path}{component}" if self._full_paths else _ROOT_NAME + path, used)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        suffix = self.path.suffix.lower()
+        if suffix not in _FORMATS:
+            read_bytes(self.path)
+            raise SceneError(f"{suffix} models are not read; export it as binary FBX")
+        model = read_obj(self.path, split="g") if suffix == ".obj" else read_model(self.path)
+        self.notes = model.notes
+        if flag(self._settings, "bakeAxisConversion"):
+            self.notes += ("Bake Axis Conversion is not applied, so its colliders may be turned wrongly",)
+        parts = _parts_of(model, self._scale * (model.unit if flag(self._settings, "useFileScale", True) else 1))
+        if not any(part.mesh for part in parts):
+            raise SceneError("the model has no triangles")
+        tops = sum(part.parent == NO_PARENT for part in parts)
+        if tops == 1 and suffix != ".obj" and not flag(self._settings, "preserveHierarchy"):
+            return parts
+        return [Part("", NO_PARENT, IDENTITY), *(Part(p.name, p.parent + 1, p.matrix, p.mesh) for p in parts)]
+
+
+def _parts_of(model: Model, scale: float) -> list[Part]:
+    """Fold each node's pivots into it. Unity puts an object's origin at its rotation pivot."""
+    parts: list[Part] = []
+    zero = np.zeros(3)
+    # For each node: the part above it, then the transform, the transform of the mesh alone, and the pivot so far.
+    above: dict[int, tuple[int, Floats, Floats, Floats]] = {NO_PARENT: (NO_PARENT, IDENTITY, IDENTITY, zero)}
+    to_metres = MIRROR @ affine(np.eye(3) * scale)
+    plain = cache(lambda mesh: transformed(mesh, to_metres))
+    for position, node in enumerate(model.nodes):
+        parent, matrix, geometric, pivot = above[node.parent]
+        if not (node.pivot or "").startswith("Geometric"):
+            matrix = matrix @ node.matrix
+        elif not (node.pivot or "").endswith("Inverse"):  # Those only shield children from what we never hand down.
+            geometric = geometric @ node.matrix
+        if node.pivot:
+            above[position] = parent, matrix, geometric, node.matrix[:3, 3] if node.pivot == "RotationPivot" else pivot
+            continue
+        from_pivot = affine(np.eye(3), (-pivot).tolist())
+        mesh = node.mesh
+        if mesh:
+            moved = pivot.any() or geometric is not IDENTITY
+            mesh = transformed(mesh, to_metres @ from_pivot @ geometric) if moved else plain(mesh)
+        origin = (matrix[:3, :3] @ pivot + matrix[:3, 3]) * scale
+        above[position] = len(parts), from_pivot, IDENTITY, zero
+        parts.append(Part(node.name, parent, affine(matrix[:3, :3], origin), mesh))
+    return parts
+
+
+def _local(matrix: Floats) -> Fields:
+    """A Transform's fields. Unity cannot hold a shear either, so only the lengths of sheared axes are kept."""
+    keys = {"scale": np.linalg.norm(matrix[:3, :3], axis=0).tolist()} | split_transform(matrix)[0]
+    names = {"position": "m_LocalPosition", "rotation": "m_LocalRotation", "scale": "m_LocalScale"}
+    return {names[key]: dict(zip("xyzw", value, strict=False)) for key, value in keys.items() if value}
+
+
+def _hashed(kind: int, path: str, used: Counter[object]) -> int:
+    """The id that Unity 2019 and later derive from a type and a path.
+
+    >>> _hashed(GAME_OBJECT, "//RootNode/root", Counter())
+    919132149155446097
+    """
+    text = f"Type:{_TYPES[kind]}->{path}"
+    used[text] += 1
+    return int.from_bytes(xxhash.xxh64(f"{text}{used[text] - 1}".encode(errors="replace")).digest(), signed=True)
+
+
+def _name_table(fields: Fields) -> dict[tuple[int, str], list[int]]:
+    """The ids that an older .meta file lists for each class and name."""
+    ids = defaultdict(list)
+    for written, name in table(fields, "fileIDToRecycleName").items():
+        key = whole({"an id": written}, "an id")
+        ids[key // 100_000, str(name)].append(key)
+    for entry in entries(fields, "internalIDToNameTable"):
+        for kind in table(entry, "first"):
+            ids[whole({"a class": kind}, "a class"), str(entry.get("second"))].append(whole(entry["first"], kind))
+    return dict(ids)

@@ -1,0 +1,60 @@
+"""A prefab instance's overrides: each sets one leaf of one record."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, entries, ref, table
+
+_LONGEST_LIST = 1024  # The only lists that are used name layers, so there is no need to build a longer one.
+_DEEPEST_PATH = 32
+_ITEM = re.compile(r"data\[(\d{1,9})\]")
+
+
+def overrides_by_target(instance: Record) -> dict[int, list[Fields]]:
+    """An instance's overrides, by the id that their target has in the source."""
+    grouped = defaultdict(list)
+    for change in entries(table(instance.fields, "m_Modification"), "m_Modifications"):
+        grouped[ref(change, "target").id].append(change)
+    return dict(grouped)
+
+
+def overridden(kind: int, fields: Fields, changes: list[Fields]) -> Fields:
+    """Return the fields with the changes made, sharing what they leave alone. Stale paths are passed over.
+
+    >>> overridden(65, {"m_Size": {"x": "1", "y": "1"}}, [{"propertyPath": "m_Size.y", "value": "4"}])
+    {'m_Size': {'x': '1', 'y': '4'}}
+    """
+    known = fields if kind == SCRIPT else FIELDS.get(kind) or ()
+    paths = [(str(change.get("propertyPath")).split("."), change) for change in changes]
+    # A list gets its length before its items, wherever the file has them.
+    for steps, change in sorted(paths, key=lambda pair: (pair[0].count("Array"), pair[0][-1] != "size")):
+        if steps[0] in known and len(steps) <= _DEEPEST_PATH:
+            fields = _with_leaf(fields, steps, change)
+    return fields
+
+
+def _with_leaf(old: Any, steps: list[str], change: Fields) -> Any:
+    if not steps:
+        reference = ref(change, "objectReference")
+        if isinstance(old, dict | list):
+            return old
+        return reference if isinstance(old, Ref) or reference != NULL else change.get("value", "")
+    if steps[0] == "Array" and steps[1:] and isinstance(old, list | None):
+        return _with_item(old or [], steps[1:], change)
+    if not isinstance(old, dict | None):
+        return old
+    old = old or {}
+    return old | {steps[0]: _with_leaf(old.get(steps[0]), steps[1:], change)}
+
+
+def _with_item(old: list[Any], steps: list[str], change: Fields) -> list[Any]:
+    size = str(change.get("value"))
+    if steps == ["size"] and re.fullmatch(r"\d{1,10}", size):
+        length = min(int(size), _LONGEST_LIST)
+        return old[:length] + (old[-1:] or [None]) * (length - len(old))  # Unity repeats the last item.
+    match = _ITEM.fullmatch(steps[0])
+    if not match or int(match[1]) >= len(old) or len(old) > _LONGEST_LIST:
+        return old
+    row = int(match[1])
+    return [*old[:row], _with_leaf(old[row], steps[1:], change), *old[row + 1 :]]

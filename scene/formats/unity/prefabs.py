@@ -1,0 +1,143 @@
+"""Expanding prefab instances, so that a scene's records are all its own."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from scene.formats.unity.assets import Assets
+from scene.formats.unity.overrides import overridden, overrides_by_target
+from scene.formats.unity.records import (
+    GAME_OBJECT,
+    GAP,
+    INSTANCE,
+    NULL,
+    TRANSFORM,
+    TRANSFORMS,
+    Fields,
+    Record,
+    Ref,
+    entries,
+    ref,
+    table,
+)
+from scene.formats.unity.sources import Source, source_guid, survey
+
+Records = dict[int, Record]
+_ID_BITS = 0x7FFFFFFFFFFFFFFF
+
+
+def expand(path: Path, assets: Assets) -> Records:
+    """Return a file's records with every instance replaced by copies of its source's, overrides applied.
+
+    A GameObject gains the field `removed` if an instance removes it, and `adrift` (why) if its place is unknown.
+    """
+    sources = survey(path, assets)
+    fresh_ids = count(1 << 70)  # Beyond any id in a file.
+    for guid, source in sources.items():
+        source.records = _Expansion(source.records, fresh_ids, addressable=bool(guid)).of(sources)
+    return sources[""].records
+
+
+class _Expansion:
+    """One file. If it is `addressable`, other files refer to its copies, by ids that they can work out."""
+
+    def __init__(self, written: Records, fresh_ids: Iterator[int], *, addressable: bool) -> None:
+        self.written, self.fresh_ids, self.addressable = written, fresh_ids, addressable
+        self.records = {key: item for key, item in written.items() if item.kind != INSTANCE and not item.stripped}
+        self.placeholders: dict[int, dict[int, int]] = defaultdict(dict)  # By instance, then by original.
+        for key, item in written.items():
+            if original := ref(item.fields, "m_CorrespondingSourceObject").id:
+                self.placeholders[ref(item.fields, "m_PrefabInstance").id][original] = key
+
+    def of(self, sources: dict[str, Source]) -> Records:
+        for key, instance in self.written.items():
+            if guid := source_guid(instance):
+                self._place(key, instance, sources[guid])
+        return self.records
+
+    def _place(self, key: int, instance: Record, source: Source) -> None:
+        modification, changes = table(instance.fields, "m_Modification"), overrides_by_target(instance)
+        originals = _with_true_root(source, changes) if source.guessed_root else source.records
+        originals = originals | self._unresolved(self.placeholders[key], originals, source, changes)
+        ids = {original: self._id(key, original) for original in originals}
+        dropped = {item.id for item in entries(modification, "m_RemovedComponents", Ref)}
+        removed = {item.id for item in entries(modification, "m_RemovedGameObjects", Ref)}
+        for original, item in originals.items():
+            if original in dropped or ids[original] in self.records:  # Some old scenes hold the whole copy.
+                continue
+            fields = _relinked(item.fields, ids)
+            if original in changes:
+                fields = overridden(item.kind, fields, changes[original])
+            if original in removed:
+                fields = fields | {"removed": True}
+            if item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id:
+                fields = fields | {"m_Father": ref(modification, "m_TransformParent")}
+            self.records[ids[original]] = item if fields is item.fields else Record(item.kind, fields)
+
+    def _id(self, instance: int, original: int) -> int:
+        if original in self.placeholders[instance]:
+            return self.placeholders[instance][original]
+        key = (instance ^ original) & _ID_BITS
+        usable = self.addressable and key and abs(original) < 1 << 64
+        return key if usable and key not in self.written and key not in self.records else next(self.fresh_ids)
+
+    def _unresolved(
+        self, placeholders: dict[int, int], originals: Records, source: Source, changes: dict[int, list[Fields]]
+    ) -> Records:
+        """Records for what the instance mentions and the source does not have, so that it can be reported."""
+        lost = [original for original in placeholders if original not in originals]
+        if not (lost or source.problem or source.holds_colliders):
+            return {}
+        roots = (
+            key for key, item in originals.items() if item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id
+        )
+        root = next(roots, 0)
+        why = source.problem or f"its object is not found in {source.label}; unpack the instance in Unity"
+        made: Records = {}
+        for original in lost:
+            kind, other = self.written[placeholders[original]].kind, next(self.fresh_ids)
+            if kind == GAME_OBJECT or kind in TRANSFORMS:
+                owner, transform = (original, other) if kind == GAME_OBJECT else (other, original)
+                made[owner] = Record(GAME_OBJECT, {"m_Name": "?", "adrift": why})
+                made[transform] = Record(TRANSFORM, {"m_GameObject": Ref(owner), "m_Father": Ref(root)})
+        layers = [
+            change.get("value")
+            for target in changes.keys() - originals.keys()
+            for change in changes[target]
+            if change.get("propertyPath") == "m_Layer" and source.holds_colliders
+        ]
+        if root and (source.problem or layers):
+            gap = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
+            if source.is_model:  # Its colliders, if it has any, are on Default unless an override moves them.
+                gap["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
+            made[next(self.fresh_ids)] = Record(GAP, gap)
+        return made
+
+
+def _relinked(fields: Fields, ids: dict[int, int]) -> Fields:
+    """Point references within the source at the copies. None that is used lies deeper than the top level."""
+    links = {
+        name: Ref(ids[value.id]) if value.id in ids else NULL
+        for name, value in fields.items()
+        if type(value) is Ref and value.id and not value.guid
+    }
+    return fields | links if links else fields
+
+
+def _with_true_root(source: Source, changes: dict[int, list[Fields]]) -> Records:
+    """Tell the root's ids from the overrides: Unity always writes its name, and its whole position and rotation."""
+    paths = {target: {str(change.get("propertyPath")) for change in changes[target]} for target in changes}
+
+    def most_like(signs: set[str], otherwise: int) -> int:
+        best = max(paths, key=lambda target: len(paths[target] & signs), default=0)
+        return best if best and paths[best] & signs and otherwise not in paths else otherwise
+
+    assert source.guessed_root
+    owner, transform = source.guessed_root
+    placing = {"m_RootOrder", "m_LocalRotation.w", "m_LocalEulerAnglesHint.x", *(f"m_LocalPosition.{a}" for a in "xyz")}
+    ids = {key: key for key in source.records}
+    for guess, true in ((owner, most_like({"m_Name"}, owner)), (transform, most_like(placing, transform))):
+        if true not in source.records and true not in ids.values():
+            ids[guess] = true
+    return {ids[key]: Record(item.kind, _relinked(item.fields, ids)) for key, item in source.records.items()}

@@ -1,0 +1,132 @@
+"""The project round a scene: its assets by guid, its layers' names and its physics settings."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from scene.errors import SceneError
+from scene.files import decode, read_bytes
+from scene.formats.unity.binary import is_binary, read_binary
+from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Document, Fields, entries, flag
+from scene.formats.unity.text import read_text
+from scene.values import folded
+
+_BUILT_IN_LAYERS = ["Default", "TransparentFX", "Ignore Raycast", "", "Water", "UI"]
+_GUID = re.compile(r"^guid: *([0-9a-fA-F]{32})", re.MULTILINE)
+_TEXT_START = re.compile(r"\s*(<{7}.*\n)?(%YAML|--- !u!)")
+# Most of a project's assets are of kinds that hold no collider, and their metas need not be opened.
+_SHAPELESS = re.compile(r"\.(cs|dll|shader|mat|png|jpe?g|tga|tiff?|psd|exr|wav|mp3|ogg|anim|ttf)\.meta$", re.IGNORECASE)
+
+
+class Project:
+    """Reads each file once, for one load. `notes` gathers what was wrong with them."""
+
+    def __init__(self, scene: Path) -> None:
+        self.scene = scene.resolve()
+        self.root = _root_above(self.scene)
+        self.notes: list[str] = []
+        self._documents: dict[Path, Document | str] = {}
+        if self.root is None:
+            self.notes.append(
+                f"{scene.name} is not inside a Unity project's Assets folder, so its layers go by number and its "
+                "prefabs, models and terrains cannot be found; open it where it lies in its project"
+            )
+
+    def label(self, path: Path) -> str:
+        """A file's name for messages."""
+        return path.relative_to(self.root).as_posix() if self.root else path.name
+
+    def locate(self, guid: str) -> Path:
+        """Where the asset with this guid should be; the file itself may be absent."""
+        if guid not in self._assets:
+            cause = "no .meta file in the project has it" if self.root else "the scene is not in its project"
+            raise SceneError(f"guid {guid} is missing, as {cause}; restore the asset with its .meta file")
+        return self._assets[guid]
+
+    def document(self, path: Path) -> Document:
+        """The records of a scene, prefab or asset. Errors give the cause; the caller adds the file's name."""
+        if path not in self._documents:
+            try:
+                read = self._documents[path] = _read_document(path)
+                self.notes += [type(note)(f"{self.label(path)}: {note}") for note in read.notes]
+            except SceneError as error:
+                self._documents[path] = str(error)
+        document = self._documents[path]
+        if isinstance(document, str):
+            raise SceneError(document)
+        return document
+
+    @cached_property
+    def layers(self) -> list[str]:
+        """32 names that differ whatever their letter case, since a mask goes by bit and a scene by name."""
+        settings = self._settings("TagManager.asset", TAG_MANAGER, "layers go by number", needed=True)
+        written = entries(settings, "layers", str) or _BUILT_IN_LAYERS
+        names: list[str] = []
+        for bit, name in enumerate((written + [""] * 32)[:32]):
+            name = name.strip() or f"Layer {bit}"
+            while folded(name) in map(folded, names):
+                name += f" ({bit})"
+            names.append(name)
+        return names
+
+    @cached_property
+    def triggers_block(self) -> bool:
+        settings = self._settings("DynamicsManager.asset", PHYSICS_MANAGER, "triggers are taken to block", needed=False)
+        return flag(settings, "m_QueriesHitTriggers", flag(settings, "m_RaycastsHitTriggers", True))
+
+    def _settings(self, name: str, kind: int, otherwise: str, *, needed: bool) -> Fields:
+        if self.root is None:
+            return {}
+        path = self.root / "ProjectSettings" / name
+        try:
+            return next((item.fields for item in self.document(path).records.values() if item.kind == kind), {})
+        except SceneError as error:
+            if needed or path.exists():
+                self.notes.append(f"{self.label(path)}: {error}; without it, {otherwise}")
+            return {}
+
+    @cached_property
+    def _assets(self) -> dict[str, Path]:
+        assets: dict[str, Path] = {}
+        for meta in _metas(self.root) if self.root else ():
+            try:
+                # Latin-1 takes any bytes, and without its zeros UTF-16 spells a guid as ASCII does.
+                match = _GUID.search(read_bytes(meta).replace(b"\0", b"").replace(b"\r", b"\n").decode("latin-1"))
+            except SceneError:
+                continue  # Whatever needs this asset reports its guid as missing.
+            if match and not (match[1].lower() in assets and assets[match[1].lower()].exists()):
+                assets[match[1].lower()] = meta.with_suffix("")
+        return assets
+
+
+def _read_document(path: Path) -> Document:
+    data = read_bytes(path)
+    if is_binary(data):
+        return read_binary(data)
+    if not _TEXT_START.match(data[:400].replace(b"\0", b"").decode("ascii", errors="ignore")):
+        raise SceneError("this is not a Unity file, or only the start of one: it has no %YAML line or binary header")
+    return read_text(decode(data))
+
+
+def _root_above(scene: Path) -> Path | None:
+    """The parent of the nearest Assets folder, unless that is only a folder of the same name within a project."""
+    folders = [folder for folder in scene.parents if folder.name.casefold() in ("assets", "packages")]
+    roots = [folder.parent for folder in folders if (folder.parent / "ProjectSettings").is_dir()]
+    return next(iter(roots or [folder.parent for folder in folders if folder.name.casefold() == "assets"]), None)
+
+
+def _metas(root: Path) -> Iterator[Path]:
+    visited = set()  # Shared assets are often linked in, and links may loop.
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in visited:
+            subfolders.clear()
+        elif not visited:
+            subfolders[:] = sorted(name for name in subfolders if name.casefold() in ("assets", "packages"))
+        else:
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and not name.endswith("~"))
+            metas = (name for name in sorted(names) if name.lower().endswith(".meta") and not _SHAPELESS.search(name))
+            yield from (Path(folder, name) for name in metas)
+        visited.add(real)

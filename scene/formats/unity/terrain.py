@@ -1,0 +1,60 @@
+"""TerrainData as a surface of two triangles a square."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scene.errors import SceneError
+from scene.formats.unity.records import Fields, blob, entries, table, vector, whole
+from scene.geometry import Geometry
+
+_FULL_HEIGHT = 32766
+Window = tuple[range, range]  # Samples along X, and along Z.
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    heights: NDArray[np.int16]  # [z, x]
+    scale: tuple[float, ...]  # Metres from sample to sample on X and Z, and of the full height on Y.
+    trees: int
+    has_holes: bool
+
+    @property
+    def everywhere(self) -> Window:
+        return range(len(self.heights)), range(len(self.heights))
+
+    def under(self, low: tuple[float, float], high: tuple[float, float]) -> Window:
+        """The samples that cover a rectangle, given by its least and greatest (x, z) in the terrain's own metres."""
+        x, z = (
+            range(max(math.floor(start / step), 0), min(math.ceil(stop / step) + 1, len(self.heights)))
+            for start, stop, step in zip(low, high, self.scale[::2], strict=True)
+        )
+        return x, z
+
+    def surface(self, window: Window) -> Geometry:
+        z, x = np.meshgrid(window[1], window[0], indexing="ij")
+        vertices = np.stack([x, self.heights[z, x] / _FULL_HEIGHT, z], axis=-1) * self.scale
+        corner = np.arange(x.size, dtype=np.int32).reshape(x.shape)
+        near, right, far, across = corner[:-1, :-1], corner[:-1, 1:], corner[1:, :-1], corner[1:, 1:]
+        faces = np.stack([near, far, across, near, across, right], axis=-1)
+        return Geometry(vertices.reshape(-1, 3), faces.reshape(-1, 3))
+
+
+def triangles_in(window: Window) -> int:
+    return 2 * max(len(window[0]) - 1, 0) * max(len(window[1]) - 1, 0)
+
+
+def read_terrain(fields: Fields) -> Terrain:
+    heightmap = table(fields, "m_Heightmap")
+    side, scale = whole(heightmap, "m_Resolution", whole(heightmap, "m_Width")), vector(heightmap, "m_Scale")
+    samples = heightmap.get("m_Heights", [])
+    try:
+        heights = np.frombuffer(bytes.fromhex(samples), "<i2") if isinstance(samples, str) else np.array(samples, "i2")
+    except (TypeError, ValueError, OverflowError):
+        heights = np.empty(0, np.int16)
+    if side < 2 or heights.size != side * side or min(scale[::2]) <= 0:
+        raise SceneError(f"its heightmap is not {side} × {side} samples of some size; save it again in Unity")
+    trees = entries(table(fields, "m_DetailDatabase"), "m_TreeInstances")
+    return Terrain(heights.reshape(side, side), scale, len(trees), has_holes=0 in blob(heightmap, "m_Holes"))

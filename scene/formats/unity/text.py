@@ -1,0 +1,143 @@
+"""Unity's text files: YAML bodies under headers that no YAML loader accepts as one stream."""
+
+import re
+from functools import cache
+from typing import Any
+
+import yaml
+
+from scene.errors import SceneError, Unread
+from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Ref, record_of
+from scene.limits import MAX_DEPTH
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_HEADER = re.compile(r"\n--- !u!(\d{1,10}) &(-?\d{1,20})( stripped)?[ \t]*(?=\n|\Z)")
+_MARKER = re.compile(r"^(<{7}|\|{7}|={7}|>{7})(?: .*)?$", re.MULTILINE)
+# The references that hold a hierarchy together, which a whole file never leaves dangling.
+_LINKS = re.compile(
+    r"\n  (?:- component|- \d+|m_GameObject|m_Father|m_PrefabInstance|  m_TransformParent): \{fileID: (-?\d{1,20})\}"
+)
+_CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
+_RESTORE = "restore it from version control, or save it again in Unity"
+
+
+def read_text(text: str) -> Document:
+    """Return the records of a text scene, prefab or asset. Every value in them is still a string."""
+    document = Document()
+    text = _first_side(text, document.notes)
+    headers = list(_HEADER.finditer(text))
+    if not headers:
+        raise SceneError(f"the file holds no Unity objects, so it seems to be truncated; {_RESTORE}")
+    if text.count("\n---") > len(headers) or not text.endswith("\n"):
+        _check_ends(text, headers[-1].end())
+    line, counted, broken, ids, repeats = 1, 0, [], set(), 0
+    for header, end in zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=True):
+        kind, key = int(header[1]), int(header[2])
+        repeats += key in ids
+        ids.add(key)
+        if kind not in FIELDS or key in document.records:
+            continue
+        try:
+            fields = read_fields(text[header.end() : end], FIELDS[kind])
+            document.records[key] = record_of(kind, fields, stripped=bool(header[3]))
+        except SceneError as error:
+            line, counted = line + text.count("\n", counted, header.end()), header.end()
+            if kind != SCRIPT:
+                cause = "the file is truncated" if end == len(text) else "the file is damaged"
+                raise SceneError(f"the object at line {line} cannot be read ({error}): {cause}; {_RESTORE}") from None
+            broken.append(line)
+    if broken:
+        more = f" and {len(broken) - 1} more" if broken[1:] else ""
+        document.notes.append(f"the script at line {broken[0]}{more} could not be parsed, so its fields are not used")
+    if repeats:
+        document.notes.append(Unread(f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"))
+    linked = [*_LINKS.findall(text), *re.findall(r"-?\d+", "".join(_CHILDREN.findall(text)))]
+    if absent := set(map(int, linked)) - ids - {0}:
+        problem = f"the file refers to {len(absent)} objects that it lacks, so it is truncated or was badly merged"
+        document.notes.append(Unread(f"{problem}, and cells may read as free; {_RESTORE}"))
+    return document
+
+
+def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
+    """Return the fields under the one type name in `body`, parsing only those that are wanted (None for all).
+
+    >>> read_fields("Light:\\n  m_Name: No\\n  m_Range: 5\\n  m_Cookie: {fileID: 7}\\n", ("m_Name", "m_Cookie"))
+    {'m_Name': 'No', 'm_Cookie': Ref(id=7, guid='')}
+    """
+    chosen = "".join(_field_pattern(wanted).findall(body)) if wanted else ""
+    parsed = _parse(f"Type:{chosen}" if chosen else body)
+    fields = next(iter(parsed.values()), None) if isinstance(parsed, dict) else None
+    if not isinstance(fields, dict):
+        raise SceneError("it has no fields")
+    return fields
+
+
+@cache
+def _field_pattern(wanted: tuple[str, ...]) -> re.Pattern[str]:
+    """Matches a wanted field with the lines that continue it."""
+    return re.compile(rf"\n  (?:{'|'.join(wanted + PREFAB_LINKS)}):.*(?:\n(?!  \w).*)*")
+
+
+def _parse(source: str) -> Any:
+    """Build values from YAML events. A loader takes several times as long, and deep nesting overflows its C stack."""
+    open_items: list[list[Any]] = []
+    items: list[Any] = []
+    try:
+        for event in iter(_LOADER(source).get_event, None):
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                items.append(event.value)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                open_items.append(items)
+                items = []
+                if len(open_items) > MAX_DEPTH:
+                    raise SceneError(f"its values nest more than {MAX_DEPTH} deep")
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                value = _mapping(items) if kind is yaml.MappingEndEvent else items
+                items = open_items.pop()
+                items.append(value)
+            elif kind is yaml.AliasEvent:
+                items.append(f"*{event.anchor}")  # Unity has no aliases, so this is a name.
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise SceneError(getattr(error, "problem", None) or str(error).partition("\n")[0]) from None
+    return items[0] if items else None
+
+
+def _mapping(items: list[Any]) -> Fields | Ref:
+    fields = dict(zip(map(str, items[::2]), items[1::2], strict=True))
+    if "fileID" not in fields:
+        return fields
+    return Ref(int(fields["fileID"]), str(fields.get("guid", "")).lower())
+
+
+def _first_side(text: str, notes: list[str]) -> str:
+    """Settle merge conflicts in favour of their first side. Dropped lines are left blank, to keep line numbers."""
+    if "\n<<<<<<<" not in text and not text.startswith("<<<<<<<"):
+        return text
+    lines, first = text.split("\n"), 0
+    depth = dropped_at = 0  # How many conflicts are open, and which of them is past its first side.
+    for row, line in enumerate(lines):
+        marker = line[0] if _MARKER.match(line) else ""
+        if marker == "<":
+            depth, first = depth + 1, first or row + 1
+        elif marker == ">" and depth:
+            depth, dropped_at = depth - 1, 0 if dropped_at == depth else dropped_at
+        elif marker:
+            dropped_at = dropped_at or depth
+        if marker or dropped_at:
+            lines[row] = ""
+    if first:
+        notes.append(Unread(f"line {first} starts an unresolved merge conflict; the first side is used: resolve it"))
+    return "\n".join(lines)
+
+
+def _check_ends(text: str, last_body: int) -> None:
+    """Refuse a header that is not whole, and a last line that stops short."""
+    for start in re.finditer(r"\n--- !u", text):
+        if not _HEADER.match(text, start.start()):
+            line = text.count("\n", 0, start.end()) + 1
+            raise SceneError(f"line {line} is not a whole header: the file is truncated or damaged; {_RESTORE}")
+    last_line = text[last_body:].rpartition("\n")[2]
+    finished = re.fullmatch(r" +(- |[^:]+: ).*|.*['\"}]", last_line) and last_line.count("{") <= last_line.count("}")
+    if not text.endswith("\n") and not finished:
+        raise SceneError(f"the file stops in the middle of a line, so it is truncated; {_RESTORE}")

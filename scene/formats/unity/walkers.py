@@ -1,0 +1,67 @@
+"""Who walks where: the player, the target and the agents, from scripts' references and from names."""
+
+from typing import Any
+
+from scene.formats.unity.grid_script import GridScript
+from scene.formats.unity.records import CAMERA, SCRIPT, Fields, Ref
+from scene.formats.unity.scripts import numbers, spelled
+from scene.formats.unity.tree import GameObject
+from scene.records import Agent
+from scene.values import folded
+
+
+def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: GridScript | None) -> dict[str, Any]:
+    """Return a Scene's `player`, `target` and `agents`."""
+
+    def pointed_at(scripts: list[Fields], *names: str) -> GameObject | None:
+        found = (
+            by_id.get(value.id)
+            for fields in scripts
+            for wanted in names
+            for name, value in fields.items()
+            if isinstance(value, Ref) and not value.guid and spelled(name) == wanted
+        )
+        return next((item for item in found if item and not item.adrift), None)
+
+    def named(name: str) -> GameObject | None:
+        return next((item for item in placed if folded(item.name) == name), None)
+
+    placed = [item for item in objects if item.live and not item.adrift]
+    local = sorted(_scripts(grid.owner), key=lambda fields: fields is not grid.fields) if grid else []
+    goals: dict[GameObject, GameObject] = {}
+    speeds: dict[GameObject, float] = {}
+    for item in sorted(placed, key=lambda item: item.name):
+        for fields in [] if grid and item is grid.owner else _scripts(item):
+            goal = pointed_at([fields], "target")
+            if goal and goal is not item and item not in goals:
+                goals[item] = goal
+                given = (value for name, value in numbers(fields).items() if name in ("speed", "movespeed"))
+                speeds[item] = next((speed for speed in given if speed > 0), Agent.speed)
+
+    first = next(iter(goals), None)
+    player, target = pointed_at(local, "player", "seeker", "start"), pointed_at(local, "target", "destination", "goal")
+    if player is None or player is (target or _goal(goals, player, first) or named("target")):
+        player = first or named("player") or named("seeker")
+    target = target or _goal(goals, player, first) or named("target")
+    agents = [
+        Agent(
+            item.name,
+            item.world_position,
+            None if goal is target else "player" if goal is player else goal.world_position,
+            speeds[item],
+        )
+        for item, goal in goals.items()
+    ]
+    return {"player": player and player.world_position, "target": target and target.world_position, "agents": agents}
+
+
+def _goal(goals: dict[GameObject, GameObject], *agents: GameObject | None) -> GameObject | None:
+    """The target of the first of these that is an agent."""
+    return next((goals[item] for item in agents if item and item in goals), None)
+
+
+def _scripts(item: GameObject) -> list[Fields]:
+    """The scripts whose references count. A follow camera has a `target` too, and walks nowhere."""
+    if not item.live or any(component.kind == CAMERA for component in item.components):
+        return []
+    return [component.fields for component in item.components if component.kind == SCRIPT]

@@ -1,0 +1,61 @@
+"""Public projects, against grids that a separate importer and PhysX worked out."""
+
+import json
+
+import numpy as np
+import pytest
+
+from scene.formats import load_scene, save_scene
+from tests.support import SHARED, needs_shared
+from tests.support.unity import blocked_mask
+
+pytestmark = needs_shared
+UNITY = SHARED / "unity"
+CASES = json.loads((UNITY / "expected.json").read_text(encoding="utf-8")) if UNITY.is_dir() else []
+
+
+def opened(scene):
+    pytest.importorskip("UnityPy")
+    return load_scene(UNITY / scene)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["scene"].split("/")[1])
+def test_scene_matches_cell_for_cell(case):
+    level = opened(case["scene"])
+    for end in ("player", "target"):
+        assert getattr(level, end) == (case[end] and pytest.approx(case[end], abs=0.006))
+    assert len(level.agents) == case["agents"]
+    if case["grid"]:
+        assert list(level.settings.unwalkable) == case["layers"]
+        for key, value in case["grid"].items():
+            assert level.settings[key] == pytest.approx(value)
+    else:
+        assert level.settings.size is None
+    for scan in filter(lambda scan: scan and scan["grid"], (case, case.get("probe"))):
+        assert sum(item.layer in scan["layers"] for item in level._owners.values()) == scan["colliders_on_mask"]
+        expected = np.array([list(line) for line in (UNITY / scan["mask"]).read_text().split()])
+        blocked = blocked_mask(level, **scan["grid"], unwalkable=scan["layers"])
+        assert blocked.shape == expected.shape
+        assert (blocked == (expected == "#"))[expected != "?"].all()
+
+
+def test_penalties_and_the_blend_road_are_reported():
+    warnings = "\n".join(opened("projects/lague-episode-10/Assets/Pathfinding.unity").warnings)
+    assert 'ground = ["Road", "Grass"]\n[grid.costs]\nRoad = 1.0\nGrass = 1.5' in warnings
+    assert "penalties are incomplete" in warnings
+    assert "Assets/Models/Road.blend" in warnings
+
+
+def test_model_instances_survive_saving(tmp_path):
+    level = opened("projects/lague-boids/Assets/Scenes/Obstacles.unity")
+    save_scene(level, tmp_path / "copy.toml")
+    probe = {"center": [0, 4, 0], "size": [22, 22], "node_radius": 0.125, "unwalkable": "Obstacle"}
+    assert (blocked_mask(load_scene(tmp_path / "copy.toml"), **probe) == blocked_mask(level, **probe)).all()
+
+
+@pytest.mark.parametrize("kept", [60, 5000, 25000])
+def test_truncated_binary_scene(tmp_path, kept):
+    data = (UNITY / "projects/lague-episode-02/Assets/Pathfinding Test.unity").read_bytes()
+    (tmp_path / "cut.unity").write_bytes(data[:kept])
+    with pytest.raises(ValueError, match=f"truncated: it has {kept:,} of its 25,252 bytes"):
+        load_scene(tmp_path / "cut.unity")
