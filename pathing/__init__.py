@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 # Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
 _PUBLIC = {
+    "Comparison": "pathing.comparison",
+    "FlowField": "pathing.flow",
     "Grid": "pathing.grid",
+    "NavMesh": "pathing.navmesh",
     "Route": "pathing.route",
     "Scene": "scene",
     "SceneError": "scene",
@@ -21,8 +24,11 @@ _PUBLIC = {
     "Simulation": "pathing.simulation",
     "Status": "pathing.route",
     "build_grid": "pathing.scan",
+    "build_navmesh": "pathing.navmesh",
+    "compare": "pathing.comparison",
     "find_path": "pathing.find",
     "find_paths": "pathing.batch",
+    "flow_field": "pathing.flow",
     "load_grid": "pathing.grid_files",
     "load_scene": "scene",
     "plot": "pathing.view.show",
@@ -35,10 +41,16 @@ __all__ = list(_PUBLIC)
 
 if TYPE_CHECKING:
     from pathing.batch import find_paths as find_paths
+    from pathing.comparison import Comparison as Comparison
+    from pathing.comparison import compare as compare
     from pathing.find import find_path as find_path
+    from pathing.flow import FlowField as FlowField
+    from pathing.flow import flow_field as flow_field
     from pathing.grid import Grid as Grid
     from pathing.grid_files import load_grid as load_grid
     from pathing.grid_files import save_grid as save_grid
+    from pathing.navmesh import NavMesh as NavMesh
+    from pathing.navmesh import build_navmesh as build_navmesh
     from pathing.route import Route as Route
     from pathing.route import Status as Status
     from pathing.scan import build_grid as build_grid

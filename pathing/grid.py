@@ -159,7 +159,13 @@ class Grid(Frozen):
         key = ("graph", moves, cut_corners and moves == 8)
         if key not in self._caches:
             height = None if self._height is None else self._height / self._layout.width
-            self._caches.setdefault(key, Graph(self.walkable, height, self._cost, self._barred, *key[1:]))
+            swept, sweep = self.settings.agent_radius is not None, None
+            if swept and self.scene is not None:
+                from pathing.scan.shortcuts import sweeper
+
+                sweep = sweeper(self.scene, self.settings, self.height)
+            graph = Graph(self.walkable, height, self._cost, self._barred, *key[1:], swept=swept, sweep=sweep)
+            self._caches.setdefault(key, graph)
         return self._caches[key]
 
     @cached_property

@@ -66,7 +66,7 @@ class Route(Frozen):
     trace: Trace | None
     _grid: Grid
     _ends: tuple[tuple[int, int], tuple[int, int]]  # The cells asked for, after snapping. They may be outside.
-    _line: Floats | None  # (m, 2) grid coordinates, when the route does not step from cell to cell.
+    _line: Floats | None  # As `Found.line`, when the route does not step from cell to cell.
     _asked: tuple[Any, ...]
 
     def __init__(
@@ -108,9 +108,12 @@ class Route(Frozen):
     def points(self) -> Floats:
         """(m, 3): the line that is walked, in the world."""
         grid, line = self._grid, self.cells if self._line is None else self._line
-        # A navmesh route turns on corners, but only on level grids, where any cell of it gives the height.
-        under = np.where((line == np.rint(line)).all(axis=1, keepdims=True), line, self.cells[:1]).astype(np.int64)
-        return read_only(np.insert(grid._layout.to_world(line), 1, grid.height[under[:, 0], under[:, 1]], axis=1))
+        if line.shape[1] == 3:
+            heights = line[:, 2] * grid._layout.width
+        else:  # A line with no heights of its own is level.
+            under = self.cells if self._line is None else self.cells[:1]
+            heights = grid.height[under[:, 0], under[:, 1]]
+        return read_only(np.insert(grid._layout.to_world(line[:, :2]), 1, heights, axis=1))
 
     def __bool__(self) -> bool:
         return self.status is Status.found

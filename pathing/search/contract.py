@@ -32,7 +32,9 @@ class Found(NamedTuple):
     cells: Ints = NO_CELLS  # (n, 2), from start to goal.
     length: float = math.inf
     cost: float = math.inf
-    line: Floats | None = None  # (m, 2) turning points, with cell (x, z) centred on (x, z); None from cell to cell.
+    # (m, 2) turning points, with cell (x, z) centred on (x, z); None from cell to cell.
+    # Where cells differ in height there is a third column, the height, and a point wherever the slope changes.
+    line: Floats | None = None
     events: Floats | None = None  # A trace, laid out as in `recording`.
 
 

@@ -1,5 +1,6 @@
 """Graph: all that a search sees of a grid, and the tables that are derived from it."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from pathing.search.contract import FOUND, Found, measure
 from pathing.search.steps import label_regions, legal_steps
 from scene.frozen import Bools, Bytes, Floats, Ints
+
+# Whether the character's body hits anything between each pair of points, which are rows as in `Found.line`.
+Sweep = Callable[[Floats, Floats], Bools]
 
 
 class Graph:
@@ -26,7 +30,12 @@ class Graph:
         barred: Bytes | None,
         moves: int,
         cut_corners: bool,
+        *,
+        swept: bool = False,
+        sweep: Sweep | None = None,
     ) -> None:
+        # Whether each step was swept against meshes, as any shortcut then must be; and the means, given a scene.
+        self.swept, self.sweep = swept, sweep
         self.walkable, self.moves, self.cut_corners = walkable, moves, cut_corners
         self.shape, self.depth = walkable.shape, walkable.shape[1]
         self.free = walkable.reshape(-1).data  # Quicker than numpy to ask for one cell.

@@ -9,6 +9,7 @@ from scene.kernels import kernel
 # Directions go round from +X towards +Z. Even ones are straight, and d ^ 4 is the opposite of d.
 DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 DZ = np.array([0, 1, 1, 1, 0, -1, -1, -1])
+DIRECTION_OF = np.array([[5, 4, 3], [6, 8, 2], [7, 0, 1]])  # By [dx + 1, dz + 1]; 8 for standing still.
 STRAIGHT_BITS = 0b01010101
 # The lowest direction in each byte.
 FIRST_DIRECTION = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)], np.uint8)

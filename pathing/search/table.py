@@ -23,8 +23,12 @@ TRACE = "trace=True"
 COSTS = "cells that differ in cost"
 HEIGHTS = "cells that differ in height"
 BARRED_STEPS = "steps that a ledge or a thin obstacle forbids"
+SWEEPS = "agent_radius"
+NO_MESHES = "agent_radius on a grid that has no scene to sweep it against"
 
-_USUAL = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
+_ANY_ANGLE = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
+_ANY_BODY = frozenset({SWEEPS, NO_MESHES})  # Steps from cell to cell were swept when the grid was scanned.
+_USUAL = _ANY_ANGLE | _ANY_BODY
 _ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS}
 _ANY_RULES = _ANY_GRID | {FOUR_MOVES, CUT_CORNERS}
 
@@ -39,6 +43,7 @@ class Algorithm:
     optimal: bool
     # False for the tutorial alone, which has its own way to find an end's cell and searches from blocked ones.
     checks_ends: bool = True
+    any_angle: bool = False  # Whether its routes may leave the steps from cell to cell.
 
     def load(self, function: str | None = None) -> Callable[..., Any]:
         module, own = self.function.split(".")
@@ -56,10 +61,11 @@ ALGORITHMS = {
         Algorithm("astar", "astar.search", _ANY_RULES | {HEURISTIC}, optimal=True),
         Algorithm("dijkstra", "astar.dijkstra", _ANY_RULES, optimal=True),
         Algorithm("jps", "jps.search", _USUAL, optimal=True),
+        Algorithm("navmesh", "polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
         Algorithm(
             "tutorial",
             "tutorial.search",
-            frozenset({EIGHT_MOVES, CUT_CORNERS, TRACE, HEIGHTS}),
+            _ANY_BODY | {EIGHT_MOVES, CUT_CORNERS, TRACE, HEIGHTS},
             False,
             checks_ends=False,
         ),
@@ -103,6 +109,8 @@ def choose(
         COSTS: graph.cost is not None,
         HEIGHTS: graph.height is not None,
         BARRED_STEPS: graph.barred,
+        SWEEPS: graph.swept,
+        NO_MESHES: graph.swept and graph.sweep is None,
     }
     _check_honoured(algorithm, [need for need, needed in asked.items() if needed])
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
