@@ -21,7 +21,7 @@ def is_model(path: Path) -> bool:
 
 
 class Assets:
-    """Errors name the asset, the cause and the remedy. `records` are the scene's, for references within it."""
+    """Errors name the asset, the cause and the remedy. `records` serve references within the scene."""
 
     def __init__(self, project: Project) -> None:
         self.project = project

@@ -165,7 +165,7 @@ def _parts_of(model: Model, scale: float) -> list[Part]:
             mesh = transformed(mesh, to_metres @ from_pivot @ geometric) if moved else plain(mesh)
         origin = (matrix[:3, :3] @ pivot + matrix[:3, 3]) * scale
         above[position] = len(parts), from_pivot, IDENTITY, zero
-        parts.append(Part(node.name, parent, affine(matrix[:3, :3], origin), mesh))
+        parts.append(Part(node.name, parent, affine(matrix[:3, :3], origin.tolist()), mesh))
     return parts
 
 

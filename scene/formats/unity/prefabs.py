@@ -108,7 +108,7 @@ class _Expansion:
             if change.get("propertyPath") == "m_Layer" and source.holds_colliders
         ]
         if root and (source.problem or layers):
-            gap = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
+            gap: Fields = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
             if source.is_model:  # Its colliders, if it has any, are on Default unless an override moves them.
                 gap["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
             made[next(self.fresh_ids)] = Record(GAP, gap)

@@ -106,7 +106,7 @@ def _read_document(path: Path) -> Document:
     if is_binary(data):
         return read_binary(data)
     if not _TEXT_START.match(data[:400].replace(b"\0", b"").decode("ascii", errors="ignore")):
-        raise SceneError("this is not a Unity file, or only the start of one: it has no %YAML line or binary header")
+        raise SceneError("this is not a Unity file, or is truncated: it has no %YAML line or binary header")
     return read_text(decode(data))
 
 
@@ -118,7 +118,7 @@ def _root_above(scene: Path) -> Path | None:
 
 
 def _metas(root: Path) -> Iterator[Path]:
-    visited = set()  # Shared assets are often linked in, and links may loop.
+    visited: set[str] = set()  # Shared assets are often linked in, and links may loop.
     for folder, subfolders, names in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
         if real in visited:

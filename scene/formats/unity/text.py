@@ -7,7 +7,9 @@ from typing import Any
 import yaml
 
 from scene.errors import SceneError, Unread
-from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Ref, record_of
+from scene.files import line_at
+from scene.formats.unity import records as unity
+from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
 from scene.limits import MAX_DEPTH
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -18,6 +20,15 @@ _LINKS = re.compile(
     r"\n  (?:- component|- \d+|m_GameObject|m_Father|m_PrefabInstance|  m_TransformParent): \{fileID: (-?\d{1,20})\}"
 )
 _CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
+# The last field that is read of each class.
+_CLOSING = {
+    unity.GAME_OBJECT: "m_IsActive",
+    unity.MESH_COLLIDER: "m_Mesh",
+    unity.TERRAIN: "m_TerrainData",
+    unity.INSTANCE: "m_SourcePrefab",
+    **dict.fromkeys(unity.TRANSFORMS, "m_Father"),
+    **dict.fromkeys((unity.BOX, unity.SPHERE, unity.CAPSULE, unity.CHARACTER), "m_Center"),
+}
 _RESTORE = "restore it from version control, or save it again in Unity"
 
 
@@ -51,11 +62,23 @@ def read_text(text: str) -> Document:
         document.notes.append(f"the script at line {broken[0]}{more} could not be parsed, so its fields are not used")
     if repeats:
         document.notes.append(Unread(f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"))
+    if sign := _sign_of_loss(text, ids, document.records.get(int(headers[-1][2]))):
+        document.notes.append(
+            Unread(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}")
+        )
+    return document
+
+
+def _sign_of_loss(text: str, ids: set[int], last: Record | None) -> str:
+    """What shows that part of a file is gone, although the rest parses."""
     linked = [*_LINKS.findall(text), *re.findall(r"-?\d+", "".join(_CHILDREN.findall(text)))]
     if absent := set(map(int, linked)) - ids - {0}:
-        problem = f"the file refers to {len(absent)} objects that it lacks, so it is truncated or was badly merged"
-        document.notes.append(Unread(f"{problem}, and cells may read as free; {_RESTORE}"))
-    return document
+        return f"the file lacks {len(absent)} of the objects that it refers to"
+    closing = _CLOSING.get(last.kind) if last and not last.stripped else None
+    # Files from generators may leave a field out everywhere, but an instance is nothing without its source.
+    if last and closing and closing not in last.fields and (closing in text or last.kind == unity.INSTANCE):
+        return f"the file's last object has no {closing}"
+    return ""
 
 
 def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
@@ -135,7 +158,7 @@ def _check_ends(text: str, last_body: int) -> None:
     """Refuse a header that is not whole, and a last line that stops short."""
     for start in re.finditer(r"\n--- !u", text):
         if not _HEADER.match(text, start.start()):
-            line = text.count("\n", 0, start.end()) + 1
+            line = line_at(text, start.end())
             raise SceneError(f"line {line} is not a whole header: the file is truncated or damaged; {_RESTORE}")
     last_line = text[last_body:].rpartition("\n")[2]
     finished = re.fullmatch(r" +(- |[^:]+: ).*|.*['\"}]", last_line) and last_line.count("{") <= last_line.count("}")

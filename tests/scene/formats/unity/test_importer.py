@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+import trimesh
+import xxhash
+
+from scene.formats.unity.importer import _parts_of
+from scene.geometry import Geometry
+from scene.models.nodes import Model, Node, affine
+from tests.support.unity import UNWALK, Handle, Ref, UnityProject, moved
+
+OBJ = "o Ignored\nv 1 0 0\nv 2 0 0\nv 1 1 1\nv 5 5 5\ng Small\nf 1 2 3\ng Large\nf 1 2 4\n"
+ROOTS = {
+    "table": Handle(100004, 400004),
+    "2019": Handle(-927199367670048503, -4216859302048453862),
+    "2020": Handle(919132149155446097, -8679921383154817045),
+}
+METAS = {
+    "table": {"fileIDToRecycleName": {100000: "Large", 100004: "//RootNode", 400004: "//RootNode", 4300002: "Small"}},
+    "2019": {"internalIDToNameTable": []},
+    "2020": {"internalIDToNameTable": [], "meshes": {"fileIdsGeneration": 2}},
+}
+
+
+@pytest.fixture
+def scene(tmp_path):
+    scene = UnityProject(tmp_path).file("Level.unity")
+    scene.grid()
+    return scene
+
+
+def hashed(text):
+    return int.from_bytes(xxhash.xxh64(text.encode()).digest(), signed=True)
+
+
+def model(scene, meta, name="Rocks.obj", content=OBJ, **meshes):
+    settings = meta | {"meshes": {"globalScale": 2, "useFileScale": 1, **meta.get("meshes", {}), **meshes}}
+    return scene.project.asset(name, content, ModelImporter=settings)
+
+
+def with_mesh(scene, key, guid):
+    scene.attach(scene.add("Rock", layer=UNWALK), "MeshCollider", m_Mesh=Ref(key, guid))
+    return scene.load()
+
+
+@pytest.mark.parametrize(
+    ("meta", "key"),
+    [
+        (METAS["table"], 4300002),
+        ({"internalIDToNameTable": [{"first": {43: -77}, "second": "Small"}]}, -77),
+        (METAS["2020"], hashed("Type:Mesh->Small0")),
+    ],
+)
+def test_which_mesh_mirrored_and_scaled(scene, meta, key):
+    assert with_mesh(scene, key, model(scene, meta))["Rock"].mesh.bounds.tolist() == [[-4, 0, 0], [-2, 2, 2]]
+
+
+def test_an_unknown_mesh_id_is_not_guessed(scene):
+    assert "mesh 5: Assets/Rocks.obj: none of its 2 meshes" in with_mesh(scene, 5, model(scene, {})).warnings[0]
+
+
+def glb():
+    box = trimesh.creation.box(bounds=[[1, 0, 0], [2, 1, 3]])
+    return trimesh.Scene({"Box": box}).export(file_type="glb")
+
+
+def test_a_gltf_with_one_mesh_means_that_mesh(scene):
+    guid = scene.project.asset("Box.GLB", glb(), ScriptedImporter={"serializedVersion": 2})
+    assert with_mesh(scene, 5, guid)["Rock"].mesh.bounds.tolist() == [[-2, 0, 0], [-1, 1, 3]]
+
+
+def test_a_placed_gltf_is_told_by_its_overrides(scene):
+    guid = scene.project.asset("Box.glb", glb(), ScriptedImporter={"serializedVersion": 2})
+    instance = scene.instance(guid, [(7, "m_Name", "Shed"), (7, "m_Layer", UNWALK), *moved(8, (5, 0, 0))])
+    scene.attach(scene.placeholder(instance, guid, Handle(7, 8)), "MeshCollider", m_Mesh=Ref(5, guid))
+    assert scene.load()["Shed"].mesh.bounds.tolist() == [[3, 0, 0], [4, 1, 3]]
+
+
+@pytest.mark.parametrize(
+    ("era", "child"),
+    [
+        ("table", 100000),
+        ("2019", hashed("Type:GameObject->//RootNode/Large0")),
+        ("2020", hashed("Type:GameObject->//RootNode/root/Large0")),
+    ],
+)
+def test_a_placed_model_with_generated_colliders(scene, era, child):
+    guid = model(scene, METAS[era], addColliders=1)
+    scene.instance(guid, [*moved(ROOTS[era].transform, (1, 0, 0)), (child, "m_Layer", UNWALK)])
+    level = scene.load()
+    assert level["Rocks/Large"].mesh.bounds.tolist() == [[-9, 0, 0], [-1, 10, 10]]
+    assert (level["Large"].layer, level["Small"].layer, level.warnings) == ("UnWalk", "Default", ())
+
+
+def test_a_collider_on_an_unresolved_child_is_named(scene):
+    guid = model(scene, METAS["2020"])
+    instance = scene.instance(guid, [(7, "m_Layer", UNWALK)])
+    scene.attach(scene.placeholder(instance, guid, Handle(7, 8)), "BoxCollider", m_Size=(1, 1, 1))
+    level = scene.load()
+    assert "BoxCollider of 'Rocks/?' on layer 'UnWalk' is left out" in level.warnings[0]
+    assert level.layers == ()
+
+
+def test_a_generated_collider_on_an_unresolved_child_is_named(scene):
+    scene.instance(model(scene, METAS["2020"], addColliders=1), [(7, "m_Layer", UNWALK)])
+    assert "MeshCollider in 'Rocks' on layer 'UnWalk' is left out" in scene.load().warnings[0]
+
+
+@pytest.mark.parametrize(("generated", "words"), [(0, "may have the wrong size"), (1, "a MeshCollider in 'House'")])
+def test_an_unreadable_model_that_may_block(scene, generated, words):
+    guid, root = model(scene, METAS["2020"], "House.blend", "BLENDER", addColliders=generated), ROOTS["2020"]
+    instance = scene.instance(guid, [(root.id, "m_Layer", UNWALK)])
+    scene.attach(scene.placeholder(instance, guid, root), "BoxCollider", m_Size=(1, 1, 1))
+    (warning,) = scene.load().warnings
+    assert words in warning
+
+
+def test_pivots_move_the_origin_and_nothing_else():
+    def shift(*offset):
+        return affine(np.eye(3), offset)
+
+    mesh = Geometry([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]])
+    steps = {
+        "Translation": shift(10, 0, 0),
+        "RotationPivot": shift(1, 2, 0),
+        "Rotation": affine(np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])),
+        "RotationPivotInverse": shift(-1, -2, 0),
+        "GeometricTranslation": shift(0, 0, 4),
+    }
+    nodes = [Node(kind, row - 1, matrix, pivot=kind) for row, (kind, matrix) in enumerate(steps.items())]
+    nodes += [Node("Door", 4, mesh=mesh), Node("Undo", 5, shift(0, 0, -4), pivot="GeometricTranslationInverse")]
+    source = Model([*nodes, Node("Knob", 6, shift(3, 0, 0))])
+    door, knob = _parts_of(source, 0.5)
+    assert door.matrix[:3, 3].tolist() == [5.5, 1, 0]
+    assert door.mesh.vertices[0].tolist() == [0.5, -1, 2]
+    assert (door.matrix @ knob.matrix)[:3, 3] == pytest.approx(source.world_matrices()[-1][:3, 3] * 0.5)
