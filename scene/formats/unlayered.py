@@ -16,7 +16,7 @@ from scene.settings import Settings
 from scene.values import folded
 
 # Cells along the longer side of a fitted grid: the range that is left alone, and what is aimed for outside it.
-_FEWEST_CELLS, _MOST_CELLS = 5, 2048
+_FEWEST_CELLS, _MOST_CELLS = 5, 1536
 _ENOUGH_CELLS, _AMPLE_CELLS = 64, 1024
 _WIDEST_BODY = 3.0  # Metres.
 _WALKERS = "Characters"

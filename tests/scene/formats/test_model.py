@@ -79,7 +79,7 @@ def test_layers_given_later_replace_a_saved_guess_but_not_an_edited_mask(tmp_pat
     assert load_scene(saved, layers={"Walls": "Wall*"}).settings.unwalkable == ("Walls",)
 
 
-@pytest.mark.parametrize(("scale", "radius"), [(1, 0.5), (200, 0.5), (1000, 5), (0.01, 0.001)])
+@pytest.mark.parametrize(("scale", "radius"), [(1, 0.5), (150, 0.5), (200, 1), (1000, 5), (0.01, 0.001)])
 def test_the_node_radius_suits_the_size(tmp_path, room, scale, radius):
     level = load_scene(room, scale=scale)
     assert level.settings.node_radius == radius
