@@ -33,7 +33,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     [[True, False, True], [False, False, False], [True, False, True]]
     """
     _check_scene(level)
-    with located("[grid]"):
+    with located(level._source), located("[grid]"):
         resolved = fitted(level, level._settings_with(settings) if settings else level.settings)
         layout = layout_of(resolved)
     notes = level._warnings_for(resolved)
