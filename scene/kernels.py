@@ -2,7 +2,7 @@
 
 numba renews a cached function only when that function's own file changes, so a kernel that calls into another
 file would go stale. The cache therefore lives in a folder named by a hash of every file that holds kernels.
-Constants that kernels read must be defined in such a file.
+A file that holds only constants for kernels says so in a comment that starts with "# Kernels read".
 """
 
 import hashlib
@@ -15,7 +15,9 @@ from typing import Any, TypeVar, overload
 
 import numba
 import platformdirs
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,13 +51,28 @@ def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = Fa
     return compile_later(function) if function else compile_later
 
 
+@intrinsic
+def prefetch(typing_context: Any, array: Any, row: Any) -> Any:
+    """In a kernel, `prefetch(array, row)` starts fetching a row from memory. Any row is safe: nothing is read."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view, word = context.make_array(signature.args[0])(context, builder, arguments[0]), ir.IntType(32)
+        offset = builder.mul(builder.extract_value(view.strides, 0), arguments[1])
+        address = builder.gep(builder.bitcast(view.data, ir.IntType(8).as_pointer()), [offset])
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # For reading, to keep, as data.
+
+    return numba.void(array, numba.int64), generate
+
+
 @cache
 def _cache_folder() -> str:
     root = Path(__file__).parent.parent
     digest = hashlib.sha256()
     for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
         source = path.read_bytes()
-        if b"\n@kernel" in source or path.name == "kernels.py":
+        if b"\n@kernel" in source or b"# Kernels read" in source:
             digest.update(source)
     home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("unwalk", appauthor=False)
     return str(Path(home) / f"kernels-{digest.hexdigest()[:16]}")

@@ -1,6 +1,8 @@
 """Spreading kernel calls over the cores."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -8,6 +10,8 @@ from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_CHUNK_SECONDS, _LARGEST_CHUNK = 0.002, 256
 
 
 def core_count() -> int:
@@ -24,6 +28,43 @@ def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
     if len(jobs) < 2 or cores < 2:
         return [work(job) for job in jobs]
     return list(_pool(cores, os.getpid()).map(work, jobs))
+
+
+def in_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
+    """Return `work(chunk)` for slices that cover `count` items, in order, when it is not known how long an item takes.
+
+    Chunks are sized to last a few milliseconds: long enough to outweigh Python, and short enough for Ctrl-C.
+    """
+    lock, cores, taken = threading.Lock(), min(core_count(), count), 0
+    results: dict[int, Result] = {}
+
+    def serve(_: int) -> None:
+        nonlocal taken
+        size = 1
+        while True:
+            with lock:
+                chunk = slice(taken, min(taken + min(size, 1 + (count - taken) // (2 * cores)), count))
+                taken = chunk.stop
+            if chunk.start == count:
+                return
+            began = time.perf_counter()
+            try:
+                results[chunk.start] = work(chunk)
+            except BaseException:
+                abandon()
+                raise
+            size = min(2 * size, _LARGEST_CHUNK) if time.perf_counter() - began < _CHUNK_SECONDS else (size + 1) // 2
+
+    def abandon() -> None:
+        nonlocal taken
+        with lock:
+            taken = count
+
+    try:
+        on_all_cores(serve, range(cores))
+    finally:
+        abandon()
+    return [results[first] for first in sorted(results)]
 
 
 @cache

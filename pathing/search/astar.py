@@ -1,41 +1,43 @@
 """A* and Dijkstra: the loop of `best_first`, with a heuristic or without one."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from pathing.search.best_first import came_from, explore
+from pathing.search.best_first import Guide, came_from, explore
 from pathing.search.contract import FOUND, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.steps import DIAGONAL, STRAIGHT
 
-# As `best_first.Guide` has them.
-_GUIDES = {
-    "octile": (STRAIGHT, DIAGONAL - STRAIGHT, 0),
-    "manhattan": (STRAIGHT, STRAIGHT, 0),
-    "euclidean": (0, 0, STRAIGHT),
-    "chebyshev": (STRAIGHT, 0, 0),
-    "none": (0, 0, 0),
+# What each cell of the longer and of the shorter offset to the goal adds to h.
+_OFFSET_COSTS = {
+    "octile": (STRAIGHT, DIAGONAL - STRAIGHT),
+    "manhattan": (STRAIGHT, STRAIGHT),
+    "chebyshev": (STRAIGHT, 0),
+    "none": (0, 0),
 }
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    tightest = "octile" if graph.moves == 8 else "manhattan"
-    name = options.heuristic or tightest
     # No step is cheaper than one between the cheapest cells, which keeps h from overestimating.
-    factor = options.weight * (1.0 if graph.cost is None else graph.least_cost)
-    longer, shorter, direct = _GUIDES[name]
-    outcome, expanded, nodes, stamp, _, events = explore(
-        graph,
-        np.array([start]),
-        goal,
-        (longer * factor, shorter * factor, direct * factor),
-        in_lanes=factor == 1 and name in (tightest, "none"),
-        max_expanded=options.max_expanded,
-        trace=options.trace,
+    guide = _guide(options.heuristic, graph.moves, options.weight * (1.0 if graph.cost is None else graph.least_cost))
+    outcome, expanded, _, marks, stamp, _, events = explore(
+        graph, np.array([start]), goal, guide, max_expanded=options.max_expanded, trace=options.trace
     )
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    return graph.walked(came_from(nodes, stamp, graph.depth, goal), expanded, events)
+    return graph.walked(came_from(marks, stamp, graph.depth, goal), expanded, events)
 
 
 def dijkstra(graph: Graph, start: int, goal: int, options: Options) -> Found:
     return search(graph, start, goal, options._replace(heuristic="none"))
+
+
+@lru_cache(maxsize=64)
+def _guide(heuristic: str | None, moves: int, factor: float) -> Guide:
+    tightest = "octile" if moves == 8 else "manhattan"
+    name = heuristic or tightest
+    if name == "euclidean":
+        return Guide(direct=STRAIGHT * factor, fits_lanes=False)
+    longer, shorter = _OFFSET_COSTS[name]
+    return Guide(longer * factor, shorter * factor, fits_lanes=name == "none" or (name == tightest and factor == 1))

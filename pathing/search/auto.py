@@ -1,5 +1,7 @@
 """The fastest exact search for this graph and query. The choice never depends on what was asked before."""
 
+from typing import Any
+
 import numpy as np
 
 from pathing.search import astar, jps
@@ -15,18 +17,25 @@ _CLUTTERED = 0.6
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    if not graph.plain or options.heuristic or options.weight != 1:
+    if not suits_jumps(graph, options):
         return astar.search(graph, start, goal, options)
-    if graph.prepared:
-        return jps.search(graph, start, goal, options)
-    if len(graph.steps) <= _SMALL_GRID or _is_cluttered(graph):
-        return astar.search(graph, start, goal, options)
-    (start_x, start_z), (goal_x, goal_z) = divmod(start, graph.depth), divmod(goal, graph.depth)
-    if max(abs(start_x - goal_x), abs(start_z - goal_z)) <= _NEAR and options.max_expanded == NO_LIMIT:
+    if not graph.prepared and are_near(graph, start, goal) and options.max_expanded == NO_LIMIT:
         found = astar.search(graph, start, goal, options._replace(max_expanded=_NEAR_BUDGET))
         if found.outcome != GAVE_UP:
             return found
     return jps.search(graph, start, goal, options)
+
+
+def suits_jumps(graph: Graph, options: Options) -> bool:
+    if not graph.plain or options.heuristic or options.weight != 1:
+        return False
+    return graph.prepared or (len(graph.steps) > _SMALL_GRID and not _is_cluttered(graph))
+
+
+def are_near(graph: Graph, start: Any, goal: Any) -> Any:
+    """For one pair of cells, or for arrays of them."""
+    (start_x, start_z), (goal_x, goal_z) = divmod(start, graph.depth), divmod(goal, graph.depth)
+    return (abs(start_x - goal_x) <= _NEAR) & (abs(start_z - goal_z) <= _NEAR)
 
 
 def _is_cluttered(graph: Graph) -> bool:

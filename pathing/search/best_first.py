@@ -2,69 +2,67 @@
 
 Hart, Nilsson and Raphael 1968, "A Formal Basis for the Heuristic Determination of Minimum Cost Paths": always expand
 the open cell with the least f = g + h. Each cell carries the stamp of the search that last saw it, so nothing is
-cleared between searches. An argument that is None compiles its branch away.
+cleared between searches. The loop is compiled once for each way that it is called: an argument that is None drops
+its branch, and costs are whole numbers in `lanes` but floats in a `heap`.
 """
 
 import math
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pathing.search import heap, lanes
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
+from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
 from pathing.search.recording import finished, new_log, record
 from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
 from scene.frozen import Bytes, Floats, Ints
-from scene.kernels import kernel
+from scene.kernels import kernel, prefetch
 
-# A cell's row holds its g and a mark: the stamp, plus the direction that it was entered in, plus CLOSED.
-COST_SO_FAR, MARK = range(2)
+# Each cell has two numbers side by side: its g, and a mark, which is the search's stamp, plus the direction that
+# the cell was entered in, plus CLOSED.
 FROM_NOWHERE, CLOSED, NEXT_STAMP = 8, 16, 32
 NO_GOAL = -1
-# h = guide[0] * the longer offset + guide[1] * the shorter + guide[2] * the straight-line distance.
-Guide = tuple[float, float, float]
-NO_GUIDE = (0.0, 0.0, 0.0)
+# Up to this many cells, where people watch a search step by step, it opens every neighbour as a textbook does.
+_TEXTBOOK_CELLS = 128 * 128
+_RUNS = np.array([STRAIGHT, DIAGONAL] * 4)
+_Z_BITS = 26  # A queued item is x above z, which saves a division for each cell.
 
 
-def _worth_trying() -> Bytes:
-    """By the direction of arrival and the parent's steps: the steps to cells that the parent cannot reach itself."""
-    direction_of = {step: direction for direction, step in enumerate(zip(DX.tolist(), DZ.tolist(), strict=True))}
-    parents_steps, table = np.arange(256), np.zeros((8, 256), np.uint8)
-    for (dx, dz), arrival in direction_of.items():
-        for (next_dx, next_dz), onward in direction_of.items():
-            shortcut = direction_of.get((dx + next_dx, dz + next_dz), 8)
-            if onward != arrival ^ 4:
-                table[arrival, parents_steps >> shortcut & 1 == 0] |= 1 << onward
-    return table
+class Guide(NamedTuple):
+    """The heuristic, as factors on the longer and the shorter offset to the goal and on the straight line."""
 
-
-_WORTH_TRYING = _worth_trying()
-_RUNS = np.array([STRAIGHT, DIAGONAL] * 4, np.float64)
+    longer: float = 0
+    shorter: float = 0
+    direct: float | None = None
+    fits_lanes: bool = True
 
 
 class Scratch(threading.local):
-    """One thread's buffers. The pages of `nodes` take memory only once a search touches them."""
+    """One thread's buffers. The pages of `marks` take memory only once a search touches them."""
 
     def __init__(self) -> None:
-        self.nodes = np.zeros((0, 2))
-        self.stamp = 0.0
+        self.marks = np.zeros(0, np.int64)
+        self.stamp = 0
         self.heap = heap.new_heap(1 << 14)
-        self.lanes = np.empty((lanes.LANES, 1 << 15, 2))
-        self.lane_ends = np.empty((lanes.LANES, 2), np.int64)
+        self.lanes, self.lane_ends = lanes.new_lanes(1 << 12)
 
 
 _SCRATCH = Scratch()
+_NO_GUIDE = Guide()
 
 
 class Explored(NamedTuple):
-    """What the loop left behind. `nodes` holds good only until this thread's next search."""
+    """What the loop left behind, which holds good only until this thread's next search."""
 
     outcome: int
     expanded: int
-    nodes: Floats
-    stamp: float
+    costs: NDArray[Any]  # A cell's g is at twice its index.
+    marks: Ints  # Its mark is just after that.
+    stamp: int
     unit: float  # The size of g's unit, in cell widths.
     events: Floats | None
 
@@ -73,34 +71,36 @@ def explore(
     graph: Graph,
     sources: Ints,
     goal: int = NO_GOAL,
-    guide: Guide = NO_GUIDE,
+    guide: Guide = _NO_GUIDE,
     *,
-    in_lanes: bool = True,
     max_expanded: int = NO_LIMIT,
     trace: bool = False,
     scratch: Scratch = _SCRATCH,
 ) -> Explored:
-    """Search from walkable `sources`. `in_lanes` promises that `guide` is one which `lanes` can serve."""
-    if len(scratch.nodes) < len(graph.steps):
-        scratch.nodes = np.zeros((len(graph.steps), 2))
-    in_lanes = in_lanes and graph.uniform
+    """Search from walkable `sources` until `goal` is closed."""
+    if len(scratch.marks) < 2 * len(graph.steps):
+        scratch.marks = np.zeros(2 * len(graph.steps), np.int64)
+    marks, in_lanes = scratch.marks, guide.fits_lanes and graph.uniform
+    costs, number = (marks, int) if in_lanes else (marks.view(np.float64), float)
+    pruning = DIAGONAL_FIRST if in_lanes and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
     log = new_log() if trace else None
     while True:
         stamp = scratch.stamp = scratch.stamp + NEXT_STAMP
         queues = (None, scratch.lanes) if in_lanes else (scratch.heap, None)
         outcome, expanded, logged = _best_first(
-            graph.steps, graph.depth, graph.cost, graph.height, sources, goal, guide, max_expanded,
-            scratch.nodes, stamp, *queues, scratch.lane_ends, log,
+            graph.steps, graph.depth, graph.cost, graph.height, pruning, sources, goal,
+            number(guide.longer), number(guide.shorter), guide.direct, max_expanded,
+            costs, marks, stamp, *queues, scratch.lane_ends, log,
         )  # fmt: skip
         if outcome == FULL and in_lanes:
-            scratch.lanes = np.empty((lanes.LANES, 4 * scratch.lanes.shape[1], 2))
+            scratch.lanes = np.empty(4 * len(scratch.lanes), np.int64)
         elif outcome == FULL:
             scratch.heap = heap.new_heap(4 * len(scratch.heap))
         elif log is not None and logged > len(log):
             log = new_log(logged)
         else:
             unit = (graph.least_cost if graph.cost is None else 1.0) / STRAIGHT
-            return Explored(outcome, expanded, scratch.nodes, stamp, unit, finished(log, logged, unit))
+            return Explored(outcome, expanded, costs, marks, stamp, unit, finished(log, logged, unit))
 
 
 def flood(graph: Graph, sources: Ints) -> tuple[Floats, Bytes]:
@@ -109,18 +109,28 @@ def flood(graph: Graph, sources: Ints) -> tuple[Floats, Bytes]:
     Returns each cell's cost in cell widths, or infinity, and the direction of its step back towards the nearest
     source, or FROM_NOWHERE.
     """
-    _, _, nodes, stamp, unit, _ = explore(graph, sources)
-    cost_so_far, marks = nodes[: len(graph.steps)].T
+    _, _, costs, marks, stamp, unit, _ = explore(graph, sources)
+    costs, marks = costs[0 : 2 * len(graph.steps) : 2], marks[1 : 2 * len(graph.steps) : 2]
     reached = marks >= stamp
     arrival = np.where(reached, marks - (stamp + CLOSED), FROM_NOWHERE).astype(np.uint8)
-    return np.where(reached, cost_so_far * unit, np.inf), np.where(arrival == FROM_NOWHERE, arrival, arrival ^ 4)
+    return np.where(reached, costs, np.inf) * unit, np.where(arrival == FROM_NOWHERE, arrival, arrival ^ 4)
 
 
 @kernel(inner=True)
-def _estimate(guide: Guide, dx: int, dz: int) -> float:
-    longer, shorter = float(max(abs(dx), abs(dz))), float(min(abs(dx), abs(dz)))
-    estimate = guide[0] * longer + guide[1] * shorter
-    return estimate + guide[2] * math.sqrt(longer * longer + shorter * shorter) if guide[2] else estimate
+def _estimate(longer: Any, shorter: Any, direct: float | None, dx: int, dz: int) -> Any:
+    if direct is not None:
+        return direct * math.sqrt(dx * dx + dz * dz)
+    return longer * max(abs(dx), abs(dz)) + shorter * min(abs(dx), abs(dz))
+
+
+@kernel(inner=True)
+def _step_cost(cost: Floats | None, height: Floats | None, cell: int, neighbour: int, direction: int) -> Any:
+    step = _RUNS[direction]
+    if height is not None:
+        step = math.sqrt(step * step + (STRAIGHT * (height[np.uint64(neighbour)] - height[np.uint64(cell)])) ** 2)
+    if cost is not None:
+        step = step * (cost[np.uint64(cell)] + cost[np.uint64(neighbour)]) / 2
+    return step
 
 
 @kernel
@@ -129,83 +139,91 @@ def _best_first(
     depth: int,
     cost: Floats | None,
     height: Floats | None,
+    pruning: Bytes,
     sources: Ints,
     goal: int,
-    guide: Guide,
+    longer: Any,
+    shorter: Any,
+    direct: float | None,
     max_expanded: int,
-    nodes: Floats,
-    stamp: float,
+    costs: NDArray[Any],
+    marks: Ints,
+    stamp: int,
     open_heap: Floats | None,
-    open_lanes: Floats | None,
+    open_lanes: Ints | None,
     lane_ends: Ints,
     log: Floats | None,
 ) -> tuple[int, int, int]:
     goal_x, goal_z = divmod(goal, depth)
     size = expanded = logged = 0
-    for lane in range(lanes.LANES):
-        lane_ends[lane, lanes.HEAD] = lane_ends[lane, lanes.TAIL] = 0
+    if open_lanes is not None:
+        lanes.clear(open_lanes, lane_ends)
     for source in sources:
-        nodes[source, COST_SO_FAR], nodes[source, MARK] = 0.0, stamp + FROM_NOWHERE
-        h = _estimate(guide, source // depth - goal_x, source % depth - goal_z)
-        logged = record(log, logged, False, source, -1, 0.0, h)
-        if open_lanes is not None:
-            lanes.enqueue(open_lanes, lane_ends, 0.0, h, source)
+        x, z = divmod(source, depth)
+        costs[2 * source], marks[2 * source + 1] = 0, stamp + FROM_NOWHERE
+        h = _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
+        logged = record(log, logged, False, source, -1, 0, h)
+        if open_lanes is not None and lanes.enqueue(open_lanes, lane_ends, 0, int(h), x << _Z_BITS | z):
+            return FULL, 0, 0
         if open_heap is not None:
             if size == len(open_heap):
                 return FULL, 0, 0
-            size = heap.push(open_heap, size, h, h, source)
+            size = heap.push(open_heap, size, float(h), float(h), float(x << _Z_BITS | z))
 
     while True:
-        current = -1
+        item = lanes.EMPTY
         if open_lanes is not None:
-            current = lanes.dequeue(open_lanes, lane_ends)
+            item = lanes.dequeue(open_lanes, lane_ends)
         if open_heap is not None and size:
-            current, size = heap.pop(open_heap, size) if size + 8 < len(open_heap) else (-2, size)
-        if current < 0:
-            return EXHAUSTED if current == -1 else FULL, expanded, logged
-        cell = np.uint64(current)
-        arrival = int(nodes[cell, MARK] - stamp)
+            if size + 8 > len(open_heap):
+                return FULL, 0, 0
+            item, size = heap.pop(open_heap, size)
+        if item == lanes.EMPTY:
+            return EXHAUSTED, expanded, logged
+        x, z = item >> _Z_BITS, item & ((1 << _Z_BITS) - 1)
+        current = x * depth + z
+        arrival = marks[np.uint64(2 * current + 1)] - stamp
         if arrival >= CLOSED:  # It was queued again with a better g, and that entry came first.
             continue
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged
-        nodes[cell, MARK] += CLOSED
+        marks[np.uint64(2 * current + 1)] += CLOSED
         expanded += 1
-        column = np.int64(np.uint32(current) // np.uint32(depth))
-        dx, dz = column - goal_x, current - column * depth - goal_z
-        g, h = nodes[cell, COST_SO_FAR], _estimate(guide, dx, dz)
-        onward, parent = np.uint64(steps[cell]), -1
+        g, h = costs[np.uint64(2 * current)], _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
+        onward, parent = np.int64(steps[np.uint64(current)]), -1
         if arrival != FROM_NOWHERE:
             parent = current - DX[arrival & 7] * depth - DZ[arrival & 7]
             if cost is None and height is None:
-                onward &= _WORTH_TRYING[arrival & 7, steps[np.uint64(parent)]]
+                onward &= pruning[arrival & 7, steps[np.uint64(parent)]]
         logged = record(log, logged, True, current, parent, g, h)
         if current == goal:
             return FOUND, expanded, logged
 
         while onward:
-            direction = FIRST_DIRECTION[onward]
-            onward &= onward - np.uint64(1)
-            neighbour = np.uint64(current + DX[direction] * depth + DZ[direction])
-            step = _RUNS[direction]
-            if height is not None:
-                step = math.sqrt(step * step + (STRAIGHT * (height[neighbour] - height[cell])) ** 2)
-            if cost is not None:
-                step *= (cost[cell] + cost[neighbour]) / 2
-            new_g, mark = g + step, nodes[neighbour, MARK]
-            if (mark < stamp) | ((new_g < nodes[neighbour, COST_SO_FAR]) & (mark < stamp + CLOSED)):
-                nodes[neighbour, COST_SO_FAR], nodes[neighbour, MARK] = new_g, stamp + direction
-                new_h = _estimate(guide, dx + DX[direction], dz + DZ[direction])
-                logged = record(log, logged, False, np.int64(neighbour), current, new_g, new_h)
-                if open_lanes is not None:
-                    lanes.enqueue(open_lanes, lane_ends, step + new_h - h, new_g + new_h, np.int64(neighbour))
+            direction = FIRST_DIRECTION[onward & 255]
+            onward &= onward - 1
+            new_x, new_z = x + DX[direction], z + DZ[direction]
+            neighbour = new_x * depth + new_z
+            new_g = g + _step_cost(cost, height, current, neighbour, direction)
+            mark = marks[np.uint64(2 * neighbour + 1)]
+            if (mark < stamp) | ((new_g < costs[np.uint64(2 * neighbour)]) & (mark < stamp + CLOSED)):
+                costs[np.uint64(2 * neighbour)], marks[np.uint64(2 * neighbour + 1)] = new_g, stamp + direction
+                new_h, item = (
+                    _estimate(longer, shorter, direct, new_x - goal_x, new_z - goal_z),
+                    new_x << _Z_BITS | new_z,
+                )
+                logged = record(log, logged, False, neighbour, current, new_g, new_h)
+                prefetch(marks, 2 * (2 * neighbour - current))  # The cell beyond is likely to be wanted next.
+                f = new_g + new_h
+                if open_lanes is not None and lanes.enqueue(open_lanes, lane_ends, int(f - g - h), int(f), item):
+                    return FULL, 0, 0
                 if open_heap is not None:
                     # Of two cells with equal f, the one nearer the goal is likelier to be on the route.
-                    size = heap.push(open_heap, size, new_g + new_h, new_h, np.int64(neighbour))
+                    size = heap.push(open_heap, size, float(f), float(new_h), float(item))
 
 
 @kernel(allocates=True)
-def came_from(nodes: Floats, stamp: float, depth: int, goal: int) -> Ints:
+def came_from(marks: Ints, stamp: int, depth: int, goal: int) -> Ints:
     """The (n, 2) cells from a source to the closed cell `goal`."""
     cells, count = np.empty((0, 2), np.int64), 0
     for filling in (False, True):  # Count, then fill from the end.
@@ -214,7 +232,7 @@ def came_from(nodes: Floats, stamp: float, depth: int, goal: int) -> Ints:
             walked += 1
             if filling:
                 cells[count - walked, 0], cells[count - walked, 1] = x, z
-            arrival = int(nodes[x * depth + z, MARK] - stamp) - CLOSED
+            arrival = marks[2 * (x * depth + z) + 1] - stamp - CLOSED
             if arrival == FROM_NOWHERE:
                 break
             x, z = x - DX[arrival], z - DZ[arrival]

@@ -15,21 +15,18 @@ from numpy.typing import NDArray
 from pathing.search import heap
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
-from pathing.search.jumps import NO_JUMPS, Jumps, build_jumps, forced, scan
+from pathing.search.jumps import MOST_SUCCESSORS, NO_JUMPS, Jumps, build_jumps, successors
 from pathing.search.landmarks import NO_LANDMARKS, Landmarks, build_landmarks, lower_bound
 from pathing.search.recording import finished, new_log, record
-from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
+from pathing.search.steps import DIAGONAL, STRAIGHT
 from scene.frozen import Bytes, Floats, Ints
-from scene.kernels import kernel
+from scene.kernels import kernel, prefetch
 
-# The columns of a node. ARRIVAL holds the direction of the last step to it, 8 at the start, or CLOSED.
-CELL, X, Z, G, H, PARENT, ARRIVAL = range(7)
-CLOSED = -1
-# A diagonal is queued after this many steps, so that a short query does not follow it across the map.
-_LONGEST_DIAGONAL = 128
-_ROOM_TO_EXPAND = 8 * _LONGEST_DIAGONAL + 8
+# The columns of a node; the first four are also those of a successor. ARRIVAL is a direction, NOWHERE or CLOSED.
+X, Z, G, ARRIVAL, CELL, H, PARENT = range(7)
+NOWHERE, CLOSED = 8, -1
 # Cells scanned, per cell of the grid, that cost about as much as building the table.
-_TABLE_COST = 12
+_TABLE_COST, _QUERIES_THAT_PAY = 12, 32
 
 
 class _Tables:
@@ -56,21 +53,30 @@ _SCRATCH = Scratch()
 
 def prepare(graph: Graph) -> None:
     tables = _Tables()
-    tables.jumps, tables.landmarks = build_jumps(graph), build_landmarks(graph)
+    tables.landmarks, tables.jumps = build_landmarks(graph), build_jumps(graph)
     graph.tables["jps"] = tables
 
 
-def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    tables, scratch = graph.tables.get("jps") or graph.tables.setdefault("jps", _Tables()), _SCRATCH
-    steps = graph.steps
-    if tables.scanned > _TABLE_COST * len(steps):
+def tables_for(graph: Graph, queries: int = 1) -> _Tables:
+    """The graph's tables, with the jumps built if past queries, or these, would pay for them."""
+    tables = graph.tables.get("jps") or graph.tables.setdefault("jps", _Tables())
+    if tables.scanned > _TABLE_COST * len(graph.steps) or (queries >= _QUERIES_THAT_PAY and not len(tables.jumps)):
         tables.scanned, tables.jumps = 0, build_jumps(graph)
-    if len(scratch.node_of) < len(steps):
-        scratch.node_of = np.zeros(len(steps), np.uint32)
+    return tables
+
+
+def scratch_for(graph: Graph) -> Scratch:
+    if len(_SCRATCH.node_of) < len(graph.steps):
+        _SCRATCH.node_of = np.zeros(len(graph.steps), np.uint32)
+    return _SCRATCH
+
+
+def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
+    tables, scratch, steps = tables_for(graph), scratch_for(graph), graph.steps
     log = new_log() if options.trace else None
     while True:
         cells = scratch.cells
-        outcome, expanded, logged, scanned, count, length = _jump_point_search(
+        outcome, expanded, logged, scanned, count, length = jump_point_search(
             steps, graph.depth, tables.jumps, tables.landmarks, start, goal, options.max_expanded,
             scratch.node_of, scratch.nodes, scratch.heap, cells, log,
         )  # fmt: skip
@@ -85,23 +91,6 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
     return Found(FOUND, expanded, cells[-count:].copy(), length, length * graph.least_cost, None, events)
-
-
-@kernel(inner=True)
-def _onward(steps: Bytes, depth: int, cell: int, arrival: int) -> int:
-    """The directions worth trying from a jump point."""
-    here = np.int64(steps[np.uint64(cell)])
-    if arrival == 8:
-        return here
-    left, right = 1 << ((arrival + 1) & 7), 1 << ((arrival + 7) & 7)
-    if arrival & 1:
-        return here & (1 << arrival | left | right)
-    behind = np.int64(steps[np.uint64(cell - DX[arrival & 7] * depth - DZ[arrival & 7])])
-    sides = forced(arrival, behind, here)
-    # Each forced side brings the diagonal between it and straight on.
-    return here & (
-        1 << arrival | sides | left * (sides >> ((arrival + 2) & 7) & 1) | right * (sides >> ((arrival + 6) & 7) & 1)
-    )
 
 
 @kernel(inner=True)
@@ -126,7 +115,7 @@ def _walk_back(nodes: Ints, node: int, cells: Ints) -> tuple[int, float]:
 
 
 @kernel
-def _jump_point_search(
+def jump_point_search(
     steps: Bytes,
     depth: int,
     jumps: Jumps,
@@ -142,82 +131,54 @@ def _jump_point_search(
 ) -> tuple[int, int, int, int, int, float]:
     goal_x, goal_z = divmod(goal, depth)
     size = count = expanded = logged = scanned = 0
-
-    def reach(x: int, z: int, g: int, parent: int, direction: int) -> None:
-        """Queue a jump point, unless it has been reached at least as cheaply."""
-        nonlocal size, count, logged
-        cell = x * depth + z
-        node = node_of[np.uint64(cell)]
-        if node >= count or nodes[node, CELL] != cell:
-            node = node_of[np.uint64(cell)] = np.uint32(count)
-            count += 1
-            dx, dz = abs(x - goal_x), abs(z - goal_z)
+    # Successors are written just past the last node, and those that are new are then moved up to join the nodes.
+    nodes[0, X], nodes[0, Z], nodes[0, G], nodes[0, ARRIVAL] = start // depth, start % depth, 0, NOWHERE
+    current, cell, stop = -1, -1, 1
+    while True:
+        fresh = range(np.uint64(count), np.uint64(stop))
+        for row in fresh:  # Apart from the loop below, so that its reads from memory overlap.
+            there = nodes[row, CELL] = nodes[row, X] * depth + nodes[row, Z]
+            prefetch(node_of, there)
+            for beside in (there - depth, there, there + depth):
+                prefetch(jumps, beside)
+            dx, dz = abs(nodes[row, X] - goal_x), abs(nodes[row, Z] - goal_z)
             h = STRAIGHT * max(dx, dz) + (DIAGONAL - STRAIGHT) * min(dx, dz)
-            if len(landmarks):
-                h = max(h, lower_bound(landmarks, cell, goal))
-            nodes[node, CELL], nodes[node, X], nodes[node, Z], nodes[node, H] = cell, x, z, h
-        elif g >= nodes[node, G]:
-            return
-        nodes[node, G], nodes[node, PARENT], nodes[node, ARRIVAL] = g, parent, direction
-        size = heap.push(frontier, size, float(g + nodes[node, H]), float(nodes[node, H]), float(node))
-        logged = record(log, logged, False, cell, nodes[parent, CELL] if parent >= 0 else -1, g, nodes[node, H])
+            nodes[row, H] = max(h, lower_bound(landmarks, there, goal)) if len(landmarks) else h
+        for row in fresh:
+            there, g, h = nodes[row, CELL], nodes[row, G], nodes[row, H]
+            node = node_of[np.uint64(there)]
+            if node >= count or nodes[node, CELL] != there:
+                node = node_of[np.uint64(there)] = np.uint32(count)
+                nodes[node, X], nodes[node, Z], nodes[node, CELL], nodes[node, H] = (
+                    nodes[row, X],
+                    nodes[row, Z],
+                    there,
+                    h,
+                )
+                count += 1
+            elif g >= nodes[node, G]:
+                continue
+            nodes[node, G], nodes[node, ARRIVAL], nodes[node, PARENT] = g, nodes[row, ARRIVAL], current
+            size = heap.push(frontier, size, float(g + h), float(h), float(node))
+            logged = record(log, logged, False, there, cell, g, h)
 
-    def run_straight(x: int, z: int, g: int, parent: int, direction: int) -> None:
-        nonlocal scanned
-        if len(jumps):
-            jump = np.int64(jumps[np.uint64(x * depth + z), np.uint64(direction)])
-        else:
-            jump = scan(steps, depth, x * depth + z, direction)
-            scanned += abs(jump) + 8
-        dx, dz = DX[direction & 7], DZ[direction & 7]
-        if (goal_x - x) * dz == (goal_z - z) * dx:
-            to_goal = (goal_x - x) * dx + (goal_z - z) * dz
-            if to_goal > 0 and to_goal <= abs(jump):
-                jump = to_goal
-        if jump > 0:
-            reach(x + jump * dx, z + jump * dz, g + jump * STRAIGHT, parent, direction)
-
-    reach(start // depth, start % depth, 0, -1, 8)
-    while size:
-        if max(size, count) + _ROOM_TO_EXPAND > len(nodes):
-            return FULL, 0, 0, 0, 0, 0.0
-        current, size = heap.pop(frontier, size)
-        arrival = nodes[current, ARRIVAL]
-        if arrival == CLOSED:
-            continue
+        arrival = CLOSED
+        while arrival == CLOSED:
+            if size == 0:
+                return EXHAUSTED, expanded, logged, scanned, 0, 0.0
+            current, size = heap.pop(frontier, size)
+            arrival = nodes[current, ARRIVAL]
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged, scanned, 0, 0.0
         nodes[current, ARRIVAL] = CLOSED
         expanded += 1
-        cell, x, z, g = nodes[current, CELL], nodes[current, X], nodes[current, Z], nodes[current, G]
-        came = nodes[current, PARENT]
+        cell, g, came = nodes[current, CELL], nodes[current, G], nodes[current, PARENT]
         logged = record(log, logged, True, cell, nodes[came, CELL] if came >= 0 else -1, g, nodes[current, H])
         if cell == goal:
             walked, length = _walk_back(nodes, current, cells)
             return FOUND if walked else FULL, expanded, logged, scanned, walked, length
-
-        onward = _onward(steps, depth, cell, arrival)
-        while onward:
-            direction = np.int64(FIRST_DIRECTION[np.uint64(onward)])
-            onward &= onward - 1
-            if not direction & 1:
-                run_straight(x, z, g, current, direction)
-                continue
-            dx, dz, gone = DX[direction], DZ[direction], 0
-            in_line = min((goal_x - x) * dx, (goal_z - z) * dz)  # Steps until the goal is straight ahead.
-            while True:
-                here = np.uint64(cell + gone * (dx * depth + dz))
-                jump = np.int64(jumps[here, direction]) if len(jumps) else np.int64(steps[here]) >> direction & 1
-                stop = min(in_line, _LONGEST_DIAGONAL) if in_line > gone else _LONGEST_DIAGONAL
-                if stop - gone <= abs(jump):
-                    jump = stop - gone
-                if jump <= 0:
-                    break
-                gone += jump
-                at_x, at_z, at_g = x + gone * dx, z + gone * dz, g + gone * DIAGONAL
-                if gone == _LONGEST_DIAGONAL or (at_x == goal_x and at_z == goal_z):
-                    reach(at_x, at_z, at_g, current, direction)
-                    break
-                for side in (direction - 1, (direction + 1) & 7):
-                    run_straight(at_x, at_z, at_g, current, side)
-    return EXHAUSTED, expanded, logged, scanned, 0, 0.0
+        if max(size, count) + MOST_SUCCESSORS > len(nodes):
+            return FULL, 0, 0, 0, 0, 0.0
+        here = nodes[current, X], nodes[current, Z]
+        stop, looked_at = successors(steps, depth, jumps, here, g, arrival, (goal_x, goal_z), nodes, count)
+        scanned += looked_at

@@ -10,10 +10,12 @@ than the true one, still consistent, and exact in half the memory.
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.search.best_first import COST_SO_FAR, MARK, Scratch, explore
+from pathing.search.best_first import Scratch, explore
 from pathing.search.graph import Graph
-from scene.frozen import Floats
+from pathing.search.steps import DX, DZ
+from scene.frozen import Ints
 from scene.kernels import kernel
+from scene.threads import on_all_cores
 
 COUNT = 8
 Landmarks = NDArray[np.int32]  # (cells, COUNT)
@@ -21,31 +23,32 @@ NO_LANDMARKS = np.empty((0, COUNT), np.int32)
 
 
 def build_landmarks(graph: Graph) -> Landmarks:
-    """Spread landmarks over the largest region of a uniform graph, each as far as possible from those before."""
-    regions = graph.regions
-    sizes = np.bincount(regions + 1)[1:]
-    if not sizes.size:
+    """Put landmarks round the edge of a uniform graph's largest region, and flood from each on all cores."""
+    stride = 1 + 2 * (len(graph.steps) // 40_000)  # A sample of the cells is enough to choose from.
+    sample = graph.regions[::stride]
+    if sample.max() < 0:
         return NO_LANDMARKS
-    landmark = int(np.argmax(regions == sizes.argmax()))
-    table, to_nearest = np.zeros((len(regions), COUNT), np.int32), np.full(len(regions), np.inf, np.float32)
-    scratch = Scratch()  # Its own, as a flood touches every page and the thread's would keep them.
-    for column in range(COUNT):
+    cells = stride * np.flatnonzero(sample == np.bincount(sample[sample >= 0]).argmax())
+    spots = np.column_stack(np.divmod(cells, graph.depth))
+    low, high = spots.min(axis=0), spots.max(axis=0)
+    rim = low + (high - low) * (1 + np.column_stack([DX, DZ])) / 2  # The corners, and the middle of each side.
+    table = np.zeros((len(graph.steps), COUNT), np.int32)
+    scratch = Scratch()  # Its own, as a flood touches every page and the threads' would keep them.
+
+    def fill(column: int) -> None:
+        landmark = cells[np.square(spots - rim[column]).sum(axis=1).argmin()]
         explored = explore(graph, np.array([landmark]), scratch=scratch)
-        landmark = _store(explored.nodes, explored.stamp, table, column, to_nearest)
+        _store(explored.marks, explored.stamp, table, column)
+
+    on_all_cores(fill, range(COUNT))
     return table
 
 
 @kernel
-def _store(nodes: Floats, stamp: float, table: Landmarks, column: int, to_nearest: NDArray[np.float32]) -> int:
-    """Copy a flood into a column, and return the cell that is farthest from every landmark so far."""
-    farthest, greatest = 0, -1.0
+def _store(marks: Ints, stamp: int, table: Landmarks, column: int) -> None:
     for cell in range(len(table)):
-        if nodes[cell, MARK] >= stamp:
-            table[cell, column] = np.int64(nodes[cell, COST_SO_FAR])
-            to_nearest[cell] = min(to_nearest[cell], nodes[cell, COST_SO_FAR])
-            if to_nearest[cell] > greatest:
-                farthest, greatest = cell, to_nearest[cell]
-    return farthest
+        if marks[2 * cell + 1] >= stamp:
+            table[cell, column] = marks[2 * cell]
 
 
 @kernel(inner=True)

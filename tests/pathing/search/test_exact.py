@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from pathing import Grid, find_path
-from pathing.search import best_first, heap, jps
-from pathing.search.jumps import build_jumps
+from pathing.search import best_first, heap, jps, lanes
 from tests.support.grids import assert_walks, least_costs, random_grid
 
 
@@ -38,8 +37,7 @@ def test_jump_point_search_before_and_after_prepare(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_jump_tables_change_neither_the_route_nor_the_work(seed):
     scanned, tabled = (random_grid(seed, most=400) for _ in range(2))
-    tabled._graph().tables["jps"] = tables = jps._Tables()
-    tables.jumps = build_jumps(tabled._graph())
+    jps.tables_for(tabled._graph(), queries=1000)
     for start, goal in scanned.sample(40, seed=seed).reshape(-1, 2, 2):
         scanned._graph().tables.clear()
         slow, fast = (find_path(grid, start, goal, algorithm="jps", max_expanded=10**9) for grid in (scanned, tabled))
@@ -63,12 +61,22 @@ def test_queues_that_fill_up_are_grown(costs):
     grid = Grid.from_array(rng.random((150, 150)) > 0.05, cost=rng.uniform(1, 2, (150, 150)) if costs else None)
     sources = np.flatnonzero(grid.walkable)[::997].copy()
     cramped = best_first.Scratch()
-    cramped.heap, cramped.lanes = heap.new_heap(4), np.empty((8, 4, 2))
+    cramped.heap, cramped.lanes = heap.new_heap(4), lanes.new_lanes(2)[0]
     expected = best_first.explore(grid._graph(), sources)
     grown = best_first.explore(grid._graph(), sources, scratch=cramped)
-    reached = grown.nodes[:, best_first.MARK] >= grown.stamp
-    assert grown.expanded == expected.expanded == reached.sum()
-    assert (grown.nodes[reached, 0] == expected.nodes[: len(reached)][reached, 0]).all()
+    reached = 2 * np.flatnonzero(grown.marks[1::2] >= grown.stamp)
+    assert grown.expanded == expected.expanded == len(reached)
+    assert (grown.costs[reached] == expected.costs[reached]).all()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_diagonal_first_pruning_loses_no_cell_of_a_flood(seed, monkeypatch):
+    monkeypatch.setattr(best_first, "_TEXTBOOK_CELLS", 0)
+    grid = random_grid(seed, most=32)
+    sources = grid.sample(1 + seed % 3, seed=seed)
+    costs, _ = best_first.flood(grid._graph(), sources @ (grid.shape[1], 1))
+    assert costs == pytest.approx(np.min([least_costs(grid, source) for source in sources], axis=0).ravel())
+    assert_shortest(grid, seed, ["astar", "dijkstra"])
 
 
 @pytest.mark.parametrize("shape", [(1, 40_000), (40_000, 1), (1, 1)])

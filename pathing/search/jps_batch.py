@@ -1,0 +1,92 @@
+"""Many jump point searches in one kernel call. A prepared query is so short that Python would otherwise keep
+threads from running side by side."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathing.search.contract import FOUND, FULL, NO_LIMIT, Found
+from pathing.search.graph import Graph
+from pathing.search.jps import jump_point_search, scratch_for, tables_for
+from pathing.search.jumps import Jumps
+from pathing.search.landmarks import Landmarks
+from scene.frozen import Bytes, Floats, Ints, read_only
+from scene.kernels import kernel
+from scene.threads import in_chunks
+
+# The columns of an answer. Its cells are the rows from FIRST up to STOP of one block.
+_EXPANDED, _FIRST, _STOP, _BLOCK = range(4)
+
+
+class Batch(NamedTuple):
+    """Found routes, in cell widths."""
+
+    length: Floats
+    cost: Floats
+    answers: Ints
+    blocks: dict[int, Ints]
+
+    @property
+    def expanded(self) -> Ints:
+        return self.answers[:, _EXPANDED]
+
+    def found(self, query: int) -> Found:
+        expanded, first, stop, block = self.answers[query].tolist()
+        return Found(FOUND, expanded, self.blocks[block][first:stop], self.length.item(query), self.cost.item(query))
+
+
+def search_many(graph: Graph, starts: Ints, goals: Ints) -> Batch:
+    """Search on all cores between pairs of walkable cells that are known to be connected."""
+    tables, count = tables_for(graph, len(starts)), len(starts)
+    lengths, answers, blocks = np.empty(count), np.empty((count, 4), np.int64), {}
+
+    def run(chunk: slice) -> None:
+        scratch, first = scratch_for(graph), chunk.start
+        while first < chunk.stop:
+            stop, top = _search_each(
+                graph.steps, graph.depth, tables.jumps, tables.landmarks, starts, goals, first, chunk.stop,
+                scratch.node_of, scratch.nodes, scratch.heap, scratch.cells, lengths, answers,
+            )  # fmt: skip
+            blocks[first] = read_only(scratch.cells[top:].copy())
+            if stop == first:
+                scratch.grow(4 * len(scratch.cells))
+            first = stop
+
+    in_chunks(run, count)
+    return Batch(lengths, lengths * graph.least_cost, answers, blocks)
+
+
+@kernel
+def _search_each(
+    steps: Bytes,
+    depth: int,
+    jumps: Jumps,
+    landmarks: Landmarks,
+    starts: Ints,
+    goals: Ints,
+    first: int,
+    stop: int,
+    node_of: NDArray[np.uint32],
+    nodes: Ints,
+    frontier: Floats,
+    cells: Ints,
+    lengths: Floats,
+    answers: Ints,
+) -> tuple[int, int]:
+    """Stack routes up from the end of `cells` until there is no room. Returns the next query and the top row."""
+    query, top = first, len(cells)
+    while query < stop and top:
+        outcome, expanded, _, _, count, lengths[query] = jump_point_search(
+            steps, depth, jumps, landmarks, starts[query], goals[query], np.int64(NO_LIMIT),
+            node_of, nodes, frontier, cells[:top], None,
+        )  # fmt: skip
+        if outcome == FULL:
+            break
+        answers[query, _EXPANDED], answers[query, _FIRST], answers[query, _STOP] = expanded, top - count, top
+        query, top = query + 1, top - count
+    for done in range(first, query):
+        answers[done, _FIRST] -= top
+        answers[done, _STOP] -= top
+        answers[done, _BLOCK] = first
+    return query, top
