@@ -19,6 +19,7 @@ COMMANDS = (
     "view",
     "path",
     "scan",
+    "simulate",
     "convert",
 )
 YES, NO, BAD_INPUT = range(3)
