@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.ends import End
+from pathing.ends import End, many_ends
 from pathing.find import Plan, plan_for, route_by
 from pathing.grid import Grid
 from pathing.route import Route, Status
@@ -153,7 +153,7 @@ def _indices(grid: Grid, ends: Any) -> Ints:
 
 
 def _paired(starts: Any, goals: Any) -> tuple[Sequence[End], Sequence[End]]:
-    many_starts, many_goals = _as_many(starts), _as_many(goals)
+    many_starts, many_goals = many_ends(starts), many_ends(goals)
     if many_starts is None:
         many_starts = [starts] * (1 if many_goals is None else len(many_goals))
     if many_goals is None:
@@ -161,11 +161,3 @@ def _paired(starts: Any, goals: Any) -> tuple[Sequence[End], Sequence[End]]:
     if len(many_starts) != len(many_goals):
         raise ValueError(f"there are {len(many_starts)} starts but {len(many_goals)} goals")
     return many_starts, many_goals
-
-
-def _as_many(ends: Any) -> Any:
-    """The ends as an array or a list, or None if this is a single end."""
-    if isinstance(ends, str | dict) or not hasattr(ends, "__iter__"):
-        return None
-    items = ends if isinstance(ends, np.ndarray) else list(ends)
-    return None if len(items) and isinstance(items[0], int | float | np.number) else items

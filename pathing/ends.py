@@ -33,6 +33,14 @@ def read_end(grid: Grid, end: End, role: str) -> Cell | values.Vector:
     return values.vector(f"the {role}", end)
 
 
+def many_ends(ends: Any) -> Any:
+    """The ends as an array or a list, or None if this is a single end."""
+    if isinstance(ends, str | dict) or not hasattr(ends, "__iter__"):
+        return None
+    items = ends if isinstance(ends, np.ndarray) else list(ends)
+    return None if len(items) and isinstance(items[0], int | float | np.number) else items
+
+
 def position_named(grid: Grid, name: str, role: str) -> values.Vector:
     """Where an object is. "player" and "target" mean the scene's own, unless an object has that very name."""
     level = grid.scene

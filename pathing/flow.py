@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.batch import _as_list
-from pathing.ends import Cell, End, cell_of, nearest_cells, read_end, spot_of
+from pathing.ends import Cell, End, cell_of, many_ends, nearest_cells, read_end, spot_of
 from pathing.find import Plan, plan_for, route_by
 from pathing.grid import Grid
 from pathing.route import Route
@@ -37,7 +36,7 @@ class FlowField(Frozen):
 
     def __init__(self, grid: Grid, goals: Any, moves: int | None, cut_corners: bool | None, snap: bool) -> None:
         self._set(_grid=grid, _rules=(moves, cut_corners))
-        graph, ends = self._plan().graph, _as_list(goals)
+        graph, ends = self._plan().graph, many_ends(goals)
         cells = np.array([_goal_cell(grid, end, snap) for end in ([goals] if ends is None else ends)], np.int64)
         if not len(cells):
             raise ValueError("a flow field needs at least one goal")

@@ -115,7 +115,7 @@ class LevelOptions:
             }
             keys["costs"] = others | keys["costs"]
         with located(source):
-            level = level.replace(settings=level.settings.overridden(keys))
+            level = level.replace(settings=level._settings_with(keys))
         emit(level.warnings)
         return level
 
