@@ -118,7 +118,7 @@ class UnityFile:
 
     def record(self, kind, *, stripped=False, **fields):
         key = next(self._ids)
-        self.records[key] = kind, fields, stripped
+        self.records[key] = kind, fields if stripped else {"m_ObjectHideFlags": 0} | fields, stripped
         return key
 
     def add(self, name, *, layer=0, active=1, parent=None, position=(0, 0, 0), rotation=(0, 0, 0, 1), scale=(1, 1, 1)):
@@ -128,13 +128,15 @@ class UnityFile:
         return Handle(key, self.attach(Handle(key, 0), "Transform", **local, m_Father=father))
 
     def attach(self, owner, kind, **fields):
+        if kind in ("BoxCollider", "SphereCollider", "CapsuleCollider", "CharacterController"):
+            fields.setdefault("m_Center", (0, 0, 0))
         key = self.record(kind, m_GameObject=Ref(owner.id), **fields)
         self.records[owner.id][1].get("m_Component", []).append({"component": Ref(key)})
         return key
 
     def cube(self, name="Cube", *, layer=UNWALK, size=(0.8, 0.8, 0.8), **keys):
         owner = self.add(name, layer=layer, **keys)
-        self.attach(owner, "BoxCollider", m_IsTrigger=0, m_Enabled=1, m_Size=size, m_Center=(0, 0, 0))
+        self.attach(owner, "BoxCollider", m_IsTrigger=0, m_Enabled=1, m_Size=size)
         return owner
 
     def grid(self, *, size=(8, 8), radius=0.5, bits=1 << UNWALK, position=(0, 0, 0), **fields):

@@ -4,9 +4,8 @@
 `colliders` makes the scene's objects, and `grid_script` and `walkers` read what the scene's scripts say.
 """
 
+from contextlib import closing
 from pathlib import Path
-
-import numpy as np
 
 from scene.formats.unity.assets import Assets
 from scene.formats.unity.colliders import Builder
@@ -20,10 +19,13 @@ from scene.level import Scene, assemble
 from scene.settings import Settings
 
 
-@np.errstate(all="ignore")  # Numbers that overflow are refused by name.
 def read_unity(path: Path) -> Scene:
     """Return a .unity or .prefab file as a scene. Without a grid script, its settings are the defaults."""
-    project = Project(path)
+    with closing(Project(path)) as project:
+        return _read(project)
+
+
+def _read(project: Project) -> Scene:
     assets = Assets(project)
     records = expand(project.scene, assets)
     objects, by_id = grow(records)

@@ -17,6 +17,8 @@ class Omissions:
 
     def add(self, item: GameObject, layer: int | None, what: str, why: str, effect: str = LEFT_OUT) -> None:
         """Note a problem with a component of an active object. A `layer` of None means that it could be any."""
+        if why.endswith("no such file"):
+            why += "; restore it from version control"
         if item.live:
             self._objects[layer, what, why, effect].append(item)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scene.errors import SceneError
 from scene.files import decode, read_bytes
-from scene.formats.unity.binary import is_binary, read_binary
+from scene.formats.unity.binary import BinaryReader, is_binary
 from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Document, Fields, entries, flag
 from scene.formats.unity.text import read_text
 from scene.values import folded
@@ -28,11 +28,15 @@ class Project:
         self.root = _root_above(self.scene)
         self.notes: list[str] = []
         self._documents: dict[Path, Document | str] = {}
+        self._binary = BinaryReader()
         if self.root is None:
             self.notes.append(
                 f"{scene.name} is not inside a Unity project's Assets folder, so its layers go by number and its "
                 "prefabs, models and terrains cannot be found; open it where it lies in its project"
             )
+
+    def close(self) -> None:
+        self._binary.close()
 
     def label(self, path: Path) -> str:
         """A file's name for messages."""
@@ -49,7 +53,7 @@ class Project:
         """The records of a scene, prefab or asset. Errors give the cause; the caller adds the file's name."""
         if path not in self._documents:
             try:
-                read = self._documents[path] = _read_document(path)
+                read = self._documents[path] = _read_document(path, self._binary)
                 self.notes += [type(note)(f"{self.label(path)}: {note}") for note in read.notes]
             except SceneError as error:
                 self._documents[path] = str(error)
@@ -101,10 +105,10 @@ class Project:
         return assets
 
 
-def _read_document(path: Path) -> Document:
+def _read_document(path: Path, binary: BinaryReader) -> Document:
     data = read_bytes(path)
     if is_binary(data):
-        return read_binary(data)
+        return binary.read(data)
     if not _TEXT_START.match(data[:400].replace(b"\0", b"").decode("ascii", errors="ignore")):
         raise SceneError("this is not a Unity file, or is truncated: it has no %YAML line or binary header")
     return read_text(decode(data))

@@ -75,8 +75,9 @@ def _sign_of_loss(text: str, ids: set[int], last: Record | None) -> str:
     if absent := set(map(int, linked)) - ids - {0}:
         return f"the file lacks {len(absent)} of the objects that it refers to"
     closing = _CLOSING.get(last.kind) if last and not last.stripped else None
-    # Files from generators may leave a field out everywhere, but an instance is nothing without its source.
-    if last and closing and closing not in last.fields and (closing in text or last.kind == unity.INSTANCE):
+    # The editor writes every field, but other programs may leave out those that have their default.
+    expected = closing in ("m_SourcePrefab", "m_Father") or "m_ObjectHideFlags" in text or not text.endswith("\n")
+    if last and closing and closing not in last.fields and expected:
         return f"the file's last object has no {closing}"
     return ""
 
@@ -161,6 +162,8 @@ def _check_ends(text: str, last_body: int) -> None:
             line = line_at(text, start.end())
             raise SceneError(f"line {line} is not a whole header: the file is truncated or damaged; {_RESTORE}")
     last_line = text[last_body:].rpartition("\n")[2]
-    finished = re.fullmatch(r" +(- |[^:]+: ).*|.*['\"}]", last_line) and last_line.count("{") <= last_line.count("}")
+    finished = re.fullmatch(r" +(- |[^:]+: (?=.)|\w*(?:Name|Identifier): ).*|.*['\"}]", last_line) and last_line.count(
+        "{"
+    ) <= last_line.count("}")
     if not text.endswith("\n") and not finished:
         raise SceneError(f"the file stops in the middle of a line, so it is truncated; {_RESTORE}")

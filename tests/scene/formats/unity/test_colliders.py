@@ -137,7 +137,7 @@ def test_a_huge_terrain_is_cut_to_the_grid(scene, monkeypatch):
 
 
 def test_a_text_scene_opens_without_unitypy(scene, monkeypatch):
-    monkeypatch.setitem(sys.modules, "UnityPy.files", None)
+    monkeypatch.setitem(sys.modules, "UnityPy", None)
     binary = bytes([0, 0, 0, 9, 0, 0, 0, 64, 0, 0, 0, 17]).ljust(64, b"\0")
     (scene.project.root / "ProjectSettings" / "TagManager.asset").write_bytes(binary)
     collider(scene, "TerrainCollider", m_TerrainData=Ref(15600000, scene.project.asset("Hills.asset", binary)))

@@ -59,3 +59,10 @@ def test_truncated_binary_scene(tmp_path, kept):
     (tmp_path / "cut.unity").write_bytes(data[:kept])
     with pytest.raises(ValueError, match=f"truncated: it has {kept:,} of its 25,252 bytes"):
         load_scene(tmp_path / "cut.unity")
+
+
+def test_a_binary_file_that_aborts_unitypy_is_a_scene_error(tmp_path):
+    data = (UNITY / "projects/lague-episode-02/Assets/Pathfinding Test.unity").read_bytes()
+    (tmp_path / "bad.unity").write_bytes(data.replace(b"m_LocalScale", b"m_Local\xffcale"))
+    with pytest.raises(ValueError, match="binary Unity file cannot be read"):
+        opened(tmp_path / "bad.unity")
