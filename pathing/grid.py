@@ -173,6 +173,11 @@ class Grid(Frozen):
         """Whatever searches derive from this grid, under keys of their own."""
         return {}
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from pathing.picture import bundle_of
+
+        return bundle_of(self)
+
     def __repr__(self) -> str:
         blocked = self.walkable.size - np.count_nonzero(self.walkable)
         return f"<Grid of {self.shape[0]} x {self.shape[1]} cells of {self._layout.width:g} m, {blocked} blocked>"

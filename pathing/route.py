@@ -118,6 +118,11 @@ class Route(Frozen):
     def __bool__(self) -> bool:
         return self.status is Status.found
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from pathing.picture import bundle_of
+
+        return bundle_of(self)
+
     def __repr__(self) -> str:
         measures = (
             f": {self.length:.2f} m over {len(self.cells)} cells, cost {self.cost:.2f}" if len(self.cells) else ""

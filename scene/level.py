@@ -178,6 +178,11 @@ class Scene(Frozen):
         vars(edited).pop("_owners", None)
         return edited
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from scene.picture import bundle_of
+
+        return bundle_of(self)
+
     def __repr__(self) -> str:
         return f"<Scene of {len(self.objects)} objects on {self.layers}, player {self.player}, target {self.target}>"
 

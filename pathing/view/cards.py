@@ -59,7 +59,8 @@ def compass(axes: Floats, zoom: float) -> Image.Image:
     card = Image.new("RGBA", (2 * half, 2 * half), (255, 255, 255, 0))
     pen = ImageDraw.Draw(card)
     for axis in np.argsort(axes[2]):
-        tip, color = half + axes[:2, axis] * (1, -1) * half * 0.72, palette.AXES[axis]
+        # Y is short, or from the usual angle it would cover Z.
+        tip, color = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis], palette.AXES[axis]
         pen.line([half, half, *tip], color, round(4 * zoom))
         pen.ellipse([*(tip - 16 * zoom), *(tip + 16 * zoom)], color)
         _write(pen, tuple(tip), "XYZ"[axis], round(21 * zoom), anchor="mm", fill="white")

@@ -37,9 +37,10 @@ class Drawing:
         self.color_by: str | None = None
         self.replay: Replay | None = None
         self.step = 0
-        self.title = ""
+        self.title = self.footnote = ""
         self.scale: Scale | None = None
-        self.has_legend = True
+        self.is_compact = False  # For a small panel: only marked cells are in the legend, and routes are bands.
+        self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
         self._status: str | None = None
         self._entries: dict[str, Sequence[Entry]] = {}
         self._coloring: Coloring | None = None
@@ -101,8 +102,8 @@ class Drawing:
         """Draw routes, each in its own colour."""
         self.routes = tuple(routes)
         searching = self.replay is not None and self.step < self.replay.steps
-        solid, line = (None, None) if searching else route_parts(self.routes, as_lines=self.replay is not None)
-        self.put("routes", solid)
+        solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
+        self.put("routes", None if self.replay else solid)
         self.put("route lines", None if self.replay and self.grid and cells.has_cubes(self.grid) else line)
         self._entries["routes"] = route_entries(self.routes)
         if self.replay and len(self.routes) == 1:
@@ -175,7 +176,7 @@ class Drawing:
     def legend(self) -> list[Entry]:
         extras = [name for name in self._entries if name not in _LEGEND_ORDER]
         groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
-        return list(dict.fromkeys(itertools.chain(*groups))) if self.has_legend else []
+        return list(self._entries.get("marks", ()) if self.is_compact else dict.fromkeys(itertools.chain(*groups)))
 
     @property
     def unit(self) -> float:
@@ -211,7 +212,16 @@ class Drawing:
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
-        return camera.framing(self.extent(), angles, aspect, (0.94, 0.86))
+        return camera.framing(self.extent(), angles, aspect, self.fill)
+
+    def cell_colors(self) -> Coloring:
+        """New colours for the cells, with their marks but without the replay."""
+        assert self.grid is not None
+        given = self._coloring
+        coloring = given._replace(texels=given.texels.copy()) if given else colored(self.grid, self.color_by)
+        for which, entry in self._marks.values():
+            coloring.texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
+        return coloring
 
     def _casting(self, level: Scene) -> Casting:
         settings = (self.grid or level).settings
@@ -219,12 +229,9 @@ class Drawing:
         return Casting.of(settings, hair, cells.CUBE_HEIGHT * 2 * settings.node_radius)
 
     def _paint(self) -> None:
-        if self.grid is None or self._surface is None:
+        if self._surface is None:
             return
-        texels, self._entries["cells"], self.scale = self._coloring or colored(self.grid, self.color_by)
-        texels = texels.copy() if self._coloring else texels
-        for which, entry in self._marks.values():
-            texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
+        texels, self._entries["cells"], self.scale = self.cell_colors()
         if self.replay is not None:
             self.replay.paint(texels, self.step)
         self._entries["marks"] = [entry for _, entry in self._marks.values()]

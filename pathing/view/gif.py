@@ -8,6 +8,7 @@ from PIL import Image
 
 from scene.files import replacing
 from scene.frozen import Bytes
+from scene.picture import indexed
 
 
 def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: float = 20, hold: float = 1.0) -> None:
@@ -29,8 +30,3 @@ def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: flo
     durations[-1] += round(hold * 1000)
     with replacing(path) as draft:
         images[0].save(draft, "GIF", save_all=True, append_images=images[1:], duration=durations.tolist(), loop=0)
-
-
-def indexed(image: Image.Image) -> Image.Image:
-    """The picture in 255 colours, keeping small patches, such as a legend's, true."""
-    return image.convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)

@@ -13,7 +13,6 @@ from scene.frozen import Floats
 
 _GLYPHS, _GLYPH_WIDTH, _GLYPH_HEIGHT = "0123456789∞", 44, 64
 _ASPECT = 0.62  # Of a digit's advance to its box's height.
-ARROW_COLOR = "#64748b"
 
 
 def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> tuple[Part | None, Part | None]:
@@ -31,7 +30,7 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
     towards = (trace.parent[events] - trace.cells[events])[parented].astype(np.float64)
     parented[parented], towards = towards.any(axis=1), towards[towards.any(axis=1)]
     if room < ROOM_FOR_F:
-        return arrows(middles[parented], towards, 0.62 * width, ARROW_COLOR), None
+        return arrows(middles[parented], towards, 0.62 * width, palette.ARROW), None
     g, h = replay.scores[events].T
     f = np.where((g < 0) | (h < 0), -1, g + h)
     if room < ROOM_FOR_ALL:
@@ -41,7 +40,7 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
         arrow_at, arrow_length = -0.29, 0.26
     corners, uv = zip(*(_digits(middles, frame, *number) for number in numbers), strict=True)
     text = quads(np.concatenate(corners), palette.INK, texture=_atlas(), uv=np.concatenate(uv), smooth=True)
-    return arrows(middles[parented] + arrow_at * frame[1], towards, arrow_length * width, ARROW_COLOR), text
+    return arrows(middles[parented] + arrow_at * frame[1], towards, arrow_length * width, palette.ARROW), text
 
 
 def _digits(

@@ -6,13 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ImageColor
 
+from pathing import picture as grids
+from scene import picture as scenes
 from scene.frozen import Bytes, read_only
 
-SKY, HORIZON, INK, FAINT_INK = "#b9cde4", "#f4f6f9", "#1f2937", "#5b6675"
-SLAB, WALKABLE, PLAYER, TARGET = "#43a053", "#c9cdd4", "#e5322d", "#ffd21f"
-OBSTACLE, GROUND, SCENERY, AGENT = "#e0b987", "#5fa968", "#9fb0c3", "#9333ea"
-ROUTES = ("#2563eb", "#f97316", "#c026d3", "#0891b2", "#65a30d", "#be123c", "#7c3aed", "#78350f", "#0f172a")
+SLAB, PLAYER, TARGET, INK = scenes.SLAB, scenes.PLAYER, scenes.TARGET, scenes.INK
+OBSTACLE, GROUND, SCENERY = scenes.OBSTACLE, scenes.GROUND, scenes.SCENERY
+WALKABLE, ROUTES = grids.WALKABLE, grids.ROUTES
+SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#64748b", "#9333ea"
 OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
+EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
+MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
 CULPRIT, SPOT = "#e11d74", "#7c3aed"
 AXES = ("#dc2626", "#16a34a", "#2563eb")
 # Light to dark, and clear of the slab's green and the route's blue.

@@ -20,7 +20,7 @@ def color_of(position: int) -> str:
     return palette.ROUTES[position % len(palette.ROUTES)]
 
 
-def route_parts(routes: Sequence[Route], *, as_lines: bool = False) -> tuple[Part | None, Part | None]:
+def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | None, Part | None]:
     """The routes' cubes or bands, and a line along each that shows through walls and at any distance."""
     solids, lines = [], []
     for position, route in enumerate(routes):
@@ -28,16 +28,15 @@ def route_parts(routes: Sequence[Route], *, as_lines: bool = False) -> tuple[Par
         width = grid._layout.width
         if not len(route.cells):
             continue
-        if route._line is None and len(routes) <= len(_CUBES) and not as_lines:
+        if route._line is None and len(routes) <= len(_CUBES) and cubes:
             across, high = _CUBES[position]
             line = cells.tops(grid, route.cells)
             solids.append(blocks(line, across * width, high * width, color))
             line[:, 1] += high * width
         else:
             line = _draped(grid, route.cells if route._line is None else route._line)
-            if not as_lines:
-                line[:, 1] += _LINE_HEIGHT * width * (1 + position / len(routes))
-                solids.append(ribbon(line, 0.34 * width * (1 - position / len(routes) / 2), color))
+            line[:, 1] += _LINE_HEIGHT * width * (1 + position / len(routes))
+            solids.append(ribbon(line, 0.34 * width * (1 - position / len(routes) / 2), color))
         lines.append(polyline(line, color, width=3, on_top=True, opacity=0.75 if cells.has_cubes(grid) else 1))
     return joined(solids), joined(lines)
 

@@ -112,7 +112,7 @@ class Scenery:
     @property
     def entries(self) -> list[Entry]:
         """One for each role, and for each layer whose objects share a colour of their own."""
-        maps = [Entry(item.color or palette.OBSTACLE, "obstacle") for item in self._maps]
+        maps = [Entry(item.color or palette.MAP_WALL, "wall") for item in self._maps]
         entries = list(dict.fromkeys([*self._still.entries, *self._loose.entries, *maps]))
         texts = [entry.text for entry in entries]
         return [entry for entry in entries if texts.count(entry.text) == 1][:5] if len(entries) < 200 else []
@@ -134,7 +134,6 @@ def _tile_sheets(item: SceneObject, casting: Casting) -> Part:
     assert item.tiles is not None and item.height is not None and item._pose is not None
     uv, shares = np.tile(SQUARE + 0.5, (4, 1)), np.repeat([1.0, 0.75, 0.5, 0.25], 4)
     corners = item._pose.apply(np.insert(uv * item.tiles.shape, 1, shares * item.height, axis=1))
-    role = casting.role(item)
-    part = quads(corners, role.color, texture=item.tiles * palette.texel("white"), uv=uv)
-    colors = shaded(part.colors, np.where(shares == 1, 0.92, 0.62))
-    return part._replace(colors=colors, opacity=0.08 if role.see_through else 1.0)
+    part = quads(corners, item.color or palette.MAP_WALL, texture=item.tiles * palette.texel("white"), uv=uv)
+    colors = shaded(part.colors, np.where(shares == 1, 1, 0.7))
+    return part._replace(colors=colors, opacity=0.08 if casting.role(item).see_through else 1.0)

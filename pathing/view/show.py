@@ -1,19 +1,35 @@
-"""show and plot: from things to a window, a notebook cell, a picture or a web page."""
+"""show and plot: from things to a window, a notebook's cell, a picture or a web page."""
 
+import operator
 import os
 import sys
+import tempfile
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pathing.view import opengl
+from PIL import Image
+
+from pathing import picture as grid_pictures
+from pathing.view import notebook, opengl, web
 from pathing.view.coloring import checked_coloring
-from pathing.view.things import draw, flattened
+from pathing.view.drawing import Drawing
+from pathing.view.panels import size_for
+from pathing.view.things import draw, flattened, panels_of
+from scene import Scene
+from scene import picture as scene_pictures
+from scene.errors import listing
 from scene.files import replacing
 
 if TYPE_CHECKING:
     import pyvista
 
 FilePath = str | os.PathLike[str]
+Panels = Sequence[Sequence[Any]]
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+_NOTEBOOK_SHARE = 0.65  # Of a screenshot's size.
 
 
 def show(
@@ -23,34 +39,125 @@ def show(
     color_by: str | None = None,
     step: int | None = None,
 ) -> None:
-    """Draw any of a scene, a grid and routes."""
-    drawn, color_by = list(flattened(things)), checked_coloring(color_by)
-    opengl.require_opengl()
-    if screenshot is None and opengl.has_display():
-        _open_window(drawn, color_by, step)
+    """Draw scenes, grids, routes and results in a window, or inline in a notebook, or else into the files named.
+
+    A route brings its grid along, and a grid its scene. With no display and no file named, a PNG is saved in the
+    current folder and its path is printed. A window or a screenshot with no OpenGL is an OSError that says what to
+    install; a page and a notebook need none.
+
+    screenshot: a picture to write, such as "level.png".
+    html: a page to write, which rotates offline.
+    color_by: colour the cells by "cost", "height", "clearance" or "region".
+    step: for a route found with `trace=True`, how many steps of its search to show; all when None.
+
+    >>> import pathlib, tempfile
+    >>> from pathing import Grid
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     show(Grid.from_array([[True, False]]), html=f"{folder}/grid.html")
+    ...     "1 blocked" in pathlib.Path(folder, "grid.html").read_text()
+    True
+    """
+    panels, options = _checked(things, color_by, step)
+    if screenshot is not None and Path(screenshot).suffix.lower() not in _PICTURES:
+        raise ValueError(f"{screenshot}: a screenshot's name must end in one of {listing(_PICTURES)}")
+    if html is not None and Path(html).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{html}: a page's name must end in '.html'")
+    if html is not None:
+        with replacing(html) as draft:
+            draft.write_text(web.page(_drawings(panels, options)), "ascii")
+    if screenshot is not None:
+        _save_picture(panels, options, screenshot)
+    if screenshot is not None or html is not None:
         return
-    from pathing.view.stage import Stage, new_plotter
-
-    stage = Stage(new_plotter(off_screen=True))
-    draw(stage, drawn, color_by=color_by, step=step)
-    stage.reset_camera()
-    with replacing(screenshot or "unwalk.png") as draft:
-        stage.plotter.screenshot(draft)
-    stage.plotter.close()
-    if screenshot is None:
-        print(f"There is no display, so the picture is in {Path('unwalk.png').absolute()}", file=sys.stderr)
-
-
-def _open_window(things: list[Any], color_by: str | None, step: int | None) -> None:
-    """The one place where a real window opens. It returns when the window is closed."""
-    plot(*things, color_by=color_by, step=step).show()
+    if notebook.in_notebook():
+        _show_inline(panels, options)
+    elif opengl.has_display():
+        _open_window(panels, options)
+    else:
+        path = _unused_name()
+        _save_picture(panels, options, path)
+        print(f"There is no display, so the picture was saved as {path}", file=sys.stderr)
 
 
 def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> "pyvista.Plotter":
-    """Return the plotter."""
-    from pathing.view.stage import Stage, new_plotter
+    """Return the `pyvista.Plotter` of what `show` would draw, to add to. Negate the Z of whatever you add.
 
-    stage = Stage(new_plotter())
-    draw(stage, list(flattened(things)), color_by=color_by, step=step)
-    stage.reset_camera()
-    return stage.plotter
+    >>> from pathing import load_scene
+    >>> plotter = plot(load_scene("tutorial"))  # doctest: +SKIP
+    >>> plotter.add_title("Level 1")  # doctest: +SKIP
+    >>> plotter.show()  # doctest: +SKIP
+    """
+    from pathing.view.staging import staged
+
+    panels, options = _checked(things, color_by, step)
+    if notebook.in_notebook():
+        # There, pyvista's own viewer would download VTK's WebAssembly build, unless it is told where that is.
+        os.environ.setdefault("VTK_WASM_DIR_OVERRIDE", _empty_folder().name)
+    return staged(panels, off_screen=None if opengl.has_display() else True, **options)
+
+
+def _open_window(panels: Panels, options: dict[str, Any]) -> None:
+    """The one place where a real window opens. It returns when the window is closed."""
+    from pathing.view.staging import staged
+
+    staged(panels, **options).show()
+
+
+def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> tuple[Panels, dict[str, Any]]:
+    drawn = list(flattened(things))
+    if not drawn:
+        raise ValueError("there is nothing to draw: give a scene, a grid or a route")
+    if step is not None and operator.index(step) < 0:
+        raise ValueError(f"step must be 0 or more, not {step}")
+    return panels_of(drawn), {"color_by": checked_coloring(color_by), "step": step}
+
+
+def _drawings(panels: Panels, options: dict[str, Any]) -> list[Drawing]:
+    drawings = [Drawing() for _ in panels]
+    for drawing, things in zip(drawings, panels, strict=True):
+        draw(drawing, things, **options)
+    return drawings
+
+
+def _save_picture(panels: Panels, options: dict[str, Any], path: FilePath) -> None:
+    opengl.require_opengl()
+    from pathing.view.staging import photograph
+
+    with replacing(path) as draft:
+        photograph(panels, **options).save(draft, quality=92)
+
+
+def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
+    drawings = _drawings(panels, options)
+    width, height = (round(side * _NOTEBOOK_SHARE) for side in size_for(len(panels)))
+    if drawings[0].replay is not None:
+        height = round(height * 1.4)  # Room for numbers in the cells.
+    if opengl.window_class() is None:
+        still = _from_above(drawings[0])
+    else:
+        from pathing.view.staging import photograph
+
+        still = photograph(panels, size=(width, height), zoom=0.9, **options)
+    words = "\n".join(" ".join(f"{drawing.title} {drawing.status}".split()) for drawing in drawings)
+    page = web.page(drawings) if notebook.wants_page() else None
+    notebook.display(scene_pictures.small_png(still), page, words, height)
+
+
+def _from_above(drawing: Drawing) -> Image.Image:
+    if drawing.grid is None:
+        return scene_pictures.plan_of(drawing.scene or Scene()).picture()
+    return grid_pictures.plan_of(drawing.grid, drawing.routes).picture()
+
+
+def _unused_name() -> Path:
+    """Nobody asked for this file, so it must not replace one."""
+    path, count = Path("unwalk.png").absolute(), 1
+    while path.exists():
+        count += 1
+        path = path.with_name(f"unwalk-{count}.png")
+    return path
+
+
+@cache
+def _empty_folder() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="unwalk-")

@@ -15,15 +15,14 @@ from pathing.view.actors import CardActor, PartActor, mirrored
 from pathing.view.coloring import Entry
 from pathing.view.drawing import Drawing
 from pathing.view.labels import label_parts
+from pathing.view.panels import size_for
 from pathing.view.parts import Part
 from scene.frozen import Floats
 
-SIZE = (1280, 800)
 
-
-def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] = SIZE, **options: Any) -> pv.Plotter:
+def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None = None, **options: Any) -> pv.Plotter:
     """A plotter for stages, in which dragging orbits with Y kept up."""
-    plotter = pv.Plotter(off_screen=off_screen, window_size=list(size), title="unwalk", **options)
+    plotter = pv.Plotter(off_screen=off_screen, window_size=list(size or size_for(1)), title="unwalk", **options)
     plotter.enable_terrain_style(mouse_wheel_zooms=True, shift_pans=True)
     plotter.clear_events_for_key("v")  # It would turn Z up.
     plotter.render_window.SetMultiSamples(4)
@@ -146,11 +145,13 @@ class Stage(Drawing):
         lens.SetClippingRange(near * 0.7, far * 1.3)  # Room for the overlay's parts.
         for actor in self._actors.values():
             actor.scale_widths(zoom)
-        legend, scale = self.legend, self.scale if self.has_legend else None
+        legend, scale = self.legend, self.scale
         self.put_card("legend", (legend, scale), lambda: cards.legend_card(legend, scale, zoom), (1, 1))
         room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
         words = (self.title, self.status, room)
         self.put_card("status", words, lambda: cards.text_card(*words, zoom), (0, 1))
+        note = ("", self.footnote, round(width - 2 * cards.MARGIN * zoom))
+        self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (1, 0))
         turned = self.has_compass and axes.round(2).tolist()
         self.put_card("compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (0, 0))
 

@@ -1,53 +1,85 @@
-"""How each type of thing is drawn."""
+"""How each type of thing is drawn, and which things share a panel."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from pathing.comparison import Comparison
+from pathing.flow import FlowField
 from pathing.grid import Grid
+from pathing.navmesh import NavMesh
 from pathing.route import Route
+from pathing.view import searches
 from pathing.view.drawing import Drawing
 from scene import Scene
 
-Drawer = Callable[[Drawing, Any], None]
+# Scenes, grids and routes are the ground that these are drawn on. Each has a `_grid`, or sets a grid itself.
+DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
+    NavMesh: searches.draw_navmesh,
+    FlowField: searches.draw_flow_field,
+    searches.Contender: searches.draw_contender,
+}
+# Things that take a panel for each of their pieces.
+SPLITTERS: dict[type, Callable[[Any], Sequence[Any]]] = {
+    Comparison: searches.contenders,
+}
+_KNOWN = (Scene, Grid, Route, *DRAWERS, *SPLITTERS)
 
 
 def flattened(things: Iterable[Any]) -> Iterator[Any]:
     """The things themselves, with lists of them, such as `find_paths` returns, opened up."""
     for thing in things:
-        if type(thing).__name__ in DRAWERS:
+        if isinstance(thing, _KNOWN):
             yield thing
         elif isinstance(thing, Iterable) and not isinstance(thing, str | bytes | np.ndarray):
             yield from flattened(thing)
         else:
             hint = "; load a file with load_scene first" if isinstance(thing, str) or hasattr(thing, "suffix") else ""
-            raise TypeError(f"cannot draw a {type(thing).__name__}, only a {', '.join(DRAWERS)}{hint}")
+            raise TypeError(f"a {type(thing).__name__} cannot be drawn, only scenes, grids, routes and results{hint}")
 
 
-def draw(drawing: Drawing, things: list[Any], *, color_by: str | None = None, step: int | None = None) -> None:
-    """Draw things together. A route brings its grid along, and a grid its scene."""
+def panels_of(things: Sequence[Any]) -> list[list[Any]]:
+    """Share flattened things out. What would cover one another, such as two grids, goes side by side."""
+    wholes = [thing for thing in things if type(thing) in SPLITTERS]
+    if wholes:
+        rest = [thing for thing in things if type(thing) not in SPLITTERS]
+        return [[*rest, piece] for whole in wholes for piece in SPLITTERS[type(whole)](whole)]
+    scenes, grids = (list(dict.fromkeys(t for t in things if isinstance(t, kind))) for kind in (Scene, Grid))
+    if len(scenes) < 2 and len(grids) < 2:
+        return [list(things)]
+    panels: dict[Any, list[Any]] = {}
+    for thing in things:
+        if not isinstance(thing, Scene):
+            panels.setdefault(_grid_of(thing), []).append(thing)
+    drawn = [grid.scene for grid in panels if grid]
+    return [*panels.values(), *([level] for level in scenes if level not in drawn)]
+
+
+def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None, step: int | None = None) -> None:
+    """Draw one panel's things together. A route brings its grid along, and a grid its scene."""
     routes = [thing for thing in things if isinstance(thing, Route)]
-    grids = [thing for thing in things if isinstance(thing, Grid)] + [route._grid for route in routes]
+    grids = [thing for thing in things if isinstance(thing, Grid)] or list(filter(None, map(_grid_of, things)))
     scenes = [thing for thing in things if isinstance(thing, Scene)]
     drawing.set_coloring(color_by)
     if grids:
         drawing.set_grid(grids[0])
     if scenes:
         drawing.set_scene(scenes[0])
-    if routes:
-        draw_routes(drawing, routes)
-    elif drawing.scene:
+    if drawing.scene:
         drawing.set_ends(drawing.scene.player, drawing.scene.target)
-    if len(routes) == 1 and routes[0].trace is not None:
+    if routes:
+        searches.draw_routes(drawing, routes)
+    for thing in things:
+        if type(thing) in DRAWERS:
+            DRAWERS[type(thing)](drawing, thing)
+    if len(routes) == 1 and (routes[0].trace is not None or step is not None):
         drawing.set_replay(routes[0], step)
+    elif step is not None:
+        raise ValueError(f"step needs exactly one route, found with trace=True, and there are {len(routes)}")
+    if color_by is not None and drawing.grid is None:
+        raise ValueError("color_by colours a grid's cells, so it needs a grid: see build_grid")
 
 
-def draw_routes(drawing: Drawing, routes: list[Route]) -> None:
-    """Draw routes with the ends that each was asked for."""
-    drawing.set_routes(routes)
-    ends = np.array([route._grid._layout.to_world(np.array(route._ends)) for route in routes])
-    drawing.set_ends(*(np.insert(np.unique(ends[:, end], axis=0), 1, 0, axis=1) for end in (0, 1)))
-
-
-DRAWERS: dict[str, Drawer | None] = {"Scene": None, "Grid": None, "Route": None}
+def _grid_of(thing: Any) -> Grid | None:
+    return thing if isinstance(thing, Grid) else getattr(thing, "_grid", None)

@@ -1,0 +1,59 @@
+"""Putting things on stages: one plotter, with a linked panel for each group of things."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from PIL import Image
+
+from pathing.view import opengl
+from pathing.view.panels import columns_for, size_for
+from pathing.view.stage import Stage, new_plotter
+from pathing.view.things import draw
+
+if TYPE_CHECKING:
+    import pyvista
+
+
+def staged(
+    panels: Sequence[Sequence[Any]],
+    *,
+    off_screen: bool | None = None,
+    size: tuple[int, int] | None = None,
+    zoom: float = 1.0,
+    **options: Any,
+) -> "pyvista.Plotter":
+    """A plotter that shows `things.panels_of`. `options` are `things.draw`'s."""
+    opengl.require_opengl()
+    count = len(panels)
+    columns = columns_for(count)
+    rows = math.ceil(count / columns)
+    layout = {"shape": (rows, columns), "border_color": "white", "border_width": 2} if count > 1 else {}
+    plotter, stages = new_plotter(off_screen=off_screen, size=size or size_for(count), **layout), []
+    try:
+        for position in range(rows * columns):
+            plotter.subplot(*divmod(position, columns))
+            stage = Stage(plotter, zoom=zoom if count < 4 else 0.85 * zoom)
+            stage.has_compass = position == 0
+            if position < count:
+                draw(stage, panels[position], **options)
+            else:
+                stage.set_status("")
+            stages.append(stage)
+    except BaseException:
+        plotter.close()
+        raise
+    plotter.subplot(0, 0)
+    if count > 1:
+        plotter.link_views()
+    stages[0].reset_camera()
+    return plotter
+
+
+def photograph(panels: Sequence[Sequence[Any]], **options: Any) -> Image.Image:
+    """A picture of some panels, for which no display is needed. `options` are `staged`'s."""
+    plotter = staged(panels, off_screen=True, **options)
+    try:
+        return Image.fromarray(plotter.screenshot())
+    finally:
+        plotter.close()

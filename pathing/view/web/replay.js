@@ -1,0 +1,80 @@
+// A search, step by step: what replay.py and labels.py do for the window.
+
+const COLUMNS = 6; // An event is its cell, whether it closes it, the way to its parent along X and Z, G and H.
+
+class Replay {
+  constructor(fields, arrays, cells) {
+    Object.assign(this, fields, { cells, plain: cells.texture, route: arrays[fields.route] });
+    this.events = new Int32Array(arrays[fields.events].buffer);
+    this.middles = new Float32Array(arrays[fields.middles].buffer);
+    this.count = this.events.length / COLUMNS;
+    this.closings = [];
+    for (let event = 0; event < this.count; event++) if (this.events[event * COLUMNS + 1]) this.closings.push(event);
+    this.steps = this.closings.length;
+  }
+
+  // Colours the cells, and returns the words for the status.
+  go(step) {
+    const { events, steps } = this;
+    const [open, closed, current, onRoute] = this.texels;
+    const texture = (this.cells.texture = this.plain.slice());
+    this.step = step;
+    this.latest = new Map();
+    for (let event = 0; event < (this.closings[step] ?? this.count); event++) {
+      this.latest.set(events[event * COLUMNS], event);
+    }
+    let closedCount = 0;
+    for (const [cell, event] of this.latest) {
+      texture[cell] = events[event * COLUMNS + 1] ? closed : open;
+      closedCount += events[event * COLUMNS + 1];
+    }
+    if (step === steps && this.route.length) for (const cell of this.route) texture[cell] = onRoute;
+    else if (step) texture[events[this.closings[step - 1] * COLUMNS]] = current;
+    const [at, all, opened, done] = [step, steps, this.latest.size - closedCount, closedCount].map((n) => n.toLocaleString("en"));
+    return `step ${at} of ${all}: ${opened} open, ${done} closed`;
+  }
+
+  // Writes in each cell that is in view, in a frame where the cell is 100 across and the text is upright.
+  label(pen, project, view, [width, height], ink) {
+    const quarter = (Math.round(view.azimuth / 90) * Math.PI) / 2;
+    const [cos, sin] = [Math.cos(quarter) * this.width, Math.sin(quarter) * this.width];
+    const [forArrow, forF, forAll] = this.room;
+    const seen = [];
+    for (const event of this.latest.values()) {
+      const [x, y, z] = this.middles.subarray(3 * event, 3 * event + 3);
+      const at = project(x, y, z);
+      if (!at || Math.abs(at[0] / width - 0.5) > 0.7 || Math.abs(at[1] / height - 0.5) > 0.7) continue;
+      const ends = [project(x + cos / 100, y, z + sin / 100), project(x + sin / 100, y, z - cos / 100)];
+      if (!ends[0] || !ends[1]) continue;
+      const frame = [...ends.flatMap((end) => [end[0] - at[0], end[1] - at[1]]), ...at];
+      const pixels = 100 * Math.sqrt(Math.abs(frame[0] * frame[3] - frame[1] * frame[2]));
+      if (pixels >= forArrow) seen.push({ event, frame, pixels });
+    }
+    const room = seen.map((one) => one.pixels).sort((a, b) => a - b)[seen.length >> 1];
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
+    const write = (value, x, y, size, widest) => {
+      const text = value < 0 ? "\u221e" : `${value}`;
+      pen.font = `600 ${Math.min(size, widest / (0.62 * text.length))}px system-ui, sans-serif`;
+      pen.fillText(text, x, y, widest);
+    };
+    const arrow = new Path2D("M.5 0L.05 .27V.07H-.5V-.07H.05V-.27Z");
+    for (const { event, frame } of seen) {
+      const [, , dx, dz, g, h] = this.events.subarray(event * COLUMNS, (event + 1) * COLUMNS);
+      const f = g < 0 || h < 0 ? -1 : g + h;
+      pen.save();
+      pen.transform(...frame);
+      pen.fillStyle = ink;
+      if (room >= forAll) [[g, -22, -29, 23, 41], [h, 22, -29, 23, 41], [f, 0, 0, 36, 84]].forEach((one) => write(...one));
+      else if (room >= forF) write(f, 0, -12, 46, 86);
+      if (dx || dz) {
+        const [down, length] = room >= forAll ? [29, 26] : room >= forF ? [25, 32] : [0, 62];
+        pen.translate(0, down);
+        pen.rotate(quarter - Math.atan2(dz, dx));
+        pen.scale(length, length);
+        pen.fillStyle = this.arrow;
+        pen.fill(arrow);
+      }
+      pen.restore();
+    }
+  }
+}
