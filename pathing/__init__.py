@@ -17,6 +17,7 @@ _PUBLIC = {
     "FlowField": "pathing.flow",
     "Grid": "pathing.grid",
     "NavMesh": "pathing.navmesh",
+    "Replanner": "pathing.replanner",
     "Route": "pathing.route",
     "Scene": "scene",
     "SceneError": "scene",
@@ -36,6 +37,7 @@ _PUBLIC = {
     "save_grid": "pathing.grid_files",
     "save_scene": "scene",
     "show": "pathing.view.show",
+    "smooth": "pathing.smoothing",
 }
 __all__ = list(_PUBLIC)
 
@@ -51,11 +53,13 @@ if TYPE_CHECKING:
     from pathing.grid_files import save_grid as save_grid
     from pathing.navmesh import NavMesh as NavMesh
     from pathing.navmesh import build_navmesh as build_navmesh
+    from pathing.replanner import Replanner as Replanner
     from pathing.route import Route as Route
     from pathing.route import Status as Status
     from pathing.scan import build_grid as build_grid
     from pathing.scan import rescan as rescan
     from pathing.simulation import Simulation as Simulation
+    from pathing.smoothing import smooth as smooth
     from pathing.view.show import plot as plot
     from pathing.view.show import show as show
     from scene import Scene as Scene

@@ -41,6 +41,15 @@ class Found(NamedTuple):
 NOTHING = Found(EXHAUSTED, 0)
 
 
+@kernel(inner=True)
+def step_cost(cost: Floats, height: Floats, cell: int, neighbour: int, direction: int) -> float:
+    """The cost of one step, for the `cost` and `height` of a graph's `terrain`."""
+    step = math.sqrt(2) if direction & 1 else 1.0
+    if len(height):
+        step = math.sqrt(1 + (direction & 1) + (height[cell] - height[neighbour]) ** 2)
+    return step * (cost[cell] + cost[neighbour]) / 2 if len(cost) else step
+
+
 @kernel
 def measure(cells: Ints, depth: int, cost: Floats | None, height: Floats | None) -> tuple[float, float]:
     """The length and the cost of steps from cell to cell, for a graph's `depth`, `cost` and `height`."""

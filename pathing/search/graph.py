@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from pathing.search.contract import FOUND, Found, measure
 from pathing.search.steps import label_regions, legal_steps
-from scene.frozen import Bools, Bytes, Floats, Ints
+from scene.frozen import Bools, Bytes, Floats, Ints, read_only
 
 # Whether the character's body hits anything between each pair of points, which are rows as in `Found.line`.
 Sweep = Callable[[Floats, Floats], Bools]
+# A graph's steps, depth, cost and height, with empty arrays for None, so that one compilation serves every graph.
+Terrain = tuple[Bytes, int, Floats, Floats]
+_UNIFORM = read_only(np.empty(0))
 
 
 class Graph:
@@ -58,6 +61,11 @@ class Graph:
         label_regions(self.steps, self.walkable.reshape(-1), self.depth, regions)
         self.labels = regions.data
         return regions
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        cost, height = (_UNIFORM if values is None else values for values in (self.cost, self.height))
+        return self.steps, self.depth, cost, height
 
     def note_flood(self) -> None:
         """A search ran out of cells. Labels cost less than that did, and answer the next such query at once."""

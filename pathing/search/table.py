@@ -61,6 +61,9 @@ ALGORITHMS = {
         Algorithm("astar", "astar.search", _ANY_RULES | {HEURISTIC}, optimal=True),
         Algorithm("dijkstra", "astar.dijkstra", _ANY_RULES, optimal=True),
         Algorithm("jps", "jps.search", _USUAL, optimal=True),
+        Algorithm("bstar", "bstar.search", _USUAL | {FOUR_MOVES, HEIGHTS, BARRED_STEPS}, optimal=False),
+        Algorithm("dstar", "dstar.search", _ANY_RULES, optimal=True),
+        Algorithm("theta", "theta.search", _ANY_GRID - {NO_MESHES}, optimal=False, any_angle=True),
         Algorithm("navmesh", "polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
         Algorithm(
             "tutorial",
