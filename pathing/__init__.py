@@ -14,10 +14,13 @@ from typing import TYPE_CHECKING, Any
 # Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
 _PUBLIC = {
     "Comparison": "pathing.comparison",
+    "Difference": "pathing.audit.difference",
+    "Explanation": "pathing.audit.explanation",
     "FlowField": "pathing.flow",
     "Grid": "pathing.grid",
     "NavMesh": "pathing.navmesh",
     "Replanner": "pathing.replanner",
+    "Report": "pathing.audit.report",
     "Route": "pathing.route",
     "Scene": "scene",
     "SceneError": "scene",
@@ -26,7 +29,10 @@ _PUBLIC = {
     "Status": "pathing.route",
     "build_grid": "pathing.scan",
     "build_navmesh": "pathing.navmesh",
+    "check": "pathing.audit.check",
     "compare": "pathing.comparison",
+    "diff": "pathing.audit.diff",
+    "explain": "pathing.audit.explain",
     "find_path": "pathing.find",
     "find_paths": "pathing.batch",
     "flow_field": "pathing.flow",
@@ -42,6 +48,12 @@ _PUBLIC = {
 __all__ = list(_PUBLIC)
 
 if TYPE_CHECKING:
+    from pathing.audit.check import check as check
+    from pathing.audit.diff import diff as diff
+    from pathing.audit.difference import Difference as Difference
+    from pathing.audit.explain import explain as explain
+    from pathing.audit.explanation import Explanation as Explanation
+    from pathing.audit.report import Report as Report
     from pathing.batch import find_paths as find_paths
     from pathing.comparison import Comparison as Comparison
     from pathing.comparison import compare as compare

@@ -17,12 +17,12 @@ from scene.physics.parts import TOUCH
 from scene.solids import Solid
 from scene.values import folded
 
-Cause = Literal["overlap", "steep", "no_ground", "off_floor", "cost", "outside", "marked"]
+Cause = Literal["overlap", "steep", "no_ground", "off_floor", "cost", "outside", "marked", "thin", "ledge"]
 
 
 @dataclass(frozen=True)
 class Blocker:
-    """One reason why a cell cannot be stood on. It prints as a phrase."""
+    """One reason why a cell cannot be stood on, or a step taken. It prints as a phrase."""
 
     cause: Cause
     object: str | None = None  # Its path.
@@ -30,6 +30,7 @@ class Blocker:
     # For an overlap, the metres by which the object reaches into the tested shape. None when it reaches the middle.
     depth: float | None = None
     slope: float | None = None  # Degrees, for steep ground.
+    rise: float | None = None  # Metres, for a ledge.
 
     def __str__(self) -> str:
         named = f"{self.object!r} on layer {self.layer!r}"
@@ -42,6 +43,10 @@ class Blocker:
                 return f"its ground, {named}, is too steep at {self.slope:.1f} degrees"
             case "off_floor":
                 return f"its ground, {named}, cannot be walked to from the floor"
+            case "thin":
+                return f"{named} stands between two cells"
+            case "ledge":
+                return f"a ledge of {self.rise:.3g} m" + (f", up to {named}," if self.object else "") + " is too high"
             case "cost":
                 return f"{named} has an infinite cost"
         return {"no_ground": "it has no ground", "outside": "it is outside the grid"}.get(
@@ -90,6 +95,24 @@ def blockers_of(grid: Grid, cells: Ints) -> list[tuple[Blocker, ...]]:
     for position, own in zip(blocked.tolist(), found, strict=True):
         answers[position] = tuple(own.values()) or (Blocker("marked"),)
     return answers
+
+
+def step_blockers(grid: Grid, tails: Ints, heads: Ints) -> list[tuple[Blocker, ...]]:
+    """Why each of n steps is barred, given the (n, 2) walkable cells at its two ends."""
+    level, rules = grid.scene, Rules.of(grid.settings)
+    if level is None or not len(tails):
+        return [(Blocker("marked"),)] * len(tails)
+    feet, ends = grid.center_of(tails), grid.center_of(heads)
+    found: list[dict[Blocker, None]] = [{} for _ in tails]
+    for body in rules.bodies:
+        for row, solid, _ in body_contacts(level, body, feet, ends - feet) if rules.sweeps and body.radius else ():
+            found[row][Blocker("thin", level._owners[solid].path, level._owners[solid].layer)] = None
+    upper = ground_under(level, rules, np.where(feet[:, 1:2] > ends[:, 1:2], feet, ends))[2]
+    for own, top, rise in zip(found, upper, np.abs(feet - ends)[:, 1].round(6).tolist(), strict=True):
+        if not own:
+            path, layer = (level._owners[top].path, level._owners[top].layer) if top else (None, None)
+            own[Blocker("ledge", path, layer, rise=rise)] = None
+    return [tuple(own) for own in found]
 
 
 def body_contacts(

@@ -20,6 +20,9 @@ COMMANDS = (
     "path",
     "scan",
     "simulate",
+    "explain",
+    "check",
+    "diff",
     "convert",
 )
 YES, NO, BAD_INPUT = range(3)

@@ -17,6 +17,7 @@ SceneArgument = Annotated[
     str,
     typer.Argument(metavar="SCENE", help="A scene file, Unity scene, model or tile map, or the name of a sample."),
 ]
+ShowFlag = Annotated[bool, typer.Option("--show", help="Draw the result in a window.", rich_help_panel="Picture")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

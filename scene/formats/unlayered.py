@@ -43,10 +43,10 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     if mask := [layer for layer in _layers(level) if named_like_unwalk(layer)]:
         return level._but(settings=settings.overridden({"unwalkable": mask, "floor": settings.floor}))
 
-    walkers = _walkers(level)
-    taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in walkers}
+    bodies = walkers(level)
+    taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
     own_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
-    level = on_layers(level, dict.fromkeys(walkers, own_layer))
+    level = on_layers(level, dict.fromkeys(bodies, own_layer))
     walked_on = {folded(layer) for layer in (own_layer, *(settings.ground or ()), *(settings.costs or ()))}
     mask = [layer for layer in _layers(level) if folded(layer) not in walked_on]
     if not mask:
@@ -92,7 +92,7 @@ def _layers(level: Scene) -> list[str]:
     return list({folded(layer): layer for layer in (*unread, *level.layers)}.values())
 
 
-def _walkers(level: Scene) -> set[int]:
+def walkers(level: Scene) -> set[int]:
     """The objects that are the bodies of the player, the target and the agents: by name, or by standing just there."""
     names = {"player", "target", *(folded(agent.name) for agent in level.agents)}
     places = {level.player, level.target, *(agent.position for agent in level.agents)}

@@ -1,0 +1,52 @@
+"""Where the barrier between two cells is thinnest, and what it is made of there."""
+
+import numpy as np
+
+from pathing.audit.blockers import Blocker, blockers_of, step_blockers
+from pathing.ends import Cell
+from pathing.find import find_path
+from pathing.grid import Cells, Grid
+from pathing.route import Route
+from pathing.search.steps import neighbour_windows
+from scene.frozen import Bools
+
+
+def breach(shut: Grid, opened: Grid, start: Cell, goal: Cell) -> Route:
+    """The route on `opened` that goes least where `shut` forbids."""
+    trespass = ~shut.walkable
+    if shut._barred is not None:
+        trespass |= _beside_barred(shut)
+    cost = np.where(trespass, float(sum(shut.shape)), 1.0)
+    return find_path(Grid._of(opened._cells._replace(cost=cost), opened.settings, opened.scene), start, goal)
+
+
+def crossing(grid: Grid, way: Route) -> tuple[Cell | None, tuple[Blocker, ...]]:
+    """The first cell at which a way breaks a grid's rules, and the reasons all along it, one for each object."""
+    # Without corner cutting a diagonal needs both ways round it, so one of those serves to find what is at fault.
+    corners = np.column_stack([way.cells[1:, 0], way.cells[:-1, 1]])
+    cells = np.insert(way.cells, np.arange(1, len(way.cells)), corners, axis=0)
+    cells = cells[np.append(True, np.diff(cells, axis=0).any(axis=1))]
+    regions = grid.regions[tuple(cells.T)]
+    reasons = blockers_of(grid, cells)
+    parted = np.flatnonzero((regions[1:] != regions[:-1]) & (np.minimum(regions[1:], regions[:-1]) >= 0))
+    for row, found in zip(parted.tolist(), step_blockers(grid, cells[parted], cells[parted + 1]), strict=True):
+        reasons[row + 1] = found
+    first = next((tuple(cells[row].tolist()) for row, found in enumerate(reasons) if found), None)
+    return first, tuple({(one.cause, one.object): one for found in reasons for one in found}.values())
+
+
+def thinnest(grid: Grid, start: Cell, goal: Cell) -> Route:
+    """The way between two cells that breaks the fewest of a grid's rules."""
+    anywhere = Cells(np.ones(grid.shape, dtype=bool), grid._height)
+    return breach(grid, Grid._of(anywhere, grid.settings, grid.scene), start, goal)
+
+
+def _beside_barred(grid: Grid) -> Bools:
+    assert grid._barred is not None
+    beside = np.zeros(grid.shape, dtype=bool)
+    for direction in (0, 2):
+        here, there = neighbour_windows(direction)
+        barred = grid._barred[here] & (1 << direction) != 0
+        beside[here] |= barred
+        beside[there] |= barred
+    return beside

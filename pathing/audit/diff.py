@@ -1,0 +1,211 @@
+"""diff: what an edit did to where a character can walk."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathing.audit.blockers import blockers_of, ground_under, inside, step_blockers
+from pathing.audit.changes import edits
+from pathing.audit.difference import Area, Change, Difference
+from pathing.audit.explanation import extent
+from pathing.audit.pockets import region_middles
+from pathing.audit.revision import load_revision
+from pathing.audit.sources import only_level_in
+from pathing.audit.subject import Level, Subject
+from pathing.ends import End
+from pathing.find import find_path
+from pathing.grid import Grid
+from pathing.route import Route
+from pathing.scan.rules import Rules
+from pathing.search.steps import DX, DZ, neighbour_windows
+from pathing.wording import position
+from scene.errors import UnknownObjectError
+from scene.frozen import Bools, Ints, read_only
+
+Window = tuple[slice, slice]
+
+
+def diff(
+    old: Level,
+    new: Level | None = None,
+    *,
+    against: str | None = None,
+    start: End = None,
+    goal: End = None,
+    **settings: Any,
+) -> Difference:
+    """Compare two versions of a level where their grids overlap. The result is true when walkability differs.
+
+    Each is a Scene, a Grid or a file's path. `diff(path, against="HEAD")` compares a file with that git revision of
+    it. The route runs between `start` and `goal`, or else each version's own ends. Keywords override `[grid]` keys.
+
+    >>> from pathing import Scene, SceneObject
+    >>> level = Scene([SceneObject("Crate", layer="UnWalk", shape="box", scale=0.5)])
+    >>> print(diff(level, level.update("Crate", position=[1, 0, 0]), size=[3, 1]))
+    1 cell opened, 1 closed
+      'Crate' was moved from (0, 0, 0) to (1, 0, 0): opens 1 cell, closes 1 cell
+    """
+    if (new is None) == (against is None):
+        raise ValueError("give either two levels, or one level and the git revision to compare it against")
+    if against is not None:
+        if not isinstance(old, str | os.PathLike):
+            raise TypeError(f"a revision is looked up by the level's path, not by a {type(old).__name__}")
+        old, new = load_revision(only_level_in(old), against), old
+    assert new is not None
+    before, after = Subject.of(old, settings), Subject.of(new, settings)
+    return _compare(before.grid, after.grid, start, goal, tuple(_notes(before, after)))
+
+
+def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]) -> Difference:
+    window, xs, zs = _overlap(old, new)
+    was, now = old.walkable[np.ix_(xs, zs)], new.walkable[window]
+    masks = np.zeros((3, *new.shape), dtype=bool)
+    masks[0][window], masks[1][window], masks[2][window] = True, now & ~was, was & ~now
+
+    def in_both(mask: Bools) -> tuple[Ints, Ints]:
+        """The old and the new cells under a mask over the window."""
+        x, z = np.nonzero(mask)
+        return np.column_stack([xs[x], zs[z]]), np.column_stack([x + window[0].start, z + window[1].start])
+
+    blame = _Blame(old, new)
+    blame.cells("opened", *in_both(now & ~was))
+    blame.cells("closed", *in_both(was & ~now))
+    steps = [0, 0]
+    for direction in range(4) if old._layout.width == new._layout.width else ():
+        here, there = neighbour_windows(direction)
+        open_ends = np.zeros_like(now)
+        open_ends[here] = (was & now)[here] & (was & now)[there]
+        barred = _barred(old, direction)[np.ix_(xs, zs)], _barred(new, direction)[window]
+        for side in (0, 1):
+            tails = in_both(open_ends & barred[side] & ~barred[1 - side])
+            blame.steps(side, tails, direction)
+            steps[side] += len(tails[0])
+    labels = old.regions[np.ix_(xs, zs)][was & now], new.regions[window][was & now]
+    pairs = np.column_stack(np.divmod(np.unique(labels[0].astype(np.int64) << 32 | labels[1]), 1 << 32))
+    routes = _route(old, start, goal), _route(new, start, goal)
+    if routes == (None, None) and not (start is None and goal is None):
+        find_path(new, *_ends(new, start, goal))  # Raises, saying which end is at fault.
+    compared, opened, closed = (read_only(mask) for mask in masks)
+    areas = _pieces(new, pairs), _pieces(old, pairs[:, ::-1])
+    return Difference(old, new, compared, opened, closed, steps[0], steps[1], blame.changes(), *areas, *routes, notes)
+
+
+def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:
+    """The new cells whose centres lie on the old grid, and the old x and z under each of their columns and rows."""
+    spans, under = [], []
+    for axis in (0, 1):
+        at = (new._layout.centers(axis) - old._layout.corner[axis]) / old._layout.width
+        shared = np.flatnonzero((at + 1e-9 >= 0) & (at + 1e-9 < old.shape[axis]))
+        if not len(shared):
+            raise ValueError(f"the grids do not overlap: the old one {extent(old)}, and the new one {extent(new)}")
+        spans.append(slice(int(shared[0]), int(shared[-1]) + 1))
+        under.append((at[shared] + 1e-9).astype(np.int64))
+    return (spans[0], spans[1]), under[0], under[1]
+
+
+def _barred(grid: Grid, direction: int) -> Bools:
+    return np.zeros(grid.shape, dtype=bool) if grid._barred is None else grid._barred & (1 << direction) != 0
+
+
+class _Blame:
+    """Counts, for each edited object, the changed cells and steps that it blocks or is the ground of."""
+
+    def __init__(self, old: Grid, new: Grid) -> None:
+        self._grids = old, new
+        self._edits = edits(old.scene, new.scene) if old.scene and new.scene else []
+        # For the old scene and the new, each edited object's place in the list.
+        self._numbers = [
+            {item.path: number for number, edit in enumerate(self._edits) if (item := edit[side])}  # type: ignore[union-attr]
+            for side in (0, 1)
+        ]
+        self._counts: Counter[tuple[int, str]] = Counter()
+
+    def cells(self, kind: str, *cells: Ints) -> None:
+        side = int(kind == "closed")  # Where they are blocked.
+        if self._edits:
+            self._charge(kind, side, blockers_of(self._grids[side], cells[side]), [cells])
+
+    def steps(self, side: int, tails: tuple[Ints, Ints], direction: int) -> None:
+        heads = tuple(cells + np.array([DX[direction], DZ[direction]]) for cells in tails)
+        if self._edits:
+            self._charge("steps", side, step_blockers(self._grids[side], tails[side], heads[side]), [tails, heads])
+
+    def changes(self) -> tuple[Change, ...]:
+        found = []
+        for number, (old, new, what) in enumerate(self._edits):
+            opened, closed, steps = (self._counts[number, kind] for kind in ("opened", "closed", "steps"))
+            if (item := new or old) and (opened or closed or steps):
+                found.append(Change(item.path, what, opened, closed, steps, old.path if old else None, new is None))
+        return tuple(sorted(found, key=lambda change: -(change.opened + change.closed + change.steps)))
+
+    def _charge(self, kind: str, side: int, reasons: list[Any], places: list[tuple[Ints, ...]]) -> None:
+        numbers = self._numbers[side]
+        guilty = [{numbers[one.object] for one in found if one.object in numbers} for found in reasons]
+        # Where no edited object blocks, the ground may have come, gone or moved.
+        rows = [row for row, found in enumerate(guilty) if not found]
+        for version, grid in enumerate(self._grids):
+            assert grid.scene is not None
+            rules = Rules.of(grid.settings)
+            for cells in places if rows and rules.ground else ():
+                solids = ground_under(grid.scene, rules, grid.center_of(cells[version][rows]))[2]
+                for row, solid in zip(rows, solids, strict=True):
+                    if solid and (path := grid.scene._owners[solid].path) in self._numbers[version]:
+                        guilty[row].add(self._numbers[version][path])
+        self._counts.update((number, kind) for found in guilty for number in found)
+
+
+def _pieces(grid: Grid, pairs: NDArray[np.int64]) -> tuple[Area, ...]:
+    """The regions of `grid` that are one region in the other version, but for the player's or else the largest.
+
+    `pairs` holds the region there and the region here of each cell that is walkable in both, without repeats.
+    """
+    split = pairs[np.bincount(pairs[:, 0])[pairs[:, 0]] > 1]
+    if not len(split):
+        return ()
+    sizes, middles = region_middles(grid.regions)
+    ends = {"player": grid.scene.player, "target": grid.scene.target} if grid.scene else {}
+    homes = {name: grid.regions[cell] for name, at in ends.items() if at and inside(grid, cell := grid.cell_at(at))}
+    whole, piece = split[np.lexsort((-sizes[split[:, 1]], split[:, 1] != homes.get("player", -1), split[:, 0]))].T
+    others = sorted(set(piece[1:][whole[1:] == whole[:-1]].tolist()), key=lambda region: (-sizes[region], region))
+    return tuple(
+        Area(int(sizes[region]), grid.center_of(middles[region]), tuple(n for n, at in homes.items() if at == region))
+        for region in others
+    )
+
+
+def _ends(grid: Grid, start: End, goal: End) -> tuple[End, End]:
+    own = (grid.scene.player, grid.scene.target) if grid.scene else (None, None)
+    return own[0] if start is None else start, own[1] if goal is None else goal
+
+
+def _route(grid: Grid, start: End, goal: End) -> Route | None:
+    ends = _ends(grid, start, goal)
+    try:
+        return None if any(end is None for end in ends) else find_path(grid, *ends)
+    except UnknownObjectError:
+        return None  # The end may be an object that only one version has.
+
+
+def _notes(before: Subject, after: Subject) -> Iterator[str]:
+    old, new = before.grid, after.grid
+    asked = before.asked.plain(), after.asked.plain()
+    for key in {**asked[0], **asked[1]}:
+        was, now = (keys.get(key, "unset") for keys in asked)
+        if was != now and (key not in ("center", "size") or old.settings[key] != new.settings[key]):
+            was, now = (list(value) if isinstance(value, tuple) else value for value in (was, now))
+            yield f"The grid's {key} was {was} and is now {now}."
+    offsets = (np.array(new._layout.corner) - old._layout.corner) / new._layout.width
+    if old._layout.width != new._layout.width or np.abs(offsets - offsets.round()).max() > 1e-4:
+        yield "The cells do not line up, so each new cell is compared with the old one under its centre."
+    elif old.shape != new.shape or offsets.round().any():
+        yield f"The grids are compared where they overlap: the old one {extent(old)}, and the new one {extent(new)}."
+    for name in ("player", "target") if old.scene and new.scene else ():
+        was, now = (
+            "absent" if at is None else f"at {position(at)}" for at in (getattr(g.scene, name) for g in (old, new))
+        )
+        if was != now:
+            yield f"The {name} was {was} and is now {now}."

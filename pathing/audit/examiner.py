@@ -1,0 +1,120 @@
+"""Judging the checks that are about a route."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+from pathing.audit.blockers import blockers_at, inside, joined
+from pathing.audit.explain import why_not
+from pathing.audit.explanation import Explanation
+from pathing.audit.removal import Remover
+from pathing.audit.report import Finding, Outcome
+from pathing.audit.subject import Subject, patrolling, without
+from pathing.ends import position_named
+from pathing.find import find_path
+from pathing.route import Route, Status
+from pathing.wording import describe_route, describe_turns
+from scene.errors import SceneError, listing, nearest
+from scene.records import Check
+from scene.values import Vector, folded
+
+_REACH = "The player reaches the target"
+
+
+class Examiner:
+    """Judges one level. Checks share their scans, and failures between the same two regions one explanation."""
+
+    def __init__(self, label: str, subject: Subject) -> None:
+        self._finding = partial(Finding, label)
+        self._scans: dict[float | None, tuple[Subject, Remover]] = {None: (subject, Remover(subject.grid))}
+        self._explained: dict[Any, Explanation] = {}
+        self._grid = subject.grid
+
+    def usual(self) -> Finding:
+        """Whether the player reaches the target."""
+        level = self._grid.scene
+        assert level is not None
+        if level.player is None or level.target is None:
+            if level.player is None and level.target is None:
+                return self._finding(_REACH, "skip", "the scene has no player and no target")
+            missing = "player" if level.player is None else "target"
+            return self._finding(_REACH, "warning", f"not checked, as the scene has no {missing}")
+        if not find_path(self._grid, level.player, level.target) and (moving := patrolling(level)):
+            route = find_path(without(self._grid, moving), level.player, level.target)
+            if route:
+                message = f"{route.length:.2f} m, once the objects that patrol are out of the way"
+                return self._finding(_REACH, "pass", message, _route=route)
+        return self._judge(_REACH, Check(_REACH), level.player, level.target)
+
+    def written(self, rule: Check) -> Iterator[Finding]:
+        """A finding for each pair of ends that a check names."""
+        try:
+            starts, goals = self._places("from", rule.start), self._places("to", rule.goal)
+            if rule.agent_radius not in self._scans:
+                subject = self._scans[None][0].but(agent_radius=rule.agent_radius)
+                self._scans[rule.agent_radius] = subject, Remover(subject.grid)
+        except SceneError as error:
+            yield self._finding(rule.name, "fail", str(error))
+            return
+        for (start_name, start), (goal_name, goal) in product(starts, goals):
+            which = " ".join(filter(None, (start_name, goal_name)))
+            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal)
+
+    def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector]]:
+        """Where an end lies, with words that tell apart the matches of a pattern."""
+        level = self._grid.scene
+        assert level is not None
+        if not isinstance(place, str):
+            return [("", place)]
+        own = {"player": level.player, "target": level.target}
+        if place in level._tree.at_path or (own.get(folded(place)) and place not in level):
+            matches = [level[place]] if place in level._tree.at_path else []
+            if not matches or matches[0]._live:
+                return [("", position_named(self._grid, place, key))]
+        else:
+            matches = [level.objects[position] for position in level._tree.matching(place)]
+        if active := [item for item in matches if item._live]:
+            return [(f"{key} {item.path}", item.world_position) for item in active]
+        if matches:
+            raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
+        if folded(place) in own:
+            raise SceneError(f"{key} = {place!r}, but the scene has no {folded(place)}")
+        close = nearest(place, level._tree.named, most=3, cutoff=0.5)
+        raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
+
+    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector) -> Finding:
+        subject, remover = self._scans[rule.agent_radius]
+        route = find_path(subject.grid, start, goal)
+        if route or not rule.reachable:
+            return self._finding(name, *(_measured(rule, route) if route else _shut(route)), _route=route or None)
+        grid, key = subject.grid, object()
+        if route.status is Status.no_route:
+            key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))
+        if key not in self._explained:
+            self._explained[key] = why_not(subject, remover, route, (start, goal))
+        found = replace(self._explained[key], route=route)
+        place = None if found.cell is None else grid.center_of(found.cell)
+        return self._finding(name, "fail", repr(found), found._culprits, place, found)
+
+
+def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
+    length, slack = f"{route.length:.2f} m", 1e-9 * route.length  # A sum of steps is not exact.
+    if not rule.reachable:
+        fault = f"it must stay shut, but a route of {length} leads there"
+    elif rule.max_length is not None and route.length > rule.max_length + slack:
+        fault = f"the route is {route.length:.6g} m, above max_length ({rule.max_length:g})"
+    elif rule.min_length is not None and route.length < rule.min_length - slack:
+        fault = f"the route is {route.length:.6g} m, below min_length ({rule.min_length:g})"
+    else:
+        return "pass", length
+    return "fail", f"{fault}\n{describe_turns(route)}"
+
+
+def _shut(route: Route) -> tuple[Outcome, str]:
+    """A place that must stay shut has no route, which means little if the question was void."""
+    grid, (start, goal) = route._grid, route._ends
+    if blockers := blockers_at(grid, start):
+        return "fail", f"nothing can be reached from the start, so this proves nothing: {joined(blockers)}"
+    return ("pass" if inside(grid, goal) else "warning"), describe_route(route)

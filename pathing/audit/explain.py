@@ -1,0 +1,90 @@
+"""explain: why a cell is blocked, why there is no route, or how tight the route is."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pathing.audit.barrier import crossing, thinnest
+from pathing.audit.blockers import blockers_at, inside
+from pathing.audit.explanation import Explanation
+from pathing.audit.removal import Remover
+from pathing.audit.subject import Level, Subject
+from pathing.audit.width import finer_route, tightest_spot, widest
+from pathing.ends import End, cell_of, read_end
+from pathing.find import find_path
+from pathing.grid import Grid
+from pathing.route import Route, Status
+
+
+def explain(
+    level: Level, start: End = None, goal: End = None, *, at: End = None, snap: bool = False, **settings: Any
+) -> Explanation:
+    """Say why there is no route, or how tight the route is; with `at`, what blocks that one cell.
+
+    `level` is a Scene, a Grid or a file's path, and other keywords override its `[grid]` keys. The ends, which are the
+    player and the target when absent, and `at` are each a cell, a position or a name. `snap` is as in `find_path`.
+
+    >>> from pathing import Scene, SceneObject
+    >>> door = SceneObject("Door", layer="UnWalk", shape="box", size=[0.5, 2, 3])
+    >>> print(explain(Scene([door], player=[-2, 0, 0], target=[2, 0, 0]), size=[5, 1]))
+    no_route: nothing leads from cell (0, 0) to cell (4, 0)
+    Removing 'Door' opens a route, through (0, 0, 0).
+    """
+    if at is not None and not (start is None and goal is None):
+        raise ValueError("ask about either one cell, with `at`, or the route between two ends, not both")
+    subject = Subject.of(level, settings)
+    grid, scene = subject.grid, subject.grid.scene
+    if at is not None:
+        return _explain_cell(grid, at)
+    if scene is not None:
+        start, goal = scene.player if start is None else start, scene.target if goal is None else goal
+    route = find_path(grid, start, goal, snap=snap)
+    if not route:
+        return why_not(subject, Remover(grid), route, None if snap else (start, goal))
+    if scene is None:
+        return Explanation(grid, route)
+    radius, bottleneck = widest(subject, route)
+    tightest = tightest_spot(grid, route.points)
+    return Explanation(grid, route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck)
+
+
+def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, End] | None) -> Explanation:
+    """Explain a route that was not found. `ends` are as they were given; finer cells are looked up by those."""
+    grid, (start, goal) = subject.grid, route._ends
+    if not (inside(grid, start) and inside(grid, goal)):
+        cell = start if route.status is Status.start_blocked else None
+        return Explanation(grid, route, cell, () if cell is None else blockers_at(grid, cell))
+    found = Explanation(grid, route)
+    if grid.scene is not None:
+        owners = grid.scene._owners
+        if removal := remover.fewest(start, goal):
+            remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
+            found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
+            found = replace(found, _way=removal.way)
+        given = (read_end(grid, end, "end") for end in ends or route._ends)
+        if finer := finer_route(subject, *(grid.center_of(end) if len(end) == 2 else end for end in given)):
+            found = replace(found, node_radius=finer._grid.settings.node_radius, _finer=finer)
+            found = replace(found, tightest=tightest_spot(grid, _through_gap(grid, finer)))
+    if route.status is not Status.no_route:
+        cell = start if route.status is Status.start_blocked else goal
+        return replace(found, cell=cell, blockers=blockers_at(grid, cell))
+    way = found._way or thinnest(grid, start, goal)
+    cell, blockers = crossing(grid, way)
+    return replace(found, cell=cell, blockers=blockers, _way=way)
+
+
+def _through_gap(grid: Grid, finer: Route) -> Any:
+    """The points of a finer route where it first leaves for good the coarse region that it starts in."""
+    cells = grid.cell_at(finer.points).clip(0, np.array(grid.shape) - 1)
+    regions = grid.regions[tuple(cells.T)]
+    last = np.flatnonzero(regions == regions[0])[-1] if regions[0] >= 0 else 0
+    beyond = np.flatnonzero((regions >= 0) & (np.arange(len(regions)) > last))
+    return finer.points[last : beyond[0] + 1 if len(beyond) else None]
+
+
+def _explain_cell(grid: Grid, at: End) -> Explanation:
+    cell = cell_of(grid, read_end(grid, at, "cell"))
+    blockers = blockers_at(grid, cell)
+    tightest = None if blockers else tightest_spot(grid, np.array([grid.center_of(cell)]))
+    return Explanation(grid, cell=cell, blockers=blockers, tightest=tightest)

@@ -1,0 +1,142 @@
+"""Explanation: what `explain` found, and the words for it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from pathing.audit.blockers import Blocker, inside, joined
+from pathing.audit.width import Spot
+from pathing.ends import Cell
+from pathing.grid import Grid
+from pathing.route import Route, Status
+from pathing.wording import describe_route, position
+from scene.errors import listing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Why a cell is blocked or a route is missing, or how tight a route is. It prints as sentences.
+
+    True when the cell is walkable, or the route was found. Objects go by their paths, and lengths are in metres.
+    """
+
+    _grid: Grid
+    route: Route | None = None  # None when a cell was asked about.
+    # The cell asked about, the blocked end, or where the barrier between the ends is thinnest; and what is there.
+    cell: Cell | None = None
+    blockers: tuple[Blocker, ...] = ()
+    remove: tuple[str, ...] = ()  # Objects whose removal opens a route.
+    proven_smallest: bool = False
+    alternatives: tuple[str, ...] = ()  # Other objects that would each do in place of a single one.
+    node_radius: float | None = None  # One that finds a route which these cells miss.
+    tightest: Spot | None = None  # Of the route; with `node_radius`, of the one on finer cells.
+    widest_radius: float | None = None  # The largest `agent_radius` that still has a route between the ends.
+    bottleneck: Spot | None = None  # What stops a wider one.
+    _way: Route | None = field(default=None)  # Through the barrier at `cell`.
+    _finer: Route | None = field(default=None)  # The route that `node_radius` finds.
+
+    @property
+    def _culprits(self) -> tuple[str, ...]:
+        """The objects to point at in a picture."""
+        spots = (self.tightest, self.bottleneck) if self else ()
+        named = [*self.remove, *(one.object for one in self.blockers), *(spot.object for spot in spots if spot)]
+        return tuple(dict.fromkeys(filter(None, named)))
+
+    def __bool__(self) -> bool:
+        return not self.blockers if self.route is None else bool(self.route)
+
+    def __repr__(self) -> str:
+        if self.route is None:
+            return "\n".join(self._about_cell())
+        details = self._about_room() if self.route else self._about_barrier(self.route)
+        return "\n".join([describe_route(self.route), *details])
+
+    def _plain(self) -> dict[str, Any]:
+        """The fields for JSON."""
+        route = self.route
+        status = ("walkable" if self else "blocked") if route is None else route.status
+        there = self.cell is not None and inside(self._grid, self.cell)
+        return {
+            "status": "outside" if route is None and not there else status,
+            "length": None if route is None else route.length,
+            "cell": self.cell,
+            "position": self._grid.center_of(self.cell) if self.cell and there else None,
+            "blockers": [asdict(one) for one in self.blockers],
+            "remove": self.remove,
+            "proven_smallest": self.proven_smallest,
+            "alternatives": self.alternatives,
+            "node_radius": self.node_radius,
+            "tightest": self.tightest and asdict(self.tightest),
+            "widest_radius": self.widest_radius,
+            "bottleneck": self.bottleneck and asdict(self.bottleneck),
+            "text": repr(self),
+        }
+
+    def _about_cell(self) -> Iterator[str]:
+        assert self.cell is not None
+        if not inside(self._grid, self.cell):
+            yield f"cell {self.cell} is outside the grid, which {extent(self._grid)}"
+            return
+        named, cost = f"cell {self.cell} at {position(self._grid.center_of(self.cell))}", self._grid.cost[self.cell]
+        yield (
+            f"{named} is blocked:" if self.blockers else f"{named} is walkable" + f", at cost {cost:g}" * int(cost != 1)
+        )
+        yield from (f"  {one}" for one in self.blockers)
+        if spot := self.tightest:
+            yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
+
+    def _about_room(self) -> Iterator[str]:
+        if spot := self.tightest:
+            yield f"Its tightest spot is {position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}."
+        radius, limit = self.widest_radius, self.bottleneck
+        if radius == 0:
+            yield "No character really gets through: the route crosses something thin between cells. Set agent_radius."
+        elif radius == math.inf:
+            yield "Nothing limits how wide a character can be."
+        elif radius is not None:
+            yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
+            if limit:
+                yield f"A wider one is stopped by {limit.object!r} at {position(limit.position)}."
+            elif self._grid.settings.agent_height:
+                yield "A wider one would be wider than agent_height."
+
+    def _about_barrier(self, route: Route) -> Iterator[str]:
+        if self.cell is None:
+            yield f"The grid {extent(self._grid)}; check its center and size."
+            return
+        place = position(self._grid.center_of(self.cell))
+        if route.status is not Status.no_route:
+            yield f"At {place}, {joined(self.blockers)}."
+        if self.remove:
+            count = len(self.remove)
+            through = f", through {place}" if route.status is Status.no_route else ""
+            yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
+            if self.alternatives:
+                yield f"Removing any one of these would do too: {listing(self.alternatives)}."
+            if count > 1 and self.proven_smallest:
+                yield f"No fewer than these {count} objects will do."
+            elif count > 1:
+                yield f"These {count} objects are not proven to be the fewest."
+        else:
+            if route.status is Status.no_route:
+                yield f"The barrier is thinnest at {place}: {joined(self.blockers)}."
+            if self._grid.scene is not None:
+                yield "No objects were found whose removal opens a route."
+        if self.node_radius is not None:
+            yield from self._about_gap()
+
+    def _about_gap(self) -> Iterator[str]:
+        spot = self.tightest
+        beside = f" beside {spot.object!r} at {position(spot.position)}" if spot else ""
+        yield f"There is a gap{beside} that these cells are too coarse for: node_radius {self.node_radius:g} finds it."
+        if self._grid.settings.agent_radius is None:
+            yield (
+                "That shrinks the test sphere too; to keep the character's size, also set "
+                f"agent_radius {self._grid.settings.node_radius:g}."
+            )
+
+
+def extent(grid: Grid) -> str:
+    (x, z), width, (nx, nz) = grid._layout
+    return f"spans x = {x:g} to {x + nx * width:g} and z = {z:g} to {z + nz * width:g}"

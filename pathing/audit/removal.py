@@ -1,0 +1,94 @@
+"""The fewest objects whose removal opens a route, each answer verified by a scan without them."""
+
+import itertools
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pathing.audit.barrier import breach
+from pathing.audit.blockers import ground_under
+from pathing.audit.cover import members, smallest_covers
+from pathing.audit.obstruction import Obstruction
+from pathing.audit.subject import without
+from pathing.ends import Cell
+from pathing.grid import Grid
+from pathing.route import Route
+from pathing.scan.rules import Rules
+from scene.solids import Solid
+
+_MOST_ROUNDS = 12
+# Limits on scans that only confirm or improve an answer: how many, and their cells in all.
+_MOST_TRIALS, _MOST_TRIAL_CELLS = 100, 1_000_000
+
+
+class Removal(NamedTuple):
+    solids: tuple[Solid, ...]
+    smallest: bool  # Whether it is proven that no fewer will do.
+    way: Route  # On the grid without them, through as few of the cells that they blocked as can be.
+    others: tuple[Solid, ...] = ()  # When one object is enough, others that would each do as well.
+
+
+class Remover:
+    """Answers for one grid with a scene, which share the work of finding what stands where."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.rules = grid, Rules.of(grid.settings)
+        self._trials = min(_MOST_TRIALS, _MOST_TRIAL_CELLS // grid.walkable.size)
+
+    @cached_property
+    def obstacles(self) -> Obstruction:
+        return Obstruction(self.grid, terrain=False)
+
+    def fewest(self, start: Cell, goal: Cell) -> Removal | None:
+        """For two cells inside the grid with no route between them. None when no set was found."""
+        rules = self.rules
+        best = None if rules.follows_floor else self._search(self.obstacles, start, goal)
+        if best and (len(best.solids) == 1 or not (rules.ground or math.inf in rules.costs.values())):
+            return best
+        if rules.ground or math.inf in rules.costs.values():
+            hoped = self._search(Obstruction(self.grid, terrain=True), start, goal)
+            best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
+        return best and self._by_trial(best._replace(smallest=len(best.solids) == 1), start, goal)
+
+    def _search(self, model: Obstruction, start: Cell, goal: Cell) -> Removal | None:
+        kept = model.bits(self._underfoot(start, goal)) if model.terrain else 0
+        for _ in range(_MOST_ROUNDS):
+            areas, nodes = model.areas(kept)
+            if min(nodes[start], nodes[goal]) < 0:
+                return None
+            sets, at_least = smallest_covers(areas, int(nodes[start]), int(nodes[goal]))
+            if not sets:
+                return None
+            opened = []
+            for bits in sets[: max(self._trials, 1)] if model.terrain else sets:
+                solids = tuple(model.solids[number] for number in members(bits))
+                scanned = without(self.grid, solids)
+                if way := breach(self.grid, scanned, start, goal):
+                    opened.append(Removal(solids, len(solids) <= at_least, way))
+                elif model.terrain and not model.fix(scanned, bits):
+                    kept |= bits
+            if opened:
+                best, *others = sorted(opened, key=lambda removal: removal.way.cost)
+                return best._replace(others=tuple(other.solids[0] for other in others if len(other.solids) == 1))
+            if not model.terrain:
+                break
+        return None
+
+    def _underfoot(self, *cells: Cell) -> list[Solid]:
+        """The ground that the ends stand on, which has to stay."""
+        assert self.grid.scene is not None
+        standing = np.array([cell for cell in cells if self.grid.walkable[cell]], np.int64).reshape(-1, 2)
+        return list(filter(None, ground_under(self.grid.scene, self.rules, self.grid.center_of(standing))[2]))
+
+    def _by_trial(self, best: Removal, start: Cell, goal: Cell) -> Removal:
+        """Where ground may go, only scans can prove a set smallest. Try every smaller one, if they are few."""
+        assert self.grid.scene is not None
+        solids, sizes = self.grid.scene._index.solids(self.rules.layers), range(1, len(best.solids))
+        if best.smallest or sum(math.comb(len(solids), size) for size in sizes) > self._trials:
+            return best
+        for fewer in itertools.chain.from_iterable(itertools.combinations(solids, size) for size in sizes):
+            if way := breach(self.grid, without(self.grid, fewer), start, goal):
+                return Removal(fewer, True, way)
+        return best._replace(smallest=True)

@@ -1,0 +1,140 @@
+"""Questions of width: a route's tightest spot, the widest character, and gaps that the cells are too coarse for."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pathing.audit.blockers import body_contacts
+from pathing.audit.subject import Subject
+from pathing.find import find_path
+from pathing.grid import Grid
+from pathing.route import Route
+from pathing.scan.rules import Body, Rules
+from scene.frozen import Bools, Floats
+from scene.physics import probes
+from scene.values import Vector
+
+_GROWTH = 1.5  # Modest, as a body that is held above the ground clears every wall once it is huge.
+_FINER = (2, 5, 10)
+_MOST_FINER_CELLS = 8_000_000
+_GROUND_WORK = 6  # A cell with ground or swept steps takes about this many times the work of a flat one.
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A point on a route, and the largest radius, in metres, that a character there can have."""
+
+    position: Vector
+    clearance: float
+    object: str  # The path of the object that it would touch.
+
+
+def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
+    """Where a growing character, moved along a line through (n, 3) points, first touches a collider."""
+    level = grid.scene
+    if level is None:
+        return None
+    feet, moves = (points[:-1], np.diff(points, axis=0)) if len(points) > 1 else (points, np.zeros((1, 3)))
+
+    def touched(radius: float) -> Bools:
+        lifted = ((body, feet + np.array([0, body.lift, 0])) for body in _bodies(grid, radius))
+        return np.any(
+            [np.zeros(len(feet), dtype=bool)]
+            + [probes.touching(level._index, b.layers, at, radius, rise=b.rise, moves=moves) for b, at in lifted],
+            axis=0,
+        )
+
+    low, high, most = 0.0, min(grid.settings.body_radius, _most_radius(grid)), _most_radius(grid)
+    while not (hit := touched(high)).any():
+        if high >= most:
+            return None
+        low, high = high, min(high * _GROWTH, most)
+    for halving in range(26):
+        if hit.any():
+            feet, moves = feet[hit], moves[hit]
+        if halving == 16:  # Now to the place along the step.
+            moves = np.repeat(moves[:8] / 32, 32, axis=0)
+            feet = np.repeat(feet[:8], 32, axis=0) + moves * (np.arange(len(moves)) % 32)[:, None]
+        hit = touched((low + high) / 2)
+        low, high = (low, (low + high) / 2) if hit.any() else ((low + high) / 2, high)
+    found = [pair for body in _bodies(grid, high * 1.0001) for pair in body_contacts(level, body, feet, moves)]
+    _, solid, _ = min(found, key=lambda pair: (round(pair[2], 6), level._owners[pair[1]].path))
+    rows = sorted(row for row, other, _ in found if other is solid)
+    x, y, z = (feet + moves / 2)[rows[len(rows) // 2]].round(6).tolist()
+    return Spot((x, y, z), round(high, 6), level._owners[solid].path)
+
+
+def widest(subject: Subject, route: Route) -> tuple[float, Spot | None]:
+    """The largest `agent_radius`, to three digits, with which a scan finds any route, and what stops a larger one.
+
+    It is 0 when a thin obstacle stops even a sliver, and infinite when nothing would stop a giant.
+    """
+    grid = subject.grid
+    ends = route.points[[0, -1]]
+    at_ends = [spot for end in ends if (spot := tightest_spot(grid, end[None]))]
+    most = min([_most_radius(grid), *(spot.clearance for spot in at_ends)])
+    unit = 10.0 ** (math.floor(math.log10(grid.settings.body_radius)) - 2)
+    passed: dict[int, Route] = {}
+
+    def passes(units: int) -> bool:
+        scanned = subject.but(agent_radius=round(units * unit, 12), wall_cost=None).grid
+        if found := find_path(scanned, ends[0], ends[1]):
+            passed[units] = found
+        return bool(found)
+
+    top = math.floor(most / unit + 1e-6) if not at_ends else math.ceil(most / unit - 1e-6) - 1
+    units = _largest(passes, round(grid.settings.body_radius / unit), top)
+    if not units:
+        return 0.0, None
+    if units == top and not at_ends and grid.settings.agent_height is None:
+        return math.inf, None
+    # The route of the widest character hugs every corner, so only the ends or its very tightest spot can be to blame.
+    limit = min(at_ends, key=lambda spot: spot.clearance) if at_ends and units == top else None
+    return round(units * unit, 12), limit or tightest_spot(grid, passed[units].points)
+
+
+def finer_route(subject: Subject, start: Any, goal: Any) -> Route | None:
+    """A route between two positions on finer cells, if one is found before the grid gets too large."""
+    grid, rules = subject.grid, Rules.of(subject.grid.settings)
+    assert grid.scene is not None
+    work = grid.walkable.size * (_GROUND_WORK if rules.ground or rules.sweeps else 1)
+    for times in _FINER:
+        if work * times**2 > _MOST_FINER_CELLS:
+            break
+        route = find_path(subject.but(node_radius=float(f"{grid.settings.node_radius / times:.6g}")).grid, start, goal)
+        if route and (rules.sweeps or not _ducks(grid, rules, route)):
+            return route
+    return None
+
+
+def _ducks(grid: Grid, rules: Rules, route: Route) -> bool:
+    """Whether a smaller sphere gets by only because it passes under or over what the real one meets."""
+    assert grid.scene is not None
+    body = rules.bodies[0]
+    spine = Body(body.layers, 0.0, body.lift - 0.99 * body.radius, body.rise + 1.98 * body.radius)
+    return not rules.follows_floor and bool(body_contacts(grid.scene, spine, route.points))
+
+
+def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:
+    """The number up to `top` after which `passes` first fails, searching from `guess`. It is taken to hold at 0."""
+    low, high = 0, top + 1
+    trial = min(guess, top)
+    while high - low > 1:
+        low, high = (trial, high) if passes(trial) else (low, trial)
+        trial = min(math.ceil(low * _GROWTH), top) if high > top else (low + high) // 2
+    return low
+
+
+def _bodies(grid: Grid, radius: float) -> list[Body]:
+    rules = Rules.of(dataclasses.replace(grid.settings, agent_radius=radius))
+    return [body for body in rules.bodies if body.radius and body.layers]
+
+
+def _most_radius(grid: Grid) -> float:
+    """A capsule is no wider than it is tall, and nothing is learned from a character larger than the level."""
+    height = grid.settings.agent_height
+    return math.hypot(*grid.shape) * grid._layout.width if height is None else height / 2

@@ -1,0 +1,41 @@
+"""unwalk check"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pathing.cli.options import JsonFlag, LevelOptions, PictureOptions, ShowFlag
+from pathing.cli.output import remark, say, say_json
+
+
+def check(
+    scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Files, samples or Unity project folders.")],
+    level: LevelOptions,
+    picture: PictureOptions,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Write the findings as JUnit XML.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")] = False,
+    json: JsonFlag = False,
+    show: ShowFlag = False,
+) -> bool:
+    """Run each level's checks, or the usual ones if it has none. Exits with 1 when any fails."""
+    from pathing.audit.check import check_each
+    from pathing.audit.subject import Subject
+    from scene.settings import read_settings
+
+    level.reading(), read_settings(level.settings())  # A mistyped flag is no fault of any level.
+    report = check_each(list(scenes), lambda source: Subject.of(level.load(source), {}))
+    if json:
+        say_json(report._plain())
+    elif report._grid is not None or len(report.findings) > 1:
+        say(report)
+    if junit:
+        junit.parent.mkdir(parents=True, exist_ok=True)
+        report.save_junit(junit)
+        remark(f"saved {junit}")
+    if report._grid is None:
+        first, *others = report.findings
+        raise ValueError("none of the levels could be opened" if others else f"{first.level}: {first.message}")
+    if picture or show:
+        picture.draw(report)
+    return bool(report) and not (strict and report.warnings)

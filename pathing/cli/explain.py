@@ -1,0 +1,46 @@
+"""unwalk explain"""
+
+from typing import Annotated
+
+from pathing.cli.options import (
+    EndOptions,
+    JsonFlag,
+    LevelOptions,
+    PictureOptions,
+    SceneArgument,
+    ShowFlag,
+    option,
+    place,
+)
+from pathing.cli.output import say, say_json, working
+
+
+def explain(
+    scene: SceneArgument,
+    ends: EndOptions,
+    level: LevelOptions,
+    picture: PictureOptions,
+    at: Annotated[str | None, option("Route", "X,Y,Z|NAME", "Explain this one cell instead of a route.")] = None,
+    snap: Annotated[
+        bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")
+    ] = False,
+    json: JsonFlag = False,
+    show: ShowFlag = False,
+) -> bool:
+    """Say why there is no route, how tight the route is, or what blocks a cell. Exits with 1 when blocked."""
+    import pathing
+    from pathing.audit.sources import only_level_in
+
+    if at is not None and (ends.start or ends.goal):
+        raise ValueError("--at asks about one cell, so it does not go with --from or --to")
+    loaded = level.load(only_level_in(scene))
+    start, goal = ends.required(loaded) if at is None else (None, None)
+    with working("Explaining"):
+        found = pathing.explain(loaded, start, goal, at=None if at is None else place("--at", at, loaded), snap=snap)
+    if json:
+        say_json(found._plain() | {"warnings": found._grid.warnings})
+    else:
+        say(found)
+    if picture or show:
+        picture.draw(found)
+    return bool(found)
