@@ -73,6 +73,15 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def chained(names: list[str]) -> str:
+    """Show how files or nodes lead from one to the next, without the middle of a long chain.
+
+    >>> chained(["a", "b", "a"])
+    'a -> b -> a'
+    """
+    return " -> ".join(names if len(names) < 10 else [*names[:4], "…", *names[-4:]])
+
+
 def nearest(word: str, known: Iterable[str], *, most: int = 1, cutoff: float = 0.0) -> list[str]:
     """Return the known words most like `word`, whatever their letter case.
 

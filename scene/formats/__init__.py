@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from scene import models, values
-from scene.errors import SceneError, emit, listing, located
+from scene.errors import SceneError, chained, emit, listing, located
 from scene.files import recording
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
@@ -129,7 +129,7 @@ def _read(path: Path, up: str, scale: float) -> Draft:
 
 def _check_chain(above: list[Path], path: Path) -> None:
     names = [other.name for other in (*above, path)]
-    chain = " -> ".join(names if len(names) < 10 else [*names[:4], "…", *names[-4:]])
+    chain = chained(names)
     if len(above) > MAX_DEPTH:
         raise SceneError(f"base files nest more than {MAX_DEPTH} deep: {chain}")
     if any(other.name == path.name and os.path.realpath(other) == os.path.realpath(path) for other in above):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scene import values
-from scene.errors import SceneError, located
+from scene.errors import SceneError, chained, located
 from scene.frozen import Floats, Ints
 from scene.geometry import Geometry
 from scene.limits import MAX_DEPTH
@@ -91,7 +91,7 @@ def _chain(document: Document, tree: list[tuple[int, int]], index: int, parent: 
         index, parent = tree[parent]
         chain.append(index)
     names = [repr(document.entry("nodes", index).get("name", index)) for index in reversed(chain)]
-    return " -> ".join(names if len(names) < 10 else [*names[:4], "…", *names[-4:]])
+    return chained(names)
 
 
 def _parts(document: Document, mesh: Any) -> list[dict[str, Any]]:

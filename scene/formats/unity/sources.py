@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scene.errors import SceneError, located
+from scene.errors import SceneError, chained, located
 from scene.formats.unity.assets import Assets, is_model
 from scene.formats.unity.records import GAME_OBJECT, INSTANCE, TRANSFORM, Record, Ref, ref
 from scene.limits import MAX_DEPTH
@@ -37,11 +37,11 @@ def survey(path: Path, assets: Assets) -> dict[str, Source]:
         source.size = len(source.records)
         for inner_guid in map(source_guid, source.records.values()):
             if inner_guid in chain and inner_guid:
-                raise SceneError(f"prefabs form a cycle: {_chain([*chain.values(), chain[inner_guid]])}")
+                raise SceneError(f"prefabs form a cycle: {chained([*chain.values(), chain[inner_guid]])}")
             if inner_guid:
                 below = found.get(inner_guid) or _open(inner_guid, assets)
                 if len(chain) + len(below.nesting) > MAX_DEPTH:
-                    names = _chain([*chain.values(), below.label, *below.nesting])
+                    names = chained([*chain.values(), below.label, *below.nesting])
                     raise SceneError(f"prefabs nest more than {MAX_DEPTH} deep: {names}")
                 if inner_guid not in found:
                     visit(inner_guid, below)
@@ -89,9 +89,5 @@ def _check_size(source: Source, size: int, limit: int) -> None:
     if size > limit:
         raise SceneError(
             f"prefabs expand to {size:,} objects and components; the limit is {limit:,}: "
-            f"{_chain([source.label, *source.nesting])}"
+            f"{chained([source.label, *source.nesting])}"
         )
-
-
-def _chain(names: list[str]) -> str:
-    return " -> ".join(names if len(names) < 10 else [*names[:4], "…", *names[-4:]])

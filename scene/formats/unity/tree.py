@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from scene.errors import SceneError
+from scene.errors import SceneError, chained
 from scene.formats.unity.records import GAME_OBJECT, TRANSFORMS, Fields, Record, flag, ref, vector, whole
 from scene.limits import MAX_DEPTH
 from scene.transforms import Pose, pose_of
@@ -105,4 +105,4 @@ def _cycle_error(records: dict[int, Record], fathers: dict[int, int | None], sta
         chain[start] = str(records[start].fields.get("m_Name"))
         start = fathers[start]
     names = [*chain.values(), chain[start or 0]]
-    return SceneError(f"parents form a cycle: {' -> '.join(names if len(names) < 20 else [*names[:19], '…'])}")
+    return SceneError(f"parents form a cycle: {chained(names)}")

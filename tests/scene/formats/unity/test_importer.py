@@ -3,9 +3,11 @@ import pytest
 import trimesh
 import xxhash
 
+from scene.formats import load_scene
 from scene.formats.unity.importer import _parts_of
 from scene.geometry import Geometry
 from scene.models.nodes import Model, Node, affine
+from tests.support.model_files import fbx_text
 from tests.support.unity import UNWALK, Handle, Ref, UnityProject, moved
 
 OBJ = "o Ignored\nv 1 0 0\nv 2 0 0\nv 1 1 1\nv 5 5 5\ng Small\nf 1 2 3\ng Large\nf 1 2 4\n"
@@ -133,3 +135,23 @@ def test_pivots_move_the_origin_and_nothing_else():
     assert door.matrix[:3, 3].tolist() == [5.5, 1, 0]
     assert door.mesh.vertices[0].tolist() == [0.5, -1, 2]
     assert (door.matrix @ knob.matrix)[:3, 3] == pytest.approx(source.world_matrices()[-1][:3, 3] * 0.5)
+
+
+@pytest.mark.parametrize("other_tops", [[], [("Post", None, True, {"Lcl Translation": (0, 0, 50)})]])
+def test_a_placed_fbx_lies_where_the_model_reader_puts_it(scene, other_tops):
+    door = {"Lcl Translation": (30, 0, 10), "Lcl Rotation": (0, 30, 0), "Lcl Scaling": (100, 50, 20)}
+    door |= {"RotationPivot": (5, 0, 0), "GeometricTranslation": (0, 1, 0)}
+    nodes = [("Door", None, True, door), ("Knob", 0, True, {"Lcl Translation": (2, 0, 0)}), *other_tops]
+    scene.instance(model(scene, METAS["2020"], "Gate.fbx", fbx_text(nodes, unit=1), addColliders=1, globalScale=1))
+    level, plain = scene.load(), load_scene(scene.path.with_name("Gate.fbx"))
+    door_path = "Gate/Door" if other_tops else "Gate"  # A lone top node is the root.
+    for path, name in ((door_path, "Door"), (f"{door_path}/Knob", "Knob")):
+        assert level[path].mesh.bounds == pytest.approx(plain[name].mesh.bounds, abs=1e-5)
+    assert level[door_path].scale == pytest.approx((100, 50, 20))
+
+
+@pytest.mark.parametrize(("use_file_scale", "width"), [(1, 0.02), (0, 2)])
+def test_an_fbx_mesh_has_the_import_scale_and_not_its_node_s(scene, use_file_scale, width):
+    text = fbx_text([("Cube", None, True, {"Lcl Scaling": (100, 100, 100)})], unit=1)
+    guid = model(scene, METAS["2020"], "Cube.fbx", text, useFileScale=use_file_scale)
+    assert with_mesh(scene, hashed("Type:Mesh->Cube0"), guid)["Rock"].mesh.extents == pytest.approx([width] * 3)
