@@ -1,0 +1,77 @@
+"""Following the floor of a level that has no layers."""
+
+import numpy as np
+import pytest
+import trimesh
+
+from pathing import Scene, SceneObject, build_grid, find_path
+from tests.support.twins import box, terrain
+
+
+def scanned(parts, *, joined=False, player=None, **settings):
+    objects = [box(name, position, size, "Default") for name, position, size in parts]
+    if joined:  # As an STL file has it: one hollow mesh.
+        objects = [SceneObject("All", mesh=trimesh.util.concatenate([item.mesh for item in objects]))]
+    return build_grid(Scene(objects, player=player, settings={"unwalkable": "Default", "floor": "auto"}), **settings)
+
+
+def standing(grid, x, z):
+    """The height of the cell at a place, or None if it is blocked."""
+    cell = grid.cell_at([x, 0, z])
+    return round(float(grid.height[cell]), 6) if grid.walkable[cell] else None
+
+
+HOUSE = [
+    ("Floor", [0, 9, 0], [20, 2, 12]),
+    ("Roof", [0, 15, 0], [24, 0.2, 16]),
+    ("Wall", [-4, 12.4, -2], [0.2, 4.8, 8]),
+    ("Table", [-7.5, 10.72, 0], [3, 0.06, 3]),
+    ("Crate", [-1, 10.3, 4], [2, 0.6, 2]),
+    ("Stage", [8, 10.75, 0], [4, 1.5, 12]),
+    *(("Stair", [4.35 + 0.3 * n, 10 + 0.125 * n, -4], [0.3, 0.25 * n, 4]) for n in range(1, 6)),
+]
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_the_floor_has_its_stairs_but_no_void_roof_or_table(joined):
+    grid = scanned(HOUSE, joined=joined)
+    places = {"floor": (0.5, 0.5), "stage": (8.5, 3.5), "void": (11.5, 0.5), "table": (-7.5, 0.5), "crate": (-0.5, 4.5)}
+    heights = {name: standing(grid, *place) for name, place in places.items()}
+    assert heights == {"floor": 10, "stage": 11.5, "void": None, "table": None, "crate": None}
+    route = find_path(grid, (-7.5, 0, -4.5), (8.5, 0, 3.5))
+    assert route.points[:, 2].max() > 2  # Round the wall.
+    assert grid.settings.floor == 10
+
+
+STOREYS = [
+    ("Ground floor", [0, -0.1, 0], [10, 0.2, 10]),
+    ("Upstairs", [0, 2.9, 0], [10, 0.2, 10]),
+    ("Roof", [0, 6, 0], [10, 0.2, 10]),
+]
+
+
+@pytest.mark.parametrize(
+    ("keys", "height"), [({}, 0), ({"ground_below": 5}, 3), ({"player": [0, 4, 0]}, 3), ({"floor": 6.1}, 6.1)], ids=str
+)
+def test_the_storey_is_the_lowest_unless_something_says_otherwise(keys, height):
+    assert standing(scanned(STOREYS, **keys), 0.5, 0.5) == height
+
+
+def test_rooms_that_are_sealed_off_are_still_floor():
+    grid = scanned([STOREYS[0], ("Wall", [1, 1.4, 0], [0.2, 2.8, 10]), STOREYS[1]])
+    assert find_path(grid, (-3, 0, 0), (4, 0, 0)).status == "no_route"
+
+
+def test_hills_are_floor_all_over():
+    grid = build_grid(Scene([terrain(3, "Default")]), unwalkable="Default", floor="auto", size=[17, 17])
+    assert grid.walkable.mean() > 0.95
+    assert np.ptp(grid.height) > 1.5
+
+
+def test_walls_with_no_floor_get_a_flat_grid_at_their_feet():
+    grid = scanned([("Wall", [x, 6, 0], [2, 2, 6]) for x in (-4, 4)])
+    assert (grid.settings.floor, standing(grid, 4.5, 0.5), standing(grid, 0.5, 0.5)) == (None, None, 5.501)
+
+
+def test_naming_the_layers_ends_the_following():
+    assert scanned(HOUSE, unwalkable="Default").settings.floor is None
