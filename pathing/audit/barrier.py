@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathing.audit.blockers import Blocker, blockers_of, step_blockers
+from pathing.audit.blockers import Blocker, barred_steps, blockers_of, step_blockers
 from pathing.ends import Cell
 from pathing.find import find_path
 from pathing.grid import Cells, Grid
@@ -13,11 +13,16 @@ from scene.frozen import Bools
 
 def breach(shut: Grid, opened: Grid, start: Cell, goal: Cell) -> Route:
     """The route on `opened` that goes least where `shut` forbids."""
-    trespass = ~shut.walkable
-    if shut._barred is not None:
-        trespass |= _beside_barred(shut)
-    cost = np.where(trespass, float(sum(shut.shape)), 1.0)
-    return find_path(Grid._of(opened._cells._replace(cost=cost), opened.settings, opened.scene), start, goal)
+    dear = float(sum(shut.shape))
+    # A barred step is paid for at both its cells, and should still come cheaper than a blocked cell.
+    cells = opened._cells._replace(cost=np.where(shut.walkable, 1 + 0.4 * dear * _beside_barred(shut), dear))
+    # A diagonal would slip between blocked cells for nothing, so four moves choose the place, and eight the line.
+    way = find_path(Grid._of(cells, opened.settings, opened.scene), start, goal, moves=4)
+    if not way:
+        return way
+    allowed = shut.walkable & opened.walkable
+    allowed[tuple(way.cells.T)] = True
+    return find_path(Grid._of(cells._replace(walkable=allowed), opened.settings, opened.scene), start, goal)
 
 
 def crossing(grid: Grid, way: Route) -> tuple[Cell | None, tuple[Blocker, ...]]:
@@ -42,11 +47,10 @@ def thinnest(grid: Grid, start: Cell, goal: Cell) -> Route:
 
 
 def _beside_barred(grid: Grid) -> Bools:
-    assert grid._barred is not None
     beside = np.zeros(grid.shape, dtype=bool)
     for direction in (0, 2):
         here, there = neighbour_windows(direction)
-        barred = grid._barred[here] & (1 << direction) != 0
+        barred = barred_steps(grid, direction)[here]
         beside[here] |= barred
         beside[there] |= barred
     return beside

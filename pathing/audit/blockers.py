@@ -11,7 +11,7 @@ from pathing.ends import Cell
 from pathing.grid import Grid
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene
-from scene.frozen import Floats, Ints
+from scene.frozen import Bools, Floats, Ints
 from scene.physics import probes
 from scene.physics.parts import TOUCH
 from scene.solids import Solid
@@ -95,6 +95,11 @@ def blockers_of(grid: Grid, cells: Ints) -> list[tuple[Blocker, ...]]:
     for position, own in zip(blocked.tolist(), found, strict=True):
         answers[position] = tuple(own.values()) or (Blocker("marked"),)
     return answers
+
+
+def barred_steps(grid: Grid, direction: int) -> Bools:
+    """The cells from which the step in a direction, from 0 to 3, is barred although both its cells are walkable."""
+    return np.zeros(grid.shape, dtype=bool) if grid._barred is None else grid._barred & (1 << direction) != 0
 
 
 def step_blockers(grid: Grid, tails: Ints, heads: Ints) -> list[tuple[Blocker, ...]]:

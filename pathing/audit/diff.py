@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import blockers_of, ground_under, inside, step_blockers
+from pathing.audit.blockers import barred_steps, blockers_of, ground_under, inside, step_blockers
 from pathing.audit.changes import edits
 from pathing.audit.difference import Area, Change, Difference
 from pathing.audit.explanation import extent
@@ -79,7 +79,7 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
         here, there = neighbour_windows(direction)
         open_ends = np.zeros_like(now)
         open_ends[here] = (was & now)[here] & (was & now)[there]
-        barred = _barred(old, direction)[np.ix_(xs, zs)], _barred(new, direction)[window]
+        barred = barred_steps(old, direction)[np.ix_(xs, zs)], barred_steps(new, direction)[window]
         for side in (0, 1):
             tails = in_both(open_ends & barred[side] & ~barred[1 - side])
             blame.steps(side, tails, direction)
@@ -105,10 +105,6 @@ def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:
         spans.append(slice(int(shared[0]), int(shared[-1]) + 1))
         under.append((at[shared] + 1e-9).astype(np.int64))
     return (spans[0], spans[1]), under[0], under[1]
-
-
-def _barred(grid: Grid, direction: int) -> Bools:
-    return np.zeros(grid.shape, dtype=bool) if grid._barred is None else grid._barred & (1 << direction) != 0
 
 
 class _Blame:

@@ -94,12 +94,16 @@ class Explanation:
             yield "No character really gets through: the route crosses something thin between cells. Set agent_radius."
         elif radius == math.inf:
             yield "Nothing limits how wide a character can be."
-        elif radius is not None:
+        elif radius is not None and limit is None:
+            why = (
+                "be wider than agent_height"
+                if self._grid.settings.agent_height
+                else "need an agent_height to be tested"
+            )
+            yield f"A character {2 * radius:g} m across (agent_radius {radius:g}) gets through; a wider would {why}."
+        elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
-            if limit:
-                yield f"A wider one is stopped by {limit.object!r} at {position(limit.position)}."
-            elif self._grid.settings.agent_height:
-                yield "A wider one would be wider than agent_height."
+            yield f"A wider one is stopped by {limit.object!r} at {position(limit.position)}."
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
         if self.cell is None:

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import body_contacts, ground_under
+from pathing.audit.blockers import barred_steps, body_contacts, ground_under
 from pathing.audit.cover import Areas
 from pathing.audit.subject import without
 from pathing.grid import Grid
 from pathing.scan.rules import Rules
 from pathing.search.graph import Graph
 from pathing.search.steps import DX, DZ, neighbour_windows
-from scene.frozen import Bools, Ints
+from scene.frozen import Ints
 from scene.solids import Solid
 
 # By the default rules, eight moves reach just what four do, so steps along +X and +Z decide every route.
@@ -49,7 +49,7 @@ class Obstruction:
         """Mark as FIXED what removing a set should have freed, but a scan found shut. Returns whether anything was."""
         hoped = np.array([not bits & ~removed for bits in self._sets] + [False])
         wrong = [(self.cells, ~scanned.walkable)]
-        wrong += [(self.steps[direction], _barred(scanned, direction)) for direction in _ALONG]
+        wrong += [(self.steps[direction], barred_steps(scanned, direction)) for direction in _ALONG]
         learned = False
         for labels, shut in wrong:
             shut &= hoped[labels]
@@ -103,7 +103,7 @@ class Obstruction:
 
     def _label_steps(self, direction: int) -> None:
         here, there = neighbour_windows(direction)
-        labels, barred = self.steps[direction], _barred(self.grid, direction)
+        labels, barred = self.steps[direction], barred_steps(self.grid, direction)
         doubtful = barred & (labels != FIXED)
         if self.rules.sweeps:
             least, greatest = np.minimum(self.cells[here], self.cells[there]), self.cells[here] | self.cells[there]
@@ -131,7 +131,3 @@ class Obstruction:
         labels = np.full(count, otherwise)
         labels[list(sets)] = [self._sets.setdefault(bits, len(self._sets)) for bits in sets.values()]
         return labels
-
-
-def _barred(grid: Grid, direction: int) -> Bools:
-    return np.zeros(grid.shape, dtype=bool) if grid._barred is None else grid._barred & (1 << direction) != 0

@@ -91,15 +91,17 @@ def _cells_among_obstacles(grid: Grid, count: int) -> Ints:
 
 
 def _tops(grid: Grid, sizes: Ints, main: int) -> Bools:
-    """Which regions are the tops of rocks, walls and roofs: small beside the main one, and above what is round them."""
+    """Which regions are small beside the main one, and are the tops of things or uneven shelves among hills."""
     from scipy.ndimage import distance_transform_edt
 
     if grid._height is None:
         return np.zeros(len(sizes), dtype=bool)
     x, z = distance_transform_edt(grid.regions != main, return_distances=False, return_indices=True)
     rise = (grid.height - grid.height[x, z])[grid.walkable]
-    raised = np.bincount(grid.regions[grid.walkable], rise) / sizes > Rules.of(grid.settings).max_step
-    return raised & (sizes < _LARGEST_TOP * sizes[main])
+    labels, heights, step = grid.regions[grid.walkable], grid.height[grid.walkable], Rules.of(grid.settings).max_step
+    raised = np.bincount(labels, rise) / sizes > step
+    uneven = np.bincount(labels, np.abs(heights - (np.bincount(labels, heights) / sizes)[labels])) / sizes > step / 4
+    return (raised | uneven) & (sizes < _LARGEST_TOP * sizes[main])
 
 
 def _shells(grid: Grid, feet: Floats) -> list[set[str]]:

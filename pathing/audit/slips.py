@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import body_contacts
+from pathing.audit.blockers import barred_steps, body_contacts
 from pathing.audit.explanation import extent
 from pathing.audit.pockets import pockets
 from pathing.audit.subject import patrolling
@@ -94,8 +94,8 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
         return
     rim = grid.center_of(np.argwhere(binary_dilation(grid.walkable, np.ones((3, 3), bool)) & ~grid.walkable))
     busy = {solid for _, solid, _ in body_contacts(level, body, rim)} | set(patrolling(level))
-    for direction in range(4) if rules.sweeps and grid._barred is not None else ():
-        tails = np.argwhere(grid._barred & (1 << direction))  # type: ignore[operator]
+    for direction in range(4) if rules.sweeps else ():
+        tails = np.argwhere(barred_steps(grid, direction))
         feet, ends = grid.center_of(tails), grid.center_of(tails + np.array([DX[direction], DZ[direction]]))
         busy |= {solid for _, solid, _ in body_contacts(level, body, feet, ends - feet)}
     idle = [solid for solid in level._index.solids(body.layers) if solid not in busy]

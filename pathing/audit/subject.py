@@ -33,7 +33,7 @@ class Subject(NamedTuple):
             level = load_scene(only_level_in(level))
         if not isinstance(level, Scene):
             raise TypeError(f"a Scene, a Grid or a file's path is needed, not a {type(level).__name__}")
-        return cls(build_grid(level, **settings), level.settings.overridden(settings))
+        return cls(build_grid(level, **settings), level._settings_with(settings))
 
     def but(self, **keys: Any) -> "Subject":
         """The same scene, scanned with some keys changed."""

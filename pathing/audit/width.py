@@ -48,7 +48,7 @@ def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
             axis=0,
         )
 
-    low, high, most = 0.0, min(grid.settings.body_radius, _most_radius(grid)), _most_radius(grid)
+    low, high, most = 0.0, grid.settings.body_radius, _most_radius(grid)
     while not (hit := touched(high)).any():
         if high >= most:
             return None
@@ -90,7 +90,7 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None]:
     units = _largest(passes, round(grid.settings.body_radius / unit), top)
     if not units:
         return 0.0, None
-    if units == top and not at_ends and grid.settings.agent_height is None:
+    if units == top and not at_ends and grid.settings.agent_height is None and not _held_up(grid):
         return math.inf, None
     # The route of the widest character hugs every corner, so only the ends or its very tightest spot can be to blame.
     limit = min(at_ends, key=lambda spot: spot.clearance) if at_ends and units == top else None
@@ -135,6 +135,18 @@ def _bodies(grid: Grid, radius: float) -> list[Body]:
 
 
 def _most_radius(grid: Grid) -> float:
-    """A capsule is no wider than it is tall, and nothing is learned from a character larger than the level."""
-    height = grid.settings.agent_height
-    return math.hypot(*grid.shape) * grid._layout.width if height is None else height / 2
+    """The radius beyond which nothing is learned."""
+    assert grid.scene is not None
+    if grid.settings.agent_height is not None:
+        return grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
+    most = math.hypot(*grid.shape) * grid._layout.width
+    if held := _held_up(grid):
+        # Such a sphere rises as it grows, and once its centre is above the walls it begins to ride over them.
+        top = grid.scene._index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()
+        most = min(most, held.radius * max(top / held.lift, 1.0))
+    return float(most)
+
+
+def _held_up(grid: Grid) -> Body | None:
+    """The body that is held above the ground, where the ground is an obstacle too."""
+    return next((body for body in Rules.of(grid.settings).bodies[1:] if body.radius), None)

@@ -2,10 +2,7 @@ import numpy as np
 
 from pathing import Grid, Scene, SceneObject, build_grid, load_scene
 from pathing.audit.blockers import Blocker, blockers_at, blockers_of, describe_cell
-
-
-def box(name, position, size, layer="UnWalk", **keys):
-    return SceneObject(name, layer=layer, shape="box", position=position, size=size, **keys)
+from tests.support.levels import box
 
 
 def test_every_cell_names_what_overlap_sphere_finds():
