@@ -95,12 +95,11 @@ class Explanation:
         elif radius == math.inf:
             yield "Nothing limits how wide a character can be."
         elif radius is not None and limit is None:
-            why = (
-                "be wider than agent_height"
-                if self._grid.settings.agent_height
-                else "need an agent_height to be tested"
-            )
-            yield f"A character {2 * radius:g} m across (agent_radius {radius:g}) gets through; a wider would {why}."
+            yield f"A character {2 * radius:g} m across gets through (agent_radius {radius:g})."
+            if self._grid.settings.agent_height:
+                yield "A wider one would be wider than its agent_height."
+            else:
+                yield "A wider sphere would ride over the walls; set agent_height to test an upright character."
         elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
             yield f"A wider one is stopped by {limit.object!r} at {position(limit.position)}."

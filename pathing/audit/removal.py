@@ -43,14 +43,24 @@ class Remover:
 
     def fewest(self, start: Cell, goal: Cell) -> Removal | None:
         """For two cells inside the grid with no route between them. None when no set was found."""
-        rules = self.rules
-        best = None if rules.follows_floor else self._search(self.obstacles, start, goal)
-        if best and (len(best.solids) == 1 or not (rules.ground or math.inf in rules.costs.values())):
+        best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal)
+        if (best and len(best.solids) == 1) or not self._terrain_matters:
             return best
-        if rules.ground or math.inf in rules.costs.values():
-            hoped = self._search(Obstruction(self.grid, terrain=True), start, goal)
-            best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
+        hoped = self._search(Obstruction(self.grid, terrain=True), start, goal)
+        best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
         return best and self._by_trial(best._replace(smallest=len(best.solids) == 1), start, goal)
+
+    @cached_property
+    def _terrain_matters(self) -> bool:
+        """Whether anything but obstacles and the lack of ground is ever in the way."""
+        if self.rules.follows_floor:
+            return True
+        bare = self.obstacles.bare
+        assert bare is not None and bare.scene is not None
+        if bare._barred is not None and bare._barred.any():
+            return True
+        feet = bare.center_of(np.argwhere(~bare.walkable))
+        return any(ground_under(bare.scene, self.rules, feet)[2]) if self.rules.ground else bool(len(feet))
 
     def _search(self, model: Obstruction, start: Cell, goal: Cell) -> Removal | None:
         kept = model.bits(self._underfoot(start, goal)) if model.terrain else 0

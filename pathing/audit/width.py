@@ -141,9 +141,9 @@ def _most_radius(grid: Grid) -> float:
         return grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
     most = math.hypot(*grid.shape) * grid._layout.width
     if held := _held_up(grid):
-        # Such a sphere rises as it grows, and once its centre is above the walls it begins to ride over them.
+        # Such a sphere rises as it grows, and from about this size on it only rides higher over the walls.
         top = grid.scene._index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()
-        most = min(most, held.radius * max(top / held.lift, 1.0))
+        most = min(most, max(_GROWTH * top, held.radius))
     return float(most)
 
 

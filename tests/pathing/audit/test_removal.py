@@ -36,7 +36,7 @@ def test_the_set_is_as_small_as_brute_force_finds(kind):
         assert opens(grid, names), seed
         walls = [item.path for item in grid.scene.objects if item.layer == "UnWalk"]
         assert not any(opens(grid, fewer) for fewer in itertools.combinations(walls, len(names) - 1)), seed
-        assert found.smallest or kind in ("ground", "floor"), seed
+        assert found.smallest or kind == "floor", seed
         sizes.add(len(names))
     assert len(sizes) > 1
 
