@@ -31,8 +31,9 @@ def tops(grid: Grid, cells: Indices) -> Floats:
     """(n, 3): the middle of the drawn top of each cell."""
     y = grid.height[cells[:, 0], cells[:, 1]] + max(CUBE_HEIGHT * grid._layout.width, hair(grid))
     if grid._height is not None:
-        # Half a cell's rise clears the nose of a stair.
-        y = y + np.abs(_rises(grid, cells)).sum(axis=1) / 2
+        # Enough to clear the nose of a stair, which shows as a rise that is uneven.
+        rises, unevenness = _rises(grid, cells)
+        y = y + (np.abs(rises) / 2 + np.minimum(unevenness, np.abs(rises))).sum(axis=1)
     return np.insert(grid._layout.to_world(cells), 1, y, axis=1)
 
 
@@ -78,13 +79,10 @@ def _cubes(grid: Grid) -> Part:
     middles = tops(grid, cells)
     corners = squares(middles, CUBE_WIDTH * width)
     depth = middles[:, 1] - grid.height[cells[:, 0], cells[:, 1]]
-    if grid._height is None:
-        part = prisms(corners, depth, "white")
-    else:
-        rises = _rises(grid, cells)
-        corners[..., 1] += rises @ SQUARE.T * CUBE_WIDTH
-        part = prisms(corners, depth, "white")
-        part.colors[:] = part.colors * _relief_light(*(rises / width).T).repeat(20)[:, None]
+    rises = np.zeros(cells.shape) if grid._height is None else _rises(grid, cells)[0]
+    corners[..., 1] += rises @ SQUARE.T * CUBE_WIDTH
+    part = prisms(corners, depth, "white")
+    part.colors[:] = part.colors * _relief_light(*(rises / width).T).repeat(20)[:, None]
     return part._replace(uv=((cells + 0.5) / grid.shape).repeat(20, axis=0))
 
 
@@ -105,12 +103,15 @@ def _relief(grid: Grid, stride: int) -> Part:
 
 
 def _relief_light(along_x: Floats, along_z: Floats) -> Floats:
-    return (0.95 + 0.3 * along_x + 0.15 * along_z).clip(0.7, 1)
+    return (1 + 0.35 * along_x + 0.2 * along_z - 0.25 * np.hypot(along_x, along_z)).clip(0.7, 1)
 
 
-def _rises(grid: Grid, cells: Indices) -> Floats:
-    """(n, 2): metres gained across each cell along X and Z. It is the gentler side's, so a ledge tilts nothing."""
-    rises, here = np.zeros(cells.shape), grid.height[cells[:, 0], cells[:, 1]]
+def _rises(grid: Grid, cells: Indices) -> tuple[Floats, Floats]:
+    """(n, 2) metres gained across each cell along X and Z, and by how much its two sides differ in that.
+
+    The rise is the gentler side's, so a ledge tilts nothing.
+    """
+    (rises, unevenness), here = np.zeros((2, *cells.shape)), grid.height[cells[:, 0], cells[:, 1]]
     for axis, step in enumerate(np.eye(2, dtype=np.int64)):
         sides = []
         for sign in (1, -1):
@@ -121,4 +122,5 @@ def _rises(grid: Grid, cells: Indices) -> Floats:
         gentler = np.where(np.abs(ahead) < np.abs(behind), ahead, np.where(np.isnan(behind), ahead, behind))
         lone_ledge = np.isnan(ahead * behind) & (np.abs(gentler) > grid._layout.width)
         rises[:, axis] = np.where((ahead * behind < 0) | lone_ledge, 0, np.nan_to_num(gentler))
-    return rises
+        unevenness[:, axis] = np.nan_to_num(np.abs(ahead - behind))
+    return rises, unevenness

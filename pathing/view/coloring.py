@@ -46,19 +46,27 @@ def colored(grid: Grid, color_by: str | None) -> Coloring:
         return _by_region(grid)
     if color_by is not None:
         return heat(grid, getattr(grid, color_by), color_by, "" if color_by == "cost" else " m")
-    return Coloring(grid.walkable * palette.texel(palette.WALKABLE), (Entry(palette.WALKABLE, "walkable"),))
+    texels, entries = _grey(grid), [Entry(palette.WALKABLE, "walkable")]
+    if grid._cost is not None:  # Or a route that goes round a marsh would look like a mistake.
+        for compare, color, words in ((np.less, palette.CHEAP, "less"), (np.greater, palette.DEAR, "more")):
+            which = grid.walkable & compare(grid._cost, 1)
+            if which.any():
+                doublings = np.abs(np.log2(grid._cost[which]))
+                texels[which] = _blend(palette.WALKABLE, color)[(255 * doublings / doublings.max()).astype(np.uint8)]
+                entries.append(Entry(color, f"costs {words}"))
+    return Coloring(texels, tuple(entries))
 
 
 def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = "unlimited") -> Coloring:
     """Colour the walkable cells by a value each. `endless` says what an infinite one means."""
-    texels, finite = colored(grid, None).texels, grid.walkable & np.isfinite(values)
+    texels, finite = _grey(grid), grid.walkable & np.isfinite(values)
     known = values[finite]
     entries = (Entry(palette.WALKABLE, f"{title}: {endless}"),) if len(known) < grid.walkable.sum() else ()
     if not len(known):
         return Coloring(texels, entries)
     low, high = known.min(), known.max()
     spread = high - low if high - low > 1e-6 else np.inf
-    texels[finite] = _ramp_texels()[((known - low) * (255 / spread)).astype(np.uint8)]
+    texels[finite] = _blend(*palette.RAMP)[((known - low) * (255 / spread)).astype(np.uint8)]
     ends = [f"{round(end, 2) + 0.0:,.10g}{unit}" for end in (low, high)]
     if ends[0] == ends[1] and spread == np.inf:
         return Coloring(texels, (Entry(palette.RAMP[0], f"{title}: {ends[0]} everywhere"), *entries))
@@ -78,6 +86,11 @@ def _by_region(grid: Grid) -> Coloring:
     return Coloring(texels, tuple(entries))
 
 
+def _grey(grid: Grid) -> Texels:
+    return grid.walkable * palette.texel(palette.WALKABLE)
+
+
 @cache
-def _ramp_texels() -> Texels:
-    return np.insert(palette.ramp(np.linspace(0, 1, 256)), 3, 255, axis=1).view(np.uint32).ravel()
+def _blend(*colors: str) -> Texels:
+    """256 texels that run through some colours."""
+    return np.insert(palette.ramp(np.linspace(0, 1, 256), colors), 3, 255, axis=1).view(np.uint32).ravel()

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from pathing.wording import blocked_count
 from scene import Scene, SceneObject
 from scene.frozen import Bools, Floats
 
+_FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
 _LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery")
 
 
@@ -118,15 +120,15 @@ class Drawing:
                 self.put(name, blocks(feet, 0.96 * unit, 1.8 * unit, color))
             else:  # A block would hide the cell's numbers, so it becomes a rim.
                 self.put(name, _rim(feet, unit, color))
-            far = self.grid is not None and max(self.grid.shape) > 100
-            self.put(f"{name} dot", dots(feet, color, 13) if far else None)
+            far = self.grid is not None and max(self.grid.shape) > _FAR
+            self.put(f"{name} dot", dots(feet + np.array([0, 1.8 * unit, 0]), color, 13) if far else None)
             self._entries["ends"] = [*self._entries["ends"], *([Entry(color, name)] if len(feet) else [])]
 
     def set_agents(self, positions: ArrayLike) -> None:
         """Draw a purple block at each of (n, 3) positions."""
         feet = self.feet(positions)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
-        far = self.grid is not None and max(self.grid.shape) > 100
+        far = self.grid is not None and max(self.grid.shape) > _FAR
         self.put("agent dots", dots(feet, palette.AGENT, 7) if far else None)
         self._entries["agents"] = [Entry(palette.AGENT, "agent")] if len(feet) else []
 
@@ -141,11 +143,19 @@ class Drawing:
         self.set_ends(*self._ends)
 
     def set_highlight(
-        self, items: Iterable[SceneObject], color: str = palette.CULPRIT, label: str = "", *, name: str = "highlight"
+        self,
+        items: Iterable[SceneObject],
+        color: str = palette.CULPRIT,
+        label: str = "",
+        *,
+        name: str = "highlight",
+        opacity: float = 0.72,
     ) -> None:
         """Tint objects, and outline them through whatever hides them. Each `name` is a highlight of its own."""
         surface, edges = tinted(items, color, self._casting(self.scene or Scene()))
-        self.put(name, surface and surface._replace(opacity=0.72, on_top=True), *([Entry(color, label)] * bool(label)))
+        self.put(
+            name, surface and surface._replace(opacity=opacity, on_top=True), *([Entry(color, label)] * bool(label))
+        )
         self.put(f"{name} edges", edges and edges._replace(opacity=1.0, width=1.5, on_top=True))
 
     def set_status(self, text: str | None) -> None:
@@ -208,7 +218,15 @@ class Drawing:
         if self.replay is not None:
             return camera.TOP
         is_map = self.scene is None or any(item.tiles is not None for item in self.scene.objects)
-        return camera.STEEP if is_map else camera.ANGLED
+        if is_map or self.scene is None:
+            return camera.STEEP
+        # The more of the floor that walls would hide from 45 degrees, the higher the eye.
+        settings, extent = (self.grid or self.scene).settings, self.extent()
+        walls = self.scene._index.bounds(settings.unwalkable)
+        across, _, deep = np.ptp(extent, axis=0).clip(1e-9)
+        heights = walls[:, 4] - np.maximum(walls[:, 1], extent[:, 1].min())
+        hidden = (np.minimum(walls[:, 3] - walls[:, 0], across) * heights.clip(0)).sum() / (across * deep)
+        return camera.ANGLED[0], float(np.interp(hidden, (0.15, 0.8), (camera.ANGLED[1], camera.STEEP[1])))
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
@@ -250,7 +268,7 @@ def _box_round(points: Floats) -> Floats:
 
 
 def _rim(feet: Floats, width: float, color: str) -> Part | None:
-    bars = [((side * 0.47, 0.06, 0), (0.1, 1.04)) for side in (-1, 1)]
+    bars: list[tuple[Any, Any]] = [((side * 0.47, 0.06, 0), (0.1, 1.04)) for side in (-1, 1)]
     bars += [(offset[::-1], size[::-1]) for offset, size in bars]
     tops = [squares(feet + np.multiply(offset, width), np.multiply(size, width)) for offset, size in bars]
     return prisms(np.concatenate(tops), 0.1 * width, color)

@@ -21,7 +21,7 @@ def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: flo
     if len(sizes := {image.size for image in images}) > 1:
         raise ValueError(f"the frames differ in size: {sorted(sizes)}")
     # One palette for all, so that what stays still neither flickers nor is stored again.
-    samples = [images[at] for at in np.unique(np.linspace(0, len(images) - 1, 6).round().astype(int))]
+    samples = [np.asarray(images[at]) for at in np.unique(np.linspace(0, len(images) - 1, 6).round().astype(int))]
     colors = indexed(Image.fromarray(np.vstack(samples)))
     for at, image in enumerate(images):
         images[at] = image.quantize(palette=colors, dither=Image.Dither.NONE)

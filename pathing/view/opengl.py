@@ -10,10 +10,7 @@ _PROBE = (
     "w = W(); w.SetOffScreenRendering(1); w.Render(); print(w.GetClassName())"
 )
 _SCREENLESS = ("vtkEGLRenderWindow", "vtkOSOpenGLRenderWindow")
-
-
-class NoOpenGLError(OSError):
-    """This machine cannot draw a window or a screenshot."""
+_INSTALL_MESA = "install Mesa (Debian, Ubuntu: `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`)"
 
 
 @cache
@@ -30,9 +27,9 @@ def has_display() -> bool:
 
 def require_opengl() -> None:
     if window_class() is None:
-        linux = "install Mesa (Debian, Ubuntu: `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`)"
-        raise NoOpenGLError(
-            f"drawing needs OpenGL, and none works here: {linux if sys.platform == 'linux' else 'update the graphics driver'}. "
+        remedy = _INSTALL_MESA if sys.platform == "linux" else "install or update the graphics driver"
+        raise OSError(
+            f"drawing needs OpenGL, and none works here: {remedy}. "
             "A web page needs none: use --html FILE.html, or html= in Python"
         )
     if not has_display():

@@ -17,7 +17,9 @@ SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#64748b", "#9333ea"
 OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
 EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
-CULPRIT, SPOT = "#e11d74", "#7c3aed"
+CHEAP, DEAR = "#f3f4f6", "#8d8579"
+CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
+OPENED, SHUT, REMEDIES = "#06d6e8", "#e11d74", ("#047857", "#9333ea")
 AXES = ("#dc2626", "#16a34a", "#2563eb")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")
@@ -35,8 +37,8 @@ def texel(color: str) -> np.uint32:
     return np.append(rgb(color), np.uint8(255)).view(np.uint32)[0]
 
 
-def ramp(fractions: ArrayLike) -> Bytes:
+def ramp(fractions: ArrayLike, colors: tuple[str, ...] = RAMP) -> Bytes:
     """(..., 3) colours for values from 0 to 1."""
-    stops = np.linspace(0, 1, len(RAMP))
-    channels = np.array([rgb(color) for color in RAMP]).T
+    stops = np.linspace(0, 1, len(colors))
+    channels = np.array([rgb(color) for color in colors]).T
     return np.stack([np.interp(np.asarray(fractions), stops, channel) for channel in channels], -1).astype(np.uint8)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from pathing.view.palette import rgb
 from scene.frozen import Bytes, Floats
 
-Indices = NDArray[np.integer[Any]]
+Indices = NDArray[Any]  # Of integers, whatever their width.
 Texels = NDArray[np.uint32]
 
 
@@ -92,7 +92,7 @@ def ribbon(points: Floats, width: float, color: str) -> Part:
     return quads(np.stack([tails - across, heads - across, heads + across, tails + across], axis=1), color)
 
 
-def arrows(centers: Floats, directions: Floats, length: float, color: str) -> Part:
+def arrows(centers: Floats, directions: NDArray[Any], length: float, color: str) -> Part:
     """Flat arrows at (n, 3) points, along (n, 2) directions on XZ."""
     along = np.insert(directions / np.linalg.norm(directions, axis=1, keepdims=True), 1, 0, axis=1) * length
     shape = np.array([(0.5, 0), (0.05, 0.27), (0.05, -0.27), (0.05, 0.07), (-0.5, 0.07), (-0.5, -0.07), (0.05, -0.07)])

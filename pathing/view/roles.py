@@ -13,6 +13,7 @@ from scene.settings import Settings
 from scene.values import folded
 
 _HEADROOM = 0.3  # Metres. Whatever is higher than this over a walkable cell is a roof.
+_LEAST_ROOF = 16  # Cells. A smaller overhang, such as a tree's, hides little and looks better whole.
 # Where a triangle is probed, as shares of its corners.
 _PROBES = np.array([(2, 2, 2), (4, 1, 1), (1, 4, 1), (1, 1, 4)]) / 6
 
@@ -31,6 +32,7 @@ class Casting(NamedTuple):
     ground: frozenset[str]
     costly: frozenset[str]
     level: float | None  # The height of a flat grid; None when the cells follow the ground.
+    floor: float  # In a scene with no layers, what lies wholly below this height is its floor.
     hair: float
     cube_height: float
 
@@ -39,14 +41,19 @@ class Casting(NamedTuple):
         masks = (settings.unwalkable, settings.ground or (), settings.costs or ())
         unwalkable, ground, costly = (frozenset(map(folded, mask)) for mask in masks)
         level = None if ground or settings.floor is not None else (settings.center or (0, 0, 0))[1]
-        return cls(unwalkable, ground, costly, level, hair, cube_height)
+        floor = settings.floor + _HEADROOM if isinstance(settings.floor, float) else -np.inf
+        return cls(unwalkable, ground, costly, level, floor, hair, cube_height)
 
     def role(self, item: SceneObject) -> Role:
         assert item._solid is not None
         layer, top = item._solid.layer, item._solid.bounds[4]
-        if layer in self.ground:
+        if layer in self.ground or (layer in self.unwalkable and top < self.floor):
             # Roads and rugs are often laid exactly on the ground.
-            return Role(item.color or palette.GROUND, "ground", sink=0 if layer in self.costly else self.hair)
+            return Role(
+                item.color or palette.GROUND,
+                "ground",
+                sink=0 if layer in self.costly or top < self.floor else self.hair,
+            )
         # A floor on the level of the grid would flicker against the slab, and one just above would bury the cells.
         low = self.level is not None and top <= self.level + self.cube_height + self.hair
         if layer in self.unwalkable:
@@ -75,7 +82,10 @@ def overhead(grid: Grid, corners: Floats, owners: Indices, is_mesh: Bools) -> Bo
         np.maximum.at(floors, owners[covering], grid.height[x[covering], z[covering]])
     bottoms = np.full(len(is_mesh), np.inf)
     np.minimum.at(bottoms, owners, lowest)
-    return np.isfinite(floors)[owners] & ((bottoms > floors + _HEADROOM)[owners] | (picked & is_mesh[owners]))
+    flat = corners[picked][..., ::2]
+    areas = np.bincount(owners[picked], np.abs(np.linalg.det(flat[:, 1:] - flat[:, :1])) / 2, len(is_mesh))
+    is_house = is_mesh & (areas > _LEAST_ROOF * grid._layout.width**2)
+    return np.isfinite(floors)[owners] & ((bottoms > floors + _HEADROOM)[owners] | (picked & is_house[owners]))
 
 
 def _covers(triangles: Floats, points: Floats) -> Bools:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pathing.grid import Grid
 from pathing.route import Route
 from pathing.view import cells, palette
 from pathing.view.coloring import Entry
@@ -34,9 +33,12 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
             solids.append(blocks(line, across * width, high * width, color))
             line[:, 1] += high * width
         else:
-            line = _draped(grid, route.cells if route._line is None else route._line)
+            line = route_line(route)
             line[:, 1] += _LINE_HEIGHT * width * (1 + position / len(routes))
             solids.append(ribbon(line, 0.34 * width * (1 - position / len(routes) / 2), color))
+        if len(line) > 2:  # It stops short of the blocks at its ends, or it would show through them.
+            inward = line[[1, -2]] - line[[0, -1]]
+            line[[0, -1]] += inward * np.minimum(0.7 * width / np.linalg.norm(inward, axis=1).clip(1e-9), 1)[:, None]
         lines.append(polyline(line, color, width=3, on_top=True, opacity=0.75 if cells.has_cubes(grid) else 1))
     return joined(solids), joined(lines)
 
@@ -60,8 +62,9 @@ def measure(route: Route) -> str:
     return f"{route.length:,.2f} m{cost}" + ("" if route else f" ({status})")
 
 
-def _draped(grid: Grid, line: Floats) -> Floats:
-    """World points for a line in grid coordinates, with enough of them to follow the ground."""
+def route_line(route: Route) -> Floats:
+    """The route on the drawn cells, with enough points to follow the ground."""
+    grid, line = route._grid, route.cells if route._line is None else route._line
     if grid._height is not None and len(line) > 1:
         turns = np.cumsum([0, *np.ceil(np.abs(np.diff(line, axis=0)).max(axis=1))])
         line = np.column_stack([np.interp(np.arange(turns[-1] + 1), turns, axis) for axis in line.T])

@@ -25,7 +25,7 @@ def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None 
     plotter = pv.Plotter(off_screen=off_screen, window_size=list(size or size_for(1)), title="unwalk", **options)
     plotter.enable_terrain_style(mouse_wheel_zooms=True, shift_pans=True)
     plotter.clear_events_for_key("v")  # It would turn Z up.
-    plotter.render_window.SetMultiSamples(4)
+    plotter.renderer.GetRenderWindow().SetMultiSamples(4)
     return plotter
 
 
@@ -63,7 +63,7 @@ class Stage(Drawing):
         self.overlay.SetViewport(self.renderer.GetViewport())
         for renderer in (self.renderer, self.overlay):
             renderer.SetUseOIT(False)  # It would switch multisampling off.
-        window = plotter.render_window
+        window = self.renderer.GetRenderWindow()
         window.SetNumberOfLayers(max(window.GetNumberOfLayers(), 2))
         window.AddRenderer(self.overlay)
         self.renderer.AddObserver("StartEvent", self._before_render)
@@ -130,8 +130,11 @@ class Stage(Drawing):
 
     def _projection(self) -> Floats:
         aspect = self.renderer.GetTiledAspectRatio()
-        return pv.array_from_vtkmatrix(
-            self.renderer.GetActiveCamera().GetCompositeProjectionTransformMatrix(aspect, -1, 1)
+        return np.asarray(
+            pv.array_from_vtkmatrix(
+                self.renderer.GetActiveCamera().GetCompositeProjectionTransformMatrix(aspect, -1, 1)
+            ),
+            np.float64,
         )
 
     def _before_render(self, *_: object) -> None:
@@ -150,7 +153,7 @@ class Stage(Drawing):
         room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
         words = (self.title, self.status, room)
         self.put_card("status", words, lambda: cards.text_card(*words, zoom), (0, 1))
-        note = ("", self.footnote, round(width - 2 * cards.MARGIN * zoom))
+        note = ("", self.footnote, round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom))
         self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (1, 0))
         turned = self.has_compass and axes.round(2).tolist()
         self.put_card("compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (0, 0))

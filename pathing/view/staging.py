@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PIL import Image
 
 from pathing.view import opengl
@@ -28,7 +29,7 @@ def staged(
     count = len(panels)
     columns = columns_for(count)
     rows = math.ceil(count / columns)
-    layout = {"shape": (rows, columns), "border_color": "white", "border_width": 2} if count > 1 else {}
+    layout = {"shape": (rows, columns), "border_color": "white", "border_width": 2 * zoom} if count > 1 else {}
     plotter, stages = new_plotter(off_screen=off_screen, size=size or size_for(count), **layout), []
     try:
         for position in range(rows * columns):
@@ -50,10 +51,14 @@ def staged(
     return plotter
 
 
-def photograph(panels: Sequence[Sequence[Any]], **options: Any) -> Image.Image:
-    """A picture of some panels, for which no display is needed. `options` are `staged`'s."""
-    plotter = staged(panels, off_screen=True, **options)
+def photograph(
+    panels: Sequence[Sequence[Any]], *, size: tuple[int, int] | None = None, zoom: float = 1.0, **options: Any
+) -> Image.Image:
+    """A picture of some panels, for which no display is needed. `options` are `things.draw`'s."""
+    # Drawn at twice the size, or cells a few pixels wide would shimmer.
+    width, height = size or size_for(len(panels))
+    plotter = staged(panels, off_screen=True, size=(2 * width, 2 * height), zoom=2 * zoom, **options)
     try:
-        return Image.fromarray(plotter.screenshot())
+        return Image.fromarray(np.asarray(plotter.screenshot())).reduce(2)
     finally:
         plotter.close()

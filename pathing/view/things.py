@@ -5,20 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from pathing.audit.difference import Difference
+from pathing.audit.explanation import Explanation
+from pathing.audit.report import Report
 from pathing.comparison import Comparison
 from pathing.flow import FlowField
 from pathing.grid import Grid
 from pathing.navmesh import NavMesh
 from pathing.route import Route
-from pathing.view import searches
+from pathing.view import audits, searches
 from pathing.view.drawing import Drawing
 from scene import Scene
 
-# Scenes, grids and routes are the ground that these are drawn on. Each has a `_grid`, or sets a grid itself.
+# Scenes, grids and routes are the ground that these are drawn on. Each has a `_grid`.
 DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     NavMesh: searches.draw_navmesh,
     FlowField: searches.draw_flow_field,
     searches.Contender: searches.draw_contender,
+    Explanation: audits.draw_explanation,
+    Report: audits.draw_report,
+    Difference: audits.draw_difference,
 }
 # Things that take a panel for each of their pieces.
 SPLITTERS: dict[type, Callable[[Any], Sequence[Any]]] = {
