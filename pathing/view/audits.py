@@ -60,12 +60,14 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         paths = [path for finding in own for path in finding.objects]
         paths += [path for one in explained for path in one._culprits if outcome == "fail"]
         _highlight(drawing, report._grid.scene, paths, color)
-        places = drawing.feet([finding.position for finding in own if finding.position is not None])
-        drawing.put(f"{outcome} places", dots(places, color, 13), Entry(color, f"place of a {outcome}"))
+        places = drawing.feet([one.position for one in own if one.position is not None and one.explanation is None])
+        drawing.put(f"{outcome} places", dots(places, color, 13), Entry(color, outcome))
     counts = Counter(finding.outcome for finding in findings)
     drawing.title = f"{findings[0].level}: " if findings else ""
     drawing.title += ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
-    _say(drawing, [f"{finding.outcome}: {finding.name}" for finding in findings])
+    told = [finding for finding in findings if finding.outcome not in ("pass", "skip")] or findings
+    lines = [f"{finding.outcome}: {finding.name}" for finding in told]
+    _say(drawing, [*lines[:1], *(told[0].message.splitlines() if told else ()), *lines[1:]])
 
 
 def draw_difference(drawing: Drawing, change: Difference) -> None:
@@ -73,10 +75,9 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
     for words, mask, color in (("opened", change.opened, palette.OPENED), ("closed", change.closed, palette.SHUT)):
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     was = [one.old_object for one in change.objects if one.old_object is not None]
-    # As outlines, since the cells that they changed lie under them.
-    drawing.set_highlight(_found(change.old.scene, was), palette.OPENED, "where it was", name="old", opacity=0.1)
+    drawing.set_highlight(_found(change.old.scene, was), palette.OPENED, name="old")
     now = _found(change.new.scene, change._culprits)
-    drawing.set_highlight(now, palette.SHUT, "where it is now", name="new", opacity=0.3)
+    drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:
         draw_routes(drawing, [change.new_route])
     old = change.old_route

@@ -16,7 +16,7 @@ from pathing.view.parts import Indices, Part, blocks, dots, prisms, squares
 from pathing.view.replay import Replay
 from pathing.view.roles import Casting
 from pathing.view.routes import measure, route_entries, route_parts
-from pathing.view.scenery import Scenery, tinted
+from pathing.view.scenery import Scenery
 from pathing.wording import blocked_count
 from scene import Scene, SceneObject
 from scene.frozen import Bools, Floats
@@ -48,6 +48,7 @@ class Drawing:
         self._coloring: Coloring | None = None
         self._marks: dict[str, tuple[Bools | Indices, Entry]] = {}
         self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
+        self._tints: dict[str, dict[SceneObject, str]] = {}
         self._surface: Part | None = None
         self._scenery: Scenery | None = None
 
@@ -78,9 +79,7 @@ class Drawing:
         if self._scenery is None or self._scenery.casting != casting:
             self._scenery = Scenery(casting)
         self._scenery.update(level.objects, self.grid)
-        parts = {f"scenery {name}": part for name, part in self._scenery.parts.items()}
-        for name in [*parts, *(name for name in self.parts if name.startswith("scenery ") and name not in parts)]:
-            self.put(name, parts.get(name))
+        self._put_scenery(self._scenery)
         self._entries["scenery"] = self._scenery.entries
         if self.grid is None:
             self.put("slab", None if casting.level is None else cells.slab(fitted(level, level.settings)))
@@ -143,20 +142,16 @@ class Drawing:
         self.set_ends(*self._ends)
 
     def set_highlight(
-        self,
-        items: Iterable[SceneObject],
-        color: str = palette.CULPRIT,
-        label: str = "",
-        *,
-        name: str = "highlight",
-        opacity: float = 0.72,
+        self, items: Iterable[SceneObject], color: str = palette.CULPRIT, label: str = "", *, name: str = "highlight"
     ) -> None:
         """Tint objects, and outline them through whatever hides them. Each `name` is a highlight of its own."""
-        surface, edges = tinted(items, color, self._casting(self.scene or Scene()))
-        self.put(
-            name, surface and surface._replace(opacity=opacity, on_top=True), *([Entry(color, label)] * bool(label))
-        )
-        self.put(f"{name} edges", edges and edges._replace(opacity=1.0, width=1.5, on_top=True))
+        self._tints[name] = dict.fromkeys(items, color)
+        if self._scenery is not None:
+            ghost, edges = self._scenery.highlight(self._tints[name], color)
+            self.put(name, ghost)
+            self.put(f"{name} edges", edges)
+            self._entries[f"tint {name}"] = [Entry(color, label)] if label and self._tints[name] else []
+            self._put_scenery(self._scenery)
 
     def set_status(self, text: str | None) -> None:
         """Replace the status, which may have several lines. None goes back to `summary`."""
@@ -245,6 +240,12 @@ class Drawing:
         settings = (self.grid or level).settings
         hair = cells.hair(self.grid) if self.grid else 0.04 * settings.node_radius
         return Casting.of(settings, hair, cells.CUBE_HEIGHT * 2 * settings.node_radius)
+
+    def _put_scenery(self, scenery: Scenery) -> None:
+        tints = {item: color for group in self._tints.values() for item, color in group.items()}
+        parts = {f"scenery {name}": part for name, part in scenery.parts(tints).items()}
+        for name in [*parts, *(name for name in self.parts if name.startswith("scenery ") and name not in parts)]:
+            self.put(name, parts.get(name))
 
     def _paint(self) -> None:
         if self._surface is None:

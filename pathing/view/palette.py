@@ -19,7 +19,7 @@ EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
 CHEAP, DEAR = "#f3f4f6", "#8d8579"
 CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
-OPENED, SHUT, REMEDIES = "#06d6e8", "#e11d74", ("#047857", "#9333ea")
+OPENED, SHUT, EDITED, REMEDIES = "#06d6e8", "#e11d74", "#f9a8d4", ("#047857", "#9333ea")
 AXES = ("#dc2626", "#16a34a", "#2563eb")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")

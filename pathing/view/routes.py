@@ -64,7 +64,7 @@ def measure(route: Route) -> str:
 
 def route_line(route: Route) -> Floats:
     """The route on the drawn cells, with enough points to follow the ground."""
-    grid, line = route._grid, route.cells if route._line is None else route._line
+    grid, line = route._grid, route.cells if route._line is None else route._line[:, :2]
     if grid._height is not None and len(line) > 1:
         turns = np.cumsum([0, *np.ceil(np.abs(np.diff(line, axis=0)).max(axis=1))])
         line = np.column_stack([np.interp(np.arange(turns[-1] + 1), turns, axis) for axis in line.T])

@@ -1,76 +1,19 @@
-"""A scene's colliders, merged into a few parts that are cheap to keep up with an edit."""
+"""A scene's colliders, kept up with its edits."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from pathing.grid import Grid
 from pathing.view import palette
+from pathing.view.batch import Batch
 from pathing.view.coloring import Entry
-from pathing.view.parts import SQUARE, Indices, Part, joined, quads, shaded
-from pathing.view.roles import Casting, overhead
-from pathing.view.surfaces import creases, lit, normals_of
+from pathing.view.parts import SQUARE, Part, joined, plain, quads, shaded
+from pathing.view.roles import Casting
 from scene import SceneObject
 
-_KINDS = ("solid", "edges", "see-through", "see-through edges")
 _MOST_LOOSE = 32
-_MOST_OUTLINED = 100_000  # Triangles in a collider.
 _MOST_TILE_BOXES = 8_000
-
-
-class Batch:
-    """Some objects as one part of each kind, remembering whose each triangle and edge is."""
-
-    def __init__(self, items: Iterable[SceneObject], casting: Casting, grid: Grid | None) -> None:
-        self.slots = {item: slot for slot, item in enumerate(items)}
-        self._count = len(self.slots)
-        self.parts: dict[str, Part] = {}
-        self.entries: dict[Entry, None] = {}
-        self._owners: dict[str, Indices] = {}
-        if self.slots:
-            self._build(casting, grid)
-
-    def drop(self, items: Collection[SceneObject]) -> None:
-        gone = np.zeros(self._count, bool)
-        gone[[self.slots.pop(item) for item in items]] = True
-        for kind, part in self.parts.items():
-            kept = ~gone[self._owners[kind]]
-            if not kept.all():
-                self.parts[kind] = part._replace(cells=part.cells.compress(kept, axis=0))
-                self._owners[kind] = self._owners[kind][kept]
-
-    def _build(self, casting: Casting, grid: Grid | None) -> None:
-        roles = [casting.role(item) for item in self.slots]
-        meshes = [item._solid.triangles() for item in self.slots if item._solid]
-        point_counts, face_counts = np.array([(len(points), len(faces)) for points, faces in meshes]).T
-        point_owners, owners = (np.arange(len(meshes)).repeat(counts) for counts in (point_counts, face_counts))
-        points = np.concatenate([points for points, _ in meshes])
-        faces = np.concatenate([faces for _, faces in meshes]) + (np.cumsum(point_counts) - point_counts)[owners, None]
-        points[:, 1] -= np.array([role.sink for role in roles])[point_owners]
-        corners = points[faces]
-        normals = normals_of(corners)
-        faint = np.array([role.see_through for role in roles])[owners]
-        if grid is not None:
-            faint |= overhead(grid, corners, owners, np.array([item.shape == "mesh" for item in self.slots]))
-
-        colors = np.array([palette.rgb(role.color) for role in roles])[point_owners]
-        sources, split, brightness = lit(len(points), faces, normals)
-        surface = Part(points[sources], split, shaded(colors[sources], brightness))
-        outlined = np.flatnonzero((face_counts <= _MOST_OUTLINED)[owners])
-        edges, beside = (
-            creases(points, point_owners, faces[outlined], normals[outlined])
-            if len(outlined)
-            else (np.empty((0, 2), np.int64), outlined)
-        )
-        outline, beside = Part(points, edges, colors // 2), outlined[beside]
-        choices = ((surface, ~faint, 1), (outline, ~faint, 1), (surface, faint, 0.16), (outline, faint, 0.45))
-        for kind, (part, chosen, opacity) in zip(_KINDS, choices, strict=True):
-            kept, whose = (chosen, owners) if part is surface else (chosen[beside], owners[beside])
-            if kept.any():
-                self.parts[kind] = part._replace(cells=part.cells[kept], opacity=opacity)
-                self._owners[kind] = whose[kept]
-        for item, role in zip(self.slots, roles, strict=True):
-            self.entries[Entry(role.color, item.layer if item.color else role.label)] = None
 
 
 class Scenery:
@@ -103,9 +46,21 @@ class Scenery:
         self._loose = Batch([*resting, *come], self.casting, grid)
         self._objects = present
 
-    @property
-    def parts(self) -> dict[str, Part]:
+    def highlight(self, items: Collection[SceneObject], color: str) -> tuple[Part | None, Part]:
+        """A ghost of those objects that a tint would not show up, being faint or of another scene, and all edges."""
+        unseen = [item for item in items if item._solid and not _is_large_map(item)]
+        unseen = [item for item in unseen if item not in self._objects or self.casting.role(item).see_through]
+        ghosts = Batch(unseen, self.casting, None)
+        ghosts.tint(dict.fromkeys(unseen, color))
+        ghost = joined(map(ghosts.parts.get, ("solid", "see-through")))
+        ends = np.concatenate([batch.edges_of(items) for batch in (self._still, self._loose, ghosts)])
+        edges = plain(ends, np.arange(2 * len(ends)).reshape(-1, 2), color, width=1.5, on_top=True)
+        return ghost and ghost._replace(opacity=0.2), edges._replace(colors=edges.colors // 3 * 2)
+
+    def parts(self, tints: Mapping[SceneObject, str]) -> dict[str, Part]:
         batches = {"still": self._still, "loose": self._loose}
+        for batch in batches.values():
+            batch.tint(tints)
         parts = {f"{name} {kind}": part for name, batch in batches.items() for kind, part in batch.parts.items()}
         return parts | {f"map {count}": part for count, part in enumerate(self._maps.values())}
 
@@ -116,13 +71,6 @@ class Scenery:
         entries = list(dict.fromkeys([*self._still.entries, *self._loose.entries, *maps]))
         texts = [entry.text for entry in entries]
         return [entry for entry in entries if texts.count(entry.text) == 1][:5] if len(entries) < 200 else []
-
-
-def tinted(items: Iterable[SceneObject], color: str, casting: Casting) -> tuple[Part | None, Part | None]:
-    """The surfaces and the edges of some objects, in one colour."""
-    solid = [item._but(color=color) for item in items if item._solid and not _is_large_map(item)]
-    parts = Batch(solid, casting, None).parts
-    return joined(map(parts.get, _KINDS[::2])), joined(map(parts.get, _KINDS[1::2]))
 
 
 def _is_large_map(item: SceneObject) -> bool:

@@ -44,7 +44,7 @@ class Stage(Drawing):
     Every position is in the scene's coordinates; `mirrored` converts for anything added to the plotter directly.
 
     `zoom` multiplies whatever is measured in pixels. The status sits at the top left, the legend at the top right and
-    the compass at the bottom left.
+    the compass at the bottom left, or at the bottom right when a footnote takes its place.
     """
 
     def __init__(self, plotter: pv.Plotter, *, zoom: float = 1.0) -> None:
@@ -154,9 +154,11 @@ class Stage(Drawing):
         words = (self.title, self.status, room)
         self.put_card("status", words, lambda: cards.text_card(*words, zoom), (0, 1))
         note = ("", self.footnote, round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom))
-        self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (1, 0))
+        self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (0, 0))
         turned = self.has_compass and axes.round(2).tolist()
-        self.put_card("compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (0, 0))
+        self.put_card(
+            "compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (bool(self.footnote), 0)
+        )
 
     def _label(self, axes: Floats) -> None:
         """Write in the replay's cells that are in view and large enough."""

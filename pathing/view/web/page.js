@@ -53,7 +53,7 @@ function makePanel(fields, arrays) {
     return { ...part, points: new Float32Array(part.points.buffer) };
   });
   const replay = fields.replay && new Replay(fields.replay, arrays, parts.find((part) => part.name === "cells"));
-  return { canvas, parts, replay, progress: replay && add(words, "div") };
+  return { canvas, footnote: fields.footnote, parts, replay, progress: replay && add(words, "div") };
 }
 
 // Right, up and back, as Camera.axes has them.
@@ -83,7 +83,7 @@ function projection(aspect) {
   return [row(right, 1 / slope / aspect), row(up, 1 / slope), row(back, -1, -2 * near), row(back, -1)];
 }
 
-function drawPanel({ canvas, parts, replay }, withCompass) {
+function drawPanel({ canvas, footnote, parts, replay }, withCompass) {
   const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
   if (!width || !height) return;
   if (view.framed) frame(width / height);
@@ -101,7 +101,7 @@ function drawPanel({ canvas, parts, replay }, withCompass) {
   pen.scale(density, density);
   replay?.label(pen, project, view, [width, height], data.colors.ink);
   for (const part of shown.filter(isStroke)) stroke(pen, part, project);
-  if (withCompass) drawCompass(pen, 46, height - 42);
+  if (withCompass) drawCompass(pen, footnote ? width - 46 : 46, height - 42);
 }
 
 function stroke(pen, { points, cells, colors, corners, width, opacity }, project) {
