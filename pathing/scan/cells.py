@@ -11,6 +11,9 @@ from pathing.scan.tiles import Patch
 from pathing.search.steps import DX, DZ, neighbour_windows
 from scene.frozen import Bools, Bytes, Floats, Ints
 
+# With more than this share of steps to look into, scanning all midpoints is quicker than a ray for each.
+_MANY_STEEP = 0.12
+
 Footing = tuple[Floats, Bools]  # Each cell's height, and whether it can be stood on.
 
 
@@ -80,12 +83,21 @@ def _barred_steps(patch: Patch, rules: Rules, walkable: Bools, height: Floats | 
                 if body.radius:
                     patch.mark_overlaps(body, height, stopped, direction)
         if not isinstance(height, float):
-            steep = np.zeros(patch.shape, dtype=bool)
-            steep[here] = np.abs(height[here] - height[there]) > rules.max_step
-            x, z = np.nonzero(steep & ~stopped)
-            to_x, to_z = x + DX[direction], z + DZ[direction]
-            starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
-            ends = np.column_stack([patch.xs[to_x], height[to_x, to_z], patch.zs[to_z]])
-            stopped[x, z] = ~climbable(patch.index, rules, starts, ends)
+            _stop_at_ledges(patch, rules, height, stopped, direction)
         barred |= (stopped & possible).view(np.uint8) << direction
     return barred
+
+
+def _stop_at_ledges(patch: Patch, rules: Rules, height: Floats, stopped: Bools, direction: int) -> None:
+    here, there = neighbour_windows(direction)
+    steep = np.zeros(patch.shape, dtype=bool)
+    steep[here] = np.abs(height[here] - height[there]) > rules.max_step
+    x, z = np.nonzero(steep & ~stopped)
+    dx, dz = DX[direction], DZ[direction]
+    starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
+    ends = np.column_stack([patch.xs[x + dx], height[x + dx, z + dz], patch.zs[z + dz]])
+    halfway = None
+    if len(x) > _MANY_STEEP * steep.size and not rules.follows_floor:
+        surface = patch.shifted(dx / 2, dz / 2).drop(rules.ground, rules.ground_below)
+        halfway = surface.height[x, z], surface.normal_y[x, z]
+    stopped[x, z] = ~climbable(patch.index, rules, starts, ends, halfway)

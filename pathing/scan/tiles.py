@@ -4,6 +4,7 @@ The rtree names the solids near each tile. Each of their parts then visits only 
 so the work grows with the parts and the cells, not with their product.
 """
 
+import copy
 import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from scene.kernels import kernel
 from scene.physics.bodies import body_gap
 from scene.physics.index import Candidates, Index, Mask
 from scene.physics.parts import FILLING, FIRST_NODE, KIND, TOUCH, Pack, part_bounds, point_gap
-from scene.physics.rays import ray_part, starts_within
+from scene.physics.rays import DOWN, ray_part, starts_within
 from scene.physics.trees import ROOT, encloses, leaf_parts, next_leaf
 from scene.physics.vectors import Vec, load
 from scene.threads import on_all_cores
@@ -26,7 +27,6 @@ from scene.values import folded
 
 Window = tuple[slice, slice]
 _TILE_CELLS, _TILES_PER_JOB = 64, 8
-_DOWN = (0.0, -1.0, 0.0)
 
 
 class Tiles(NamedTuple):
@@ -63,6 +63,12 @@ class Patch:
                 for z in range(0, nz, _TILE_CELLS)
             ]
         )
+
+    def shifted(self, dx: float, dz: float) -> "Patch":
+        """The same patch, moved by parts of a cell."""
+        moved = copy.copy(self)
+        moved.xs, moved.zs = self.xs + dx * self.width, self.zs + dz * self.width
+        return moved
 
     def mark_overlaps(self, body: Body, height: Floats | float, marked: Bools, direction: int | None = None) -> None:
         """Mark the cells where a body overlaps its layers, standing still or stepping in `direction`.
@@ -231,7 +237,7 @@ def _drop(pack: Pack, tiles: Tiles, first_tile: int, stop_tile: int, tops: Float
                                 continue
                             # Starting just over the part keeps the digits that a ray from far above would lose.
                             origin = tiles.xs[x], min(top, part_high[1] + 1.0), tiles.zs[z]
-                            distance, normal = ray_part(pack, kind, part, origin, _DOWN)
+                            distance, normal = ray_part(pack, kind, part, origin, DOWN)
                             if distance == math.inf:
                                 continue
                             # Rounded, so that a level floor has one height and ties are real ties.
@@ -241,7 +247,7 @@ def _drop(pack: Pack, tiles: Tiles, first_tile: int, stop_tile: int, tops: Float
                                 out.height[x, z], abs(best), out.rank[x, z], best
                             ):  # fmt: skip
                                 continue
-                            if top < summit and starts_within(pack, solid, (origin[0], top, origin[2]), _DOWN):
+                            if top < summit and starts_within(pack, solid, (origin[0], top, origin[2]), DOWN):
                                 continue
                             out.height[x, z], out.normal_y[x, z] = y, normal_y
                             out.rank[x, z], out.owner[x, z] = labels[solid, 0], labels[solid, 1]

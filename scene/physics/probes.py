@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from scene.frozen import Bools, Floats, Ints
 from scene.kernels import kernel
+from scene.limits import MAX_MAGNITUDE
 from scene.physics.bodies import body_bounds, body_gap
 from scene.physics.index import Index, Mask, Shelf
 from scene.physics.parts import KIND, TOUCH, Pack
-from scene.physics.rays import ray_solid
+from scene.physics.rays import DOWN, ray_part, ray_solid, starts_within
 from scene.physics.trees import encloses, leaf_parts, next_leaf, z_order
 from scene.physics.vectors import dot, load
 from scene.threads import on_all_cores
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from scene.solids import Solid
 
 _GROUP_SIZE = 32
-_PAIRS_PER_JOB = 1 << 15
+_PAIRS_PER_JOB = 1 << 13
 
 
 def touching(
@@ -75,6 +76,18 @@ def cast(
     return distances, normals, solids
 
 
+def drop(index: Index, mask: Mask, tops: Floats) -> tuple[Floats, Floats]:
+    """`cast` straight down from (n, 3) points that come in runs of neighbours, at less cost.
+
+    Returns the height of each hit, or minus infinity, and the Y of its outward normal, or 0.
+    """
+    heights, normals = np.full(len(tops), -np.inf), np.zeros(len(tops))
+    bottoms = tops * (1, 0, 1) - (0, MAX_MAGNITUDE, 0)
+    for jobs in _pairs(index, mask, None, bottoms, tops):
+        on_all_cores(lambda job: _drop(job[0].pack, job[1], job[2], tops, heights, normals), jobs)
+    return heights, normals
+
+
 def _body_pairs(
     index: Index, mask: Mask, feet: Floats, radius: float, rise: float, moves: Floats | None, enough: float
 ) -> Iterator[tuple[Shelf, Ints, Ints, Floats]]:
@@ -96,21 +109,35 @@ def _body_pairs(
 
 
 def _pairs(
-    index: Index, mask: Mask, spots: Floats, lows: Floats, highs: Floats
+    index: Index, mask: Mask, spots: Floats | None, lows: Floats, highs: Floats
 ) -> Iterator[list[tuple[Shelf, Ints, Ints]]]:
-    """Batches of jobs, each with the rows and slots of pairs to test. A row occurs in one job of a batch."""
+    """Batches of jobs, each with the rows and slots of pairs to test. A row occurs in one job of a batch.
+
+    Queries are grouped by their `spots`, or as they come.
+    """
     batch_size = _GROUP_SIZE * 2048  # Bounds the memory that pairs take.
-    order = z_order(spots) if len(spots) > _GROUP_SIZE else np.arange(len(spots))
-    for first in range(0, len(order), batch_size):
-        rows = order[first : first + batch_size]
-        starts = np.arange(0, len(rows), _GROUP_SIZE)
-        group_lows, group_highs = np.minimum.reduceat(lows[rows], starts), np.maximum.reduceat(highs[rows], starts)
+    order = None if spots is None or len(spots) <= _GROUP_SIZE else z_order(spots)
+    for first in range(0, len(lows), batch_size):
+        batch = slice(first, min(first + batch_size, len(lows)))
+        rows = np.arange(batch.start, batch.stop) if order is None else order[batch]
+        group_lows, group_highs = np.empty((2, -(-len(rows) // _GROUP_SIZE), 3))
+        _group_bounds(rows, lows, highs, group_lows, group_highs)
         for shelf, offsets, slots in index.candidates(mask, group_lows, group_highs):
-            pairs = _narrow(rows, offsets, slots, lows, highs, shelf.bounds)
+            pair_rows, pair_slots = _narrow(rows, offsets, slots, lows, highs, shelf.bounds)
             # Cut where the row changes, so that no two threads write the same ray.
-            changes = np.flatnonzero(np.diff(pairs[0], prepend=-1))
+            changes = np.flatnonzero(np.diff(pair_rows, prepend=-1))
             cuts = changes[np.flatnonzero(np.diff(changes // _PAIRS_PER_JOB)) + 1]
-            yield [(shelf, *job) for job in zip(np.split(pairs[0], cuts), np.split(pairs[1], cuts), strict=True)]
+            yield [(shelf, *job) for job in zip(np.split(pair_rows, cuts), np.split(pair_slots, cuts), strict=True)]
+
+
+@kernel
+def _group_bounds(rows: Ints, lows: Floats, highs: Floats, group_lows: Floats, group_highs: Floats) -> None:
+    for position, row in enumerate(rows):
+        group, later = divmod(position, _GROUP_SIZE)
+        for axis in range(3):
+            low, high = lows[row, axis], highs[row, axis]
+            group_lows[group, axis] = min(group_lows[group, axis], low) if later else low
+            group_highs[group, axis] = max(group_highs[group, axis], high) if later else high
 
 
 @kernel(allocates=True)
@@ -180,3 +207,21 @@ def _cast(
             distances[row], struck[pair] = distance, solid
             for axis in range(3):
                 normals[row, axis] = 0.0 - normal[axis] if dot(normal, direction) > 0 else normal[axis] + 0.0
+
+
+@kernel
+def _drop(pack: Pack, rows: Ints, slots: Ints, tops: Floats, heights: Floats, normals: Floats) -> None:
+    for pair, solid in enumerate(slots):
+        row, kind = rows[pair], pack.solids[solid, KIND]
+        x, y, z = top = load(tops, row, 0)
+        low, high = (x - TOUCH, heights[row] - TOUCH, z - TOUCH), (x + TOUCH, y + TOUCH, z + TOUCH)
+        leaf = 0 if starts_within(pack, solid, top, DOWN) else next_leaf(pack, solid, 0, low, high)
+        while leaf:
+            first, stop = leaf_parts(pack, solid, leaf)
+            for part in range(first, stop):
+                distance, normal = ray_part(pack, kind, part, top, DOWN)
+                # On an edge between two surfaces, the flatter one counts.
+                higher = y - distance - heights[row]
+                if higher > TOUCH or (higher >= -TOUCH and abs(normal[1]) > abs(normals[row])):
+                    heights[row], normals[row] = y - distance, normal[1]
+            leaf = next_leaf(pack, solid, leaf, low, high)

@@ -19,6 +19,7 @@ from scene.physics.parts import (
 from scene.physics.trees import ROOT, after, encloses, leaf_parts
 from scene.physics.vectors import Vec, add, cross, dot, load, sub, times
 
+DOWN = (0.0, -1.0, 0.0)
 NO_NORMAL = (math.nan, math.nan, math.nan)
 # A share of a triangle's size by which a ray may miss it, so that none slips between two neighbours.
 _SEAM = 1e-9

@@ -54,7 +54,7 @@ def test_bad_queries_name_their_cause(start, options, cause):
 
 
 def test_an_answer_never_depends_on_earlier_queries():
-    used = random_grid(4, most=300)
+    used = Grid.from_array(np.kron(random_grid(10).walkable, np.ones((12, 12), bool)))
     for start, goal in used.sample(400, seed=0).reshape(-1, 2, 2):
         warm, cold = find_path(used, start, goal), find_path(Grid.from_array(used.walkable), start, goal)
         assert (warm.status, warm.cells.tolist()) == (cold.status, cold.cells.tolist())

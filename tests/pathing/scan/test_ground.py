@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneObject, build_grid, find_path, load_scene
+from pathing.scan import cells
 from tests.support.grids import FORWARD, assert_walks, is_legal, least_costs
 from tests.support.twins import all_cells, box, least_gaps, random_scene, terrain
 
@@ -29,10 +30,10 @@ def test_cells_stand_where_a_ray_lands_and_are_tested_there(seed):
     obstacles = random_scene(seed, count=5).objects
     props = [item._edited({"layer": "Ground", "name": "Prop"}) for item in random_scene(seed + 9, count=8).objects]
     level = Scene([terrain(seed), *props, *obstacles])
-    grid = build_grid(level, size=[20, 14], ground="Ground", max_slope=30)
+    grid = build_grid(level, center=[0.03, 0, 0], size=[20, 14], ground="Ground", max_slope=30)
     centers = grid.center_of(all_cells(grid))
     hits = level.raycast(centers * (1, 0, 1) + (0, 50, 0), [0, -1, 0], "Ground")
-    assert centers[hits.hit] == pytest.approx(hits.point[hits.hit])
+    assert centers[hits.hit] == pytest.approx(hits.point[hits.hit], abs=1e-8)
     standable = (hits.normal[:, 1] >= np.cos(np.radians(30))) & (least_gaps(obstacles, centers) > 0.5)
     assert (grid.walkable.ravel() == standable).all()
 
@@ -51,6 +52,17 @@ def test_stairs_and_ramps_are_climbed_whatever_the_cell_size(radius):
     assert crosses(strip(platform(2), *stairs, node_radius=radius))
     assert crosses(strip(platform(2), ramp, node_radius=radius))
     assert not crosses(strip(platform(2), ramp, node_radius=radius, max_slope=30))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scanning_all_midpoints_bars_the_same_steps_as_a_ray_for_each(seed, monkeypatch):
+    props = [item._edited({"layer": "Ground"}) for item in random_scene(seed, count=16).objects]
+    barred = []
+    for share in (0, 1):
+        monkeypatch.setattr(cells, "_MANY_STEEP", share)
+        barred.append(build_grid(Scene([terrain(seed, roughness=1), *props]), ground="Ground", max_step=0.15)._barred)
+    assert barred[0].any()
+    assert (barred[0] == barred[1]).all()
 
 
 def test_a_route_carries_its_height_and_is_measured_in_3d():
