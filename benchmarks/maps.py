@@ -1,0 +1,94 @@
+"""The maps and queries to search: a folder of Moving AI maps, or some of our own making."""
+
+import csv
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from pathing import Grid, load_grid
+from scene.frozen import Bools, Floats, Ints
+
+
+class Map(NamedTuple):
+    name: str
+    walkable: Bools
+    queries: Ints  # (n, 4): start x, start z, goal x, goal z.
+    lengths: Floats | None = None  # The shortest, where a scenario file lists them.
+
+    def spread(self, count: int) -> Ints:
+        """Queries with a route, evenly spaced from the shortest to the longest."""
+        lengths = np.hypot(*(self.queries[:, :2] - self.queries[:, 2:]).T) if self.lengths is None else self.lengths
+        order = np.argsort(lengths, kind="stable")[: np.isfinite(lengths).sum()]
+        return self.queries[order[np.linspace(0, len(order) - 1, min(count, len(order))).astype(int)]]
+
+    def wrong(self, found: Floats) -> int:
+        """How many lengths differ from those listed by more than the listing's rounding."""
+        assert self.lengths is not None
+        return int((~np.isclose(found, self.lengths, rtol=6e-6, atol=0.00501)).sum())
+
+
+def read_maps(folder: Path) -> list[Map]:
+    """Each `NAME.map`, with the queries of `NAME.map.scen`, corrected by `errata.tsv` where those files exist."""
+    errata = []
+    if (folder / "errata.tsv").exists():
+        errata = list(csv.DictReader((folder / "errata.tsv").read_text().splitlines(), delimiter="\t"))
+    maps = []
+    for path in sorted(folder.glob("*.map"), key=lambda path: path.name.lower()):
+        walkable, scenarios = load_grid(path).walkable, Path(f"{path}.scen")
+        if not scenarios.exists():
+            maps.append(with_random_queries(path.stem, walkable))
+            continue
+        rows = np.array([line.split()[-5:] for line in scenarios.read_text().splitlines()[1:] if line.strip()], float)
+        queries, lengths = rows[:, :4].astype(np.int64), rows[:, 4]
+        queries[:, 1::2] = walkable.shape[1] - 1 - queries[:, 1::2]  # Their y runs down the page.
+        for erratum in errata:
+            if erratum["map"] == path.name:
+                lengths[int(erratum["row"])] = float(erratum["true"])
+        maps.append(Map(path.stem, walkable, queries, lengths))
+    if not maps:
+        raise SystemExit(f"{folder} holds no .map file")
+    return maps
+
+
+def with_random_queries(name: str, walkable: Bools, count: int = 200) -> Map:
+    regions = Grid.from_array(walkable).regions
+    largest = Grid.from_array(regions == np.bincount(regions[walkable]).argmax())
+    return Map(name, walkable, largest.sample(2 * count, seed=0).reshape(count, 4))
+
+
+def own_maps() -> list[Map]:
+    rng = np.random.default_rng(0)
+    pages = {
+        "small": _blocks(rng, 48, 12, 6),
+        "caves": ndimage.gaussian_filter(rng.normal(size=(512, 512)), 7) > -0.012,
+        "rooms": _rooms(rng, 512, 16),
+        "noise": rng.random((512, 512)) > 0.2,
+        "town": _blocks(rng, 1024, 900, 36),
+    }
+    return [with_random_queries(name, walkable) for name, walkable in pages.items()]
+
+
+def hilly_costs(shape: tuple[int, ...]) -> Floats:
+    """Smooth patches of whole-number cost factors from 1 to 5."""
+    field = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=shape), math.sqrt(shape[0]) / 2)
+    return np.rint(np.interp(field, (field.min(), field.max()), (1, 5)))
+
+
+def _blocks(rng: np.random.Generator, side: int, count: int, widest: int) -> Bools:
+    walkable = np.ones((side, side), bool)
+    for (x, z), (width, depth) in zip(rng.integers(0, side, (count, 2)), rng.integers(2, widest, (count, 2)), strict=True):
+        walkable[x : x + width, z : z + depth] = False
+    return walkable
+
+
+def _rooms(rng: np.random.Generator, side: int, room: int) -> Bools:
+    walkable = np.ones((side, side), bool)
+    walkable[::room] = walkable[:, ::room] = False
+    for x in range(0, side, room):
+        for z in range(0, side, room):
+            walkable[x, z + rng.integers(1, room)] = rng.random() < 0.8
+            walkable[x + rng.integers(1, room), z] = rng.random() < 0.8
+    return walkable
