@@ -46,7 +46,7 @@ def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
             with quietly():  # The report has the warnings.
                 subject = scan(level)
                 own = tuple(_examine(label, subject))
-        except (SceneError, OSError, ImportError) as error:
+        except (ValueError, OSError, ImportError) as error:
             findings.append(Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: ")))
             continue
         # Routes keep their grid alive, which a folder of large levels cannot afford.

@@ -1,16 +1,15 @@
 """diff: what an edit did to where a character can walk."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import barred_steps, blockers_of, ground_under, inside, step_blockers
-from pathing.audit.changes import edits
-from pathing.audit.difference import Area, Change, Difference
+from pathing.audit.blame import Blame
+from pathing.audit.blockers import barred_steps, inside
+from pathing.audit.difference import Area, Difference
 from pathing.audit.explanation import extent
 from pathing.audit.pockets import region_middles
 from pathing.audit.revision import load_revision
@@ -20,10 +19,10 @@ from pathing.ends import End
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route
-from pathing.scan.rules import Rules
-from pathing.search.steps import DX, DZ, neighbour_windows
+from pathing.search.steps import neighbour_windows
 from pathing.wording import position
-from scene.errors import UnknownObjectError
+from scene import load_scene
+from scene.errors import UnknownObjectError, listing
 from scene.frozen import Bools, Ints, read_only
 
 Window = tuple[slice, slice]
@@ -54,7 +53,8 @@ def diff(
     if against is not None:
         if not isinstance(old, str | os.PathLike):
             raise TypeError(f"a revision is looked up by the level's path, not by a {type(old).__name__}")
-        old, new = load_revision(only_level_in(old), against), old
+        new = load_scene(source := only_level_in(old))
+        old = load_revision(source, against, known=new.warnings)
     assert new is not None
     before, after = Subject.of(old, settings), Subject.of(new, settings)
     return _compare(before.grid, after.grid, start, goal, tuple(_notes(before, after)))
@@ -71,7 +71,7 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
         x, z = np.nonzero(mask)
         return np.column_stack([xs[x], zs[z]]), np.column_stack([x + window[0].start, z + window[1].start])
 
-    blame = _Blame(old, new)
+    blame = Blame(old, new)
     blame.cells("opened", *in_both(now & ~was))
     blame.cells("closed", *in_both(was & ~now))
     steps = [0, 0]
@@ -89,6 +89,10 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
     routes = _route(old, start, goal), _route(new, start, goal)
     if routes == (None, None) and not (start is None and goal is None):
         find_path(new, *_ends(new, start, goal))  # Raises, saying which end is at fault.
+    if not masks[0].all() or was.size < old.walkable.size:
+        corners = new._layout.to_world(np.array([(span.start, span.stop) for span in window]).T - 0.5)
+        if unseen := blame.beyond(*corners):
+            notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
     compared, opened, closed = (read_only(mask) for mask in masks)
     areas = _pieces(new, pairs), _pieces(old, pairs[:, ::-1])
     return Difference(old, new, compared, opened, closed, steps[0], steps[1], blame.changes(), *areas, *routes, notes)
@@ -105,53 +109,6 @@ def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:
         spans.append(slice(int(shared[0]), int(shared[-1]) + 1))
         under.append((at[shared] + 1e-9).astype(np.int64))
     return (spans[0], spans[1]), under[0], under[1]
-
-
-class _Blame:
-    """Counts, for each edited object, the changed cells and steps that it blocks or is the ground of."""
-
-    def __init__(self, old: Grid, new: Grid) -> None:
-        self._grids = old, new
-        self._edits = edits(old.scene, new.scene) if old.scene and new.scene else []
-        # For the old scene and the new, each edited object's place in the list.
-        self._numbers = [
-            {item.path: number for number, edit in enumerate(self._edits) if (item := edit[side])}  # type: ignore[union-attr]
-            for side in (0, 1)
-        ]
-        self._counts: Counter[tuple[int, str]] = Counter()
-
-    def cells(self, kind: str, *cells: Ints) -> None:
-        side = int(kind == "closed")  # Where they are blocked.
-        if self._edits:
-            self._charge(kind, side, blockers_of(self._grids[side], cells[side]), [cells])
-
-    def steps(self, side: int, tails: tuple[Ints, Ints], direction: int) -> None:
-        heads = tuple(cells + np.array([DX[direction], DZ[direction]]) for cells in tails)
-        if self._edits:
-            self._charge("steps", side, step_blockers(self._grids[side], tails[side], heads[side]), [tails, heads])
-
-    def changes(self) -> tuple[Change, ...]:
-        found = []
-        for number, (old, new, what) in enumerate(self._edits):
-            opened, closed, steps = (self._counts[number, kind] for kind in ("opened", "closed", "steps"))
-            if (item := new or old) and (opened or closed or steps):
-                found.append(Change(item.path, what, opened, closed, steps, old.path if old else None, new is None))
-        return tuple(sorted(found, key=lambda change: -(change.opened + change.closed + change.steps)))
-
-    def _charge(self, kind: str, side: int, reasons: list[Any], places: list[tuple[Ints, ...]]) -> None:
-        numbers = self._numbers[side]
-        guilty = [{numbers[one.object] for one in found if one.object in numbers} for found in reasons]
-        # Where no edited object blocks, the ground may have come, gone or moved.
-        rows = [row for row, found in enumerate(guilty) if not found]
-        for version, grid in enumerate(self._grids):
-            assert grid.scene is not None
-            rules = Rules.of(grid.settings)
-            for cells in places if rows and rules.ground else ():
-                solids = ground_under(grid.scene, rules, grid.center_of(cells[version][rows]))[2]
-                for row, solid in zip(rows, solids, strict=True):
-                    if solid and (path := grid.scene._owners[solid].path) in self._numbers[version]:
-                        guilty[row].add(self._numbers[version][path])
-        self._counts.update((number, kind) for found in guilty for number in found)
 
 
 def _pieces(grid: Grid, pairs: NDArray[np.int64]) -> tuple[Area, ...]:

@@ -8,9 +8,10 @@ import numpy as np
 from pathing.audit.barrier import crossing, thinnest
 from pathing.audit.blockers import blockers_at, inside
 from pathing.audit.explanation import Explanation
+from pathing.audit.gaps import finer_route, narrowest_gap, through_gap
 from pathing.audit.removal import Remover
 from pathing.audit.subject import Level, Subject
-from pathing.audit.width import finer_route, tightest_spot, widest
+from pathing.audit.width import tightest_spot, widest
 from pathing.ends import End, cell_of, read_end
 from pathing.find import find_path
 from pathing.grid import Grid
@@ -46,7 +47,9 @@ def explain(
         return Explanation(grid, route)
     radius, bottleneck = widest(subject, route)
     tightest = tightest_spot(grid, route.points)
-    return Explanation(grid, route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck)
+    gap = bottleneck and narrowest_gap(grid, np.array([bottleneck.position]), _gap_limit(grid, radius))
+    gap = gap if gap and bottleneck and bottleneck.object in gap.objects else None
+    return Explanation(grid, route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
 
 
 def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, End] | None) -> Explanation:
@@ -62,10 +65,7 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
             remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
             found = replace(found, _way=removal.way)
-        given = (read_end(grid, end, "end") for end in ends or route._ends)
-        if finer := finer_route(subject, *(grid.center_of(end) if len(end) == 2 else end for end in given)):
-            found = replace(found, node_radius=finer._grid.settings.node_radius, _finer=finer)
-            found = replace(found, tightest=tightest_spot(grid, _through_gap(grid, finer)))
+        found = _with_gap(found, subject, ends or route._ends)
     if route.status is not Status.no_route:
         cell = start if route.status is Status.start_blocked else goal
         return replace(found, cell=cell, blockers=blockers_at(grid, cell))
@@ -74,13 +74,28 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
     return replace(found, cell=cell, blockers=blockers, _way=way)
 
 
-def _through_gap(grid: Grid, finer: Route) -> Any:
-    """The points of a finer route where it first leaves for good the coarse region that it starts in."""
-    cells = grid.cell_at(finer.points).clip(0, np.array(grid.shape) - 1)
-    regions = grid.regions[tuple(cells.T)]
-    last = np.flatnonzero(regions == regions[0])[-1] if regions[0] >= 0 else 0
-    beyond = np.flatnonzero((regions >= 0) & (np.arange(len(regions)) > last))
-    return finer.points[last : beyond[0] + 1 if len(beyond) else None]
+def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Explanation:
+    """Add what finer cells would find."""
+    grid, radius = subject.grid, subject.grid.settings.body_radius
+    places = [grid.center_of(end) if len(end) == 2 else end for end in (read_end(grid, end, "end") for end in ends)]
+    finer = finer_route(subject, *places)
+    if finer is None:
+        return found
+    # Without an agent_radius, finer cells shrink the character too, so whether it fits is another question.
+    fitting = finer if grid.settings.agent_radius else finer_route(subject.but(agent_radius=radius), *places)
+    points = through_gap(grid, fitting or finer)
+    return replace(
+        found,
+        node_radius=finer._grid.settings.node_radius,
+        same_size_node_radius=fitting._grid.settings.node_radius if fitting else None,
+        gap=narrowest_gap(grid, points, _gap_limit(grid, radius)),
+        _finer=fitting or finer,
+    )
+
+
+def _gap_limit(grid: Grid, radius: float) -> float:
+    """A gap wider than this has cells that a character of this radius can pass by, however they lie."""
+    return 2 * radius + 2 * grid._layout.width
 
 
 def _explain_cell(grid: Grid, at: End) -> Explanation:

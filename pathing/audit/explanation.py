@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from pathing.audit.blockers import Blocker, inside, joined
+from pathing.audit.gaps import Gap
 from pathing.audit.width import Spot
 from pathing.ends import Cell
 from pathing.grid import Grid
@@ -30,17 +31,20 @@ class Explanation:
     proven_smallest: bool = False
     alternatives: tuple[str, ...] = ()  # Other objects that would each do in place of a single one.
     node_radius: float | None = None  # One that finds a route which these cells miss.
-    tightest: Spot | None = None  # Of the route; with `node_radius`, of the one on finer cells.
+    same_size_node_radius: float | None = None  # One that does so with the present radius as `agent_radius`.
+    gap: Gap | None = None  # The one that they miss, or the one that stops a wider character.
+    tightest: Spot | None = None  # Of the route, or the room at a walkable cell.
     widest_radius: float | None = None  # The largest `agent_radius` that still has a route between the ends.
     bottleneck: Spot | None = None  # What stops a wider one.
-    _way: Route | None = field(default=None)  # Through the barrier at `cell`.
-    _finer: Route | None = field(default=None)  # The route that `node_radius` finds.
+    _way: Route | None = None  # Through the barrier at `cell`.
+    _finer: Route | None = None  # The route that `node_radius` finds.
 
     @property
     def _culprits(self) -> tuple[str, ...]:
         """The objects to point at in a picture."""
         spots = (self.tightest, self.bottleneck) if self else ()
         named = [*self.remove, *(one.object for one in self.blockers), *(spot.object for spot in spots if spot)]
+        named += self.gap.objects if self.gap else ()
         return tuple(dict.fromkeys(filter(None, named)))
 
     def __bool__(self) -> bool:
@@ -67,6 +71,8 @@ class Explanation:
             "proven_smallest": self.proven_smallest,
             "alternatives": self.alternatives,
             "node_radius": self.node_radius,
+            "same_size_node_radius": self.same_size_node_radius,
+            "gap": self.gap and asdict(self.gap),
             "tightest": self.tightest and asdict(self.tightest),
             "widest_radius": self.widest_radius,
             "bottleneck": self.bottleneck and asdict(self.bottleneck),
@@ -102,7 +108,10 @@ class Explanation:
                 yield "A wider sphere would ride over the walls; set agent_height to test an upright character."
         elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
-            yield f"A wider one is stopped by {limit.object!r} at {position(limit.position)}."
+            cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
+            yield f"A wider one is stopped by {cause}."
+            if self.gap and self.gap.width > 2.1 * radius:
+                yield "The cells lie off the middle of that gap, so finer ones may let a wider character through."
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
         if self.cell is None:
@@ -130,14 +139,21 @@ class Explanation:
             yield from self._about_gap()
 
     def _about_gap(self) -> Iterator[str]:
-        spot = self.tightest
-        beside = f" beside {spot.object!r} at {position(spot.position)}" if spot else ""
-        yield f"There is a gap{beside} that these cells are too coarse for: node_radius {self.node_radius:g} finds it."
-        if self._grid.settings.agent_radius is None:
+        gap, radius = _gap_words(self.gap) if self.gap else "a gap", self._grid.settings.body_radius
+        yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
+        if self._grid.settings.agent_radius is None and self.same_size_node_radius:
             yield (
-                "That shrinks the test sphere too; to keep the character's size, also set "
-                f"agent_radius {self._grid.settings.node_radius:g}."
+                f"That shrinks the test sphere too; node_radius {self.same_size_node_radius:g} with "
+                f"agent_radius {radius:g} finds one at its present size."
             )
+        elif self._grid.settings.agent_radius is None:
+            yield f"That shrinks the test sphere too; at its present size, {2 * radius:g} m across, none was found."
+
+
+def _gap_words(gap: Gap) -> str:
+    first, second = gap.objects
+    sides = f"in {first!r}" if first == second else f"between {first!r} and {second!r}"
+    return f"the gap of {round(gap.width, 3):g} m {sides} at {position(gap.position)}"
 
 
 def extent(grid: Grid) -> str:

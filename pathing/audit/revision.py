@@ -10,12 +10,12 @@ import shutil
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from scene import Scene, load_scene
-from scene.errors import SceneError, SceneWarning, emit, listing, located
+from scene.errors import SceneError, SceneWarning, Unread, emit, listing, located
 from scene.files import recording
 from scene.limits import MAX_DEPTH
 from scene.values import folded
@@ -31,8 +31,13 @@ class _Entry(NamedTuple):
     oid: str
 
 
-def load_revision(source: str, revision: str, load: Callable[[Path], Scene] = load_scene) -> Scene:
-    """The level at `source` as it was at `revision`, with the prefabs, models and settings that it had then."""
+def load_revision(
+    source: str, revision: str, load: Callable[[Path], Scene] = load_scene, known: Collection[str] = ()
+) -> Scene:
+    """The level at `source` as it was at `revision`, with the prefabs, models and settings that it had then.
+
+    Its warnings are raised, but for those that are `known` already.
+    """
     path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111
     label = f"{source} at {revision}"
     with located(label), tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
@@ -50,8 +55,15 @@ def load_revision(source: str, revision: str, load: Callable[[Path], Scene] = lo
             raise SceneError(failure)
     if copy.borrowed:
         emit([f"{label}: git has no old version of {listing(copy.borrowed)}, so the present one is used"])
-    emit(f"{label}: {copy.renamed(note)}" for note in level.warnings)
-    return level._but(_source=path, _files=())
+    notes = tuple(_reworded(note, copy.renamed(note)) for note in level._notes)
+    level = level._but(_source=path, _files=(), _notes=notes)
+    emit(f"{label}: {note}" for note in level.warnings if note not in known)
+    return level
+
+
+def _reworded(note: str, text: str) -> str:
+    """A warning of the same kind, in other words."""
+    return note if text == note else Unread(text, note.layer) if isinstance(note, Unread) else text
 
 
 class _Copy:

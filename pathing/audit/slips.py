@@ -90,7 +90,8 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
     from scipy.ndimage import binary_dilation
 
     body = rules.bodies[0]
-    if not body.layers:
+    count = len(level._index.bounds(body.layers))
+    if not count or (count == 1 and not (rules.ground or rules.costs or grid.walkable.all())):
         return
     rim = grid.center_of(np.argwhere(binary_dilation(grid.walkable, np.ones((3, 3), bool)) & ~grid.walkable))
     busy = {solid for _, solid, _ in body_contacts(level, body, rim)} | set(patrolling(level))

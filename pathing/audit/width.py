@@ -1,10 +1,9 @@
-"""Questions of width: a route's tightest spot, the widest character, and gaps that the cells are too coarse for."""
+"""Questions of width: a route's tightest spot, and the widest character."""
 
 import dataclasses
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,9 +18,6 @@ from scene.physics import probes
 from scene.values import Vector
 
 _GROWTH = 1.5  # Modest, as a body that is held above the ground clears every wall once it is huge.
-_FINER = (2, 5, 10)
-_MOST_FINER_CELLS = 8_000_000
-_GROUND_WORK = 6  # A cell with ground or swept steps takes about this many times the work of a flat one.
 
 
 @dataclass(frozen=True)
@@ -95,28 +91,6 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None]:
     # The route of the widest character hugs every corner, so only the ends or its very tightest spot can be to blame.
     limit = min(at_ends, key=lambda spot: spot.clearance) if at_ends and units == top else None
     return round(units * unit, 12), limit or tightest_spot(grid, passed[units].points)
-
-
-def finer_route(subject: Subject, start: Any, goal: Any) -> Route | None:
-    """A route between two positions on finer cells, if one is found before the grid gets too large."""
-    grid, rules = subject.grid, Rules.of(subject.grid.settings)
-    assert grid.scene is not None
-    work = grid.walkable.size * (_GROUND_WORK if rules.ground or rules.sweeps else 1)
-    for times in _FINER:
-        if work * times**2 > _MOST_FINER_CELLS:
-            break
-        route = find_path(subject.but(node_radius=float(f"{grid.settings.node_radius / times:.6g}")).grid, start, goal)
-        if route and (rules.sweeps or not _ducks(grid, rules, route)):
-            return route
-    return None
-
-
-def _ducks(grid: Grid, rules: Rules, route: Route) -> bool:
-    """Whether a smaller sphere gets by only because it passes under or over what the real one meets."""
-    assert grid.scene is not None
-    body = rules.bodies[0]
-    spine = Body(body.layers, 0.0, body.lift - 0.99 * body.radius, body.rise + 1.98 * body.radius)
-    return not rules.follows_floor and bool(body_contacts(grid.scene, spine, route.points))
 
 
 def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:

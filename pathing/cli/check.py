@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from pathing.cli.options import JsonFlag, LevelOptions, PictureOptions, ShowFlag
-from pathing.cli.output import remark, say, say_json
+from pathing.cli.output import remark, say, say_json, working
 
 
 def check(
-    scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Files, samples or Unity project folders.")],
+    scenes: Annotated[list[str], typer.Argument(metavar="SCENE", help="Files, samples or Unity project folders.")],
     level: LevelOptions,
     picture: PictureOptions,
     junit: Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Write the findings as JUnit XML.")] = None,
@@ -23,8 +23,13 @@ def check(
     from pathing.audit.subject import Subject
     from scene.settings import read_settings
 
+    def scan(source: str) -> Subject:
+        loaded = level.load(source)
+        with working(f"Scanning {source}"):
+            return Subject.of(loaded, {})
+
     level.reading(), read_settings(level.settings())  # A mistyped flag is no fault of any level.
-    report = check_each(list(scenes), lambda source: Subject.of(level.load(source), {}))
+    report = check_each(list(scenes), scan)
     if json:
         say_json(report._plain())
     elif report._grid is not None or len(report.findings) > 1:

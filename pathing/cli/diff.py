@@ -9,10 +9,11 @@ from pathing.cli.output import say, say_json, working
 
 
 def diff(
-    scenes: Annotated[list[str], typer.Argument(metavar="OLD NEW", help="Two levels, or one with --against.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The level before; with --against, the only level.")],
     ends: EndOptions,
     level: LevelOptions,
     picture: PictureOptions,
+    new: Annotated[str | None, typer.Argument(metavar="NEW", help="The level after.", show_default=False)] = None,
     against: Annotated[
         str | None, typer.Option(metavar="REV", help="Take the old level from this git revision, such as HEAD.")
     ] = None,
@@ -24,16 +25,16 @@ def diff(
     from pathing.audit.revision import load_revision
     from pathing.audit.sources import only_level_in
 
-    if len(scenes) != (2 if against is None else 1):
+    if (new is None) == (against is None):
         raise ValueError(
             "give two levels, as in `unwalk diff OLD NEW`, or one, as in `unwalk diff --against HEAD SCENE`"
         )
-    sources = [only_level_in(scene) for scene in scenes]
-    new = level.load(sources[-1])
-    old = level.load(sources[0]) if against is None else load_revision(sources[0], against, level.load)
-    start, goal = (text and place(flag, text, new) for flag, text in (("--from", ends.start), ("--to", ends.goal)))
+    source = only_level_in(old)
+    after = level.load(source if new is None else only_level_in(new))
+    before = level.load(source) if against is None else load_revision(source, against, level.load, after.warnings)
+    start, goal = (text and place(flag, text, after) for flag, text in (("--from", ends.start), ("--to", ends.goal)))
     with working("Comparing"):
-        found = pathing.diff(old, new, start=start, goal=goal)
+        found = pathing.diff(before, after, start=start, goal=goal)
     if json:
         say_json(found._plain() | {"warnings": list(dict.fromkeys(found.old.warnings + found.new.warnings))})
     else:

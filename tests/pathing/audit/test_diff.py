@@ -75,6 +75,7 @@ def test_grids_are_compared_where_they_overlap():
     same = diff(old, new)
     assert (bool(same), same.compared.sum()) == (False, 16)
     assert "where they overlap" in str(same)
+    assert "not compared: 'Far'" in str(same)
     moved = diff(old, new.update("Crate", position=[1.5, 0, 0.5]))
     assert (np.argwhere(moved.opened).tolist(), np.argwhere(moved.closed).tolist()) == ([[1, 2]], [[2, 2]])
     with pytest.raises(ValueError, match="do not overlap"):

@@ -80,8 +80,20 @@ def test_a_gap_between_cell_centres_gets_a_radius_that_finds_it(settings):
         found = explain(source)
         assert not found
         assert passes(level, node_radius=found.node_radius)
-        assert found.tightest.position[0] == pytest.approx(0.5, abs=0.4)
-        assert f"node_radius {found.node_radius:g} finds it" in str(found)
+        assert (found.gap.position[0], found.gap.width, found.gap.objects) == (0.5, 0.9, ("East", "West"))
+        assert f"node_radius {found.node_radius:g} finds a route" in str(found)
+
+
+def test_it_says_whether_the_character_fits_the_gap_at_its_present_size():
+    assert explain(doorway(0.9, at=0.5)).same_size_node_radius is None
+    radius = explain(level := doorway(1.3, at=0.5)).same_size_node_radius
+    assert passes(level, node_radius=radius, agent_radius=0.5)
+
+
+def test_a_door_off_the_cells_centres_is_still_measured_whole():
+    found = explain(doorway(1.8, at=0.3))
+    assert (found.widest_radius, found.gap.width) == (0.599, 1.8)
+    assert "finer ones may" in str(found)
 
 
 def test_a_fitted_grid_is_fitted_afresh_for_the_finer_cells():
