@@ -72,9 +72,10 @@ def test_what_is_no_revision_is_refused(repository, revision):
 
 def test_errors_name_the_users_files(repository):
     (repository / "new.toml").write_text(LEVEL.format("later.obj"))
+    (repository / "later.obj").write_text(wall(1))
     with pytest.raises(SceneError, match=r"that revision has no 'new\.toml'"):
         diff(repository / "new.toml", against="HEAD")
-    committed(repository).joinpath("later.obj").write_text(wall(1))
+    committed(repository, {".gitignore": "later.obj"})
     with pytest.raises(SceneError, match=r"new\.toml at HEAD: .*later\.obj.*no such file") as raised:
         diff(repository / "new.toml", against="HEAD")
     assert "unwalk-" not in str(raised.value)
