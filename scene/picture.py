@@ -20,7 +20,7 @@ SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
 OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
 
 _LONGER_SIDE, _FINE = 360, 2  # Pixels, and how many times finer it is drawn, as Pillow's edges are jagged.
-_MOST_TRIANGLES = 60_000
+_SHADES, _MOST_OUTLINED, _PAPER = 12, 1000, "#e6e9ee"
 
 
 class Plan:
@@ -46,22 +46,25 @@ class Plan:
                 at = self.place(point)
                 self.pen.ellipse([*(at - 6 * _FINE), *(at + 6 * _FINE)], color, INK, _FINE // 2)
 
-    def fill(self, item: SceneObject, color: str, most: int) -> None:
-        """Paint an object's outline, from its `most` largest triangles if it has more."""
+    def fill(self, item: SceneObject, color: str) -> None:
+        """Paint an object. Higher is lighter, which shows a house's walls on its floor, and a terrain's hills."""
         assert item._solid is not None and item._pose is not None
         if item.tiles is not None:
             self._fill_tiles(item.tiles, item._pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
             return
         points, faces = item._solid.triangles()
         corners, heights = self.place(points)[faces], points[faces, 1].mean(axis=1)
-        areas = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1]))
-        kept = np.argsort(-areas)[:most]
-        kept = kept[np.argsort(heights[kept], kind="stable")]
-        # Higher is lighter, which shows a house's walls on its floor, and a terrain's hills.
-        shades = 0.7 + 0.3 * (1 - (heights.max() - heights[kept]) / max(np.ptp(heights), 1e-9))
-        colors = (shades[:, None] * ImageColor.getrgb(color)).astype(int).tolist()
-        for triangle, shade in zip(corners[kept].reshape(-1, 6).tolist(), colors, strict=True):
-            self.pen.polygon(triangle, tuple(shade), tuple(shade))
+        levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
+        is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
+        triangles, channels = corners.reshape(-1, 6), np.array(ImageColor.getrgb(color)[:3])
+        if len(faces) <= _MOST_OUTLINED:
+            for triangle in triangles[~is_speck].tolist():
+                self.pen.line([*triangle, *triangle[:2]], tuple((channels // 2).tolist()), _FINE + 1)
+        for level in np.unique(levels):
+            shade, here = tuple((channels * (1 + 0.3 * level / _SHADES)).astype(int).tolist()), levels == level
+            self.pen.point(triangles[here & is_speck].ravel().tolist(), shade)
+            for triangle in triangles[here & ~is_speck].tolist():
+                self.pen.polygon(triangle, shade, shade)
 
     def picture(self) -> Image.Image:
         return self.image.reduce(_FINE)
@@ -75,7 +78,7 @@ class Plan:
 
 
 def plan_of(level: "Scene") -> Plan:
-    """Obstacles are painted over everything else, so that no roof hides them."""
+    """Obstacles are painted last, so that no other roof hides them."""
     settings, ends = level.settings, [end for end in (level.player, level.target) if end is not None]
     if settings.size is not None:
         size = np.array(settings.size)
@@ -85,11 +88,11 @@ def plan_of(level: "Scene") -> Plan:
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
         margin = max((high - low).max() / 25, 1.0)
         corner, size = low - margin, high - low + 2 * margin
-    plan, owners = Plan(corner, size, SLAB), level._owners
+    plan, owners = Plan(corner, size, _PAPER), level._owners
     mask, ground = ({folded(layer) for layer in layers or ()} for layers in (settings.unwalkable, settings.ground))
     for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.bounds[4])):
         usual = GROUND if solid.layer in ground else OBSTACLE if solid.layer in mask else SCENERY
-        plan.fill(owners[solid], owners[solid].color or usual, max(_MOST_TRIANGLES // len(owners), 12))
+        plan.fill(owners[solid], owners[solid].color or usual)
     plan.ends(level.player, level.target)
     return plan
 

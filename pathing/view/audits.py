@@ -33,7 +33,8 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
             drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
     _highlight(drawing, grid.scene, found._culprits, palette.CULPRIT)
     if found.cell is not None and inside(grid, found.cell):
-        _pin(drawing, cells.tops(grid, np.array([found.cell])), f"cell {found.cell}")
+        border = squares(cells.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
+        _pin(drawing, "cell", border, Entry(palette.SPOT, f"cell {found.cell}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
@@ -96,13 +97,13 @@ def _highlight(drawing: Drawing, level: Scene | None, paths: Iterable[str], colo
     drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
 
 
-def _pin(drawing: Drawing, middle: Floats, words: str) -> None:
-    """A cell's border with a pin in it, seen through whatever blocks the cell."""
+def _pin(drawing: Drawing, name: str, loop: Floats, entry: Entry) -> None:
+    """A closed line with a pin in its middle, seen through whatever stands there."""
+    middle = loop[:-1].mean(axis=0, keepdims=True)
     head = middle + np.array([0, np.ptp(drawing.extent(), axis=0).max() / 10, 0])
-    lines = (squares(middle, drawing.unit)[0, [0, 1, 2, 3, 0]], np.vstack([middle, head]))
-    part = joined(polyline(line, palette.SPOT, width=3, on_top=True) for line in lines)
-    drawing.put("pin", part, Entry(palette.SPOT, words))
-    drawing.put("pin head", dots(head, palette.SPOT, 14))
+    lines = (polyline(line, entry.color, width=3, on_top=True) for line in (loop, np.vstack([middle, head])))
+    drawing.put(name, joined(lines), entry)
+    drawing.put(f"{name} head", dots(head, entry.color, 14))
 
 
 def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
@@ -112,9 +113,7 @@ def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
     turns = np.linspace(0, 2 * np.pi, 49)
     middle = drawing.feet(spot.position)
     circle = middle + spot.clearance * np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
-    entry = Entry(color, f"{words}: radius {spot.clearance:.2f} m")
-    drawing.put(words, polyline(circle, color, width=3, on_top=True), entry)
-    drawing.put(f"{words} dot", dots(middle, color, 7))
+    _pin(drawing, words, circle, Entry(color, f"{words}: radius {spot.clearance:.2f} m"))
 
 
 def _say(drawing: Drawing, lines: list[str]) -> None:

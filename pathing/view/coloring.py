@@ -57,11 +57,11 @@ def colored(grid: Grid, color_by: str | None) -> Coloring:
     return Coloring(texels, tuple(entries))
 
 
-def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = "unlimited") -> Coloring:
+def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = "") -> Coloring:
     """Colour the walkable cells by a value each. `endless` says what an infinite one means."""
     texels, finite = _grey(grid), grid.walkable & np.isfinite(values)
     known = values[finite]
-    entries = (Entry(palette.WALKABLE, f"{title}: {endless}"),) if len(known) < grid.walkable.sum() else ()
+    entries = (Entry(palette.WALKABLE, endless or f"{title}: unlimited"),) if len(known) < grid.walkable.sum() else ()
     if not len(known):
         return Coloring(texels, entries)
     low, high = known.min(), known.max()

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +9,9 @@ from numpy.typing import ArrayLike
 from pathing.grid import Grid
 from pathing.route import Route
 from pathing.scan.fitting import fitted
-from pathing.view import camera, cells, palette, replay
+from pathing.view import camera, cells, palette, replay, views
 from pathing.view.coloring import Coloring, Entry, Scale, checked_coloring, colored
-from pathing.view.parts import Indices, Part, blocks, dots, prisms, squares
+from pathing.view.parts import Indices, Part, blocks, dots, rim
 from pathing.view.replay import Replay
 from pathing.view.roles import Casting
 from pathing.view.routes import measure, route_entries, route_parts
@@ -118,7 +117,7 @@ class Drawing:
             if self.replay is None:
                 self.put(name, blocks(feet, 0.96 * unit, 1.8 * unit, color))
             else:  # A block would hide the cell's numbers, so it becomes a rim.
-                self.put(name, _rim(feet, unit, color))
+                self.put(name, rim(feet, unit, color))
             far = self.grid is not None and max(self.grid.shape) > _FAR
             self.put(f"{name} dot", dots(feet + np.array([0, 1.8 * unit, 0]), color, 13) if far else None)
             self._entries["ends"] = [*self._entries["ends"], *([Entry(color, name)] if len(feet) else [])]
@@ -195,33 +194,19 @@ class Drawing:
         return points if self.grid is None else cells.over(self.grid, self.grid._layout.to_grid(points))
 
     def extent(self) -> Floats:
-        """(n, 3) points that a view of the whole should hold. A floor that runs on beyond the grid is not counted."""
-        solids = self.scene._index.bounds().reshape(-1, 3) if self.scene else np.empty((0, 3))
-        if self.grid is None:
-            given = [solids, *(self.parts[name].points for name in ("slab", "player", "target") if name in self.parts)]
-            return _box_round(np.vstack(given) if sum(map(len, given)) else np.array([[-5.0, 0, -5], [5, 0, 5]]))
-        grid = self.grid
-        heights = grid.height[grid.walkable] if grid._height is not None and grid.walkable.any() else grid.height[0]
-        rim = grid._layout.to_world(np.array([(-1, -1), grid.shape]))
-        box = _box_round(np.insert(rim, 1, [heights.min() - self.unit / 2, heights.max() + self.unit], axis=1))
+        """(n, 3) points that a view of the whole should hold."""
         ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
-        near = [points for points in ends if np.abs(points - box.mean(axis=0)).max() < 2 * np.ptp(box, axis=0).max()]
-        return np.vstack([box, *near])
+        if self.grid is None:
+            slab = [self.parts["slab"].points] if "slab" in self.parts else []
+            return views.scene_extent(self.scene or Scene(), [*ends, *slab])
+        searched = None if self.replay is None else self.replay.trace.cells
+        return views.grid_extent(self.grid, ends, searched)
 
     def angles(self) -> tuple[float, float]:
-        """From where this is best seen: numbers from above, and a tile map as it reads on the page."""
+        """From where this is best seen."""
         if self.replay is not None:
             return camera.TOP
-        is_map = self.scene is None or any(item.tiles is not None for item in self.scene.objects)
-        if is_map or self.scene is None:
-            return camera.STEEP
-        # The more of the floor that walls would hide from 45 degrees, the higher the eye.
-        settings, extent = (self.grid or self.scene).settings, self.extent()
-        walls = self.scene._index.bounds(settings.unwalkable)
-        across, _, deep = np.ptp(extent, axis=0).clip(1e-9)
-        heights = walls[:, 4] - np.maximum(walls[:, 1], extent[:, 1].min())
-        hidden = (np.minimum(walls[:, 3] - walls[:, 0], across) * heights.clip(0)).sum() / (across * deep)
-        return camera.ANGLED[0], float(np.interp(hidden, (0.15, 0.8), (camera.ANGLED[1], camera.STEEP[1])))
+        return views.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
@@ -253,6 +238,8 @@ class Drawing:
         texels, self._entries["cells"], self.scale = self.cell_colors()
         if self.replay is not None:
             self.replay.paint(texels, self.step)
+        if "slab" in self.parts:
+            self._entries["cells"] = [*self._entries["cells"], Entry(palette.SLAB, "blocked")]
         self._entries["marks"] = [entry for _, entry in self._marks.values()]
         self._entries["replay"] = replay.ENTRIES if self.replay else ()
         self.put("cells", self._surface._replace(texture=texels))
@@ -262,14 +249,3 @@ def _same_relief(old: Grid, new: Grid) -> bool:
     if old._height is None or new._height is None:
         return old._height is new._height
     return np.array_equal(old.walkable, new.walkable) and np.array_equal(old._height, new._height)
-
-
-def _box_round(points: Floats) -> Floats:
-    return np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
-
-
-def _rim(feet: Floats, width: float, color: str) -> Part | None:
-    bars: list[tuple[Any, Any]] = [((side * 0.47, 0.06, 0), (0.1, 1.04)) for side in (-1, 1)]
-    bars += [(offset[::-1], size[::-1]) for offset, size in bars]
-    tops = [squares(feet + np.multiply(offset, width), np.multiply(size, width)) for offset, size in bars]
-    return prisms(np.concatenate(tops), 0.1 * width, color)

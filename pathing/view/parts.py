@@ -65,13 +65,21 @@ def prisms(tops: Floats, depth: ArrayLike, color: str) -> Part:
     """Blocks that reach `depth` metres down from their (n, 4, 3) tops. Each takes 20 points."""
     bottoms = tops.copy()
     bottoms[..., 1] -= np.reshape(depth, (-1, 1))
-    part = quads(np.concatenate([tops, bottoms], axis=1)[:, _BLOCK], color)
+    part = quads(np.concatenate([tops, bottoms], axis=1).take(_BLOCK, axis=1), color)
     return part._replace(colors=np.tile(shaded(rgb(color), light(_BLOCK_NORMALS).repeat(4)), (len(tops), 1)))
 
 
 def blocks(feet: Floats, width: float, height: float, color: str) -> Part:
     """Blocks that stand on (n, 3) points."""
     return prisms(squares(feet + np.array([0, height, 0]), width), height, color)
+
+
+def rim(feet: Floats, width: float, color: str) -> Part:
+    """Low square frames round (n, 3) points."""
+    offsets = np.array([(-0.47, 0.06, 0), (0.47, 0.06, 0), (0, 0.06, -0.47), (0, 0.06, 0.47)]) * width
+    sizes = np.array([(0.1, 1.04), (0.1, 1.04), (1.04, 0.1), (1.04, 0.1)]) * width
+    tops = [squares(feet + offset, size) for offset, size in zip(offsets, sizes, strict=True)]
+    return prisms(np.concatenate(tops), 0.1 * width, color)
 
 
 def polyline(points: Floats, color: str, **style: Any) -> Part:

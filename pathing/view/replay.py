@@ -11,9 +11,15 @@ from pathing.view.coloring import Entry
 from pathing.view.parts import Indices, Texels
 from scene.frozen import Floats, Ints
 
-ENTRIES = (Entry(palette.OPEN, "open"), Entry(palette.CLOSED, "closed"))
+ENTRIES = (
+    Entry(palette.OPEN, "open"),
+    Entry(palette.CLOSED, "closed"),
+    Entry(palette.CURRENT, "just closed"),
+    Entry(palette.ARROW, "to parent"),
+    Entry(palette.INK, "F, under G and H"),
+)
 # Pixels across a cell from which it has room for its arrow, for F, and for G and H as well.
-ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 21, 40
+ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 19, 40
 _DIAGONAL_EXCESS = 1 - 1.4 / math.sqrt(2)
 
 
@@ -78,9 +84,12 @@ class Replay:
         return np.array(shares)
 
     def _diagonal_h(self, h: Floats) -> Floats:
-        """How much of each H stands for diagonal steps, if it is a multiple of the octile distance to the goal."""
-        apart = np.abs(self.trace.cells - self.route._ends[1])
-        diagonal = apart.min(axis=1) * math.sqrt(2)
-        octile = diagonal + np.ptp(apart, axis=1)
-        factor = h.sum() / max(octile.sum(), 1)
-        return factor * diagonal if np.allclose(h, factor * octile, rtol=1e-4) else np.zeros(len(h))
+        """How much of each H stands for diagonal steps, if it is a multiple of the octile distance to an end."""
+        for end in reversed(self.route._ends):  # D* Lite searches from the goal to the start.
+            apart = np.abs(self.trace.cells - end)
+            diagonal = apart.min(axis=1) * math.sqrt(2)
+            octile = diagonal + np.ptp(apart, axis=1)
+            factor = h.sum() / max(octile.sum(), 1)
+            if np.allclose(h, factor * octile, rtol=1e-4):
+                return factor * diagonal
+        return np.zeros(len(h))

@@ -16,7 +16,7 @@ from pathing.view.drawing import Drawing
 from pathing.view.parts import arrows, plain
 from pathing.view.routes import measure
 
-_MOST_ARROWS_ACROSS = 56
+_MOST_ARROWS_ACROSS = 48
 
 
 def draw_routes(drawing: Drawing, routes: Sequence[Route]) -> None:
@@ -49,7 +49,8 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     stride = math.ceil(max(grid.shape) / _MOST_ARROWS_ACROSS)
     at = np.argwhere(field.direction[::stride, ::stride].any(axis=2)) * stride
     length = 0.62 * stride * drawing.unit
-    middles = cells.tops(grid, at) + np.array([0, cells.hair(grid) if grid._height is None else length / 3, 0])
+    is_low = grid._height is None and stride == 1  # Otherwise it has to clear slopes and walls.
+    middles = cells.tops(grid, at) + np.array([0, cells.hair(grid) if is_low else length / 3, 0])
     part = arrows(middles, field.direction[tuple(at.T)], length, palette.INK)
     if len(at) and drawing.color_by is None:
         costs = field.cost[tuple(at.T)]
@@ -65,22 +66,22 @@ class Contender:
     """One panel of a comparison."""
 
     _grid: Grid
-    entry: Entry | None  # None when no algorithm could run.
-    left_out: tuple[Entry, ...]
+    entries: tuple[Entry, ...]  # One that ran, or all those that could not.
 
 
 def contenders(comparison: Comparison) -> list[Contender]:
-    """A panel for each algorithm that ran. The last also says why the others did not."""
-    ran: list[Entry | None] = [entry for entry in comparison if entry.route is not None] or [None]
+    """A panel for each algorithm that ran, and one that says why the others did not."""
+    groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry.route is not None]
     left_out = tuple(entry for entry in comparison if entry.route is None)
-    return [Contender(comparison._grid, entry, left_out if entry is ran[-1] else ()) for entry in ran]
+    return [Contender(comparison._grid, group) for group in ([*groups, left_out] if left_out or not groups else groups)]
 
 
 def draw_contender(drawing: Drawing, contender: Contender) -> None:
-    entry, drawing.is_compact = contender.entry, True
-    drawing.footnote = "\n".join(f"{other.algorithm} {other.reason}" for other in contender.left_out)
-    if entry is not None and entry.route is not None:
-        draw_routes(drawing, [entry.route])
-        drawing.mark_cells(f"{entry.route.expanded:,} expanded", entry.explored, palette.EXPLORED)
-        drawing.title = entry.algorithm
-        drawing.set_status(measure(entry.route) + (f" ({entry.excess:+.1%})" if entry.excess else ""))
+    drawing.is_compact, drawing.title = True, "cannot run here"
+    drawing.set_status("\n".join(f"{entry.algorithm} {entry.reason}" for entry in contender.entries))
+    for entry in contender.entries:
+        if entry.route is not None:
+            draw_routes(drawing, [entry.route])
+            drawing.mark_cells(f"{entry.route.expanded:,} expanded", entry.explored, palette.EXPLORED)
+            drawing.title = entry.algorithm
+            drawing.set_status(measure(entry.route) + (f" ({entry.excess:+.1%})" if entry.excess else ""))
