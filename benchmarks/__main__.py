@@ -38,7 +38,9 @@ def _algorithms(maps: list[Map]) -> str:
     measured, rows = algorithms.measure_algorithms(_of_512(maps, 12)), []
     for name in dict.fromkeys(row.algorithm for row in measured):
         own = [row for row in measured if row.algorithm == name]
-        means = [geometric_mean(max(getattr(row, key), 1e-3) for row in own) for key in ("query_ms", "setup_ms", "expanded")]
+        means = [
+            geometric_mean(max(getattr(row, key), 1e-3) for row in own) for key in ("query_ms", "setup_ms", "expanded")
+        ]
         excess = [row.excess for row in own]
         rows.append([f"`{name}`", *map(figure, means), f"{fmean(excess):.1%}", f"{max(excess):.1%}"])
     return table(["Algorithm", "Query, ms", "Set-up, ms", "Expanded", "Mean excess", "On its worst map"], rows)
@@ -81,7 +83,9 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("maps", nargs="?", type=Path, help="a folder of Moving AI maps; absent: maps of our own making")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections, help="the tables to measure")
-    parser.add_argument("--page", type=Path, default=PAGE, help="the page to write, with its chart in images/ beside it")
+    parser.add_argument(
+        "--page", type=Path, default=PAGE, help="the page to write, with its chart in images/ beside it"
+    )
     asked = parser.parse_args()
     warnings.simplefilter("ignore", SceneWarning)
     maps = read_maps(asked.maps) if asked.maps else own_maps()

@@ -79,7 +79,9 @@ def hilly_costs(shape: tuple[int, ...]) -> Floats:
 
 def _blocks(rng: np.random.Generator, side: int, count: int, widest: int) -> Bools:
     walkable = np.ones((side, side), bool)
-    for (x, z), (width, depth) in zip(rng.integers(0, side, (count, 2)), rng.integers(2, widest, (count, 2)), strict=True):
+    for (x, z), (width, depth) in zip(
+        rng.integers(0, side, (count, 2)), rng.integers(2, widest, (count, 2)), strict=True
+    ):
         walkable[x : x + width, z : z + depth] = False
     return walkable
 

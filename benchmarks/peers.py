@@ -20,7 +20,7 @@ def nano_astar(walkable: Bools) -> Query:
     from nano_astar import astar
 
     walls = np.ascontiguousarray(~walkable, np.uint8)
-    return lambda start, goal: astar(walls, start, goal, heuristic="octile", diagonal=True)[0]  # type: ignore[index]
+    return lambda start, goal: astar(walls, start, goal, heuristic="octile", diagonal=True)[0]
 
 
 def w9_pathfinding(walkable: Bools, cost: Floats | None = None) -> Query:
@@ -59,5 +59,9 @@ def tcod(walkable: Bools, cost: Floats | None = None) -> Query:
     return query
 
 
-UNIFORM: dict[str, Callable[[Bools], Query]] = {"nano-astar": nano_astar, "w9-pathfinding": w9_pathfinding, "tcod": tcod}
+UNIFORM: dict[str, Callable[[Bools], Query]] = {
+    "nano-astar": nano_astar,
+    "w9-pathfinding": w9_pathfinding,
+    "tcod": tcod,
+}
 WEIGHTED = {"w9-pathfinding": w9_pathfinding, "tcod": tcod}

@@ -47,12 +47,26 @@ def against_physx() -> str:
                 place=partial(seconds, partial(Scene, level.objects)),
             )
         leads = spent["physx"] / spent["scan"], spent["physx"] / (spent["scan"] + spent["place"])
-        rows.append([name, ms(spent["physx"]), ms(spent["scan"]), times(leads[0]), ms(spent["place"]), times(leads[1]), differing])
-    return table(["Scene", "PhysX, ms", "`build_grid`, ms", "Lead", "`Scene()`, ms", "Lead with it", "Cells that differ"], rows)
+        rows.append(
+            [
+                name,
+                ms(spent["physx"]),
+                ms(spent["scan"]),
+                times(leads[0]),
+                ms(spent["place"]),
+                times(leads[1]),
+                differing,
+            ]
+        )
+    return table(
+        ["Scene", "PhysX, ms", "`build_grid`, ms", "Lead", "`Scene()`, ms", "Lead with it", "Cells that differ"], rows
+    )
 
 
 def _physx(path: Path, *flags: str) -> str:
-    return subprocess.run(["node", _PHYSX / "overlap.mjs", path, *flags], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        ["node", _PHYSX / "overlap.mjs", path, *flags], capture_output=True, text=True, check=True
+    ).stdout
 
 
 def _physx_seconds(path: Path) -> float:
@@ -66,7 +80,10 @@ def growth() -> str:
     rows = [
         ["Ten times the cells, from 1024²", _grown((boxes, 0.25), (boxes, 0.25 / 10**0.5))],
         ["Ten times the triangles, from 200,000", _grown((few, 0.5), (many, 0.5))],
-        ["4096² cells, 2,000 boxes", f"{ms(first_scan(boxes, node_radius=1 / 16))} ms, {_peak(boxes, 1 / 16) / 2**20:.0f} MiB"],
+        [
+            "4096² cells, 2,000 boxes",
+            f"{ms(first_scan(boxes, node_radius=1 / 16))} ms, {_peak(boxes, 1 / 16) / 2**20:.0f} MiB",
+        ],
     ]
     grid = build_grid(boxes, node_radius=0.25)
     spent = race(
@@ -78,7 +95,9 @@ def growth() -> str:
     rows.append(["`update` and `rescan`, one of 2,000 boxes on 1024²", measured])
     for steepest in (20, 35):
         level = _terrain(steepest)
-        spent = race(5, flat=partial(first_scan, level), ground=partial(first_scan, level, ground="UnWalk", unwalkable=[]))
+        spent = race(
+            5, flat=partial(first_scan, level), ground=partial(first_scan, level, ground="UnWalk", unwalkable=[])
+        )
         measured = f"{ms(spent['ground'])} ms, {times(spent['ground'] / spent['flat'])} the time of a flat scan"
         rows.append([f"512² cells on 500,000 triangles of hills up to {steepest}°", measured])
     return table(["Work", "Measured"], rows)
@@ -89,7 +108,10 @@ def _peak(level: Scene, node_radius: float) -> int:
 
 
 def _grown(small: tuple[Scene, float], large: tuple[Scene, float]) -> str:
-    spent = race(small=partial(first_scan, small[0], node_radius=small[1]), large=partial(first_scan, large[0], node_radius=large[1]))
+    spent = race(
+        small=partial(first_scan, small[0], node_radius=small[1]),
+        large=partial(first_scan, large[0], node_radius=large[1]),
+    )
     return f"{times(spent['large'] / spent['small'])} the time, {figure(_peak(*large) / _peak(*small))}× the memory"
 
 

@@ -35,9 +35,9 @@ def pairs_of(queries: Ints) -> list[Any]:
 def contest(makers: dict[str, Callable[[], Query]], queries: Ints) -> tuple[dict[str, float], dict[str, float]]:
     """Each entrant's seconds for its set-up, and for a query on average."""
     pairs = pairs_of(queries)
-    set_up = race(**{name: partial(seconds, make) for name, make in makers.items()})
+    set_up = race(3, **{name: partial(seconds, make) for name, make in makers.items()})
     asks = {name: make() for name, make in makers.items()}
-    totals = race(**{name: partial(seconds, partial(_ask_all, ask, pairs)) for name, ask in asks.items()})
+    totals = race(3, **{name: partial(seconds, partial(_ask_all, ask, pairs)) for name, ask in asks.items()})
     return set_up, {name: total / len(pairs) for name, total in totals.items()}
 
 
@@ -93,7 +93,9 @@ def weighted(maps: list[Map]) -> str:
         if item.walkable.size > LARGE:
             entrants = {**peers.WEIGHTED, "auto": ours}
             cost = hilly_costs(item.walkable.shape)
-            set_up, query = contest({n: partial(make, item.walkable, cost) for n, make in entrants.items()}, item.spread(12))
+            set_up, query = contest(
+                {n: partial(make, item.walkable, cost) for n, make in entrants.items()}, item.spread(12)
+            )
             leads.append(min(query[name] for name in peers.WEIGHTED) / query["auto"])
             rows.append([item.name, *(f"{ms(query[name])} ({ms(set_up[name])})" for name in query), times(leads[-1])])
     rows.append(["**Geometric mean**", "", "", "", f"**{times(geometric_mean(leads or [1]))}**"])
@@ -120,7 +122,10 @@ def costs_of_tables(maps: list[Map]) -> str:
     fresh_ours, fresh_peer, peer_query = (spent[name] / len(pairs) for name in ("fresh", "fresh_peer", "peer"))
     rows = [
         [f"A new grid and its first query, on {item.name}", f"{ms(fresh_ours)} ms; nano-astar {ms(fresh_peer)} ms"],
-        ["`prepare()` there", f"{ms(spent['prepare'])} ms, or {figure(spent['prepare'] / peer_query)} nano-astar queries"],
+        [
+            "`prepare()` there",
+            f"{ms(spent['prepare'])} ms, or {figure(spent['prepare'] / peer_query)} nano-astar queries",
+        ],
         ["Its tables", f"{kept:.0f} bytes a cell; {peak:.0f} while they are built"],
         *_short_queries(),
         *_batches(grid, item),

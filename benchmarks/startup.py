@@ -27,7 +27,9 @@ def startup() -> str:
 
         def run(*arguments: str) -> float:
             variables = os.environ | {"NUMBA_CACHE_DIR": folder}
-            return seconds(lambda: subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, check=True))
+            return seconds(
+                lambda: subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, check=True)
+            )
 
         path = partial(run, "-m", "pathing", "path", "tutorial")
         first = path()

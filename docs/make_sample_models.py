@@ -47,7 +47,8 @@ def building() -> None:
     pillows = [block(x, x + 0.6, 0.45, 0.58, 0.55, 0.95) for x in (-0.68, 0.08)]
     save("bed.glb", block(-0.8, 0.8, 0, 0.45, -1, 1), block(-0.8, 0.8, 0, 0.95, 1, 1.08), *pillows)
     save("column.stl", turned((0, 0), (0.32, 0), (0.32, 0.15), (0.2, 0.22), (0.18, 1.6), (0.3, 1.7), (0, 1.7)))
-    save("plant.ply", turned((0, 0), (0.16, 0), (0.22, 0.35), (0.06, 0.36), (0.36, 0.65), (0.3, 0.95), (0, 1.2), sides=9))
+    pot, leaves = [(0, 0), (0.16, 0), (0.22, 0.35)], [(0.06, 0.36), (0.36, 0.65), (0.3, 0.95), (0, 1.2)]
+    save("plant.ply", turned(*pot, *leaves, sides=9))
 
 
 def elevation(x: Floats, z: Floats) -> Floats:

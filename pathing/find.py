@@ -131,5 +131,5 @@ def _nearest_reachable(plan: Plan, start: Cell, spot: tuple[float, float]) -> Fo
     """The way to the reachable cell nearest to `spot`; among equally near cells, the cheapest to get to."""
     regions = plan.graph.regions.reshape(plan.graph.shape)
     region = regions[start]
-    ties = nearest_cells(regions.shape, spot, lambda window: regions[window] == region) if region >= 0 else []
+    ties = nearest_cells(plan.graph.shape, spot, lambda window: regions[window] == region) if region >= 0 else []
     return min((_search(plan, start, cell)[1] for cell in ties), key=lambda found: found.cost, default=NOTHING)

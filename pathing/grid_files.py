@@ -25,7 +25,7 @@ _DTYPES = {"walkable": np.bool_, "height": np.float64, "cost": np.float64, "barr
 
 
 def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
-    """Write a grid as `.npz`, which keeps everything but the scene, or its walkable cells as `.png`, `.csv` or `.map`."""
+    """Write a grid as `.npz`, which keeps all but the scene, or its walkable cells as `.png`, `.csv` or `.map`."""
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise ValueError(f"{path}: a grid can be saved as {listing(_WRITERS)}, not as {suffix!r}")

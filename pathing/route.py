@@ -80,7 +80,7 @@ class Route(Frozen):
         asked: tuple[Any, ...] = (),
     ) -> None:
         _, expanded, cells, length, cost, line, events = found
-        cells.setflags(False)
+        cells.setflags(write=False)
         width = grid._layout.width
         # Straight into the dict, as this is a fair share of a short query's time.
         self.__dict__.update(

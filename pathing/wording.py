@@ -27,9 +27,10 @@ def blocked_count(grid: Grid) -> int:
 
 def describe_grid(grid: Grid) -> str:
     (nx, nz), settings, blocked = grid.shape, grid.settings, blocked_count(grid)
+    mask = ", ".join(settings.unwalkable) or "none"
     lines = [
         f"{nx} x {nz} cells of {2 * settings.node_radius:g} m, centred on {position(settings.center)}",
-        f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); unwalkable: {', '.join(settings.unwalkable) or 'none'}",
+        f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); unwalkable: {mask}",
     ]
     for name, values, unit in (("height", grid._height, " m"), ("cost", grid._cost, "")):
         if values is not None and grid.walkable.any():

@@ -11,9 +11,10 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import numba
+import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba.core import event
@@ -34,25 +35,25 @@ def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = Fa
     An `inner` kernel is inlined into other kernels and cannot be called from Python.
     Only a kernel that `allocates` may create arrays; the rest are spared numba's reference counting.
     """
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+    options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
 
     def compile_later(function: Any) -> Any:
         if inner:
-            return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
-        users_folder = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = _cache_folder()
+            return numba.njit(forceinline=True, **options | {"no_cpython_wrapper": True})(function)
+        config: Any = numba.config
+        users_folder = config.CACHE_DIR
+        config.CACHE_DIR = _cache_folder()
         try:
             return numba.njit(cache=True, **options)(function)
         except RuntimeError:  # No folder can be written to.
             return numba.njit(**options)(function)
         finally:
-            numba.config.CACHE_DIR = users_folder
+            config.CACHE_DIR = users_folder
 
     return compile_later(function) if function else compile_later
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, row: Any) -> Any:
+def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
     """In a kernel, `prefetch(array, row)` starts fetching a row from memory. Any row is safe: nothing is read."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -64,6 +65,11 @@ def prefetch(typing_context: Any, array: Any, row: Any) -> Any:
         builder.call(hint, [address, word(0), word(3), word(1)])  # For reading, to keep, as data.
 
     return numba.void(array, numba.int64), generate
+
+
+prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
+# In a kernel, this widens a small or unsigned integer so that arithmetic on it behaves as Python's does.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 @cache

@@ -56,7 +56,10 @@ def raycast(
     layers: Any,
     max_distance: float,
 ) -> RayHit:
-    (origins, one_origin), (directions, one_direction) = read_points("origin", origin), read_points("direction", direction)
+    (origins, one_origin), (directions, one_direction) = (
+        read_points("origin", origin),
+        read_points("direction", direction),
+    )
     if len(origins) != len(directions) and not (one_origin or one_direction):
         raise ValueError(f"origin has shape {origins.shape} but direction has shape {directions.shape}")
     lengths = np.linalg.norm(directions, axis=1, keepdims=True)

@@ -63,15 +63,15 @@ def read_agents(items: Iterable[Any]) -> tuple[Agent, ...]:
         readers = {"name": values.text, "position": values.vector, "target": values.place, "speed": values.positive}
         keys = values.table(item, readers)
         values.require(keys, "position")
-        return Agent(**({"name": name} | keys))
+        return Agent(keys.pop("name", name), **keys)
 
     return _read_each(items, Agent, read)
 
 
 def read_checks(items: Iterable[Any]) -> tuple[Check, ...]:
     def read(item: Any, name: str) -> Check:
-        keys = {"name": name} | values.table(item, _CHECK_READERS)
-        check = Check(start=keys.pop("from", "player"), goal=keys.pop("to", "target"), **keys)
+        keys = values.table(item, _CHECK_READERS)
+        check = Check(keys.pop("name", name), keys.pop("from", "player"), keys.pop("to", "target"), **keys)
         if not check.reachable and keys.keys() & {"min_length", "max_length"}:
             raise SceneError("a place that must not be reachable has no route to measure; drop the lengths")
         if check.max_length is not None and (check.min_length or 0) > check.max_length:

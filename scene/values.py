@@ -16,6 +16,7 @@ from scene.limits import MAX_MAGNITUDE
 Vector = tuple[float, float, float]
 Reader = Callable[[str, Any], Any]
 
+_NUMBERS: Any = Real  # Takes in numpy's numbers too.
 _LISTS = (list, tuple, np.ndarray)
 
 
@@ -57,9 +58,9 @@ def anything(key: str, value: Any) -> Any:
 
 
 def number(key: str, value: Any) -> float:
-    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, Real)):
+    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, _NUMBERS)):
         raise wrong(key, "a number", value)
-    if not abs(value) <= MAX_MAGNITUDE:
+    if not -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
         raise wrong(key, f"a finite number within ±{MAX_MAGNITUDE:g}", value)
     return float(value)
 

@@ -20,7 +20,7 @@ from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
 from pathing.search.recording import finished, new_log, record
 from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
 from scene.frozen import Bytes, Floats, Ints
-from scene.kernels import kernel, prefetch
+from scene.kernels import kernel, prefetch, signed
 
 # Each cell has two numbers side by side: its g, and a mark, which is the search's stamp, plus the direction that
 # the cell was entered in, plus CLOSED.
@@ -86,11 +86,11 @@ def explore(
     log = new_log() if trace else None
     while True:
         stamp = scratch.stamp = scratch.stamp + NEXT_STAMP
-        queues = (None, scratch.lanes) if in_lanes else (scratch.heap, None)
+        open_heap, open_lanes = (None, scratch.lanes) if in_lanes else (scratch.heap, None)
         outcome, expanded, logged = _best_first(
             graph.steps, graph.depth, graph.cost, graph.height, pruning, sources, goal,
             number(guide.longer), number(guide.shorter), guide.direct, max_expanded,
-            costs, marks, stamp, *queues, scratch.lane_ends, log,
+            costs, marks, stamp, open_heap, open_lanes, scratch.lane_ends, log,
         )  # fmt: skip
         if outcome == FULL and in_lanes:
             scratch.lanes = np.empty(4 * len(scratch.lanes), np.int64)
@@ -190,7 +190,7 @@ def _best_first(
         marks[np.uint64(2 * current + 1)] += CLOSED
         expanded += 1
         g, h = costs[np.uint64(2 * current)], _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
-        onward, parent = np.int64(steps[np.uint64(current)]), -1
+        onward, parent = signed(steps[np.uint64(current)]), -1
         if arrival != FROM_NOWHERE:
             parent = current - DX[arrival & 7] * depth - DZ[arrival & 7]
             if cost is None and height is None:

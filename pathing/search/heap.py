@@ -3,7 +3,7 @@
 import numpy as np
 
 from scene.frozen import Floats
-from scene.kernels import kernel
+from scene.kernels import kernel, signed
 
 KEY, TIE, ITEM = range(3)
 
@@ -47,5 +47,5 @@ def pop(heap: Floats, size: int) -> tuple[int, int]:
         child += np.uint64(_before(heap[sibling, KEY], heap[sibling, TIE], heap[child, KEY], heap[child, TIE]))
         _move(heap, hole, child)
         hole, child = child, child + child + np.uint64(1)
-    push(heap, np.int64(hole), heap[last, KEY], heap[last, TIE], heap[last, ITEM])
+    push(heap, signed(hole), heap[last, KEY], heap[last, TIE], heap[last, ITEM])
     return first, size - 1

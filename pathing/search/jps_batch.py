@@ -12,7 +12,7 @@ from pathing.search.jps import jump_point_search, scratch_for, tables_for
 from pathing.search.jumps import Jumps
 from pathing.search.landmarks import Landmarks
 from scene.frozen import Bytes, Floats, Ints, read_only
-from scene.kernels import kernel
+from scene.kernels import kernel, signed
 from scene.threads import in_chunks
 
 # The columns of an answer. Its cells are the rows from FIRST up to STOP of one block.
@@ -78,7 +78,7 @@ def _search_each(
     query, top = first, len(cells)
     while query < stop and top:
         outcome, expanded, _, _, count, lengths[query] = jump_point_search(
-            steps, depth, jumps, landmarks, starts[query], goals[query], np.int64(NO_LIMIT),
+            steps, depth, jumps, landmarks, starts[query], goals[query], signed(NO_LIMIT),
             node_of, nodes, frontier, cells[:top], None,
         )  # fmt: skip
         if outcome == FULL:

@@ -11,7 +11,7 @@ from pathing.search.graph import Graph
 from pathing.search.pruning import DIAGONAL_FIRST
 from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
 from scene.frozen import Bytes, Ints
-from scene.kernels import kernel
+from scene.kernels import kernel, signed
 
 Jumps = NDArray[np.int16]  # (cells, 8)
 NO_JUMPS = np.empty((0, 8), np.int16)
@@ -29,10 +29,10 @@ def _may_turn(direction: int, behind: int, here: int) -> bool:
 @kernel(inner=True)
 def _scan(steps: Bytes, depth: int, cell: int, direction: int) -> int:
     """The jump in a straight direction, without a table."""
-    offset, here, count = DX[direction] * depth + DZ[direction], np.int64(steps[np.uint64(cell)]), 0
+    offset, here, count = DX[direction] * depth + DZ[direction], signed(steps[np.uint64(cell)]), 0
     while here >> direction & 1:
         count += 1
-        behind, here = here, np.int64(steps[np.uint64(cell + count * offset)])
+        behind, here = here, signed(steps[np.uint64(cell + count * offset)])
         if behind != 255 and _may_turn(direction, behind, here):
             return count
     return -count
@@ -55,11 +55,11 @@ def successors(
     `arrival` is 8 at the start. Returns the next free row, and how many cells were scanned for want of a table.
     """
     cell, scanned = here[0] * depth + here[1], 0
-    onward = np.int64(steps[np.uint64(cell)])
+    onward = signed(steps[np.uint64(cell)])
     if arrival != 8:
         onward &= DIAGONAL_FIRST[arrival & 7, steps[np.uint64(cell - DX[arrival & 7] * depth - DZ[arrival & 7])]]
     while onward:
-        direction = np.int64(FIRST_DIRECTION[onward & 255])
+        direction = signed(FIRST_DIRECTION[onward & 255])
         onward &= onward - 1
         if not direction & 1:
             row, looked_at = _run_straight(steps, depth, jumps, here, g, direction, goal, out, row)
@@ -69,7 +69,7 @@ def successors(
         in_line = min((goal[0] - here[0]) * dx, (goal[1] - here[1]) * dz)  # Steps until the goal is straight ahead.
         while True:
             at = np.uint64(cell + gone * (dx * depth + dz))
-            jump = np.int64(jumps[at, direction]) if len(jumps) else np.int64(steps[at]) >> direction & 1
+            jump = signed(jumps[at, direction]) if len(jumps) else signed(steps[at]) >> direction & 1
             stop = min(in_line, _LONGEST_DIAGONAL) if in_line > gone else _LONGEST_DIAGONAL
             if stop - gone <= abs(jump):
                 jump = stop - gone
@@ -99,9 +99,10 @@ def _run_straight(
     out: Ints,
     row: int,
 ) -> tuple[int, int]:
-    (x, z), dx, dz = here, DX[direction & 7], DZ[direction & 7]
+    x, z = here
+    dx, dz = DX[direction & 7], DZ[direction & 7]
     cell = x * depth + z
-    jump = np.int64(jumps[np.uint64(cell), direction & 7]) if len(jumps) else _scan(steps, depth, cell, direction)
+    jump = signed(jumps[np.uint64(cell), direction & 7]) if len(jumps) else _scan(steps, depth, cell, direction)
     scanned = 0 if len(jumps) else abs(jump) + 8
     if (goal[0] - x) * dz == (goal[1] - z) * dx:
         to_goal = (goal[0] - x) * dx + (goal[1] - z) * dz
@@ -129,13 +130,13 @@ def build_jumps(graph: Graph) -> Jumps:
 @kernel(inner=True)
 def _extend(steps: Bytes, depth: int, jumps: Jumps, cell: int, direction: int) -> None:
     """Work out a jump from those of the next cell."""
-    here, jump = np.int64(steps[np.uint64(cell)]), 0
+    here, jump = signed(steps[np.uint64(cell)]), 0
     if here >> direction & 1:
         ahead = np.uint64(cell + DX[direction] * depth + DZ[direction])
         if direction & 1:
             stops = jumps[ahead, direction - 1] > 0 or jumps[ahead, (direction + 1) & 7] > 0
         else:
-            stops = _may_turn(direction, here, np.int64(steps[ahead]))
+            stops = _may_turn(direction, here, signed(steps[ahead]))
         onward = jumps[ahead, direction]
         jump = 1 if stops else onward + 1 if onward > 0 else onward - 1
     jumps[np.uint64(cell), direction] = jump

@@ -14,7 +14,7 @@ from pathing.search.best_first import Scratch, explore
 from pathing.search.graph import Graph
 from pathing.search.steps import DX, DZ
 from scene.frozen import Ints
-from scene.kernels import kernel
+from scene.kernels import kernel, signed
 from scene.threads import on_all_cores
 
 COUNT = 8
@@ -55,5 +55,5 @@ def _store(marks: Ints, stamp: int, table: Landmarks, column: int) -> None:
 def lower_bound(table: Landmarks, cell: int, goal: int) -> int:
     bound = 0
     for column in range(COUNT):
-        bound = max(bound, abs(np.int64(np.int32(table[np.uint64(cell), column] - table[np.uint64(goal), column]))))
+        bound = max(bound, abs(signed(np.int32(table[np.uint64(cell), column] - table[np.uint64(goal), column]))))
     return bound

@@ -12,7 +12,7 @@ _PARENTS_STEPS = np.arange(256)
 
 
 def _beyond_parent() -> Bytes:
-    """Skip the cells that the parent steps to itself. Those could never be improved, so A* is exactly the textbook's."""
+    """Skip the cells that the parent steps to itself. It could not improve them, so A* is just the textbook's."""
     direction_of = {step: direction for direction, step in enumerate(zip(DX.tolist(), DZ.tolist(), strict=True))}
     table = np.zeros((8, 256), np.uint8)
     for (dx, dz), arrival in direction_of.items():

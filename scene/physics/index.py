@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import rtree.index
@@ -138,7 +138,11 @@ class Index:
 
 
 def _packed(solids: Sequence["Solid"]) -> Pack:
-    rows = {BOX: [np.empty((0, 15))], CAPSULE: [np.empty((0, 7))], TRIANGLE: [np.empty((0, 3), np.int32)]}
+    rows: dict[int, list[Any]] = {
+        BOX: [np.empty((0, 15))],
+        CAPSULE: [np.empty((0, 7))],
+        TRIANGLE: [np.empty((0, 3), np.int32)],
+    }
     vertices, vertex_count = [np.empty((0, 3))], 0
     for solid in solids:
         parts = solid.parts

@@ -21,7 +21,10 @@ def maps():
 def test_lengths_are_those_listed(maps, algorithm, prepared, every):
     assert len(maps) == 9
     for item in maps:
-        some, grid = item._replace(queries=item.queries[::every], lengths=item.lengths[::every]), Grid.from_array(item.walkable)
+        some, grid = (
+            item._replace(queries=item.queries[::every], lengths=item.lengths[::every]),
+            Grid.from_array(item.walkable),
+        )
         routes = find_paths(grid.prepare() if prepared else grid, *np.hsplit(some.queries, 2), algorithm=algorithm)
         assert some.wrong(routes.length) == 0, item.name
         assert some.wrong(routes.length + 0.1) >= 0.9 * len(routes)
