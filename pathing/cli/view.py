@@ -1,7 +1,13 @@
 """unwalk view"""
 
-from pathing.cli.options import EndOptions, LevelOptions, PictureOptions, SceneArgument, SearchOptions
-from pathing.cli.output import say
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pathing.cli.options import EndOptions, LevelOptions, PictureOptions, SceneArgument, SearchOptions, option
+from pathing.cli.output import remark, say, working
+
+if TYPE_CHECKING:
+    from pathing import Grid
 
 
 def view(
@@ -10,14 +16,44 @@ def view(
     level: LevelOptions,
     picture: PictureOptions,
     scene: SceneArgument = "tutorial",
+    watch: Annotated[bool, option("Viewer", None, "Load the level again whenever it is saved.", "--watch")] = False,
+    replay: Annotated[bool, option("Viewer", None, "Show the search step by step.", "--replay")] = False,
+    step: Annotated[int | None, option("Viewer", "N", "Show the search after this many steps.")] = None,
+    color_by: Annotated[str | None, option("Viewer", "NAME", "cost, height, clearance or region.")] = None,
+    record: Annotated[Path | None, option("Picture", "FILE.gif", "Save the search as an animation.")] = None,
 ) -> None:
-    """Show the level, its grid and the route in 3D."""
+    """Show the level, its grid and the route in 3D. Drag anything; press H for the keys."""
+    from pathing.view.coloring import checked_coloring
+    from pathing.view.editor.opening import open_window
+    from pathing.view.editor.queries import with_ends
+    from pathing.view.editor.state import Editor
+    from pathing.view.opengl import has_display
     from pathing.wording import describe_route
 
-    grid = level.scan(scene)
-    assert grid.scene
-    start, goal = ends.given(grid.scene)
-    routes = [] if start is None or goal is None else [search.find(grid, start, goal)]
-    for route in routes:
+    def load() -> "Grid":
+        grid = level.scan(scene)
+        assert grid.scene
+        return with_ends(grid, *ends.given(grid.scene))
+
+    has_window = not (picture or record) and has_display()
+    if watch and not has_window:
+        raise ValueError("--watch needs a window, so a display and none of --screenshot, --html and --record")
+    color_by, grid = checked_coloring(color_by), load()
+    with working("Searching"):
+        editor = Editor(grid, options=search.keywords(), color_by=color_by, reload=load if watch else None)
+        if replay or record or step is not None:
+            if not has_window:
+                ends.required(editor.level)
+            editor.start_replay(0 if step is None else step)
+    for route in editor.routes:
         say(describe_route(route))
-    picture.draw(grid, *routes)
+    if record:
+        from pathing.view.editor.films import record_replay
+
+        with working("Recording"):
+            record_replay(editor.routes[0], record, color_by=color_by)
+        remark(f"saved {record}")
+    if has_window:
+        open_window(editor)
+    elif picture or not record:
+        picture.draw(grid, *editor.routes, color_by=color_by, step=step)

@@ -1,0 +1,139 @@
+"""What the mouse can do to a scene. Each function returns a new scene."""
+
+import dataclasses
+from itertools import count
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pathing.audit.blockers import inside
+from pathing.grid import Grid
+from scene import Scene, SceneObject
+from scene.frozen import Floats
+from scene.records import Patrol
+from scene.settings import Settings
+from scene.transforms import quaternion
+from scene.values import Vector, folded
+
+# New obstacles, measured in cells so that they suit any grid.
+NEW_SHAPES = {"box": (2.8, 1.6, 2.8), "wall": (6.8, 1.6, 0.8), "cylinder": (2.8, 2.0, 2.8)}
+
+
+class Handle(NamedTuple):
+    """Something that can be held: an end, an agent by its number, or an object by its path."""
+
+    kind: Literal["player", "target", "agent", "object"]
+    path: str = ""
+    number: int = 0
+
+
+PLAYER, TARGET = Handle("player"), Handle("target")
+
+
+def position_of(level: Scene, handle: Handle) -> Vector | None:
+    if handle.kind == "object":
+        return level[handle.path].world_position
+    return level.agents[handle.number].position if handle.kind == "agent" else getattr(level, handle.kind)
+
+
+def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
+    """Shift something by (3,) metres in the world. Its patrol goes with it."""
+    if handle.kind == "object":
+        item = level[handle.path]
+        local = _under_parent(level, item, shift)
+        return level.update(handle.path, position=_plus(item.position, local), patrol=_shifted(item.patrol, local))
+    start = position_of(level, handle)
+    assert start is not None
+    position = _plus(start, shift)
+    if handle.kind == "target":
+        return level.replace(target=position, target_patrol=_shifted(level.target_patrol, shift))
+    if handle.kind == "player":
+        return level.replace(player=position)
+    agents = list(level.agents)
+    agents[handle.number] = dataclasses.replace(agents[handle.number], position=position)
+    return level.replace(agents=agents)
+
+
+def placed(level: Scene, end: Handle, position: Vector) -> Scene:
+    """Put the player or the target somewhere, whether or not the scene has it yet."""
+    start = position_of(level, end)
+    return level.replace(**{end.kind: position}) if start is None else moved(level, end, np.subtract(position, start))
+
+
+def climb(grid: Grid, start: Vector, shift: Floats) -> float:
+    """How much higher the grid is after a shift, so that what is dragged keeps to the ground."""
+    here, there = grid.cell_at(start), grid.cell_at(start + shift)
+    return float(grid.height[there] - grid.height[here]) if inside(grid, here) and inside(grid, there) else 0.0
+
+
+def turned(level: Scene, path: str, degrees: float) -> Scene:
+    """Turn an object clockwise, seen from above, about the vertical through its middle."""
+    item = level[path]
+    parent = level[item.parent]._pose if item.parent else None
+    up = np.array([0.0, 1.0, 0.0])
+    if parent is not None:
+        mirror = np.copysign(1.0, parent.scale)
+        up = parent.rotation[1] * mirror * mirror.prod()
+    if len(item.rotation) == 3 and abs(up[1]) > 1 - 1e-12:
+        x, y, z = item.rotation
+        rotation: tuple[float, ...] = (x, round((y + degrees * up[1]) % 360, 6), z)  # Y is the last to be applied.
+    else:
+        from scipy.spatial.transform import Rotation
+
+        turn = Rotation.from_rotvec(up * degrees, degrees=True) * Rotation.from_quat(quaternion(item.rotation))
+        rotation = tuple(turn.as_quat().tolist())
+    after = level.update(path, rotation=rotation)
+    # A model's origin is often far from its mesh, which would swing out of sight.
+    anchor = _anchor(level, path)
+    pose, new_pose = item._pose, after[path]._pose
+    assert pose is not None and new_pose is not None
+    slip = anchor - new_pose.apply(np.linalg.lstsq(pose.linear, anchor - pose.origin)[0])
+    return moved(after, Handle("object", path), slip) if np.abs(slip).max() > 1e-6 else after
+
+
+def with_obstacle(level: Scene, grid: Grid, kind: str, foot: Vector) -> Scene:
+    """Add a "box", a "wall" or a "cylinder" that stands on `foot` and blocks."""
+    x, y, z = (round(cells * grid._layout.width, 6) for cells in NEW_SHAPES[kind])
+    name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in level)
+    shape = {"shape": kind, "radius": x / 2, "height": y} if kind == "cylinder" else {"shape": "box", "size": (x, y, z)}
+    underfoot = set(map(folded, grid.settings.ground or ()))
+    layer = min(grid.settings.unwalkable, key=lambda layer: folded(layer) in underfoot, default="UnWalk")
+    return level.add(SceneObject(name, layer=layer, position=_plus(foot, np.array([0, y / 2, 0])), **shape))
+
+
+def relayered(level: Scene, path: str, layer: str) -> Scene:
+    return level if level[path].layer == layer else level.update(path, layer=layer)
+
+
+def layer_choices(level: Scene, settings: Settings) -> list[str]:
+    """The layers that an object may be put on: those that the grid uses, then Default, then the scene's others."""
+    choices: dict[str, str] = {}
+    used = (*settings.unwalkable, *(settings.ground or ()), *(settings.costs or ()))
+    for layer in (*used, "Default", *sorted(level.layers)):
+        choices.setdefault(folded(layer), layer)
+    return list(choices.values())
+
+
+def _anchor(level: Scene, path: str) -> Floats:
+    """The point that an object turns about: one that a turn leaves as it is, so that turning back undoes it."""
+    item = level[path]
+    assert item._pose is not None
+    if item._geometry is not None:
+        vertices = item._geometry.vertices
+        return item._pose.apply((vertices.min(axis=0) + vertices.max(axis=0)) / 2)
+    return item._pose.apply(np.array(item.center or (0.0, 0.0, 0.0)))
+
+
+def _under_parent(level: Scene, item: SceneObject, shift: Floats) -> Floats:
+    parent = level[item.parent]._pose if item.parent else None
+    return shift if parent is None else np.linalg.lstsq(parent.linear, shift)[0]
+
+
+def _plus(point: Vector, shift: Floats) -> Vector:
+    """Rounded where it changes, so that a saved file has 1.3 and not 1.3000000000000003."""
+    x, y, z = (round(at + by, 9) if by else at for at, by in zip(point, shift.tolist(), strict=True))
+    return x, y, z
+
+
+def _shifted(patrol: Patrol | None, shift: Floats) -> Patrol | None:
+    return patrol and dataclasses.replace(patrol, points=tuple(_plus(point, shift) for point in patrol.points))

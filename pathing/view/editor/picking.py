@@ -1,0 +1,98 @@
+"""What lies under the mouse: a ray against the markers, the scene and the grid."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from pathing.audit.blockers import inside
+from pathing.ends import Cell
+from pathing.grid import Grid
+from pathing.scan.rules import Rules
+from pathing.view.editor.edits import Handle
+from scene import SceneObject
+from scene.frozen import Floats
+from scene.values import Vector, folded
+
+_MARKER_HEIGHT, _MARKER_REACH = 1.8, 0.65  # Cells.
+_LEAST_REACH = 0.008  # Radians, about ten pixels, so that a marker on a large grid can still be caught.
+_HORIZON = 0.02  # A ray flatter than this meets the ground too far away to mean anything.
+
+
+class Ray(NamedTuple):
+    """In the scene's coordinates, with a direction of unit length."""
+
+    origin: Floats
+    direction: Floats
+
+    def at_height(self, y: float) -> Floats | None:
+        if abs(self.direction[1]) < _HORIZON or (distance := (y - self.origin[1]) / self.direction[1]) < 0:
+            return None
+        return self.origin + distance * self.direction
+
+
+class Pick(NamedTuple):
+    handle: Handle
+    point: Floats
+    # A floor or a whole maze fills the view. If a drag moved it at once, there would be nowhere left to orbit from.
+    is_backdrop: bool = False
+
+
+def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray) -> Pick | None:
+    """The marker or else the object that a ray meets. Markers win, so that one can be pulled out of a wall."""
+    met = [found for handle, foot in markers if (found := _marker_met(grid, handle, foot, ray))]
+    if met:
+        return min(met, key=lambda found: found[0])[1]
+    if grid.scene is None or not (hit := grid.scene.raycast(*ray)):
+        return None
+    point = np.array(hit.point)
+    cell, is_backdrop = grid.cell_at(point), _fills_grid(grid, hit.object)
+    if inside(grid, cell):
+        is_backdrop |= point[1] < grid.height[cell] + 0.1 * grid._layout.width
+        is_backdrop |= grid._height is not None and bool(grid.walkable[cell]) and _is_ground(grid, hit.object)
+    return Pick(Handle("object", hit.object.path), point, bool(is_backdrop))
+
+
+def cell_under(grid: Grid, ray: Ray) -> Cell | None:
+    """The first cell whose surface a ray comes down on."""
+    low, high = (grid.height[0, 0],) * 2 if grid._height is None else _height_range(grid)
+    enters, leaves = ray.at_height(min(high, ray.origin[1])), ray.at_height(low)
+    if enters is None or leaves is None:
+        return None
+    samples = min(math.ceil(4 * math.dist(enters, leaves) / grid._layout.width) + 1, 40_000)
+    points = np.linspace(leaves, enters, samples)[::-1]
+    cells = grid._layout.cells_at(points)
+    within = ((cells >= 0) & (cells < grid.shape)).all(axis=1)
+    points, cells = points[within], cells[within]
+    under = cells[points[:, 1] <= grid.height[cells[:, 0], cells[:, 1]] + 1e-9 * (1 + abs(low))]
+    return (int(under[0, 0]), int(under[0, 1])) if len(under) else None
+
+
+def _height_range(grid: Grid) -> tuple[float, float]:
+    if ("height range",) not in grid._caches:
+        grid._caches["height range",] = float(grid.height.min()), float(grid.height.max())
+    return grid._caches["height range",]
+
+
+def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[float, Pick] | None:
+    """How near the ray passes to a marker's axis, if that is near enough."""
+    width = grid._layout.width
+    axis = np.array(foot) + np.linspace(0, _MARKER_HEIGHT * width, 7)[:, None] * (0, 1, 0)
+    along = (axis - ray.origin) @ ray.direction
+    passing = ray.origin + along[:, None] * ray.direction
+    gaps = np.linalg.norm(passing - axis, axis=1)
+    best = int(gaps.argmin())
+    if along[best] <= 0 or gaps[best] > max(_MARKER_REACH * width, _LEAST_REACH * along[best]):
+        return None
+    return float(gaps[best]), Pick(handle, passing[best])
+
+
+def _fills_grid(grid: Grid, item: SceneObject) -> bool:
+    assert item._solid is not None
+    x, _, z, far_x, _, far_z = item._solid.bounds
+    return min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * grid._layout.width
+
+
+def _is_ground(grid: Grid, item: SceneObject) -> bool:
+    return folded(item.layer) in map(folded, Rules.of(grid.settings).ground)
