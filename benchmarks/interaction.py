@@ -26,6 +26,35 @@ def cluttered_level(objects: int = 2000) -> Scene:
     return Scene(clutter, player=(-126.5, 0, -126.5), target=(126.5, 0, 126.5), settings={"size": (SIDE, SIDE)})
 
 
+def drag_milliseconds(*, frames: int = 100) -> float:
+    """The median processor time for one frame of dragging an obstacle across the route, rendering aside.
+
+    It covers the edit, the rescan, the search from corner to corner, and handing the new geometry to VTK.
+    """
+    from pathing.view.editor.picking import Ray
+    from pathing.view.editor.pointer import Pointer
+    from pathing.view.editor.presenter import Presenter
+    from pathing.view.editor.state import Editor
+    from pathing.view.stage import Stage, new_plotter
+
+    wall = SceneObject("Wall", layer="UnWalk", shape="box", position=(-10, 3, 10), size=(12, 6, 2))
+    editor = Editor(build_grid(cluttered_level(1999).add(wall)))
+    stage = Stage(new_plotter(off_screen=True))
+    pointer, presenter = Pointer(editor), Presenter(editor, stage)
+    presenter.update()
+    rays = [Ray(np.array([at, 50, -at]), np.array([0.0, -1, 0])) for at in np.linspace(-10, 10, frames + 1)]
+    pointer.grab(rays[0])
+    seconds = []
+    for ray in rays[1:]:
+        began = time.process_time()
+        pointer.drag(ray)
+        presenter.update()
+        seconds.append(time.process_time() - began)
+    stage.plotter.close()
+    assert editor.level["Wall"].position == (10, 3, -10) and editor.routes[0]
+    return 1000 * float(np.median(seconds))
+
+
 def simulation_speed(*, agents: int = 200, seconds: float = 20) -> float:
     """Simulated seconds per second of processor time; above 1 is faster than real time.
 

@@ -98,9 +98,13 @@ def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> 
 
 def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     """The one place where a real window opens. It returns when the window is closed."""
+    from pathing.view.editor.opening import editor_for, open_window
     from pathing.view.staging import staged
 
-    staged(panels, **options).show()
+    if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
+        open_window(editor)
+    else:
+        staged(panels, **options).show()
 
 
 def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> tuple[Panels, dict[str, Any]]:

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
@@ -18,6 +19,7 @@ needs_xvfb = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="a real window needs Xvfb and xdotool"
 )
 _ANSWER = "answer: "
+_PATIENCE = 180  # Seconds. The first answer may have to wait for kernels to compile.
 
 
 @contextmanager
@@ -55,9 +57,14 @@ class RealWindow:
     def ask(self, expression):
         """The value of an expression in `window`, `editor`, `stage` and `camera`."""
         print(expression, file=self.process.stdin, flush=True)
-        for line in self.process.stdout:
-            if line.startswith(_ANSWER):
-                return json.loads(line.removeprefix(_ANSWER))
+        watchdog = threading.Timer(_PATIENCE, self.process.kill)
+        watchdog.start()
+        try:
+            for line in self.process.stdout:
+                if line.startswith(_ANSWER):
+                    return json.loads(line.removeprefix(_ANSWER))
+        finally:
+            watchdog.cancel()
         raise AssertionError(f"the window has closed:\n{self.log.read_text()}")
 
     def until(self, expression, seconds=60):

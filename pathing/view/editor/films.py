@@ -14,6 +14,7 @@ from pathing.view.editor.presenter import draw_simulation
 from pathing.view.gif import write_gif
 from pathing.view.opengl import require_opengl
 from pathing.view.things import draw
+from pathing.wording import describe_route
 from scene.frozen import Bytes
 
 _FPS, _MOST_FRAMES = 10, 300
@@ -33,7 +34,8 @@ def record_simulation(simulation: Simulation, seconds: float, path: str | os.Pat
 
 def record_replay(route: Route, path: str | os.PathLike[str], *, color_by: str | None = None) -> None:
     """Film a traced route's search, from its first step to its last."""
-    assert route.trace is not None
+    if route.trace is None:
+        raise ValueError(f"there was no search to record: {describe_route(route)}")
     last = int(route.trace.closed.sum())
     steps = np.unique(np.linspace(0, last, 100).round().astype(int)).tolist()
 

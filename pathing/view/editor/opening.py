@@ -1,6 +1,7 @@
 """From what `show` was given to a window that edits it."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from pathing.grid import Grid
@@ -11,7 +12,7 @@ from scene import Scene, SceneError
 from scene.errors import SceneWarning
 
 
-def editor_for(things: list[Any], color_by: str | None, step: int | None) -> Editor | None:
+def editor_for(things: Sequence[Any], color_by: str | None, step: int | None) -> Editor | None:
     """None unless the things are one level: a scene, the grid scanned from it and routes on that grid."""
     routes = [thing for thing in things if isinstance(thing, Route)]
     grids = {thing for thing in things if isinstance(thing, Grid)} | {route._grid for route in routes}

@@ -33,13 +33,18 @@ class Panel(NamedTuple):
         return ""
 
 
-def panels_for(editor: Editor, size: tuple[int, int], zoom: float, hot: str = "") -> dict[str, Panel]:
-    """The panels from the back to the front. `hot` is the command under the mouse."""
+def panels_for(
+    editor: Editor, size: tuple[int, int], zoom: float, hot: str = "", *, has_scores: bool = True
+) -> dict[str, Panel]:
+    """The panels from the back to the front. `hot` is the command under the mouse.
+
+    `has_scores` says whether a replay's cells are large enough to show their numbers.
+    """
     width, height = size
     room = round(width - 2 * (cards.MARGIN + _COMPASS * (width > 1100 * zoom)) * zoom)
     bars = {
         "tools": _tools(editor),
-        "replay": _replay(editor),
+        "replay": _replay(editor, has_scores),
         "selection": _selection(editor),
         "question": _question(editor),
     }
@@ -109,13 +114,15 @@ def _tools(editor: Editor) -> Groups:
     )
 
 
-def _replay(editor: Editor) -> Groups:
+def _replay(editor: Editor, has_scores: bool) -> Groups:
     if not (head := editor.playhead):
         return ()
     icons = {"first": "first", "back": "back", "play": "pause" if head.playing else "play"}
     buttons = tuple(Control("", *pair) for pair in (icons | {"forward": "forward", "last": "last"}).items())
     slider = Control(command="scrub", share=round(head.step / max(head.steps, 1), 3))
-    return buttons, (slider, Control(f"{head.step:,} / {head.steps:,}", widest=f"{head.steps:,} / {head.steps:,}"))
+    count = Control(f"{head.step:,} / {head.steps:,}", widest=f"{head.steps:,} / {head.steps:,}")
+    hints = "Zoom in to read F, G and H", "10 straight, 14 diagonal"
+    return buttons, (slider, count), (Control(hints[has_scores], widest=hints[0]),)
 
 
 def _selection(editor: Editor) -> Groups:

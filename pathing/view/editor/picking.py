@@ -65,8 +65,13 @@ def cell_under(grid: Grid, ray: Ray) -> Cell | None:
     cells = grid._layout.cells_at(points)
     within = ((cells >= 0) & (cells < grid.shape)).all(axis=1)
     points, cells = points[within], cells[within]
-    under = cells[points[:, 1] <= grid.height[cells[:, 0], cells[:, 1]] + 1e-9 * (1 + abs(low))]
-    return (int(under[0, 0]), int(under[0, 1])) if len(under) else None
+    x, z = cells.T
+    under = points[:, 1] <= grid.height[x, z] + 1e-9 * (1 + abs(low))
+    # A cell with no ground has the grid's own height, which may be anywhere, so it is the last choice.
+    assert grid.settings.center is not None
+    is_void = ~grid.walkable[x, z] & (grid.height[x, z] == grid.settings.center[1])
+    met = np.concatenate([cells[under & ~is_void][:1], cells[under][:1]])
+    return (int(met[0, 0]), int(met[0, 1])) if len(met) else None
 
 
 def _height_range(grid: Grid) -> tuple[float, float]:

@@ -20,8 +20,9 @@ class Playhead:
 
     def load(self, route: Route | None) -> None:
         """Change to another search. One that was at its end stays there, so the result follows a drag."""
-        at_end = 0 < self.steps == self.step
-        self.steps = int(route.trace.closed.sum()) if route is not None and route.trace is not None else 0
+        if route is None or route.trace is None:
+            return  # An end is being dragged through a wall.
+        at_end, self.steps = 0 < self.steps == self.step, int(route.trace.closed.sum())
         self._at = self.steps if at_end else min(self._at, self.steps)
 
     def seek(self, step: float) -> None:

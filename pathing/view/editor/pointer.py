@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.blockers import inside
 from pathing.view.cells import over
 from pathing.view.editor import edits
 from pathing.view.editor.document import Document
@@ -34,7 +35,11 @@ class Pointer:
         return self._grip is not None
 
     def hover(self, ray: Ray | None) -> None:
-        self.editor.hovered = ray and cell_under(self.editor.grid, ray)
+        """Note the cell under the mouse: one that an obstacle there blocks, rather than one that it hides."""
+        grid, found = self.editor.grid, ray and self._pick(ray)
+        cell = grid.cell_at(found.point) if found else None
+        is_blocked = cell and inside(grid, cell) and not grid.walkable[cell]
+        self.editor.hovered = cell if is_blocked else ray and cell_under(grid, ray)
 
     def draggable(self, ray: Ray) -> Pick | None:
         """What a drag that began on this ray would move."""

@@ -39,11 +39,11 @@ class Presenter:
         editor, drawing = self.editor, self.drawing
         grid, simulation = editor.grid, editor.performance and editor.performance.simulation
         level = simulation.level if simulation else editor.level
-        replayed = editor.routes[0] if editor.playhead and editor.routes else None
+        replayed = editor.replayed
         if self._is_new("color", editor.color_by):
             drawing.set_coloring(editor.color_by)
         if self._is_new("grid", grid):
-            drawing.set_grid(grid if editor.document.has_scene else editor.document.grid)
+            drawing.set_grid(grid)
             drawing.put("patrols", _patrols(drawing, level), Entry(PATROL, "patrol"))
         if self._is_new("replay", replayed, replayed is not None and editor.playhead and editor.playhead.step):
             drawing.set_replay(replayed, editor.playhead and editor.playhead.step)

@@ -79,6 +79,11 @@ class Editor:
         return self.queries[0].options
 
     @property
+    def replayed(self) -> Route | None:
+        """The route whose search is on show. While an end is blocked there is no search."""
+        return self.routes[0] if self.playhead and self.routes and self.routes[0].trace is not None else None
+
+    @property
     def missing_end(self) -> Handle | None:
         return PLAYER if self.level.player is None else TARGET if self.level.target is None else None
 
@@ -134,7 +139,7 @@ class Editor:
             algorithm = self.options.get("algorithm", "auto")
             self.search_by(trace=True, algorithm="astar" if algorithm == "auto" else algorithm)
         self.performance, self.playhead = None, Playhead()
-        self.playhead.load(self.routes[0] if self.routes else None)
+        self.playhead.load(self.replayed)
         self.playhead.seek(self.playhead.steps if step is None else step)
 
     def stop_replay(self) -> None:
@@ -216,7 +221,7 @@ class Editor:
                 routes.append(self.queries[number].route(self.document.grid, self.level))
         self.routes = tuple(route for route in routes if route is not None)
         if self.playhead:
-            self.playhead.load(self.routes[0] if self.routes else None)
+            self.playhead.load(self.replayed)
 
 
 def _checked(query: Query, grid: Grid) -> Query:

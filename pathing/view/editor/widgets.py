@@ -13,6 +13,7 @@ from pathing.view.cards import _length, _shortened, _wrapped, _write
 _TEXT, _BUTTON, _PADDING, _INSET, _ICON, _GAP, _TRACK = 13, 30, 5, 9, 12, 11, 300
 _FINE = 2  # Pillow's curves are jagged, so everything is drawn this many times too large.
 _ACCENT, _HOT, _RULE, _DISABLED, _ERROR = palette.ROUTES[0], "#e3e9f2", "#d5dbe4", "#a9b1bd", "#b91c1c"
+_FAINT = "#5b6675"
 
 # Polygons in a unit square.
 _ICONS = {
@@ -110,7 +111,7 @@ def help_sheet(sections: tuple[tuple[str, tuple[tuple[str, str], ...]], ...], zo
             y += line
             sheet.fill((x, y - 8, x + _measure(key) + 12, y + 12), _HOT, 5)
             sheet.write(x + 6, y + 2, key, palette.INK)
-            sheet.write(x + keys + 26, y + 2, meaning, palette.FAINT_INK)
+            sheet.write(x + keys + 26, y + 2, meaning, _FAINT)
     return sheet.finished()
 
 
@@ -162,7 +163,7 @@ class _Sheet:
             self.fill((left + 1, top, right - 1, bottom), _ACCENT if control.active else _HOT, 7)
         if control.command:
             self._boxes[control.command] = left * self._zoom, top * self._zoom, right * self._zoom, bottom * self._zoom
-        ink = palette.INK if control.command else palette.FAINT_INK
+        ink = palette.INK if control.command else _FAINT
         ink = "white" if control.active else ink if control.enabled else _DISABLED
         trails = control.icon == "menu"
         x = right - _INSET - _ICON if trails else left + _INSET

@@ -13,7 +13,7 @@ import pyvista as pv
 
 from pathing.audit.blockers import blockers_at
 from pathing.scan import build_grid
-from pathing.view.actors import CardActor
+from pathing.view.actors import CardActor, mirrored
 from pathing.view.editor import commands
 from pathing.view.editor.panels import Panel, command_at, panels_for
 from pathing.view.editor.picking import Ray
@@ -24,6 +24,7 @@ from pathing.view.stage import Stage
 from scene import Scene, SceneObject
 
 _FRAME = 15  # Milliseconds.
+_ZOOM = 1.15  # For a notch of the wheel.
 _SLOP = 4  # Pixels that the mouse may move in a click.
 _ARROW, _HAND = 0, 9  # VTK does not give Python the names of its cursors.
 _LAYERS = ("tools", "replay", "selection", "question", "notice", "error", "popup")
@@ -44,14 +45,17 @@ class Window:
         self._moved: Pixel | None = None
         self._hot, self._scrubbing, self._handing_over, self._stale = "", False, False, True
         self._last_tick = time.monotonic()
+        self._failure: Exception | None = None
         for card in self._cards.values():
             card.actor.SetLayerNumber(1)
             self.stage.overlay.AddViewProp(card.actor)
-        self.stage.renderer.AddObserver("StartEvent", self._lay_out)
+        self.stage.renderer.AddObserver("StartEvent", lambda *_: self._guarded(self._lay_out))
         self._take("LeftButtonPressEvent", self._press)
         self._take("LeftButtonDoubleClickEvent", self._press)
         self._take("MouseMoveEvent", self._move)
         self._take("LeftButtonReleaseEvent", self._release)
+        self._take("MouseWheelForwardEvent", lambda: self._zoom(_ZOOM))
+        self._take("MouseWheelBackwardEvent", lambda: self._zoom(1 / _ZOOM))
         self._take("LeaveEvent", self._leave)
         self._take("KeyPressEvent", self._key)
         self._take("CharEvent", lambda: True)  # VTK has meanings of its own for most letters.
@@ -61,18 +65,21 @@ class Window:
 
     def run(self) -> None:
         """Open the window, and return when it is closed."""
-        self._events.AddObserver("TimerEvent", lambda *_: self.tick())
+        self._events.AddObserver("TimerEvent", lambda *_: self._guarded(self.tick))
         with _closing_on_signals(self._events.TerminateApp):
             try:
                 self.plotter.show(interactive_update=True, auto_close=False)
                 self.stage.zoom = max(round(self._events.GetRenderWindow().GetDPI() / 48) / 2, 1)
                 self._events.CreateRepeatingTimer(_FRAME)
-                self._events.Start()
+                if self._failure is None:
+                    self._events.Start()
             finally:
                 self.editor.rescue()
                 for words in self.editor.rescued:
                     print(words, file=sys.stderr)
                 self.plotter.close()
+        if self._failure:
+            raise self._failure
 
     def tick(self) -> None:
         now = time.monotonic()
@@ -103,9 +110,18 @@ class Window:
         """See an event before the camera does, and keep it if `handle` returns True."""
 
         def observe(*_: object) -> None:
-            self._events.GetCommand(tag).SetAbortFlag(handle())
+            self._events.GetCommand(tag).SetAbortFlag(bool(self._guarded(handle)))
 
         tag = self._events.AddObserver(event, observe, 10.0)
+
+    def _guarded(self, handle: Callable[[], object]) -> object:
+        """VTK would print an exception and carry on, many times a second. Close instead, and raise it from `run`."""
+        try:
+            return handle()
+        except Exception as error:
+            self._failure = self._failure or error
+            self._events.TerminateApp()
+            return True
 
     def _press(self) -> bool:
         if self._handing_over or self._events.GetShiftKey():
@@ -146,6 +162,23 @@ class Window:
                 self.pointer.click(self._ray(pressed))
         return False
 
+    def _zoom(self, factor: float) -> bool:
+        """Move the camera towards or away from the point under the mouse, which stays where it is in the picture."""
+        pixel, lens = self._events.GetEventPosition(), self.stage.renderer.GetActiveCamera()
+        eye, focus = mirrored([lens.GetPosition(), lens.GetFocalPoint()])
+        point, width = self._ray(pixel).at_height(focus[1]), self.stage.unit
+        if point is None or math.dist(point, focus) > 2 * lens.GetDistance():
+            point = focus
+        if (
+            lens.GetDistance() > 3 * width
+            if factor > 1
+            else lens.GetDistance() < 30 * width * max(self.editor.grid.shape)
+        ):
+            lens.SetPosition(*mirrored(point + (eye - point) / factor))
+            lens.SetFocalPoint(*mirrored(point + (focus - point) / factor))
+        self._moved, self._stale = pixel, True
+        return True
+
     def _leave(self) -> bool:
         self._follow_mouse()
         self.pointer.hover(None)
@@ -181,9 +214,11 @@ class Window:
             usable = self.pointer.draggable(ray) if name is None else name
             self._events.GetRenderWindow().SetCurrentCursor(_HAND if usable else _ARROW)
 
-    def _lay_out(self, *_: object) -> None:
+    def _lay_out(self) -> None:
         width, height = self.stage.renderer.GetSize()
-        self.panels = panels_for(self.editor, (width, height), self.stage.zoom, self._hot)
+        self.panels = panels_for(
+            self.editor, (width, height), self.stage.zoom, self._hot, has_scores="scores" in self.stage.parts
+        )
         for name, card in self._cards.items():
             panel = self.panels.get(name)
             image = panel and panel.widget.image

@@ -1,0 +1,177 @@
+"""A real window, with real mouse and key events."""
+
+import shutil
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import ImageColor
+
+from pathing import load_scene
+from pathing.view import palette
+from scene.formats import SAMPLES
+from tests.support.real_window import RealWindow, needs_xvfb, virtual_screen
+
+pytestmark = needs_xvfb
+CAMERA = "camera.position, camera.focal_point, camera.up"
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("window")
+    shutil.copy(SAMPLES / "tutorial.toml", folder / "keep.toml")
+    code = "from pathing.cli import main; main(['view', 'keep.toml', '--watch'])"
+    with virtual_screen() as display, RealWindow(display, folder, code) as window:
+        yield window
+
+
+@pytest.fixture
+def window(opened):
+    """The one window, put back as it was after each test."""
+    yield opened
+    opened.key("Escape", "Escape", "Escape", *["ctrl+z"] * opened.ask("len(editor.document.past)"), "r")
+    assert "Traceback" not in opened.log.read_text()
+
+
+def is_near(pixel, color):
+    return np.abs(np.subtract(pixel, ImageColor.getrgb(color))).max() < 14
+
+
+def count_of(window, color):
+    return int(
+        (np.abs(np.asarray(window.picture())[..., :3] - np.array(ImageColor.getrgb(color))).max(axis=2) < 4).sum()
+    )
+
+
+def test_a_drag_orbits_with_y_up_and_the_wheel_zooms_and_shift_pans(window):
+    eye, focus, _ = np.array(window.ask(CAMERA))
+    window.drag((150, 400), (330, 440))
+    turned_eye, same_focus, up = np.array(window.ask(CAMERA))
+    assert np.linalg.norm(turned_eye - eye) > 10
+    assert (same_focus.tolist(), up.tolist()) == (focus.tolist(), [0, 1, 0])
+    assert window.pixel(focus[0], 5, -focus[2])[0] == pytest.approx(window.pixel(focus[0], 0, -focus[2])[0])
+
+    spot, span = window.pixel(8, focus[1], 0), window.ask("camera.distance")
+    window.move(spot)
+    window.send("click", "--repeat", 3, "--delay", 1, 4)
+    assert window.ask("camera.distance") == pytest.approx(span / 1.15**3)
+    assert window.pixel(8, focus[1], 0) == pytest.approx(spot, abs=1)
+
+    direction = window.ask("camera.direction")
+    window.send("keydown", "shift")
+    window.drag((600, 300), (700, 300))
+    window.send("keyup", "shift")
+    assert window.pixel(8, focus[1], 0)[0] > spot[0] + 60
+    assert window.ask("camera.direction") == pytest.approx(direction)
+
+    window.key("t")
+    assert window.ask("camera.direction")[1] < -0.999
+    window.press("reset view")
+    assert window.ask("camera.position") == pytest.approx(eye)
+    assert not window.ask("editor.document.is_unsaved")
+
+
+def test_the_route_follows_the_target_before_the_button_is_let_go(window):
+    camera = window.ask(CAMERA)
+    assert is_near(window.color_at(-6.5, 0.07, -12.5), palette.WALKABLE)
+    window.drag(window.pixel(12.5, 1, 12.5), window.pixel(-3.5, 1, -12.5), release=False)
+    assert is_near(window.color_at(-3.5, 1.87, -12.5), palette.TARGET)
+    assert is_near(window.color_at(-6.5, 0.57, -12.5), palette.ROUTES[0])
+    window.send("mouseup", 1)
+    assert window.ask("editor.routes[0].length") == 9
+    assert window.ask(CAMERA) == camera
+
+
+def test_an_obstacle_is_dragged_turned_relayered_deleted_and_brought_back(window):
+    window.drag(window.pixel(8, 2, -7), window.pixel(9, 2, -4))
+    assert window.ask("editor.level['Crate'].position") == pytest.approx([9, 1, -4], abs=0.1)
+    assert is_near(window.color_at(7.5, 0.07, -8.5), palette.WALKABLE)
+    window.press("turn right", "turn right", "menu=layer", "layer=Default")
+    assert window.ask("editor.level['Crate'].rotation, editor.level['Crate'].layer") == [[0, 30, 0], "Default"]
+    window.key("Delete")
+    assert is_near(window.color_at(9.5, 0.07, -4.5), palette.WALKABLE)
+    window.key("ctrl+z")
+    assert window.ask("'Crate' in editor.level")
+
+
+def test_adding_and_saving_leave_the_loaded_file_alone(window):
+    window.press("menu=add", "add=box")
+    window.click(window.pixel(2.5, 0, -3.5))
+    window.key("ctrl+s", "ctrl+shift+s")
+    window.press("cancel")
+    folder = window.log.parent
+    assert load_scene(folder / "keep.edited.toml")["Box 1"].position == (2.5, 0.8, -3.5)
+    assert "Box 1" not in load_scene(folder / "keep.toml")
+    window.key("ctrl+z", "ctrl+s")
+
+
+def test_the_switches_hovering_and_help(window):
+    window.press("menu=algorithm", "algorithm=dijkstra", "moves=4", "menu=color", "color=clearance")
+    assert window.ask("editor.routes[0].algorithm, editor.routes[0].length % 1") == ["dijkstra", 0]
+    assert not is_near(window.color_at(2.5, 0.07, -4.5), palette.WALKABLE)
+    window.key("m", "c", "c")
+    window.move(window.pixel(8.5, 0, -9.5))
+    assert "cell (23, 5) at (8.5, 0, -9.5)\nblocked: 'Crate'" in window.ask("stage.status")
+    white = count_of(window, "white")
+    window.key("h")
+    assert count_of(window, "white") > white + 150_000
+
+
+def test_a_replay_is_stepped_scrubbed_and_played(window):
+    window.key("s", "Right", "Right", "Right", "Left")
+    assert window.ask("stage.step") == 2
+    early = count_of(window, palette.CLOSED)
+    left, top, right, bottom = window.box("scrub")
+    window.drag((left, (top + bottom) / 2), ((left + right) / 2, top - 80))
+    assert window.ask("stage.step / stage.replay.steps") == pytest.approx(0.5, abs=0.01)
+    assert count_of(window, palette.CLOSED) > early + 5000
+    window.key("End", "Left", "Left", "space")
+    window.until("stage.step == stage.replay.steps")
+
+
+def test_the_space_bar_walks_the_player(window):
+    window.key("space")
+    window.until("editor.performance.simulation.time > 0.8")
+    window.key("space")
+    x, _, z = window.ask("editor.performance.simulation.positions[0]")
+    assert is_near(window.color_at(x, 1.87, z), palette.PLAYER)
+    assert is_near(window.color_at(-12.5, 0.07, -12.5), palette.WALKABLE)
+
+
+def test_watching_keeps_the_camera_and_the_last_good_level(window):
+    file = window.log.with_name("keep.toml")
+    text = file.read_text()
+    window.drag((150, 400), (190, 420))
+    camera = window.ask(CAMERA)
+    file.write_text(text[:-30])
+    window.until("editor.load_error")
+    assert count_of(window, "#b91c1c") > 10_000
+    assert is_near(window.color_at(8, 2, -7), palette.OBSTACLE)
+    file.write_text(text.replace("[8, 1, -7]", "[8, 1, 70]"))
+    window.until("not editor.load_error")
+    assert is_near(window.color_at(8.5, 0.07, -7.5), palette.WALKABLE)
+    assert window.ask(CAMERA) == camera
+    file.write_text(text)
+    window.until("editor.level['Crate'].position[2] == -7")
+
+
+@pytest.mark.parametrize("ending", ["key", "interrupt"])
+def test_show_places_missing_ends_and_keeps_them_when_it_is_closed(tmp_path, ending):
+    code = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from pathing import *; show(load_scene('tutorial').replace(player=None, target=None))"
+    )
+    with virtual_screen() as display, RealWindow(display, tmp_path, code) as window:
+        window.click(window.pixel(0.5, 0, -2.5))
+        window.click(window.pixel(4.5, 0, -2.5))
+        assert is_near(window.color_at(2.5, 0.57, -2.5), palette.ROUTES[0])
+        if ending == "key":
+            subprocess.run(["xdotool", "key", "q"], env=window.environment, check=True)
+        else:
+            window.process.send_signal(signal.SIGINT)
+        status, errors = window.ended()
+    [kept] = (tmp_path / "unwalk" / "unsaved").iterdir()
+    assert (status == 0) == (ending == "key")
+    assert str(kept) in errors
+    assert load_scene(kept).target == (4.5, 0, -2.5)
