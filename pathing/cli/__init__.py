@@ -4,7 +4,9 @@ A command is a function of the same name in a module of the same name. It return
 Its module imports the rest of the product only inside functions, so that `--help` loads no numba.
 """
 
+import atexit
 import dataclasses
+import gc
 import importlib
 import inspect
 import sys
@@ -30,6 +32,11 @@ YES, NO, BAD_INPUT = range(3)
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command line, and exit with 0 for yes, 1 for no and 2 for bad input."""
+    if arguments is None:
+        # The process is ours, and importing numba makes many objects that never die. Looking through them for garbage,
+        # again and again and once more on exit, would take a quarter of a short command's time.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_unwalk)
