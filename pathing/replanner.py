@@ -7,10 +7,13 @@ from pathing.find import plan_for, route_by
 from pathing.grid import Grid
 from pathing.route import Route
 from pathing.search.buffers import Buffers
-from pathing.search.contract import Found, Options
+from pathing.search.contract import EXHAUSTED, GAVE_UP, Found, Options
 from pathing.search.dstar import Tree
 from pathing.search.graph import Graph
 from scene.frozen import Ints
+
+# Labelling this many cells with their regions takes about as long as expanding one.
+_LABELS_PER_EXPANSION = 16
 
 
 class Replanner:
@@ -51,12 +54,23 @@ class Replanner:
             tree = Tree(graph, start, goal, self._buffers)
         elif new is not old:
             tree.note(_changed_cells(old, new, graph))
-        found = tree.search(graph, start, options)
+        found = tree.search(graph, start, options) if options.trace else _unless_cut_off(tree, graph, start)
         self._tree, self._searched = tree, new
         return found
 
     def __repr__(self) -> str:
         return f"<Replanner to {self._goal!r}>"
+
+
+def _unless_cut_off(tree: Tree, graph: Graph, start: int) -> Found:
+    """Repair the tree. If that drags on, ask the regions first, so that a door that shuts does not cost a flood."""
+    begun = tree.search(graph, start, Options(max_expanded=len(graph.steps) // _LABELS_PER_EXPANSION))
+    if begun.outcome != GAVE_UP:
+        return begun
+    if graph.regions[start] != graph.regions[tree.goal]:
+        return begun._replace(outcome=EXHAUSTED)
+    rest = tree.search(graph, start, Options())
+    return rest._replace(expanded=begun.expanded + rest.expanded)
 
 
 def _changed_cells(old: Grid, new: Grid, graph: Graph) -> Ints:

@@ -21,6 +21,7 @@ COMMANDS = (
     "view",
     "path",
     "scan",
+    "compare",
     "simulate",
     "explain",
     "check",

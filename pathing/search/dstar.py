@@ -20,6 +20,7 @@ from scene.frozen import Floats, Ints
 from scene.kernels import kernel
 
 G, RHS = COST_SO_FAR, OWN
+_ROOM_TO_EXPAND = 16
 # The cheapest straight and diagonal steps. Dearer ones are rounded up, by at most a part in a billion.
 _UNIT, _DIAGONAL = 2048.0 * STRAIGHT, 2048.0 * DIAGONAL
 # Huge costs outgrow the whole numbers that a float holds. Beyond those, sums are rounded up and ties are loose.
@@ -82,7 +83,7 @@ class Tree:
         entries = buffers.heap[: self._size]
         g, rhs = buffers.nodes[entries[:, heap.ITEM].astype(np.int64)][:, [G, RHS]].T
         entries = np.unique(entries[(g != rhs) & (entries[:, heap.TIE] == np.minimum(g, rhs))], axis=0)
-        if 2 * len(entries) > len(buffers.heap):
+        if 2 * (len(entries) + _ROOM_TO_EXPAND) > len(buffers.heap):
             buffers.resize(4 * len(buffers.heap))
         self._size = len(entries)
         buffers.heap[: self._size] = entries
@@ -164,7 +165,7 @@ def _repair(
     updated, expanded, logged = counts
     start = _touch(task, nodes, task.start)
     while True:
-        if size + 16 > len(frontier) or (log is not None and logged + 16 > len(log)):
+        if size + _ROOM_TO_EXPAND > len(frontier) or (log is not None and logged + _ROOM_TO_EXPAND > len(log)):
             return FULL, size, (updated, expanded, logged)
         if updated < len(changed):
             cell, updated, fell = changed[updated], updated + 1, False

@@ -56,6 +56,17 @@ def test_a_small_change_near_the_character_is_repaired_with_a_tenth_of_the_work(
     assert 0 < repaired * 10 <= afresh
 
 
+def test_being_shut_in_and_let_out_again_costs_no_flood():
+    free = np.ones((200, 200), bool)
+    free[5, :6] = free[:5, 5] = False
+    shut, free[5, 2] = Grid.from_array(free), True
+    opened = Grid.from_array(free)
+    planner = Replanner(opened, (199, 20))
+    before, during, after = (planner.plan((1, 1), grid=grid) for grid in (opened, shut, opened))
+    assert (during.status, after.cost) == ("no_route", before.cost)
+    assert during.expanded + after.expanded < free.size / 10
+
+
 def test_walking_on_along_the_route_needs_next_to_no_search():
     grid, start, goal = drawn("S.#.... ..#.#.. ....#.G")
     planner = Replanner(grid, goal)
@@ -89,10 +100,10 @@ def test_a_named_goal_is_followed_as_it_moves_and_so_is_a_new_layout():
 def test_a_door_that_shuts_and_opens_all_day_does_not_fill_memory():
     grids = [drawn(f"S...#.... ....{door}.... ....#...G")[0] for door in ".#"]
     planner = Replanner(grids[0], (8, 0))
-    planner._buffers.resize(64)
+    planner._buffers.resize(128)
     statuses = [planner.plan((turn % 4, turn % 3), grid=grids[turn % 2], trace=True).status for turn in range(200)]
     assert statuses == ["found", "no_route"] * 100
-    assert len(planner._buffers.heap) == 64
+    assert len(planner._buffers.heap) == 128
 
 
 def test_a_pickled_planner_keeps_its_work():

@@ -1,0 +1,130 @@
+"""Each algorithm is held to its row of the table, and the table in the docs to the one in the code."""
+
+import re
+
+import numpy as np
+import pytest
+
+from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths
+from pathing.search import table
+from pathing.search.buffers import SCRATCH
+from pathing.search.table import ALGORITHMS
+from tests.support import ROOT
+from tests.support.grids import assert_walks, least_costs, random_grid
+from tests.support.sight import any_angle_lengths
+
+
+def with_a_body(seed):
+    """A body so slim that it forbids no step, which would be a need of its own."""
+    spots = np.random.default_rng(seed).integers(-4, 5, (12, 3)) * (1, 0, 1)
+    crates = [SceneObject("Crate", layer="UnWalk", shape="box", position=spot, scale=0.5) for spot in spots]
+    return build_grid(Scene(crates), size=[9, 9], agent_radius=0.1)
+
+
+def plain(seed):
+    return random_grid(seed, most=14)
+
+
+# How to bring about each need: a grid for a seed, and options.
+NEEDS = {
+    table.FOUR_MOVES: (plain, {"moves": 4}),
+    table.EIGHT_MOVES: (plain, {"moves": 8}),
+    table.CUT_CORNERS: (plain, {"cut_corners": True}),
+    table.KEEP_CORNERS: (plain, {"cut_corners": False}),
+    table.HEURISTIC: (plain, {"heuristic": "euclidean"}),
+    table.TRACE: (plain, {"trace": True}),
+    table.COSTS: (lambda seed: random_grid(seed, most=14, costs=True), {}),
+    table.HEIGHTS: (lambda seed: random_grid(seed, most=14, heights=True), {}),
+    table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, barred=True), {}),
+    table.SWEEPS: (with_a_body, {}),
+    table.NO_MESHES: (lambda seed: with_a_body(seed)._but(scene=None), {}),
+}
+COLUMNS = {
+    "`moves=4`": table.FOUR_MOVES,
+    "`cut_corners`": table.CUT_CORNERS,
+    "`heuristic`, `weight`": table.HEURISTIC,
+    "Costs": table.COSTS,
+    "Heights": table.HEIGHTS,
+    "Forbidden steps": table.BARRED_STEPS,
+    "`agent_radius`": table.SWEEPS,
+}
+every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
+
+
+def test_every_need_is_tried():
+    assert set(NEEDS) == set().union(*(row.honours for row in ALGORITHMS.values()))
+
+
+@every_algorithm
+@pytest.mark.parametrize("need", NEEDS)
+def test_a_need_is_honoured_or_refused_as_the_row_says(name, need):
+    row, (make, options) = ALGORITHMS[name], NEEDS[need]
+    rules = {"moves": options.get("moves", 8), "cut_corners": options.get("cut_corners", name == "tutorial")}
+    for seed in (0, 4):
+        grid = make(seed)
+        start, *goals = grid.sample(6, seed=seed).tolist()
+        if need not in row.honours:
+            with pytest.raises(ValueError, match=f"{name} cannot honour .*{re.escape(need)}.*; .*astar.* can"):
+                find_path(grid, start, start, algorithm=name, **options)
+            continue
+        by_steps = least_costs(grid, start, **rules)[tuple(np.transpose(goals))]
+        routes = find_paths(grid, start, goals, algorithm=name, **options)
+        assert [bool(route) for route in routes] == np.isfinite(by_steps).tolist()
+        assert [route.optimal for route in routes] == [row.optimal and bool(route) for route in routes]
+        if row.optimal:
+            assert routes.cost == pytest.approx(any_angle_lengths(grid, start, goals) if row.any_angle else by_steps)
+        if row.any_angle:
+            assert (routes.cost <= by_steps + 1e-9).all()
+        for route, goal in zip(routes, goals, strict=True):
+            if route and not row.any_angle:
+                assert_walks(grid, route, start, goal, **rules)
+
+
+@every_algorithm
+def test_the_same_cost_everywhere_is_no_need_at_all(name):
+    free = np.random.default_rng(2).random((12, 9)) > 0.1
+    ends = np.argwhere(free)[[0, -1]]
+    one, three = (
+        find_path(Grid.from_array(free, cost=np.full(free.shape, cost)), *ends, algorithm=name, trace=True)
+        for cost in (1, 3)
+    )
+    assert (three.length, three.cost) == pytest.approx((one.length, 3 * one.cost))
+    assert three.trace.g == pytest.approx(one.trace.g * (1 if name == "tutorial" else 3))
+
+
+@every_algorithm
+def test_a_search_that_outgrows_its_buffers_gives_the_same_route(name):
+    grid = Grid.from_array(np.random.default_rng(8).random((70, 60)) > 0.2)
+    queries = grid.sample(8, seed=1).reshape(-1, 2, 2)
+    roomy = [find_path(grid, *ends, algorithm=name) for ends in queries]
+    for ends, expected in zip(queries, roomy, strict=True):
+        SCRATCH.resize(4)
+        cramped = find_path(grid, *ends, algorithm=name)
+        assert (cramped.cells.tolist(), cramped.expanded) == (expected.cells.tolist(), expected.expanded)
+
+
+@every_algorithm
+@pytest.mark.parametrize("shape", [(1, 20_000), (20_000, 1)])
+def test_a_grid_one_cell_wide(name, shape):
+    assert (
+        find_path(Grid.from_array(np.ones(shape, bool)), (0, 0), np.subtract(shape, 1), algorithm=name).length == 19_999
+    )
+
+
+def test_the_docs_say_what_the_table_says():
+    lines = (ROOT / "docs" / "algorithms.md").read_text(encoding="utf-8").splitlines()
+    first = next(number for number, line in enumerate(lines) if line.startswith("| `algorithm` |"))
+    headings, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]] for line in lines[first : lines.index("", first)]
+    )
+    documented = {row[0].strip("`"): dict(zip(headings, row, strict=True)) for row in rows}
+    assert list(documented) == list(ALGORITHMS)
+    for name, row in ALGORITHMS.items():
+        said = documented[name]
+        assert {heading: said[heading] != "–" for heading in COLUMNS} == {
+            heading: need in row.honours for heading, need in COLUMNS.items()
+        }, name
+        assert said["Promise"].startswith("least cost") == row.optimal
+        assert ("any angle" in said["Promise"]) == row.any_angle
+        assert (said["`cut_corners`"] == "always") == (table.KEEP_CORNERS not in row.honours)
+        assert table.TRACE in row.honours
