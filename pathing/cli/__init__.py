@@ -39,12 +39,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    build_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)(arguments, prog_name="unwalk")
+    sys.exit(YES)
+
+
+def build_app(commands: Sequence[str]) -> Any:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_unwalk)
-    for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
+    for name in commands:
         app.command(name)(_command(getattr(importlib.import_module(f"pathing.cli.{name}"), name)))
-    app(arguments, prog_name="unwalk")
-    sys.exit(YES)
+    return typer.main.get_command(app)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,93 @@
+"""Imports run one way, and the public surface changes only on purpose."""
+
+import ast
+import inspect
+from graphlib import TopologicalSorter
+
+import pytest
+
+import pathing
+from pathing.cli import COMMANDS, build_app
+from tests.support import DATA, ROOT
+
+# From the top down. A module belongs to the longest name that it starts with.
+LAYERS = ["pathing.__main__", "pathing.cli", "pathing.view", "pathing.simulation", "pathing.audit", "pathing"]
+LAYERS += ["pathing.search", "scene.__init__", "scene.formats", "scene"]
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
+    for package in ("scene", "pathing")
+    for path in (ROOT / package).rglob("*.py")
+}
+
+
+def imported(node, *, eager):
+    """The modules that a tree imports at run time; if `eager`, only as it loads."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        for alias in node.names:
+            inner = f"{node.module}.{alias.name}"
+            yield inner if inner in SOURCES or f"{inner}.__init__" in SOURCES else node.module
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING") and not (
+        eager and isinstance(node, ast.FunctionDef)
+    ):
+        for child in ast.iter_child_nodes(node):
+            yield from imported(child, eager=eager)
+
+
+def ours(tree, *, eager):
+    names = (name if name in SOURCES else f"{name}.__init__" for name in imported(tree, eager=eager))
+    return {name for name in names if name in SOURCES}
+
+
+def layer(module):
+    return LAYERS.index(max((name for name in LAYERS if f"{module}.".startswith(f"{name}.")), key=len))
+
+
+def test_no_module_imports_from_a_layer_above_its_own():
+    pairs = [(name, other) for name, tree in SOURCES.items() for other in ours(tree, eager=False)]
+    assert len(pairs) > 100
+    assert [(name, other) for name, other in pairs if layer(other) < layer(name)] == []
+
+
+def test_modules_load_without_a_cycle():
+    graph = {name: ours(tree, eager=True) - {name} for name, tree in SOURCES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_only_the_viewer_imports_pyvista():
+    drawers = [n for n, tree in SOURCES.items() if any(m.startswith(("pyvista", "vtk")) for m in imported(tree, eager=False))]
+    assert drawers
+    assert all(name.startswith("pathing.view.") for name in drawers)
+
+
+def arguments(function):
+    signature = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def public_surface():
+    for name in sorted(pathing.__all__):
+        thing = getattr(pathing, name)
+        made_by_users = not inspect.isclass(thing) or name in ("Scene", "SceneObject", "Replanner", "Simulation")
+        yield name + arguments(thing) if made_by_users else name
+        if inspect.isclass(thing):
+            for member in sorted({*vars(thing), *inspect.get_annotations(thing)}):
+                value = getattr(thing, member, None)
+                if not member.startswith("_"):
+                    yield f"{name}.{member}{arguments(value) if inspect.isroutine(value) and callable(value) else ''}"
+    for name, command in build_app(COMMANDS).commands.items():
+        yield f"unwalk {name} {' '.join(sorted(flag for p in command.params for flag in (*p.opts, *p.secondary_opts)))}"
+
+
+def test_the_public_surface_is_the_one_promised():
+    """A line may be added to the file, or gain an optional argument. None may go."""
+    assert list(public_surface()) == (DATA / "public_surface.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("line", [line for line in public_surface() if "." not in line.partition("(")[0]])
+def test_the_reference_names_it(line):
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    words = line.split()[1:] if line.startswith("unwalk ") else [line.partition("(")[0]]
+    assert [word for word in words if word not in page and (word.startswith("-") or word == words[0])] == []
