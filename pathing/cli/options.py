@@ -70,7 +70,7 @@ class LevelOptions:
     agent_radius: Annotated[float | None, option("Grid", "METRES", "The character's radius.")] = None
     agent_height: Annotated[float | None, option("Grid", "METRES", "The character's height.")] = None
     costs: Annotated[
-        list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.", "--costs", "--cost")
+        list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.")
     ] = None
     wall_cost: Annotated[float | None, option("Grid", "FACTOR", "The cost next to a blocked cell.")] = None
     wall_distance: Annotated[float | None, option("Grid", "METRES", "How far that cost reaches.")] = None
