@@ -45,10 +45,8 @@ def explain(
         return why_not(subject, Remover(grid), route, None if snap else (start, goal))
     if scene is None:
         return Explanation(grid, route)
-    radius, bottleneck = widest(subject, route)
+    radius, bottleneck, gap = widest(subject, route)
     tightest = tightest_spot(grid, route.points)
-    gap = bottleneck and narrowest_gap(grid, np.array([bottleneck.position]), _gap_limit(grid, radius))
-    gap = gap if gap and bottleneck and bottleneck.object in gap.objects else None
     return Explanation(grid, route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
 
 
@@ -61,11 +59,12 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
     found = Explanation(grid, route)
     if grid.scene is not None:
         owners = grid.scene._owners
-        if removal := remover.fewest(start, goal):
+        found = _with_gap(found, subject, ends or route._ends)
+        suspects = [grid.scene[path]._solid for path in found.gap.objects] if found.gap else []
+        if removal := remover.fewest(start, goal, suspects):
             remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
             found = replace(found, _way=removal.way)
-        found = _with_gap(found, subject, ends or route._ends)
     if route.status is not Status.no_route:
         cell = start if route.status is Status.start_blocked else goal
         return replace(found, cell=cell, blockers=blockers_at(grid, cell))
@@ -88,14 +87,9 @@ def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Ex
         found,
         node_radius=finer._grid.settings.node_radius,
         same_size_node_radius=fitting._grid.settings.node_radius if fitting else None,
-        gap=narrowest_gap(grid, points, _gap_limit(grid, radius)),
+        gap=narrowest_gap(grid, points, radius),
         _finer=fitting or finer,
     )
-
-
-def _gap_limit(grid: Grid, radius: float) -> float:
-    """A gap wider than this has cells that a character of this radius can pass by, however they lie."""
-    return 2 * radius + 2 * grid._layout.width
 
 
 def _explain_cell(grid: Grid, at: End) -> Explanation:

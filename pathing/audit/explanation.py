@@ -109,9 +109,18 @@ class Explanation:
         elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
             cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
-            yield f"A wider one is stopped by {cause}."
+            yield f"A wider one is stopped by {cause}{self._where(limit)}."
             if self.gap and self.gap.width > 2.1 * radius:
                 yield "The cells lie off the middle of that gap, so finer ones may let a wider character through."
+
+    def _where(self, spot: Spot) -> str:
+        """What else hems a character in at a spot that is not in a gap."""
+        assert self.route is not None
+        cell, shape = self._grid.cell_at(spot.position), self._grid.shape
+        if self.gap is None and cell in self.route._ends:
+            return f", where it {'starts' if cell == self.route._ends[0] else 'ends'}"
+        on_edge = any(at in (0, count - 1) for at, count in zip(cell, shape, strict=True))
+        return ", on the grid's edge" if self.gap is None and on_edge else ""
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
         if self.cell is None:

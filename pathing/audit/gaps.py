@@ -19,7 +19,7 @@ from scene.values import Vector
 _FINER = (2, 5, 10)
 _MOST_FINER_CELLS = 8_000_000
 _GROUND_WORK = 6  # A cell with ground or swept steps takes about this many times the work of a flat one.
-_BEARINGS, _MOST_POINTS = 180, 64
+_BEARINGS, _MOST_POINTS = 180, 256
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,13 @@ class Gap:
     objects: tuple[str, str]
 
 
-def narrowest_gap(grid: Grid, points: Floats, widest: float) -> Gap | None:
-    """The narrowest gap that one of (n, 3) points on the ground stands in, if it is no wider than `widest`."""
+def narrowest_gap(grid: Grid, points: Floats, radius: float) -> Gap | None:
+    """The narrowest gap that one of (n, 3) points on the ground stands in, if it could hinder a character of `radius`."""
     level, gaps = grid.scene, []
     assert level is not None
+    if not len(points):
+        return None
+    widest = 2 * radius + 2 * grid._layout.width  # Beyond this, some cells lie clear however they are placed.
     feet = points[:: math.ceil(len(points) / _MOST_POINTS)]
     turns = np.arange(2 * _BEARINGS) * math.pi / _BEARINGS
     ways = np.tile(np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]), (len(feet), 1))
@@ -74,9 +77,18 @@ def _ducks(grid: Grid, rules: Rules, route: Route) -> bool:
 
 
 def through_gap(grid: Grid, finer: Route) -> Floats:
-    """The points of a finer route where it first leaves for good the coarse region that it starts in."""
+    """Close-set points of a finer route, round where it passes from one coarse region to the next."""
     cells = grid.cell_at(finer.points).clip(0, np.array(grid.shape) - 1)
     regions = grid.regions[tuple(cells.T)]
     last = np.flatnonzero(regions == regions[0])[-1] if regions[0] >= 0 else 0
-    beyond = np.flatnonzero((regions >= 0) & (np.arange(len(regions)) > last))
-    return finer.points[last : beyond[0] + 1 if len(beyond) else None]
+    arrival = last + np.argmax(regions[last:] == regions[-1]) if regions[-1] >= 0 else len(regions)
+    rows = np.arange(len(regions))
+    between = ((regions < 0) | (np.diff(regions, append=regions[-1]) != 0)) & (rows >= last) & (rows <= arrival)
+    cell = round(grid._layout.width / finer._grid._layout.width)
+    along = np.unique(np.flatnonzero(between)[:, None] + np.arange(-4 * cell, 4 * cell + 1) / 4)
+    return points_along(finer.points, along)
+
+
+def points_along(points: Floats, rows: Floats) -> Floats:
+    """The places on a line through (n, 3) points at fractional rows, which are clamped to its ends."""
+    return np.column_stack([np.interp(rows, np.arange(len(points)), axis) for axis in points.T])

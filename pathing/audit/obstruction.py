@@ -91,6 +91,10 @@ class Obstruction:
 
     def _label_cells(self) -> None:
         cells = np.argwhere(~self.grid.walkable & (self.cells != FIXED))
+        obstacles = self.level._index.solids(self._bodies[0].layers)
+        if len(obstacles) == 1 and not self.terrain:  # As in a tile map, whose cells may be millions.
+            self.cells[tuple(cells.T)] = self._labels(1, [(0, obstacles[0])], FIXED)
+            return
         feet = self.grid.center_of(cells)
         bodies = list(self._bodies)
         if self.terrain and not self.rules.ground:

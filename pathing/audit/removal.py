@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,12 +42,15 @@ class Remover:
     def obstacles(self) -> Obstruction:
         return Obstruction(self.grid, terrain=False)
 
-    def fewest(self, start: Cell, goal: Cell) -> Removal | None:
-        """For two cells inside the grid with no route between them. None when no set was found."""
-        best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal)
+    def fewest(self, start: Cell, goal: Cell, suspects: Collection[Solid | None] = ()) -> Removal | None:
+        """For two cells inside the grid with no route between them. None when no set was found.
+
+        Of equally small sets, one with a suspect comes first, and then the one with the least in the way.
+        """
+        best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal, suspects)
         if (best and len(best.solids) == 1) or not self._terrain_matters:
             return best
-        hoped = self._search(Obstruction(self.grid, terrain=True), start, goal)
+        hoped = self._search(Obstruction(self.grid, terrain=True), start, goal, suspects)
         best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
         return best and self._by_trial(best._replace(smallest=len(best.solids) == 1), start, goal)
 
@@ -62,7 +66,9 @@ class Remover:
         feet = bare.center_of(np.argwhere(~bare.walkable))
         return any(ground_under(bare.scene, self.rules, feet)[2]) if self.rules.ground else bool(len(feet))
 
-    def _search(self, model: Obstruction, start: Cell, goal: Cell) -> Removal | None:
+    def _search(
+        self, model: Obstruction, start: Cell, goal: Cell, suspects: Collection[Solid | None]
+    ) -> Removal | None:
         kept = model.bits(self._underfoot(start, goal)) if model.terrain else 0
         for _ in range(_MOST_ROUNDS):
             areas, nodes = model.areas(kept)
@@ -80,7 +86,7 @@ class Remover:
                 elif model.terrain and not model.fix(scanned, bits):
                     kept |= bits
             if opened:
-                best, *others = sorted(opened, key=lambda removal: removal.way.cost)
+                best, *others = sorted(opened, key=lambda one: (set(suspects).isdisjoint(one.solids), one.way.cost))
                 return best._replace(others=tuple(other.solids[0] for other in others if len(other.solids) == 1))
             if not model.terrain:
                 break

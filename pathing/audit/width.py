@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pathing.audit.blockers import body_contacts
+from pathing.audit.gaps import Gap, narrowest_gap, points_along
 from pathing.audit.subject import Subject
 from pathing.find import find_path
 from pathing.grid import Grid
@@ -64,7 +65,7 @@ def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
     return Spot((x, y, z), round(high, 6), level._owners[solid].path)
 
 
-def widest(subject: Subject, route: Route) -> tuple[float, Spot | None]:
+def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | None]:
     """The largest `agent_radius`, to three digits, with which a scan finds any route, and what stops a larger one.
 
     It is 0 when a thin obstacle stops even a sliver, and infinite when nothing would stop a giant.
@@ -85,12 +86,23 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None]:
     top = math.floor(most / unit + 1e-6) if not at_ends else math.ceil(most / unit - 1e-6) - 1
     units = _largest(passes, round(grid.settings.body_radius / unit), top)
     if not units:
-        return 0.0, None
+        return 0.0, None, None
     if units == top and not at_ends and grid.settings.agent_height is None and not _held_up(grid):
-        return math.inf, None
-    # The route of the widest character hugs every corner, so only the ends or its very tightest spot can be to blame.
-    limit = min(at_ends, key=lambda spot: spot.clearance) if at_ends and units == top else None
-    return round(units * unit, 12), limit or tightest_spot(grid, passed[units].points)
+        return math.inf, None, None
+    radius, points = round(units * unit, 12), passed[units].points
+    if at_ends and units == top:
+        return radius, min(at_ends, key=lambda spot: spot.clearance), None
+    # No character is wider, so the tightest spot of this one's route is what stops the next.
+    spot = tightest_spot(grid, points)
+    return radius, spot, spot and _gap_at(grid, spot, points)
+
+
+def _gap_at(grid: Grid, spot: Spot, points: Floats) -> Gap | None:
+    """The gap that a route is passing through at a spot. At a bend it lies a little before or after."""
+    row = np.linalg.norm(points - spot.position, axis=1).argmin()
+    nearby = np.vstack([spot.position, points_along(points, row + np.arange(-12, 13) / 8)])
+    gap = narrowest_gap(grid, nearby, spot.clearance)
+    return gap if gap and spot.object in gap.objects else None
 
 
 def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:

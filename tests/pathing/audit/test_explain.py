@@ -96,6 +96,12 @@ def test_a_door_off_the_cells_centres_is_still_measured_whole():
     assert "finer ones may" in str(found)
 
 
+def test_a_bend_in_a_corridor_is_not_taken_for_a_wide_gap(tmp_path):
+    (tmp_path / "bend.txt").write_text("...####\n.S...##\n...#.##\n####.##\n###...#\n###.G.#\n###...#\n")
+    assert explain(tmp_path / "bend.txt").gap.width == pytest.approx(1.02)
+    assert "where it starts" in str(explain(doorway(8), [4, 0, -1]))
+
+
 def test_a_fitted_grid_is_fitted_afresh_for_the_finer_cells():
     walls = [wall for wall in room(0, 0, 7) if wall.name != "Room east"]
     walls += [box("Post", [3.5, 1, side * 2], [0.4, 2, 3.2]) for side in (-1, 1)]
