@@ -54,7 +54,7 @@ def diff(
         if not isinstance(old, str | os.PathLike):
             raise TypeError(f"a revision is looked up by the level's path, not by a {type(old).__name__}")
         new = load_scene(source := only_level_in(old))
-        old = load_revision(source, against, known=new.warnings)
+        old = load_revision(source, against, present=new)
     assert new is not None
     before, after = Subject.of(old, settings), Subject.of(new, settings)
     return _compare(before.grid, after.grid, start, goal, tuple(_notes(before, after)))

@@ -32,7 +32,7 @@ class Gap:
 
 
 def narrowest_gap(grid: Grid, points: Floats, radius: float) -> Gap | None:
-    """The narrowest gap that one of (n, 3) points on the ground stands in, if it could hinder a character of `radius`."""
+    """The narrowest gap that one of (n, 3) points stands in, if it could hinder a character of `radius`."""
     level, gaps = grid.scene, []
     assert level is not None
     if not len(points):

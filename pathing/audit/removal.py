@@ -45,7 +45,7 @@ class Remover:
     def fewest(self, start: Cell, goal: Cell, suspects: Collection[Solid | None] = ()) -> Removal | None:
         """For two cells inside the grid with no route between them. None when no set was found.
 
-        Of equally small sets, one with a suspect comes first, and then the one with the least in the way.
+        Of equally small sets, that with the smallest suspect comes first, and then that with the least in the way.
         """
         best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal, suspects)
         if (best and len(best.solids) == 1) or not self._terrain_matters:
@@ -86,7 +86,7 @@ class Remover:
                 elif model.terrain and not model.fix(scanned, bits):
                     kept |= bits
             if opened:
-                best, *others = sorted(opened, key=lambda one: (set(suspects).isdisjoint(one.solids), one.way.cost))
+                best, *others = sorted(opened, key=lambda one: (_suspicion(one, suspects), one.way.cost))
                 return best._replace(others=tuple(other.solids[0] for other in others if len(other.solids) == 1))
             if not model.terrain:
                 break
@@ -108,3 +108,9 @@ class Remover:
             if way := breach(self.grid, without(self.grid, fewer), start, goal):
                 return Removal(fewer, True, way)
         return best._replace(smallest=True)
+
+
+def _suspicion(removal: Removal, suspects: Collection[Solid | None]) -> float:
+    """A door is a likelier culprit than the wall beside it."""
+    sizes = (math.dist(solid.bounds[:3], solid.bounds[3:]) for solid in removal.solids if solid in suspects)
+    return min(sizes, default=math.inf)

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -32,16 +32,17 @@ class _Entry(NamedTuple):
 
 
 def load_revision(
-    source: str, revision: str, load: Callable[[Path], Scene] = load_scene, known: Collection[str] = ()
+    source: str, revision: str, load: Callable[[Path], Scene] = load_scene, present: Scene | None = None
 ) -> Scene:
     """The level at `source` as it was at `revision`, with the prefabs, models and settings that it had then.
 
-    Its warnings are raised, but for those that are `known` already.
+    The `present` level tells which files are likely to be needed, and which warnings have been raised already.
     """
     path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111
     label = f"{source} at {revision}"
     with located(label), tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
         copy = _Copy(Path(folder).resolve(), path, revision)
+        copy.prefetch(present._files if present else ())
         while True:
             with recording() as wanted, warnings.catch_warnings(action="ignore", category=SceneWarning):
                 try:
@@ -57,7 +58,7 @@ def load_revision(
         emit([f"{label}: git has no old version of {listing(copy.borrowed)}, so the present one is used"])
     notes = tuple(_reworded(note, copy.renamed(note)) for note in level._notes)
     level = level._but(_source=path, _files=(), _notes=notes)
-    emit(f"{label}: {note}" for note in level.warnings if note not in known)
+    emit(f"{label}: {note}" for note in level.warnings if not (present and note in present.warnings))
     return level
 
 
@@ -93,6 +94,10 @@ class _Copy:
 
     def renamed(self, text: str) -> str:
         return text.replace(f"{self._folder}{os.sep}", str(self._anchor))
+
+    def prefetch(self, paths: Iterable[Path]) -> None:
+        real = (Path(os.path.realpath(path)) for path in paths)
+        self.fetch([self.of(path) for path in real if path in self._entries])
 
     def fetch(self, copies: Iterable[Path]) -> bool:
         """Write the files that a load asked for. Returns whether there is any that it did not have."""

@@ -94,7 +94,7 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
         return radius, min(at_ends, key=lambda spot: spot.clearance), None
     # No character is wider, so the tightest spot of this one's route is what stops the next.
     spot = tightest_spot(grid, points)
-    return radius, spot, spot and _gap_at(grid, spot, points)
+    return radius, spot, _gap_at(grid, spot, points) if spot else None
 
 
 def _gap_at(grid: Grid, spot: Spot, points: Floats) -> Gap | None:

@@ -31,7 +31,7 @@ def diff(
         )
     source = only_level_in(old)
     after = level.load(source if new is None else only_level_in(new))
-    before = level.load(source) if against is None else load_revision(source, against, level.load, after.warnings)
+    before = level.load(source) if against is None else load_revision(source, against, level.load, after)
     start, goal = (text and place(flag, text, after) for flag, text in (("--from", ends.start), ("--to", ends.goal)))
     with working("Comparing"):
         found = pathing.diff(before, after, start=start, goal=goal)
