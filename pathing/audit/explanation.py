@@ -133,6 +133,9 @@ class Explanation:
             count = len(self.remove)
             through = f", through {place}" if route.status is Status.no_route else ""
             yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
+            terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin")]
+            if terrain and route.status is Status.no_route:
+                yield f"On the way, {joined(terrain)}."
             if self.alternatives:
                 yield f"Removing any one of these would do too: {listing(self.alternatives)}."
             if count > 1 and self.proven_smallest:
@@ -148,7 +151,9 @@ class Explanation:
             yield from self._about_gap()
 
     def _about_gap(self) -> Iterator[str]:
-        gap, radius = _gap_words(self.gap) if self.gap else "a gap", self._grid.settings.body_radius
+        assert self.route is not None
+        unmeasured = "a gap on the way" if self.route.status is Status.no_route else "an end so near an obstacle"
+        gap, radius = _gap_words(self.gap) if self.gap else unmeasured, self._grid.settings.body_radius
         yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
         if self._grid.settings.agent_radius is None and self.same_size_node_radius:
             yield (

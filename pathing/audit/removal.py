@@ -52,6 +52,11 @@ class Remover:
             return best
         hoped = self._search(Obstruction(self.grid, terrain=True), start, goal, suspects)
         best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
+        if best is None or len(best.solids) > 1:
+            # The search keeps the ground that the ends stand on, which may be a platform with a floor beneath.
+            for solid in dict.fromkeys(self._underfoot(start, goal)):
+                if way := breach(self.grid, without(self.grid, [solid]), start, goal):
+                    return Removal((solid,), True, way)
         return best and self._by_trial(best._replace(smallest=len(best.solids) == 1), start, goal)
 
     @cached_property
@@ -93,7 +98,7 @@ class Remover:
         return None
 
     def _underfoot(self, *cells: Cell) -> list[Solid]:
-        """The ground that the ends stand on, which has to stay."""
+        """The ground that the ends stand on."""
         assert self.grid.scene is not None
         standing = np.array([cell for cell in cells if self.grid.walkable[cell]], np.int64).reshape(-1, 2)
         return list(filter(None, ground_under(self.grid.scene, self.rules, self.grid.center_of(standing))[2]))

@@ -123,6 +123,7 @@ def test_blocked_and_outside_ends():
     assert (found.route.status, found.cell, found.remove) == ("goal_blocked", (7, 3), ("East",))
     assert "'East' on layer 'UnWalk' covers its centre" in str(found)
     assert explain(doorway(1.2), goal=[3, 0, 0], snap=True)
+    assert "an end so near an obstacle" in str(explain(doorway(1.2), goal=[3, 0, 0.4]))
     assert "spans x = -4.5 to 4.5" in str(explain(doorway(1.2), goal=[30, 0, 0]))
     assert explain(doorway(1.2), [3, 0, 0], [30, 0, 0]).blockers[0].object == "East"
 

@@ -100,6 +100,13 @@ def test_a_wall_of_ground_can_be_named_but_not_the_floor_underfoot():
     assert (found.remove, found.proven_smallest) == (("Dam",), True)
 
 
+def test_a_target_on_a_plinth_is_told_of_the_ledge():
+    objects = [box("Floor", [0, -0.5, 0], [9, 1, 3], "Ground"), box("Plinth", [3, 1, 0], [1, 2, 1], "Ground")]
+    found = explain(Scene(objects, player=[-3, 0, 0], target=[3, 2, 0]), ground="Ground", size=[9, 3])
+    assert found.remove == ("Plinth",)
+    assert "a ledge of 2 m" in str(found)
+
+
 def test_a_wall_over_a_chasm_is_not_offered():
     banks = [box(name, [x, -0.5, 0], [4, 1, 3], "Ground") for name, x in (("West", -2.5), ("East", 2.5))]
     level = Scene([*banks, box("Wall", [0, 1, 0], [0.2, 2, 3])], player=[-3, 0, 0], target=[3, 0, 0])
