@@ -106,7 +106,9 @@ class Stage(Drawing):
 
     def look(self, angles: tuple[float, float]) -> None:
         width, height = self.renderer.GetSize()
-        view = self.framing(angles, width / max(height, 1))
+        self.aim(self.framing(angles, width / max(height, 1)))
+
+    def aim(self, view: camera.Camera) -> None:
         lens = self.renderer.GetActiveCamera()
         lens.SetPosition(*mirrored(view.eye))
         lens.SetFocalPoint(*mirrored(view.focus))
