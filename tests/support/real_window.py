@@ -19,7 +19,7 @@ needs_xvfb = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="a real window needs Xvfb and xdotool"
 )
 _ANSWER = "answer: "
-_PATIENCE = 180  # Seconds. The first answer may have to wait for kernels to compile.
+_PATIENCE = 120  # Seconds. The first answer may have to wait for kernels to compile.
 
 
 @contextmanager

@@ -13,6 +13,10 @@ import threading
 def _serve(code):
     from pathing.view.editor.window import Window
 
+    run = Window.run
+    # Multisampling makes software rendering several times slower, and no test looks at an edge.
+    Window.run = lambda window: (window.plotter.render_window.SetMultiSamples(0), run(window))
+
     questions, tick = queue.Queue(), Window.tick
 
     def tick_and_answer(window):

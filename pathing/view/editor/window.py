@@ -7,24 +7,29 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyvista as pv
 
 from pathing.audit.blockers import blockers_at
 from pathing.scan import build_grid
-from pathing.view.actors import CardActor, mirrored
+from pathing.view.actors import CardActor
+from pathing.view.camera import TOP, Camera
 from pathing.view.editor import commands
 from pathing.view.editor.panels import Panel, command_at, panels_for
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.presenter import Presenter
 from pathing.view.editor.state import Editor
+from pathing.view.editor.steering import orbited, panned, zoomed
 from pathing.view.stage import Stage
 from scene import Scene, SceneObject
 
 _FRAME = 15  # Milliseconds.
 _ZOOM = 1.15  # For a notch of the wheel.
+_BAR = 48  # Pixels that a row of controls takes.
 _SLOP = 4  # Pixels that the mouse may move in a click.
 _ARROW, _HAND = 0, 9  # VTK does not give Python the names of its cursors.
 _LAYERS = ("tools", "replay", "selection", "question", "notice", "error", "popup")
@@ -32,35 +37,44 @@ _LAYERS = ("tools", "replay", "selection", "question", "notice", "error", "popup
 Pixel = tuple[int, int]  # From the bottom left, as VTK counts.
 
 
+class _Hold(NamedTuple):
+    """A mouse button that is down. A "click" becomes a "drag" or an "orbit" once the mouse has moved."""
+
+    button: str
+    use: Literal["click", "drag", "orbit", "pan", "scrub"]
+    pixel: Pixel
+
+
 class Window:
     """Events only note what has happened; `tick` draws. So a slow frame never leaves a queue of mouse moves behind."""
 
-    def __init__(self, editor: Editor, plotter: pv.Plotter) -> None:
-        self.editor, self.plotter, self.stage = editor, plotter, Stage(plotter)
+    def __init__(self, editor: Editor, plotter: pv.Plotter, *, zoom: float = 1.0) -> None:
+        self.editor, self.plotter, self.stage = editor, plotter, Stage(plotter, zoom=zoom)
         self.pointer, self.presenter = Pointer(editor), Presenter(editor, self.stage)
         self.panels: dict[str, Panel] = {}
         self._events = plotter.iren.interactor  # type: ignore[union-attr]
         self._cards = {name: CardActor() for name in _LAYERS}
-        self._pressed: Pixel | None = None  # Until the mouse has moved far enough for a drag.
-        self._moved: Pixel | None = None
-        self._hot, self._scrubbing, self._handing_over, self._stale = "", False, False, True
+        self._held: _Hold | None = None
+        self._moved: Pixel | None = None  # Where the mouse has gone since the last tick.
+        self._hot, self._stale = "", True
         self._last_tick = time.monotonic()
         self._failure: Exception | None = None
         for card in self._cards.values():
             card.actor.SetLayerNumber(1)
             self.stage.overlay.AddViewProp(card.actor)
         self.stage.renderer.AddObserver("StartEvent", lambda *_: self._guarded(self._lay_out))
-        self._take("LeftButtonPressEvent", self._press)
-        self._take("LeftButtonDoubleClickEvent", self._press)
+        for button in ("Left", "Middle", "Right"):
+            for event in ("Press", "DoubleClick"):
+                self._take(f"{button}Button{event}Event", partial(self._press, button))
+            self._take(f"{button}ButtonReleaseEvent", partial(self._release, button))
         self._take("MouseMoveEvent", self._move)
-        self._take("LeftButtonReleaseEvent", self._release)
-        self._take("MouseWheelForwardEvent", lambda: self._zoom(_ZOOM))
-        self._take("MouseWheelBackwardEvent", lambda: self._zoom(1 / _ZOOM))
+        self._take("MouseWheelForwardEvent", partial(self._zoom, _ZOOM))
+        self._take("MouseWheelBackwardEvent", partial(self._zoom, 1 / _ZOOM))
         self._take("LeaveEvent", self._leave)
         self._take("KeyPressEvent", self._key)
-        self._take("CharEvent", lambda: True)  # VTK has meanings of its own for most letters.
+        self._take("CharEvent", lambda: None)
         self.presenter.update()
-        self._frame(self.stage.reset_camera)
+        self._frame(self.stage.angles())
         _warm_up(self.pointer)
 
     def run(self) -> None:
@@ -69,7 +83,7 @@ class Window:
         with _closing_on_signals(self._events.TerminateApp):
             try:
                 self.plotter.show(interactive_update=True, auto_close=False)
-                self.stage.zoom = max(round(self._events.GetRenderWindow().GetDPI() / 48) / 2, 1)
+                self.stage.zoom *= max(round(self._events.GetRenderWindow().GetDPI() / 48) / 2, 1)
                 self._events.CreateRepeatingTimer(_FRAME)
                 if self._failure is None:
                     self._events.Start()
@@ -92,127 +106,118 @@ class Window:
 
     def command(self, name: str) -> None:
         self._stale = True
+        was_replaying = self.editor.playhead
         commands.run(self.pointer, name)
         if name == "close":
             self._events.TerminateApp()
-        elif name in ("top view", "reset view"):
+        elif name in ("top view", "reset view") or bool(self.editor.playhead) != bool(was_replaying):
             self.presenter.update()
-            self._frame(self.stage.top_view if name == "top view" else self.stage.reset_camera)
+            self._frame(TOP if name == "top view" else self.stage.angles())
 
-    def _frame(self, look: Callable[[], None]) -> None:
+    def _frame(self, angles: tuple[float, float]) -> None:
         """Frame the level in the room that the controls leave."""
-        look()
-        lens, bars = self.stage.renderer.GetActiveCamera(), 2 if self.editor.playhead else 1
-        lens.Dolly(1 - 0.045 * bars)
-        lens.SetWindowCenter(0, -0.045 * bars)
+        (width, height), bars = self.stage.renderer.GetSize(), 2 if self.editor.playhead else 1
+        taken = min(_BAR * bars * self.stage.zoom / height, 0.3)
+        self.stage.fill = 0.94, 0.96 - taken
+        self.stage.renderer.GetActiveCamera().SetWindowCenter(0, -taken)
+        self._aim(self.stage.framing(angles, width / height))
 
-    def _take(self, event: str, handle: Callable[[], bool]) -> None:
-        """See an event before the camera does, and keep it if `handle` returns True."""
+    def _aim(self, camera: Camera) -> None:
+        self.camera, self._stale = camera, True
+        self.stage.aim(camera)
+
+    def _take(self, event: str, handle: Callable[[], None]) -> None:
+        """Keep an event from VTK, which has uses for most letters and stops all timers while it moves the camera."""
 
         def observe(*_: object) -> None:
-            self._events.GetCommand(tag).SetAbortFlag(bool(self._guarded(handle)))
+            self._events.GetCommand(tag).AbortFlagOn()
+            self._guarded(handle)
 
         tag = self._events.AddObserver(event, observe, 10.0)
 
-    def _guarded(self, handle: Callable[[], object]) -> object:
+    def _guarded(self, handle: Callable[[], None]) -> None:
         """VTK would print an exception and carry on, many times a second. Close instead, and raise it from `run`."""
         try:
-            return handle()
+            handle()
         except Exception as error:
             self._failure = self._failure or error
             self._events.TerminateApp()
-            return True
 
-    def _press(self) -> bool:
-        if self._handing_over or self._events.GetShiftKey():
-            return False
+    def _press(self, button: str) -> None:
+        self._follow_mouse()
         pixel = self._events.GetEventPosition()
         name, self._stale = self._command_at(pixel), True
-        if name == "scrub":
-            self._scrubbing, self._moved = True, pixel
+        if self._held and self._held.button != button:
+            return
+        if button != "Left":
+            self._held = _Hold(button, "pan" if button == "Middle" else "orbit", pixel)
+        elif name == "scrub":
+            self._held, self._moved = _Hold(button, "scrub", pixel), pixel
         elif name:
             self.command(name)
         elif self.editor.popup:
             self.editor.popup = None
         elif name is None:
-            self._pressed = pixel
-        return True
+            self._held = _Hold(button, "pan" if self._events.GetShiftKey() else "click", pixel)
 
-    def _move(self) -> bool:
-        pixel = self._events.GetEventPosition()
-        if self._pressed and math.dist(pixel, self._pressed) > _SLOP:
-            start, self._pressed = self._pressed, None
-            if not self.pointer.grab(self._ray(start)):
-                # Only now is it known not to be a click, so the camera gets its press late.
-                self._handing_over = True
-                self._events.InvokeEvent("LeftButtonPressEvent")
-                self._handing_over = False
-        if self._events.GetInteractorStyle().GetState():
-            return False
-        self._moved = pixel
-        return True
+    def _move(self) -> None:
+        self._moved = self._events.GetEventPosition()
 
-    def _release(self) -> bool:
+    def _release(self, button: str) -> None:
         self._follow_mouse()
-        pressed, self._pressed, self._scrubbing, self._stale = self._pressed, None, False, True
-        with self.editor.reporting():
-            if self.pointer.is_dragging:
-                self.pointer.drop()
-            elif pressed:
-                self.pointer.click(self._ray(pressed))
-        return False
+        if (held := self._held) and held.button == button:
+            self._held, self._stale = None, True
+            with self.editor.reporting():
+                if held.use == "drag":
+                    self.pointer.drop()
+                elif held.use == "click":
+                    self.pointer.click(self._ray(held.pixel))
 
-    def _zoom(self, factor: float) -> bool:
-        """Move the camera towards or away from the point under the mouse, which stays where it is in the picture."""
-        pixel, lens = self._events.GetEventPosition(), self.stage.renderer.GetActiveCamera()
-        eye, focus = mirrored([lens.GetPosition(), lens.GetFocalPoint()])
-        point, width = self._ray(pixel).at_height(focus[1]), self.stage.unit
-        if point is None or math.dist(point, focus) > 2 * lens.GetDistance():
-            point = focus
-        if (
-            lens.GetDistance() > 3 * width
-            if factor > 1
-            else lens.GetDistance() < 30 * width * max(self.editor.grid.shape)
-        ):
-            lens.SetPosition(*mirrored(point + (eye - point) / factor))
-            lens.SetFocalPoint(*mirrored(point + (focus - point) / factor))
-        self._moved, self._stale = pixel, True
-        return True
+    def _zoom(self, factor: float) -> None:
+        self._moved = self._events.GetEventPosition()
+        limits = 3 * self.stage.unit, 30 * self.stage.unit * max(self.editor.grid.shape)
+        self._aim(zoomed(self.camera, factor, self._ray(self._moved).at_height(self.camera.focus[1]), limits))
 
-    def _leave(self) -> bool:
+    def _leave(self) -> None:
         self._follow_mouse()
         self.pointer.hover(None)
         self._hot, self._stale = "", True
-        return False
 
-    def _key(self) -> bool:
+    def _key(self) -> None:
         self._follow_mouse()
         key = (self._events.GetKeySym() or "").lower()
         if self._events.GetControlKey():
             key = f"ctrl+{'shift+' * bool(self._events.GetShiftKey())}{key}"
         if key in commands.KEYS:
             self.command(commands.KEYS[key])
-        return True
 
     def _follow_mouse(self) -> None:
-        editor, pixel, self._moved = self.editor, self._moved, None
-        if pixel is None:
+        editor, held, pixel, self._moved = self.editor, self._held, self._moved, None
+        if pixel is None or (held and held.use == "click" and math.dist(pixel, held.pixel) <= _SLOP):
             return
-        if self._scrubbing and editor.playhead and "replay" in self.panels:
-            left, _, right, _ = self.panels["replay"].box("scrub")
-            editor.playhead.seek(editor.playhead.steps * (pixel[0] - left) / (right - left))
-            self._stale = True
-        elif self.pointer.is_dragging:
+        if held is None:
+            self._hover(pixel)
+            return
+        if held.use == "click":
+            held = held._replace(use="drag" if self.pointer.grab(self._ray(held.pixel)) else "orbit")
+        self._held, self._stale = held._replace(pixel=pixel), True
+        if held.use == "drag":
             with editor.reporting():
                 self.pointer.drag(self._ray(pixel), snap=bool(self._events.GetControlKey()))
-            self._stale = True
-        else:
-            before, name, ray = (editor.hovered, self._hot), self._command_at(pixel), self._ray(pixel)
-            self.pointer.hover(ray if name is None else None)
-            self._hot = name or ""
-            self._stale |= before != (editor.hovered, self._hot)
-            usable = self.pointer.draggable(ray) if name is None else name
-            self._events.GetRenderWindow().SetCurrentCursor(_HAND if usable else _ARROW)
+        elif held.use != "scrub":
+            right, up = np.subtract(pixel, held.pixel) / self.stage.renderer.GetSize()[1]
+            self._aim((orbited if held.use == "orbit" else panned)(self.camera, right, up))
+        elif editor.playhead and "replay" in self.panels:
+            start, _, end, _ = self.panels["replay"].box("scrub")
+            editor.playhead.seek(editor.playhead.steps * (pixel[0] - start) / (end - start))
+
+    def _hover(self, pixel: Pixel) -> None:
+        before, name, ray = (self.editor.hovered, self._hot), self._command_at(pixel), self._ray(pixel)
+        self.pointer.hover(ray if name is None else None)
+        self._hot = name or ""
+        self._stale |= before != (self.editor.hovered, self._hot)
+        usable = self.pointer.draggable(ray) if name is None else name
+        self._events.GetRenderWindow().SetCurrentCursor(_HAND if usable else _ARROW)
 
     def _lay_out(self) -> None:
         width, height = self.stage.renderer.GetSize()

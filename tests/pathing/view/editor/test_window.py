@@ -50,6 +50,7 @@ def test_a_drag_orbits_with_y_up_and_the_wheel_zooms_and_shift_pans(window):
     turned_eye, same_focus, up = np.array(window.ask(CAMERA))
     assert np.linalg.norm(turned_eye - eye) > 10
     assert (same_focus.tolist(), up.tolist()) == (focus.tolist(), [0, 1, 0])
+    assert turned_eye[0] < eye[0] and turned_eye[1] > eye[1]  # The near side of the level follows the mouse.
     assert window.pixel(focus[0], 5, -focus[2])[0] == pytest.approx(window.pixel(focus[0], 0, -focus[2])[0])
 
     spot, span = window.pixel(8, focus[1], 0), window.ask("camera.distance")
@@ -64,6 +65,9 @@ def test_a_drag_orbits_with_y_up_and_the_wheel_zooms_and_shift_pans(window):
     window.send("keyup", "shift")
     assert window.pixel(8, focus[1], 0)[0] > spot[0] + 60
     assert window.ask("camera.direction") == pytest.approx(direction)
+
+    window.drag((640, 700), (640, 20), button=3)
+    assert window.ask("camera.position")[1] > 0  # Never under the ground.
 
     window.key("t")
     assert window.ask("camera.direction")[1] < -0.999

@@ -1,0 +1,75 @@
+"""Make docs/images/drag.gif: `python -m docs.make_drag_gif` from the repository's root.
+
+The drag is made by sending mouse events to the viewer's own window, drawn off screen. Only the pointer is painted on.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from pathing import build_grid, load_scene
+from pathing.view.editor.state import Editor
+from pathing.view.editor.window import Window
+from pathing.view.gif import write_gif
+from pathing.view.stage import new_plotter
+from scene.frozen import Bytes, Floats
+
+IMAGES = Path(__file__).parent / "images"
+ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.6), (9.8, 18.4), (7, 12.2), (12.4, 12.2)]) * 1.25
+
+# Each stroke is whether the button is down, its length in frames, and the scene points that the mouse passes.
+TARGET, WALL = (12.5, 1.5, 12.5), (-5.5, 1.5, -6)
+STROKES = [
+    (False, 6, [(5, 0, -1), TARGET]),
+    (True, 34, [TARGET, (13.5, 1.5, 5), (12.5, 1.5, -2.5), (5.5, 1.5, -1.5), (1.5, 1.5, 6.5)]),
+    (False, 7, [(1.5, 1.5, 6.5), WALL]),
+    (True, 30, [WALL, (-8.5, 1.5, -4.5), (-9.5, 1.5, -3), (-7.5, 1.5, -4), WALL]),
+    (False, 7, [WALL, (1.5, 1.5, 6.5)]),
+    (True, 16, [(1.5, 1.5, 6.5), (7, 1.5, 9), TARGET]),
+]
+
+
+def eased(pixels: Floats, frames: int) -> Floats:
+    """Points along a smooth line through `pixels`, setting off and stopping gently."""
+    from scipy.interpolate import CubicSpline
+
+    return CubicSpline(np.linspace(0, 1, len(pixels)), pixels)((1 - np.cos(np.linspace(0, np.pi, frames))) / 2)
+
+
+def with_pointer(picture: Bytes, pixel: Floats) -> Bytes:
+    sprite = Image.new("RGBA", (120, 120), (255, 255, 255, 0))
+    outline = [tuple(corner) for corner in 4 * ARROW + 8]
+    ImageDraw.Draw(sprite).line([*outline, *outline[:2]], "white", 12, joint="curve")
+    ImageDraw.Draw(sprite).polygon(outline, "#111827")
+    image, sprite = Image.fromarray(picture), sprite.reduce(4)
+    image.paste(sprite, (round(pixel[0]) - 2, image.height - round(pixel[1]) - 2), sprite)
+    return np.asarray(image)
+
+
+def frames() -> Iterator[Bytes]:
+    plotter = new_plotter(off_screen=True, size=(920, 600))
+    window = Window(Editor(build_grid(load_scene("tutorial"))), plotter, zoom=0.82)
+    plotter.show(auto_close=False)
+    mouse = plotter.iren.interactor
+
+    def send(event: str, pixel: Floats) -> None:
+        mouse.SetEventInformation(*np.rint(pixel).astype(int))
+        mouse.InvokeEvent(event)
+
+    for is_down, count, points in STROKES:
+        path = eased(window.stage.to_pixels(points), count)
+        if is_down:
+            send("LeftButtonPressEvent", path[0])
+        for pixel in path:
+            if is_down:
+                send("MouseMoveEvent", pixel)
+            window.tick()
+            yield with_pointer(plotter.screenshot(), pixel)
+        send("LeftButtonReleaseEvent", path[-1])
+    plotter.close()
+
+
+if __name__ == "__main__":
+    write_gif(frames(), IMAGES / "drag.gif", fps=15, hold=0.8)
