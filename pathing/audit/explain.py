@@ -87,7 +87,8 @@ def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Ex
         found,
         node_radius=finer._grid.settings.node_radius,
         same_size_node_radius=fitting._grid.settings.node_radius if fitting else None,
-        gap=narrowest_gap(grid, points, radius),
+        # Where snapping would do, only an end's own cell is at fault.
+        gap=None if find_path(grid, *ends, snap=True) else narrowest_gap(grid, points, radius),
         _finer=fitting or finer,
     )
 
