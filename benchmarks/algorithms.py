@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from statistics import fmean, geometric_mean
+from statistics import fmean, geometric_mean, median
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -41,6 +41,7 @@ class RepairFigures(NamedTuple):
     repair_ms: float
     astar_expanded: float
     astar_ms: float
+    median_saving: float  # How many times fewer cells a typical repair expands. A few closed doors sway the means.
 
 
 def measure_algorithms(maps: Maps, *, passes: int = 2) -> list[AlgorithmFigures]:
@@ -74,7 +75,8 @@ def measure_repairs(maps: Maps, *, walks: int = 4, edits: int = 10) -> list[Repa
     _compile(lambda grid, start, goal: Replanner(grid, goal).plan(start))
     rows = []
     for name, (walkable, queries) in maps.items():
-        grid, firsts, figures = Grid.from_array(walkable), [], []
+        grid, firsts = Grid.from_array(walkable), []
+        figures: list[tuple[int, float, int, float]] = []
         pairs = sorted(queries.reshape(-1, 2, 2).tolist(), key=lambda pair: len(find_path(grid, *pair).cells))
         for start, goal in pairs[-walks:]:
             planner = Replanner(grid, goal)
@@ -82,7 +84,9 @@ def measure_repairs(maps: Maps, *, walks: int = 4, edits: int = 10) -> list[Repa
             firsts.append(first_ms)
             figures += _walk(planner, route, walkable.copy(), edits)
         if figures:
-            rows.append(RepairFigures(name, len(figures), fmean(firsts), *np.mean(figures, axis=0).tolist()))
+            repaired, repair_ms, afresh, astar_ms = np.mean(figures, axis=0).tolist()
+            saving = median(fresh / max(repair, 1) for repair, _, fresh, _ in figures)
+            rows.append(RepairFigures(name, len(figures), fmean(firsts), repaired, repair_ms, afresh, astar_ms, saving))
     return rows
 
 

@@ -92,7 +92,9 @@ class Comparison(Frozen, Sequence[Entry]):
         rows = [_HEADINGS, *(entry._texts() for entry in self)]
         widths = [max(len(row[at]) for row in rows if at == 0 or len(row) > 2) for at in range(len(_HEADINGS))]
         return "\n".join(
-            "  ".join(text.rjust(widths[at]) if at > 1 else text.ljust(widths[at]) for at, text in enumerate(row))
+            "  ".join(
+                text.rjust(widths[at]) if at > 1 else text.ljust(widths[at]) for at, text in enumerate(row)
+            ).rstrip()
             for row in rows
         )
 

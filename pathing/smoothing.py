@@ -1,5 +1,8 @@
 """smooth: pulling a finished route taut, like a string."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from pathing.grid import Grid
@@ -13,8 +16,8 @@ def smooth(grid: Grid, route: Route) -> Route:
     """Return a route without the points that a straight line can skip. It never costs more, and keeps its status.
 
     No shortcut touches a blocked cell or crosses a step that the grid forbids, and with `agent_radius` each is swept
-    against the meshes. On uneven ground, `points` follows the ground. `grid` may be an edited one, so long as the
-    route's cells can still be walked on it.
+    against the meshes. On uneven ground, `points` follows the ground. On a grid that has been edited since, the route's
+    cells must still be walkable, and the cost is at most that of stepping through them.
 
     >>> from pathing import find_path
     >>> grid = Grid.from_array([[True] * 5] * 4)
@@ -23,7 +26,7 @@ def smooth(grid: Grid, route: Route) -> Route:
     """
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
-    graph, spots, same_grid = grid._graph(), route.cells, grid is route._grid
+    graph, spots, same_grid = grid._graph(), route.cells, _alike(grid, route._grid)
     if graph.swept and graph.sweep is None:
         raise ValueError(f"smooth cannot honour {NO_MESHES}; make the grid with build_grid")
     if not len(spots):
@@ -41,6 +44,16 @@ def smooth(grid: Grid, route: Route) -> Route:
     return smoothed._but(
         cost=cost, length=cost if smoothed.length == smoothed.cost else smoothed.length, trace=route.trace
     )
+
+
+def _alike(grid: Grid, other: Grid) -> bool:
+    """Whether every line that is clear on one grid is clear on the other, at the same cost."""
+    if grid is other:
+        return True
+    if grid.settings != other.settings or (grid._graph().swept and grid.scene is not other.scene):
+        return False
+    pairs: Iterable[tuple[Any, Any]] = zip(grid._cells, other._cells, strict=True)
+    return all(np.array_equal(*arrays) for arrays in pairs)
 
 
 def _check_walkable(grid: Grid, route: Route) -> None:

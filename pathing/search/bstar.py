@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from pathing.search.buffers import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
+from pathing.search.buffers import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage, x_and_z
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.recording import record
@@ -95,8 +95,8 @@ def _branch_star(
         place = np.uint64(head & ring)
         cell, state, met_at = int(branches[place, CELL]), int(branches[place, STATE]), branches[place, MET_AT]
         head, expanded = head + 1, expanded + 1
-        column = np.int64(np.uint32(cell) // np.uint32(depth))
-        dx, dz = goal_x - column, goal_z - (cell - column * depth)
+        x, z = x_and_z(cell, depth)
+        dx, dz = goal_x - x, goal_z - z
         g, legal = nodes[np.uint64(cell), COST_SO_FAR], np.int64(steps[np.uint64(cell)])
         logged = record(log, logged, True, cell, int(nodes[np.uint64(cell), PARENT]), g, math.sqrt(dx * dx + dz * dz))
         if cell == goal:

@@ -56,6 +56,13 @@ class _PerThread(Buffers, threading.local):
 SCRATCH: Buffers = _PerThread()
 
 
+@kernel(inner=True)
+def x_and_z(cell: int, depth: int) -> tuple[int, int]:
+    """As divmod, but unsigned division is several times quicker."""
+    x = int(np.int64(np.uint32(cell) // np.uint32(depth)))
+    return x, cell - x * depth
+
+
 @kernel(allocates=True)
 def lineage(nodes: Floats, last: int) -> Ints:
     """The nodes from the one that has no parent down to `last`."""

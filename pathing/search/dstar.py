@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.search import heap
-from pathing.search.buffers import COST_SO_FAR, MARK, OWN, SCRATCH, Buffers
+from pathing.search.buffers import COST_SO_FAR, MARK, OWN, SCRATCH, Buffers, x_and_z
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options, step_cost
 from pathing.search.graph import Graph, Terrain
 from pathing.search.recording import finished, new_log, record
@@ -95,9 +95,8 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
 
 @kernel(inner=True)
 def _estimate(task: Task, cell: int) -> float:
-    depth = task.terrain[1]
-    x, start_x = np.int64(np.uint32(cell) // np.uint32(depth)), np.int64(np.uint32(task.start) // np.uint32(depth))
-    dx, dz = abs(x - start_x), abs(cell - task.start - (x - start_x) * depth)
+    (x, z), (start_x, start_z) = x_and_z(cell, task.terrain[1]), x_and_z(task.start, task.terrain[1])
+    dx, dz = abs(x - start_x), abs(z - start_z)
     return _UNIT * max(dx, dz) + task.diagonal_extra * min(dx, dz)
 
 
@@ -119,7 +118,7 @@ def _best_offer(task: Task, nodes: Floats, cell: int) -> tuple[float, int]:
         return 0.0, -1
     best, chosen, onward = math.inf, -1, np.uint64(steps[np.uint64(cell)])
     while onward:
-        direction = np.int64(FIRST_DIRECTION[onward])
+        direction = FIRST_DIRECTION[onward]
         onward &= onward - np.uint64(1)
         neighbour = cell + DX[direction] * depth + DZ[direction]
         if nodes[np.uint64(neighbour), MARK] == task.stamp:

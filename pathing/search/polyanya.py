@@ -45,7 +45,7 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
         return Found(outcome, expanded, events=events)
     turns = _turns(mesh.points, ends, lineage(own.nodes, last))
     length = float(own.nodes[last, COST_SO_FAR]) / 2
-    cells = _cells_along(graph.steps, graph.shape, turns)
+    cells = _cells_along(graph.steps, graph.depth, turns)
     return Found(FOUND, expanded, cells, length, length * graph.least_cost, (turns - 1) / 2, events)
 
 
@@ -68,7 +68,7 @@ def _place(points: Floats, ends: tuple[Way, ...], node: int) -> Way:
 def _triangles_at(mesh: Mesh, spot: Way) -> tuple[int, int]:
     """The triangles on either side of the edge that a cell's centre lies on, or else the same one twice."""
     x, z = spot
-    triangle = other = np.int64(mesh.triangle_at[int(x) // 2, int(z) // 2])
+    triangle = other = int(np.int64(mesh.triangle_at[int(x) // 2, int(z) // 2]))
     for edge in range(3 * triangle, 3 * triangle + 3):
         a, b = offset(mesh.points, mesh.corners[edge], x, z), offset(mesh.points, mesh.corners[following(edge)], x, z)
         if cross(a, b) == 0:
@@ -274,9 +274,9 @@ def _turns(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
 
 
 @kernel(allocates=True)
-def _cells_along(steps: Bytes, shape: tuple[int, int], turns: Floats) -> Ints:
+def _cells_along(steps: Bytes, depth: int, turns: Floats) -> Ints:
     """Legal steps through cells that the line crosses, or touches where it grazes a wall."""
-    (nx, nz), most = shape, 1
+    most = 1
     for row in range(1, len(turns)):
         most += int(abs(turns[row, 0] - turns[row - 1, 0]) + abs(turns[row, 1] - turns[row - 1, 1])) + 4
     cells, count = np.empty((most, 2), np.int64), 1
@@ -286,12 +286,14 @@ def _cells_along(steps: Bytes, shape: tuple[int, int], turns: Floats) -> Ints:
         dx, dz = int(turns[row, 0]) - from_x, int(turns[row, 1]) - from_z
         x, z = (from_x - (dx < 0)) // 2, (from_z - (dz < 0)) // 2
         while True:
-            at_x, at_z = x, z
-            if x == nx or z == nz or not steps[x * nz + z]:  # It runs along a wall, so take the other side.
-                at_x, at_z = x - (dx == 0), z - (dz == 0)
             last_x, last_z = cells[count - 1, 0], cells[count - 1, 1]
+            # Along a border either side will do, so keep to the last one until it is blocked.
+            low_x, low_z = x - (dx == 0 and from_x % 2 == 0), z - (dz == 0 and from_z % 2 == 0)
+            at_x, at_z = (low_x, low_z) if (last_x < x and dx == 0) or (last_z < z and dz == 0) else (x, z)
+            if not steps[at_x * depth + at_z]:
+                at_x, at_z = x + low_x - at_x, z + low_z - at_z
             if at_x != last_x and at_z != last_z:
-                legal = steps[last_x * nz + last_z]
+                legal = steps[last_x * depth + last_z]
                 if not legal >> DIRECTION_OF[at_x - last_x + 1, at_z - last_z + 1] & 1:  # Round the corner.
                     x_first = legal >> DIRECTION_OF[at_x - last_x + 1, 1] & 1
                     cells[count, 0], cells[count, 1] = (at_x, last_z) if x_first else (last_x, at_z)

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from pathing.search.buffers import MARK, PARENT, x_and_z
 from pathing.search.contract import FOUND, Found
 from pathing.search.graph import Graph, Terrain
 from pathing.search.steps import DIRECTION_OF
@@ -64,15 +65,23 @@ def _farthest(graph: Graph, turns: Ints, anchor: int, in_sight: Ints) -> int:
 
 
 @kernel(inner=True)
-def along(terrain: Terrain, start: int, end: int, trail: Floats | None) -> tuple[float, float]:
+def _sees(nodes: Floats, witness: float, cell: int, end: int) -> bool:
+    return (nodes[np.uint64(cell), MARK] == witness) & (nodes[np.uint64(cell), PARENT] == end)
+
+
+@kernel(inner=True)
+def along(
+    terrain: Terrain, start: int, end: int, trail: Floats | None, nodes: Floats | None, witness: float
+) -> tuple[float, float]:
     """The length and the cost of the line between two cells, both infinite if it is not clear.
 
     With a `trail`, the line is taken as clear, and a row is written for each point after the first.
+    On a plain graph, a search may pass its `nodes` and the mark of those known to see their parent. Once the line runs
+    between two neighbours that both see its end, the rest is clear: no blocked cell fits between their lines.
     """
     steps, depth, cost, height = terrain
-    start_x, end_x = np.int64(np.uint32(start) // np.uint32(depth)), np.int64(np.uint32(end) // np.uint32(depth))
-    start_z = start - start_x * depth
-    dx, dz = end_x - start_x, end - end_x * depth - start_z
+    (start_x, start_z), (end_x, end_z) = x_and_z(start, depth), x_and_z(end, depth)
+    dx, dz = end_x - start_x, end_z - start_z
     sign_x, sign_z = (-1 if dx < 0 else 1), (-1 if dz < 0 else 1)
     diagonal = DIRECTION_OF[sign_x + 1, sign_z + 1]
     # Each piece goes one cell along the major axis, and the line drifts along the minor one.
@@ -104,13 +113,16 @@ def along(terrain: Terrain, start: int, end: int, trail: Floats | None) -> tuple
                 clear = legal >> major & steps[np.uint64(passed)] >> minor
         if trail is None and not clear & 1:
             return math.inf, math.inf
+        alongside = cell + np.sign(off_centre) * sideways
+        if nodes is not None and witness and _sees(nodes, witness, cell, end) & _sees(nodes, witness, alongside, end):
+            break
 
         step = run
         if len(height):
             last_y, y = y, height[cell]
             # Lean towards the height of the cell alongside, unless that is a wall or lies over a ledge.
             if off_centre and steps[cell] >> (minor if off_centre > 0 else minor ^ 4) & 1:
-                y += (height[cell + np.sign(off_centre) * sideways] - y) * abs(off_centre) / (2 * pieces)
+                y += (height[alongside] - y) * abs(off_centre) / (2 * pieces)
             step = math.sqrt(run * run + (y - last_y) ** 2)
             length += step
         if len(cost):
@@ -140,7 +152,7 @@ def _lay_out(terrain: Terrain, turns: Ints) -> tuple[Ints, Floats, Floats, float
     trail[0, HEIGHT], trail[0, CELL], trail[0, PASSED] = height[turns[0]] if len(height) else 0.0, turns[0], -1
     spent[0] = 0.0
     for turn in range(1, len(turns)):
-        part, cost = along(terrain, turns[turn - 1], turns[turn], trail[ends[turn - 1] + 1 :])
+        part, cost = along(terrain, turns[turn - 1], turns[turn], trail[ends[turn - 1] + 1 :], None, 0.0)
         length, spent[turn] = length + part, spent[turn - 1] + cost
 
     cells, line = np.empty((2 * len(trail), 2), np.int64), np.empty((len(trail), 3))
@@ -164,7 +176,7 @@ def _in_sight(terrain: Terrain, turns: Ints, spent: Floats, anchor: int) -> Ints
     turn, streak, misses = anchor + 1, 0, 0
     while turn < len(turns) - 1 and misses < _MOST_MISSES:
         stride = min(1 + streak // 16, len(turns) - 1 - turn)
-        cost = along(terrain, turns[anchor], turns[turn + stride], None)[1]
+        cost = along(terrain, turns[anchor], turns[turn + stride], None, None, 0.0)[1]
         if spent[anchor] + cost <= spent[turn + stride] * ROUNDING:
             turn, streak, misses = turn + stride, streak + stride, 0
             found[count], count = turn, count + 1

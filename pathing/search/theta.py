@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from pathing.search import astar, heap
-from pathing.search.buffers import CHECKED, CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
+from pathing.search.buffers import CHECKED, CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage, x_and_z
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options, step_cost
 from pathing.search.graph import Graph, Terrain
 from pathing.search.recording import record
@@ -24,7 +24,7 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     own, (least, unit) = SCRATCH, (1.0, graph.least_cost) if graph.cost is None else (graph.least_cost, 1.0)
     outcome, expanded, events = own.run(
         lambda log: _theta_star(
-            graph.terrain, least, start, goal, options.max_expanded, own.nodes, own.stamp, own.heap, log
+            graph.terrain, graph.plain, least, start, goal, options.max_expanded, own.nodes, own.stamp, own.heap, log
         ),
         len(graph.steps),
         options.trace,
@@ -58,6 +58,7 @@ def _distance(dx: int, dz: int) -> float:
 @kernel
 def _theta_star(
     terrain: Terrain,
+    plain: bool,
     least_cost: float,
     start: int,
     goal: int,
@@ -69,6 +70,7 @@ def _theta_star(
 ) -> tuple[int, int, int]:
     steps, depth, cost, height = terrain
     goal_x, goal_z = divmod(goal, depth)
+    witness = stamp + CLOSED if plain else 0.0
     nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp + CHECKED, 0.0, -1
     h = least_cost * _distance(start // depth - goal_x, start % depth - goal_z)
     size, expanded, logged = heap.push(frontier, 0, h, h, float(start)), 0, record(log, 0, False, start, -1, 0.0, h)
@@ -83,7 +85,7 @@ def _theta_star(
             continue
 
         if nodes[cell, MARK] != stamp + CHECKED:
-            hoped, g = g, nodes[parent, COST_SO_FAR] + along(terrain, parent, current, None)[1]
+            hoped, g = g, nodes[parent, COST_SO_FAR] + along(terrain, current, parent, None, nodes, witness)[1]
             if g > hoped * ROUNDING:  # A plain step from a closed neighbour may now be better.
                 for direction in range(8):
                     neighbour = current + DX[direction] * depth + DZ[direction]
@@ -103,24 +105,22 @@ def _theta_star(
             return FOUND, expanded, logged
 
         anchor = current if parent < 0 else parent
-        x, anchor_x = np.int64(np.uint32(current) // np.uint32(depth)), np.int64(np.uint32(anchor) // np.uint32(depth))
-        z, anchor_z = current - x * depth, anchor - anchor_x * depth
+        (x, z), (anchor_x, anchor_z) = x_and_z(current, depth), x_and_z(anchor, depth)
         reach, onward = _distance(x - anchor_x, z - anchor_z), np.uint64(steps[cell])
         while onward:
-            direction = np.int64(FIRST_DIRECTION[onward])
+            direction = FIRST_DIRECTION[onward]
             onward &= onward - np.uint64(1)
             next_x, next_z = x + DX[direction], z + DZ[direction]
-            other = np.uint64(next_x * depth + next_z)
+            neighbour = next_x * depth + next_z
+            other = np.uint64(neighbour)
             if nodes[other, MARK] == stamp + CLOSED:
                 continue
             # The line from the anchor grows by this much, at about the price of this step.
-            price = step_cost(cost, height, current, np.int64(other), direction) / (
-                math.sqrt(2) if direction & 1 else 1
-            )
+            price = step_cost(cost, height, current, neighbour, direction) / (math.sqrt(2) if direction & 1 else 1)
             new_g = g + (_distance(next_x - anchor_x, next_z - anchor_z) - reach) * price
             if nodes[other, MARK] < stamp or new_g * ROUNDING < nodes[other, COST_SO_FAR]:
                 nodes[other, MARK], nodes[other, COST_SO_FAR], nodes[other, PARENT] = stamp, new_g, anchor
                 new_h = least_cost * _distance(next_x - goal_x, next_z - goal_z)
                 size = heap.push(frontier, size, new_g + new_h, new_h, float(other))
-                logged = record(log, logged, False, np.int64(other), anchor, new_g, new_h)
+                logged = record(log, logged, False, neighbour, anchor, new_g, new_h)
     return EXHAUSTED, expanded, logged

@@ -157,7 +157,7 @@ def _flip(points: Floats, corners: Ints, twins: Ints) -> None:
     stack, size = np.empty(len(corners), np.int64), len(corners)
     stacked = np.empty(len(corners), np.bool_)
     for edge in range(size):
-        stack[edge], stacked[edge] = edge, True
+        stack[edge], stacked[edge] = size - 1 - edge, True
     while size:
         size -= 1
         edge = stack[size]

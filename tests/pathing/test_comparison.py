@@ -45,7 +45,7 @@ def test_those_that_cannot_run_are_listed_with_the_reason():
     )
     assert (rows["theta"].excess, rows["dstar"].excess) == (None, 0)  # Nothing exact runs at any angle here.
     assert (rows["jps"].trace, rows["jps"].explored.shape) == (None, (0, 2))
-    assert "jps        cannot honour cells that differ in cost" in [line.rstrip() for line in str(rows).splitlines()]
+    assert "jps        cannot honour cells that differ in cost" in str(rows).splitlines()
 
 
 def test_with_no_route_every_search_still_does_its_own_work():

@@ -54,6 +54,7 @@ def test_routes_equal_the_visibility_graph(seed):
             assert area.covers(line)
             assert line.length == pytest.approx(least)
             assert [cells[0], cells[-1]] == [start, goal]
+            assert len(np.unique(cells, axis=0)) == len(cells)
             assert all(is_legal(grid, a, b) for a, b in pairwise(cells))
             assert shapely.intersects(squares(cells), line).all()
             assert shapely.union_all(squares(cells)).buffer(1e-9).covers(line)

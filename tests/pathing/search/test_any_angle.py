@@ -61,6 +61,17 @@ def test_routes_keep_the_grid_s_rules_and_cost_no_more_than_its_steps(any_angle,
             assert route.cost == pytest.approx(line_cost(grid, flat_line(grid, route)))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_cells_that_vouch_for_a_line_change_nothing(seed):
+    quick, thorough = (
+        Grid.from_array(np.random.default_rng(seed).random((90, 70)) > 0.003 * 2 ** (seed % 6)) for _ in range(2)
+    )
+    thorough._graph().plain = False
+    for ends in quick.sample(20, seed=seed).reshape(-1, 2, 2):
+        traces = [find_path(grid, *ends, algorithm="theta", trace=True).trace for grid in (quick, thorough)]
+        assert np.array_equal(traces[0].parent, traces[1].parent)
+
+
 @pytest.mark.parametrize("seed", range(16))
 def test_smoothing_any_route_never_raises_its_cost(seed):
     grid = random_grid(seed, costs=seed & 1, heights=seed & 2)
@@ -151,6 +162,12 @@ def test_a_post_that_no_cell_or_step_touches_still_bends_the_line(any_angle, tmp
     save_grid(grid, tmp_path / "grid.npz")
     with pytest.raises(ValueError, match="cannot honour agent_radius on a grid that has no scene"):
         any_angle(load_grid(tmp_path / "grid.npz"), (0, 0), (3, 1))
+
+
+def test_a_copy_of_the_grid_serves_as_well_as_the_grid():
+    grid, start, goal = drawn("...G .#.. S...")
+    route = find_path(grid, start, goal, algorithm="navmesh")
+    assert smooth(drawn("...G .#.. S...")[0], route).length == route.length
 
 
 def test_a_route_is_smoothed_on_an_edited_grid_only_while_it_can_be_walked():

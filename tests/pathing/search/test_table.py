@@ -1,6 +1,7 @@
 """Each algorithm is held to its row of the table, and the table in the docs to the one in the code."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -101,6 +102,18 @@ def test_a_search_that_outgrows_its_buffers_gives_the_same_route(name):
         SCRATCH.resize(4)
         cramped = find_path(grid, *ends, algorithm=name)
         assert (cramped.cells.tolist(), cramped.expanded) == (expected.cells.tolist(), expected.expanded)
+
+
+@every_algorithm
+def test_long_searches_on_several_threads_keep_apart(name):
+    grid = Grid.from_array(np.random.default_rng(9).random((150, 140)) > 0.2)
+    queries = grid.sample(48, seed=2).reshape(-1, 2, 2)
+
+    def cells(ends):
+        return find_path(grid, *ends, algorithm=name).cells.tolist()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(cells, queries)) == list(map(cells, queries))
 
 
 @every_algorithm
