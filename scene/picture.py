@@ -38,7 +38,8 @@ class Plan:
         return (shares * (1, -1) + (0, 1)).clip(-1000, 1000) * self.pixels
 
     def line(self, points: Any, color: str, width: float) -> None:
-        self.pen.line(self.place(points).ravel().tolist(), color, round(width * _FINE), "curve")
+        if len(points) > 1:
+            self.pen.line(self.place(points).ravel().tolist(), color, round(width * _FINE), "curve")
 
     def ends(self, player: Any, target: Any) -> None:
         for point, color in ((player, PLAYER), (target, TARGET)):
@@ -53,7 +54,7 @@ class Plan:
             self._fill_tiles(item.tiles, item._pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
             return
         points, faces = item._solid.triangles()
-        corners, heights = self.place(points)[faces], points[faces, 1].mean(axis=1)
+        corners, heights = self.place(points)[faces], points[faces, 1].max(axis=1)
         levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
         is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
         triangles, channels = corners.reshape(-1, 6), np.array(ImageColor.getrgb(color)[:3])
@@ -89,8 +90,9 @@ def plan_of(level: "Scene") -> Plan:
         margin = max((high - low).max() / 25, 1.0)
         corner, size = low - margin, high - low + 2 * margin
     plan, owners = Plan(corner, size, _PAPER), level._owners
-    mask, ground = ({folded(layer) for layer in layers or ()} for layers in (settings.unwalkable, settings.ground))
-    for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.bounds[4])):
+    masks = (settings.unwalkable, settings.ground, settings.costs)
+    mask, ground, costly = ({folded(layer) for layer in layers or ()} for layers in masks)
+    for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.layer in costly, solid.bounds[4])):
         usual = GROUND if solid.layer in ground else OBSTACLE if solid.layer in mask else SCENERY
         plan.fill(owners[solid], owners[solid].color or usual)
     plan.ends(level.player, level.target)

@@ -42,11 +42,13 @@ class Drawing:
         self.scale: Scale | None = None
         self.is_compact = False  # For a small panel: only marked cells are in the legend, and routes are bands.
         self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
+        self.also_framed: list[Floats] = []  # Points that other panels need in view.
         self._status: str | None = None
         self._entries: dict[str, Sequence[Entry]] = {}
         self._coloring: Coloring | None = None
         self._marks: dict[str, tuple[Bools | Indices, Entry]] = {}
         self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
+        self._end_states: dict[str, object] = {}
         self._tints: dict[str, dict[SceneObject, str]] = {}
         self._surface: Part | None = None
         self._scenery: Scenery | None = None
@@ -111,23 +113,24 @@ class Drawing:
 
     def set_ends(self, player: ArrayLike | None, target: ArrayLike | None) -> None:
         """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them."""
-        self._ends, self._entries["ends"] = (player, target), []
+        self._ends, unit, entries = (player, target), self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
-            feet, unit = self.feet([] if where is None else where), self.unit
-            if self.replay is None:
-                self.put(name, blocks(feet, 0.96 * unit, 1.8 * unit, color))
-            else:  # A block would hide the cell's numbers, so it becomes a rim.
-                self.put(name, rim(feet, unit, color))
-            far = self.grid is not None and max(self.grid.shape) > _FAR
-            self.put(f"{name} dot", dots(feet + np.array([0, 1.8 * unit, 0]), color, 13) if far else None)
-            self._entries["ends"] = [*self._entries["ends"], *([Entry(color, name)] if len(feet) else [])]
+            feet = self.feet([] if where is None else where)
+            entries += [Entry(color, name)] * bool(len(feet))
+            state = (feet.tolist(), unit, self.replay is None, self._is_far)
+            if self._end_states.get(name) != state:
+                self._end_states[name] = state
+                # In a replay a block would hide the cell's numbers.
+                self.put(name, rim(feet, unit, color) if self.replay else blocks(feet, 0.96 * unit, 1.8 * unit, color))
+                heads = feet + np.array([0, 0 if self.replay else 1.8 * unit, 0])
+                self.put(f"{name} dot", dots(heads, color, 13) if self._is_far else None)
+        self._entries["ends"] = entries
 
     def set_agents(self, positions: ArrayLike) -> None:
         """Draw a purple block at each of (n, 3) positions."""
         feet = self.feet(positions)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
-        far = self.grid is not None and max(self.grid.shape) > _FAR
-        self.put("agent dots", dots(feet, palette.AGENT, 7) if far else None)
+        self.put("agent dots", dots(feet, palette.AGENT, 7) if self._is_far else None)
         self._entries["agents"] = [Entry(palette.AGENT, "agent")] if len(feet) else []
 
     def set_replay(self, route: Route | None, step: int | None = None) -> None:
@@ -198,9 +201,9 @@ class Drawing:
         ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
         if self.grid is None:
             slab = [self.parts["slab"].points] if "slab" in self.parts else []
-            return views.scene_extent(self.scene or Scene(), [*ends, *slab])
+            return views.scene_extent(self.scene or Scene(), [*ends, *slab, *self.also_framed])
         searched = None if self.replay is None else self.replay.trace.cells
-        return views.grid_extent(self.grid, ends, searched)
+        return np.vstack([views.grid_extent(self.grid, ends, searched), *self.also_framed])
 
     def angles(self) -> tuple[float, float]:
         """From where this is best seen."""
@@ -220,6 +223,10 @@ class Drawing:
         for which, entry in self._marks.values():
             coloring.texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
         return coloring
+
+    @property
+    def _is_far(self) -> bool:
+        return self.grid is not None and max(self.grid.shape) > _FAR
 
     def _casting(self, level: Scene) -> Casting:
         settings = (self.grid or level).settings

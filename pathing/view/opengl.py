@@ -1,24 +1,27 @@
 """Finding out whether VTK can draw here, before it crashes the process by trying."""
 
 import os
+import re
 import subprocess
 import sys
 from functools import cache
 
 _PROBE = (
     "import vtkmodules.vtkRenderingOpenGL2; from vtkmodules.vtkRenderingCore import vtkRenderWindow as W; "
-    "w = W(); w.SetOffScreenRendering(1); w.Render(); print(w.GetClassName())"
+    "w = W(); w.SetOffScreenRendering(1); w.Render(); print(w.ReportCapabilities(), w.GetClassName())"
 )
 _SCREENLESS = ("vtkEGLRenderWindow", "vtkOSOpenGLRenderWindow")
 _INSTALL_MESA = "install Mesa (Debian, Ubuntu: `sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri`)"
 
 
-@cache
 def window_class() -> str | None:
     """The kind of window that VTK makes here, or None if it can make none."""
-    probe = subprocess.run([sys.executable, "-P", "-c", _PROBE], capture_output=True, text=True, errors="replace")
-    words = probe.stdout.split()
-    return words[-1] if probe.returncode == 0 and words else None
+    return next(reversed(_probe().split()), None)
+
+
+def is_software() -> bool:
+    """Whether the processor draws, as on a virtual machine."""
+    return re.search("llvmpipe|softpipe|swiftshader|software r", _probe(), re.IGNORECASE) is not None
 
 
 def has_display() -> bool:
@@ -35,3 +38,9 @@ def require_opengl() -> None:
     if not has_display():
         # Or VTK would try X first, and print a warning.
         os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", str(window_class()))
+
+
+@cache
+def _probe() -> str:
+    probe = subprocess.run([sys.executable, "-P", "-c", _PROBE], capture_output=True, text=True, errors="replace")
+    return probe.stdout if probe.returncode == 0 else ""

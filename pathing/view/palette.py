@@ -20,7 +20,7 @@ MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have n
 CHEAP, DEAR = "#f3f4f6", "#8d8579"
 CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
 OPENED, SHUT, EDITED, REMEDIES = "#06d6e8", "#e11d74", "#f9a8d4", ("#047857", "#9333ea")
-AXES = ("#dc2626", "#16a34a", "#2563eb")
+AXES = ("#b91c1c", "#15803d", "#1e40af")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")
 REGIONS = ("#c9cdd4", "#f6b26b", "#c3a6f0", "#f49ac1", "#7fd6e0", "#efe08a", "#c99a8a", "#9fb4f5")

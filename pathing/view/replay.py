@@ -31,6 +31,7 @@ class Replay:
             raise ValueError("this route has no trace to replay; find it with trace=True")
         self.route, self.trace = route, route.trace
         self.closings = np.flatnonzero(self.trace.closed)
+        self.highest = route._grid.height[tuple(self.trace.cells.T)].max(initial=-np.inf)
         self.steps = len(self.closings)
         self.numbers = self.trace.cells @ np.array([route._grid.shape[1], 1])  # Each event's cell, as one number.
 

@@ -16,7 +16,7 @@ from pathing.view import notebook, opengl, web
 from pathing.view.coloring import checked_coloring
 from pathing.view.drawing import Drawing
 from pathing.view.panels import size_for
-from pathing.view.things import draw, flattened, panels_of
+from pathing.view.things import draw_panels, flattened, panels_of
 from scene import Scene
 from scene import picture as scene_pictures
 from scene.errors import listing
@@ -29,6 +29,7 @@ FilePath = str | os.PathLike[str]
 Panels = Sequence[Sequence[Any]]
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+_MOST_PANELS = 16
 _NOTEBOOK_SHARE = 0.65  # Of a screenshot's size.
 
 
@@ -113,13 +114,15 @@ def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> t
         raise ValueError("there is nothing to draw: give a scene, a grid or a route")
     if step is not None and operator.index(step) < 0:
         raise ValueError(f"step must be 0 or more, not {step}")
-    return panels_of(drawn), {"color_by": checked_coloring(color_by), "step": step}
+    panels = panels_of(drawn)
+    if len(panels) > _MOST_PANELS:
+        raise ValueError(f"these things need {len(panels)} panels, and one picture holds at most {_MOST_PANELS}")
+    return panels, {"color_by": checked_coloring(color_by), "step": step}
 
 
 def _drawings(panels: Panels, options: dict[str, Any]) -> list[Drawing]:
     drawings = [Drawing() for _ in panels]
-    for drawing, things in zip(drawings, panels, strict=True):
-        draw(drawing, things, **options)
+    draw_panels(drawings, panels, **options)
     return drawings
 
 

@@ -10,14 +10,18 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
-from pathing.view import camera, cards, cells, palette
+from pathing.grid import Grid
+from pathing.view import camera, cards, cells, opengl, palette
 from pathing.view.actors import CardActor, PartActor, mirrored
 from pathing.view.coloring import Entry
 from pathing.view.drawing import Drawing
 from pathing.view.labels import label_parts
 from pathing.view.panels import size_for
 from pathing.view.parts import Part
+from pathing.view.replay import ROOM_FOR_ARROW
 from scene.frozen import Floats
+
+_SAMPLES = 4
 
 
 def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None = None, **options: Any) -> pv.Plotter:
@@ -25,7 +29,7 @@ def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None 
     plotter = pv.Plotter(off_screen=off_screen, window_size=list(size or size_for(1)), title="unwalk", **options)
     plotter.enable_terrain_style(mouse_wheel_zooms=True, shift_pans=True)
     plotter.clear_events_for_key("v")  # It would turn Z up.
-    plotter.renderer.GetRenderWindow().SetMultiSamples(4)
+    plotter.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES)
     return plotter
 
 
@@ -67,6 +71,12 @@ class Stage(Drawing):
         window.SetNumberOfLayers(max(window.GetNumberOfLayers(), 2))
         window.AddRenderer(self.overlay)
         self.renderer.AddObserver("StartEvent", self._before_render)
+
+    def set_grid(self, grid: Grid) -> None:
+        super().set_grid(grid)
+        if not self.plotter.off_screen and opengl.is_software():
+            # There, smooth edges more than double the time of a frame, which a large level cannot spare.
+            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cells.has_cubes(grid) else 0)
 
     def put(self, name: str, part: Part | None, *entries: Entry) -> None:
         super().put(name, part, *entries)
@@ -170,11 +180,13 @@ class Stage(Drawing):
             return
         self._labelled = state
         parts: tuple[Part | None, Part | None] = (None, None)
-        if replay is not None:
+        near_pixels = self.unit * size[1] / (2 * math.tan(math.radians(lens.GetViewAngle() / 2)))  # At one metre.
+        # From high over a large search no cell has room, and going through them all would slow the orbit.
+        if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
             events = replay.events_at(self.step)
             middles = cells.tops(replay.route._grid, replay.trace.cells[events])
             depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
-            pixels = self.unit * size[1] / (2 * depth * math.tan(math.radians(lens.GetViewAngle() / 2)))
+            pixels = near_pixels / depth
             off_center = np.abs(self.to_pixels(middles) - self.renderer.GetCenter()) - pixels[:, None]
             seen = (depth > 1e-9) & (off_center < np.divide(size, 2)).all(axis=1)
             quarter = round(math.atan2(axes[0, 2], axes[0, 0]) / (math.pi / 2)) * math.pi / 2

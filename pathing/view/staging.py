@@ -10,7 +10,7 @@ from PIL import Image
 from pathing.view import opengl
 from pathing.view.panels import columns_for, size_for
 from pathing.view.stage import Stage, new_plotter
-from pathing.view.things import draw
+from pathing.view.things import draw_panels
 
 if TYPE_CHECKING:
     import pyvista
@@ -36,11 +36,9 @@ def staged(
             plotter.subplot(*divmod(position, columns))
             stage = Stage(plotter, zoom=zoom if count < 4 else 0.85 * zoom)
             stage.has_compass = position == 0
-            if position < count:
-                draw(stage, panels[position], **options)
-            else:
-                stage.set_status("")
+            stage.set_status(None if position < count else "")
             stages.append(stage)
+        draw_panels(stages[:count], panels, **options)
     except BaseException:
         plotter.close()
         raise

@@ -87,5 +87,12 @@ def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None
         raise ValueError("color_by colours a grid's cells, so it needs a grid: see build_grid")
 
 
+def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **options: Any) -> None:
+    """Draw each panel. They share the first one's camera, which must therefore hold them all."""
+    for drawing, things in zip(drawings, panels, strict=True):
+        draw(drawing, things, **options)
+    drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
+
+
 def _grid_of(thing: Any) -> Grid | None:
     return thing if isinstance(thing, Grid) else getattr(thing, "_grid", None)

@@ -52,6 +52,7 @@ def page(drawings: Sequence[Drawing]) -> str:
         "columns": columns_for(len(drawings)),
         "extent": (first.extent() - origin).tolist(),
         "angles": {"home": first.angles(), "top": camera.TOP},
+        "focus": {"home": [0, 0, 0], "top": (first.framing(camera.TOP, _ASPECT).focus - origin).tolist()},
         "viewAngle": camera.VIEW_ANGLE,
         "fill": first.fill,
         "colors": {name: getattr(palette, name.upper()) for name in ("sky", "horizon", "ink", "ramp", "axes")},
@@ -88,7 +89,6 @@ def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
 
 
 def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
-    textured = part.texture is not None and part.uv is not None
     return {
         "points": store.add(part.points - origin, "<f4"),
         "cells": store.add(part.cells, "<u4"),
@@ -96,7 +96,7 @@ def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
         "colors": store.add(np.insert(part.colors, 3, 255, axis=1), "u1"),
         "uv": None if part.uv is None else store.add(part.uv, "<f4"),
         "texture": None if part.texture is None else store.add(part.texture.ravel(), "=u4"),
-        "shape": part.texture.shape if textured and part.texture is not None else (1, 1),
+        "shape": (1, 1) if part.texture is None else part.texture.shape,
         **{name: getattr(part, name) for name in ("opacity", "width", "on_top", "ruled")},
     }
 

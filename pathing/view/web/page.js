@@ -65,7 +65,7 @@ function axes() {
 
 function frame(aspect) {
   [view.azimuth, view.elevation] = data.angles[view.framed];
-  view.focus = view.framed === "home" ? [0, 0, 0] : data.extent[0].map((low, axis) => (low + data.extent[7][axis]) / 2);
+  view.focus = data.focus[view.framed];
   const [right, up, back] = axes();
   const needs = data.extent.map((point) => along(point, view.focus, -1)).map((point) => {
     const reach = Math.max(Math.abs(dot(point, right)) / aspect / data.fill[0], Math.abs(dot(point, up)) / data.fill[1]);

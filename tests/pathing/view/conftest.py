@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from pathing import build_grid, find_path, load_scene
+from tests.support.pictures import Camera
+
+_QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+
+
+@pytest.fixture(scope="session")
+def tutorial():
+    """The sample's scene, grid and route."""
+    level = load_scene("tutorial")
+    grid = build_grid(level)
+    return level, grid, find_path(grid, level.player, level.target)
+
+
+@pytest.fixture
+def look():
+    """Makes cameras, and closes them afterwards."""
+    cameras = []
+
+    def make(*things, **options):
+        cameras.append(Camera(*things, **options))
+        return cameras[-1]
+
+    yield make
+    for camera in cameras:
+        camera.stage.plotter.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("no Chromium on PATH")
+    with api.sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=program, args=[*_QUIET.split(), "--enable-unsafe-swiftshader"]
+        )
+        yield chromium
+        chromium.close()
