@@ -20,6 +20,7 @@ SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
 OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
 
 _LONGER_SIDE, _FINE = 360, 2  # Pixels, and how many times finer it is drawn, as Pillow's edges are jagged.
+_COMMONEST = 60
 _SHADES, _MOST_OUTLINED, _PAPER = 12, 1000, "#e6e9ee"
 
 
@@ -99,14 +100,44 @@ def plan_of(level: "Scene") -> Plan:
     return plan
 
 
-def indexed(image: Image.Image) -> Image.Image:
-    """The picture in 255 colours, keeping small patches, such as a legend's, true."""
-    return image.convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+class Reducer:
+    """Takes pictures like a sample down to 255 colours.
+
+    Pillow's own methods either band a gradient or lose a legend's small patches, so this has the commonest colours
+    exactly, and spreads the rest over all that there are.
+    """
+
+    def __init__(self, sample: Image.Image) -> None:
+        rest = sample.convert("RGB").quantize(255 - _COMMONEST, Image.Quantize.MAXCOVERAGE, kmeans=1000)
+        codes, counts = np.unique(_codes(sample), return_counts=True)
+        codes = codes[np.argsort(-counts, kind="stable")]
+        _, distinct = np.unique(codes & 0xFEFCFC, return_index=True)  # Or a gradient would take every place.
+        commonest = _channels(codes[np.sort(distinct)[:_COMMONEST]])
+        self._colors = np.vstack([commonest, np.reshape(rest.getpalette() or [], (-1, 3))[: 255 - _COMMONEST]])
+        self._slots = np.zeros(1 << 24, np.uint8)  # For each colour met so far, 1 more than its place.
+
+    def __call__(self, image: Image.Image) -> Image.Image:
+        codes = _codes(image)
+        new, colors = np.unique(codes[self._slots[codes] == 0]), self._colors.astype(np.float32)
+        for some in np.array_split(new, len(new) // 20_000 + 1):
+            distances = (colors**2).sum(axis=1) - 2 * _channels(some).astype(np.float32) @ colors.T
+            self._slots[some] = distances.argmin(axis=1) + 1
+        reduced = Image.fromarray(self._slots[codes] - 1)
+        reduced.putpalette(self._colors.astype(np.uint8).tobytes())
+        return reduced
+
+
+def _codes(image: Image.Image) -> Any:
+    return np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF
+
+
+def _channels(codes: Any) -> Any:
+    return (codes[:, None] >> np.array([0, 8, 16])) & 255
 
 
 def small_png(image: Image.Image) -> bytes:
     file = io.BytesIO()
-    indexed(image).save(file, "PNG", optimize=True)
+    Reducer(image)(image).save(file, "PNG", optimize=True)
     return file.getvalue()
 
 

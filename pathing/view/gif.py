@@ -8,7 +8,7 @@ from PIL import Image
 
 from scene.files import replacing
 from scene.frozen import Bytes
-from scene.picture import indexed
+from scene.picture import Reducer
 
 
 def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: float = 20, hold: float = 1.0) -> None:
@@ -22,9 +22,9 @@ def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: flo
         raise ValueError(f"the frames differ in size: {sorted(sizes)}")
     # One palette for all, so that what stays still neither flickers nor is stored again.
     samples = [np.asarray(images[at]) for at in np.unique(np.linspace(0, len(images) - 1, 6).round().astype(int))]
-    colors = indexed(Image.fromarray(np.vstack(samples)))
+    reduced = Reducer(Image.fromarray(np.vstack(samples)))
     for at, image in enumerate(images):
-        images[at] = image.quantize(palette=colors, dither=Image.Dither.NONE)
+        images[at] = reduced(image)
     # A GIF counts in hundredths of a second, so the rounding is spread over the frames.
     durations = 10 * np.diff(np.rint(np.arange(len(images) + 1) * 100 / fps)).astype(int)
     durations[-1] += round(hold * 1000)

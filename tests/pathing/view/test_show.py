@@ -73,7 +73,9 @@ def test_plot_can_be_added_to(tutorial):
 
     plotter = plot(*tutorial)
     plotter.off_screen = True
-    plotter.add_mesh(pyvista.Sphere(radius=2, center=(12, 2, 12)), color="magenta", lighting=False)  # At the scene's z = -12.
+    plotter.add_mesh(
+        pyvista.Sphere(radius=2, center=(12, 2, 12)), color="magenta", lighting=False
+    )  # At the scene's z = -12.
     column, row = middle_of(plotter.screenshot(window_size=(480, 300)), "magenta")
     plotter.close()
     assert column > 300 and row > 180

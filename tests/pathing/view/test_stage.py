@@ -179,8 +179,8 @@ def test_numbers_give_way_as_cells_shrink(look):
     digits = [sum(len(str(value)) for value in values) for values in ([*g, *h, *(g + h)], g + h)]
     assert near(camera.pixels[60:-40, 100:-100], palette.INK, 50).sum() > 200
     seen = []
-    for factor in (1, 0.3, 0.55, 0.3):
-        stage.plotter.camera.zoom(factor)
+    for factor in (1, 0.35, 0.5, 0.3):
+        stage.plotter.camera.Dolly(factor)
         camera.shoot()
         seen.append(
             (len(stage.parts["scores"].cells) // 2 if "scores" in stage.parts else 0, "parent arrows" in stage.parts)

@@ -1,0 +1,29 @@
+"""Draw the pictures of viewer.md. Run it from the repository's root: python -m docs.make_viewer_pictures"""
+
+from pathlib import Path
+from typing import Any
+
+from pathing import build_grid, compare, diff, find_path, load_scene
+from pathing.view.staging import photograph
+from pathing.view.things import panels_of
+from scene.picture import small_png
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def save(name: str, thing: Any, size: tuple[int, int] = (1024, 640), **options: Any) -> None:
+    (IMAGES / f"viewer-{name}.png").write_bytes(small_png(photograph(panels_of([thing]), size=size, **options)))
+
+
+def main() -> None:
+    level = load_scene("tutorial")
+    grid = build_grid(level)
+    save("route", find_path(grid, "player", "target"))
+    save("height", find_path(build_grid(load_scene("hills")), "player", "target"), color_by="height")
+    save("compare", compare(grid, "player", "target"), (1080, 720), zoom=0.9)
+    save("diff", diff(level, level.update("Pillar", position=[-8, 1, 0]).remove("Crate")))
+    save("replay", find_path(grid, (3, 9), (9, 14), algorithm="astar", trace=True), (1024, 720), step=24)
+
+
+if __name__ == "__main__":
+    main()
