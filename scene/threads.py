@@ -11,6 +11,7 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_WORKER = "unwalk-worker-"
 _CHUNK_SECONDS, _LARGEST_CHUNK = 0.002, 256
 
 
@@ -20,12 +21,13 @@ def core_count() -> int:
 
 
 def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """Return `work(job)` for each job, in order. `work` must not call this again.
+    """Return `work(job)` for each job, in order.
 
     Keep each job short: on Ctrl-C the waiting ones are dropped, but those under way run to their end.
     """
     cores = core_count()
-    if len(jobs) < 2 or cores < 2:
+    # A worker that waited for other workers could wait for ever, so it does such work itself.
+    if len(jobs) < 2 or cores < 2 or threading.current_thread().name.startswith(_WORKER):
         return [work(job) for job in jobs]
     return list(_pool(cores, os.getpid()).map(work, jobs))
 
@@ -70,4 +72,4 @@ def in_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
 @cache
 def _pool(cores: int, process: int) -> ThreadPoolExecutor:
     """Threads outlive a call so that their search scratch does. A forked process needs its own."""
-    return ThreadPoolExecutor(cores, thread_name_prefix=f"unwalk-{process}")
+    return ThreadPoolExecutor(cores, thread_name_prefix=f"{_WORKER}{process}")

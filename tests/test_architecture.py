@@ -56,7 +56,9 @@ def test_modules_load_without_a_cycle():
 
 
 def test_only_the_viewer_imports_pyvista():
-    drawers = [n for n, tree in SOURCES.items() if any(m.startswith(("pyvista", "vtk")) for m in imported(tree, eager=False))]
+    drawers = [
+        n for n, tree in SOURCES.items() if any(m.startswith(("pyvista", "vtk")) for m in imported(tree, eager=False))
+    ]
     assert drawers
     assert all(name.startswith("pathing.view.") for name in drawers)
 

@@ -85,3 +85,14 @@ def test_ctrl_c_drops_the_work_that_is_waiting(spread):
         spread(work, 500)
     threads.on_all_cores(time.sleep, [0.05] * threads.core_count())  # Waits its turn behind anything left.
     assert len(begun) < 250
+
+
+def test_work_on_all_cores_may_spread_work_of_its_own():
+    assert threads.on_all_cores(lambda n: sum(threads.on_all_cores(abs, range(-n, 0))), range(6)) == [
+        0,
+        1,
+        3,
+        6,
+        10,
+        15,
+    ]
