@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from pathing.view import palette
 from pathing.view.coloring import Entry, Scale
-from pathing.view.fonts import font_for
+from pathing.view.lettering import length_of, shortened, wrapped, write
 from scene.frozen import Floats
 
 # In pixels at a zoom of 1.
@@ -18,15 +18,15 @@ _MOST_LINES, _WIDEST_ENTRY = 12, 300
 def text_card(title: str, text: str, widest: int, zoom: float) -> Image.Image | None:
     """Lines of text under a title, wrapped to `widest` pixels."""
     size, pad, step = (round(length * zoom) for length in (_TEXT, _PADDING, _LINE))
-    lines = [(line, True) for line in _wrapped(title, size, widest - 2 * pad) if title]
-    lines += [(line, False) for row in text.splitlines() for line in _wrapped(row, size, widest - 2 * pad)]
+    lines = [(line, True) for line in wrapped(title, size, widest - 2 * pad) if title]
+    lines += [(line, False) for row in text.splitlines() for line in wrapped(row, size, widest - 2 * pad)]
     if not lines:
         return None
     if len(lines) > 3 * _MOST_LINES:
         lines[3 * _MOST_LINES - 1 :] = [("…", False)]
-    card, pen = _card(max(_length(line, size) for line, _ in lines) + 2 * pad, step * len(lines) + pad, zoom)
+    card, pen = _card(max(length_of(line, size) for line, _ in lines) + 2 * pad, step * len(lines) + pad, zoom)
     for row, (line, bold) in enumerate(lines):
-        _write(pen, (pad, pad / 2 + step * (row + 0.5)), line, size, stroke_width=0.35 * zoom * bold)
+        write(pen, (pad, pad / 2 + step * (row + 0.5)), line, size, stroke_width=0.35 * zoom * bold)
     return card
 
 
@@ -34,22 +34,22 @@ def legend_card(entries: Sequence[Entry], scale: Scale | None, zoom: float) -> I
     if not entries and scale is None:
         return None
     size, pad, step, swatch, bar = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE - 1, _SWATCH, _BAR))
-    texts = [_shortened(entry.text, size, _WIDEST_ENTRY * zoom) for entry in entries]
-    widths = [swatch + pad * 0.8 + _length(text, size) for text in texts]
-    widths += [bar, _length(scale.title, size), _length(f"{scale.low}  {scale.high}", size)] if scale else []
+    texts = [shortened(entry.text, size, _WIDEST_ENTRY * zoom) for entry in entries]
+    widths = [swatch + pad * 0.8 + length_of(text, size) for text in texts]
+    widths += [bar, length_of(scale.title, size), length_of(f"{scale.low}  {scale.high}", size)] if scale else []
     inner = round(max(widths))
     card, pen = _card(inner + 2 * pad, step * (len(entries) + 2.7 * bool(scale)) + pad, zoom)
     y = (pad + step) / 2
     for entry, text in zip(entries, texts, strict=True):
         pen.rounded_rectangle((pad, y - swatch / 2, pad + swatch, y + swatch / 2), 3 * zoom, entry.color)
-        _write(pen, (pad * 1.8 + swatch, y), text, size)
+        write(pen, (pad * 1.8 + swatch, y), text, size)
         y += step
     if scale:
-        _write(pen, (pad, y), scale.title, size)
+        write(pen, (pad, y), scale.title, size)
         colors = np.tile(palette.ramp(np.linspace(0, 1, inner)), (swatch, 1, 1))
         card.paste(Image.fromarray(colors), (pad, round(y + step * 0.55)))
-        _write(pen, (pad, y + 1.7 * step), scale.low, size)
-        _write(pen, (pad + inner, y + 1.7 * step), scale.high, size, anchor="rm")
+        write(pen, (pad, y + 1.7 * step), scale.low, size)
+        write(pen, (pad + inner, y + 1.7 * step), scale.high, size, anchor="rm")
     return card
 
 
@@ -63,7 +63,7 @@ def compass(axes: Floats, zoom: float) -> Image.Image:
         tip, color = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis], palette.AXES[axis]
         pen.line([half, half, *tip], color, round(4 * zoom))
         pen.ellipse([*(tip - 16 * zoom), *(tip + 16 * zoom)], color)
-        _write(pen, tuple(tip), "XYZ"[axis], round(21 * zoom), anchor="mm", fill="white")
+        write(pen, tuple(tip), "XYZ"[axis], round(21 * zoom), anchor="mm", fill="white")
     return card.reduce(2)
 
 
@@ -72,30 +72,3 @@ def _card(width: float, height: float, zoom: float) -> tuple[Image.Image, ImageD
     pen = ImageDraw.Draw(card)
     pen.rounded_rectangle((0, 0, card.width - 1, card.height - 1), 7 * zoom, (255, 255, 255, 222))
     return card, pen
-
-
-def _write(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, size: int, **style: object) -> None:
-    font, shown = font_for(text, size)
-    pen.text(at, shown, font=font, **{"fill": palette.INK, "anchor": "lm", **style})  # type: ignore[arg-type]
-
-
-def _length(text: str, size: int) -> float:
-    font, shown = font_for(text, size)
-    return font.getlength(shown)
-
-
-def _wrapped(text: str, size: int, widest: float) -> list[str]:
-    lines, text = [], text[:1000]
-    while len(text) > 1 and (length := _length(text, size)) > widest:
-        cut = max(int(len(text) * widest / length), 1)
-        while cut > 1 and _length(text[:cut], size) > widest:
-            cut -= 1
-        cut = space if (space := text.rfind(" ", 0, cut + 1)) > cut // 2 else cut
-        lines.append(text[:cut].rstrip(" ·"))
-        text = text[cut:].lstrip(" ·")
-    return [*lines, text]
-
-
-def _shortened(text: str, size: int, widest: float) -> str:
-    first, *rest = _wrapped(text, size, widest)
-    return first + "…" * bool(rest)

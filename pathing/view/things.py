@@ -74,6 +74,7 @@ def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None
         drawing.set_scene(scenes[0])
     if drawing.scene:
         drawing.set_ends(drawing.scene.player, drawing.scene.target)
+        drawing.set_agents([agent.position for agent in drawing.scene.agents])
     if routes:
         searches.draw_routes(drawing, routes)
     for thing in things:

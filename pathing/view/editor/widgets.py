@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw
 
 from pathing.view import palette
-from pathing.view.cards import _length, _shortened, _wrapped, _write
+from pathing.view.lettering import length_of, shortened, wrapped, write
 
 # In pixels at a zoom of 1.
 _TEXT, _BUTTON, _PADDING, _INSET, _ICON, _GAP, _TRACK = 13, 30, 5, 9, 12, 11, 300
@@ -88,9 +88,7 @@ def menu(controls: tuple[Control, ...], hot: str, zoom: float) -> Widget:
 
 @lru_cache(maxsize=4)
 def message(text: str, is_error: bool, room: int, zoom: float) -> Widget:
-    lines = [line for row in text.splitlines() for line in _wrapped(row, _TEXT, max(min(room / zoom, 900) - 32, 60))][
-        :8
-    ]
+    lines = [line for row in text.splitlines() for line in wrapped(row, _TEXT, max(min(room / zoom, 900) - 32, 60))][:8]
     sheet = _Sheet(max(map(_measure, lines)) + 28, 20 * len(lines) + 14, zoom, _ERROR if is_error else palette.INK)
     for number, line in enumerate(lines):
         sheet.write(14, 17 + 20 * number, line, "white")
@@ -117,12 +115,12 @@ def help_sheet(sections: tuple[tuple[str, tuple[tuple[str, str], ...]], ...], zo
 
 def short(text: str) -> str:
     """A user's name for something, cut to fit on a button."""
-    return _shortened(text, _TEXT, 220)
+    return shortened(text, _TEXT, 220)
 
 
 @lru_cache(maxsize=256)
 def _measure(text: str) -> float:
-    return _length(text, _TEXT * _FINE) / _FINE
+    return length_of(text, _TEXT * _FINE) / _FINE
 
 
 def _width(control: Control) -> float:
@@ -148,7 +146,7 @@ class _Sheet:
         self._pen.rounded_rectangle([round(edge * self._scale) for edge in box], radius * self._scale, color)
 
     def write(self, x: float, y: float, text: str, color: str, size: int = _TEXT) -> None:
-        _write(self._pen, (x * self._scale, y * self._scale), text, round(size * self._scale), fill=color)
+        write(self._pen, (x * self._scale, y * self._scale), text, round(size * self._scale), fill=color)
 
     def control(self, control: Control, box: Box, hot: str) -> None:
         left, top, right, bottom = box

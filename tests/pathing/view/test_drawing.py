@@ -30,6 +30,11 @@ def test_each_thing_brings_what_it_stands_on(tutorial):
     assert {"scenery still solid", "player", "target"} <= level < grid < route == set(drawing_of(*tutorial).parts)
 
 
+def test_agents_are_drawn_where_they_start():
+    points = drawing_of(Scene(agents=[{"name": "Guard", "position": [4, 0, -2]}])).parts["agents"].points
+    assert points.mean(axis=0)[::2] == pytest.approx([4, -2])
+
+
 def test_a_million_cells_are_a_few_triangles():
     walls = np.random.default_rng(0).random((1024, 1024)) < 0.02
     level = Scene([SceneObject("Walls", layer="UnWalk", tiles=walls)])

@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from pathing import Scene, plot, show
-from pathing.view import opengl, palette
+from pathing.view import notebook, opengl, palette
 from pathing.view.gif import write_gif
 from tests.support import ROOT
 from tests.support.pictures import middle_of, pixels_of, require_opengl
@@ -73,12 +74,20 @@ def test_plot_can_be_added_to(tutorial):
 
     plotter = plot(*tutorial)
     plotter.off_screen = True
-    plotter.add_mesh(
-        pyvista.Sphere(radius=2, center=(12, 2, 12)), color="magenta", lighting=False
-    )  # At the scene's z = -12.
+    ball = pyvista.Sphere(radius=2, center=(12, 2, 12))  # At the scene's z = -12.
+    plotter.add_mesh(ball, color="magenta", lighting=False)
     column, row = middle_of(plotter.screenshot(window_size=(480, 300)), "magenta")
     plotter.close()
     assert column > 300 and row > 180
+
+
+def test_in_a_notebook_plot_switches_off_the_download_of_vtk(monkeypatch):
+    require_opengl()
+    monkeypatch.setattr(notebook, "in_notebook", lambda: True)
+    monkeypatch.setenv("VTK_WASM_DIR_OVERRIDE", "")  # So that it is put back afterwards.
+    monkeypatch.delenv("VTK_WASM_DIR_OVERRIDE")
+    plot(Scene()).close()
+    assert not list(Path(os.environ["VTK_WASM_DIR_OVERRIDE"]).iterdir())
 
 
 def test_bad_requests_are_named_and_leave_no_file(tutorial, tmp_path):
