@@ -10,24 +10,26 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pathing import build_grid, load_scene
+from pathing.view.editor.films import BACKDROP
 from pathing.view.editor.state import Editor
 from pathing.view.editor.window import Window
 from pathing.view.gif import write_gif
 from pathing.view.stage import new_plotter
+from pathing.view.opengl import require_opengl
 from scene.frozen import Bytes, Floats
 
 IMAGES = Path(__file__).parent / "images"
 ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.6), (9.8, 18.4), (7, 12.2), (12.4, 12.2)]) * 1.25
 
 # Each stroke is whether the button is down, its length in frames, and the scene points that the mouse passes.
-TARGET, WALL = (12.5, 1.5, 12.5), (-5.5, 1.5, -6)
+TARGET, REST, WALL = (12.5, 1.5, 12.5), (3.5, 1.5, 0.5), (-5.5, 1.5, -6)
 STROKES = [
-    (False, 6, [(5, 0, -1), TARGET]),
-    (True, 34, [TARGET, (13.5, 1.5, 5), (12.5, 1.5, -2.5), (5.5, 1.5, -1.5), (1.5, 1.5, 6.5)]),
-    (False, 7, [(1.5, 1.5, 6.5), WALL]),
-    (True, 30, [WALL, (-8.5, 1.5, -4.5), (-9.5, 1.5, -3), (-7.5, 1.5, -4), WALL]),
-    (False, 7, [WALL, (1.5, 1.5, 6.5)]),
-    (True, 16, [(1.5, 1.5, 6.5), (7, 1.5, 9), TARGET]),
+    (False, 6, [(7, 1.5, 6), TARGET]),
+    (True, 32, [TARGET, (14, 1.5, 6), (14, 1.5, -0.5), (9, 1.5, -2), REST]),
+    (False, 7, [REST, WALL]),
+    (True, 36, [WALL, (-8.5, 1.5, -5.5), (-9.5, 1.5, -4), (-6, 1.5, -3.5), (-3, 1.5, -5), WALL]),
+    (False, 7, [WALL, REST]),
+    (True, 26, [REST, (0.3, 1.5, 3), (-0.7, 1.5, 7), (2, 1.5, 8.7), (7, 1.5, 9), TARGET]),
 ]
 
 
@@ -49,8 +51,10 @@ def with_pointer(picture: Bytes, pixel: Floats) -> Bytes:
 
 
 def frames() -> Iterator[Bytes]:
-    plotter = new_plotter(off_screen=True, size=(920, 600))
+    require_opengl()
+    plotter = new_plotter(off_screen=True, size=(1000, 620))
     window = Window(Editor(build_grid(load_scene("tutorial"))), plotter, zoom=0.82)
+    window.stage.renderer.set_background(BACKDROP)
     plotter.show(auto_close=False)
     mouse = plotter.iren.interactor
 

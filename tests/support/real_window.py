@@ -1,5 +1,6 @@
 """The real window, in a process of its own on a virtual screen, worked with xdotool's mouse and keyboard."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -112,6 +113,18 @@ class RealWindow:
 
     def color_at(self, x, y, z):
         return self.picture().getpixel(tuple(np.rint(self.pixel(x, y, z)).astype(int).tolist()))[:3]
+
+    def close(self):
+        """Send what a window manager does for the close button, which xdotool cannot without one."""
+        search = ["xdotool", "search", "--onlyvisible", "--name", "unwalk"]
+        window = int(subprocess.check_output(search, env=self.environment))
+        xlib = ctypes.CDLL("libX11.so.6")
+        xlib.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(xlib.XOpenDisplay(self.display.encode()))
+        protocols, delete = (xlib.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = (ctypes.c_long * 24)(33, 0, 0, 0, window, protocols, 32, delete)
+        xlib.XSendEvent(display, ctypes.c_ulong(window), 0, ctypes.c_long(0), client_message)
+        xlib.XCloseDisplay(display)
 
     def ended(self):
         """Wait for the process, and return its exit status and what it wrote to stderr."""

@@ -17,6 +17,7 @@ from pathing.view.things import draw
 from pathing.wording import describe_route
 from scene.frozen import Bytes
 
+BACKDROP = "#dfe8f3"  # A GIF has too few colours for the sky's gradient.
 _FPS, _MOST_FRAMES = 10, 300
 
 
@@ -58,6 +59,7 @@ def _record(
     from pathing.view.stage import Stage, new_plotter
 
     stage = Stage(new_plotter(off_screen=True, size=size))
+    stage.renderer.set_background(BACKDROP)
 
     def frames() -> Iterator[Bytes]:
         for frame in range(count):

@@ -9,7 +9,7 @@ from pathing.view.editor.state import Editor, Notice
 from pathing.view.editor.widgets import Box, Control, Widget
 
 Groups = tuple[tuple[Control, ...], ...]
-_BETWEEN, _COMPASS = 6, 90  # Pixels at a zoom of 1.
+_BETWEEN, _COMPASS = 6, 86  # Pixels at a zoom of 1.
 
 
 class Panel(NamedTuple):
@@ -41,7 +41,8 @@ def panels_for(
     `has_scores` says whether a replay's cells are large enough to show their numbers.
     """
     width, height = size
-    room = round(width - 2 * (cards.MARGIN + _COMPASS * (width > 1100 * zoom)) * zoom)
+    least_left = round((cards.MARGIN + _COMPASS) * zoom)
+    room = round(width - least_left - cards.MARGIN * zoom)
     bars = {
         "tools": _tools(editor),
         "replay": _replay(editor, has_scores),
@@ -55,7 +56,7 @@ def panels_for(
         stack["error"] = widgets.message(f"{editor.load_error}\nThis is the last level that loaded.", True, room, zoom)
     panels, floor = {}, height - round(cards.MARGIN * zoom)
     for name, widget in stack.items():
-        panels[name] = Panel(widget, (width - widget.image.width) // 2, floor - widget.image.height)
+        panels[name] = Panel(widget, max((width - widget.image.width) // 2, least_left), floor - widget.image.height)
         floor = panels[name].top - round(_BETWEEN * zoom)
     opener = f"menu={editor.popup}"
     if editor.popup == "help":

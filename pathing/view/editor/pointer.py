@@ -118,7 +118,8 @@ class Pointer:
             places = [(TARGET, editor.performance.simulation.level.target)]
         else:
             places = [(PLAYER, editor.level.player), (TARGET, editor.level.target)]
-            places += [(Handle("agent", number=n), agent.position) for n, agent in enumerate(editor.level.agents)]
+            agents = () if editor.playhead else editor.level.agents
+            places += [(Handle("agent", number=number), agent.position) for number, agent in enumerate(agents)]
         handles = [handle for handle, place in places if place]
         points = np.array([place for _, place in places if place]).reshape(-1, 3)
         return list(zip(handles, over(grid, grid._layout.to_grid(points)).tolist(), strict=True))

@@ -20,7 +20,7 @@ from pathing.wording import position
 from scene import Scene
 from scene.frozen import Floats
 
-SELECTED, PATROL = "#f59e0b", "#475569"
+SELECTED, PATROL = "#f59e0b", "#7b8798"
 _MOST_RIBBONS = 24
 # Beyond this many cells, recording a search just to answer a hover would be felt.
 _MOST_TRACED = 256 * 256
@@ -44,10 +44,11 @@ class Presenter:
             drawing.set_coloring(editor.color_by)
         if self._is_new("grid", grid):
             drawing.set_grid(grid)
-            drawing.put("patrols", _patrols(drawing, level), Entry(PATROL, "patrol"))
+        if self._is_new("patrols", level, editor.playhead):
+            drawing.put("patrols", None if editor.playhead else _patrols(drawing, level), Entry(PATROL, "patrol"))
         if self._is_new("replay", replayed, replayed is not None and editor.playhead and editor.playhead.step):
             drawing.set_replay(replayed, editor.playhead and editor.playhead.step)
-        if self._is_new("routes", editor.routes, level, simulation, simulation and simulation.time):
+        if self._is_new("routes", editor.routes, level, editor.playhead, simulation, simulation and simulation.time):
             self._draw_routes(simulation)
         selected = level[editor.selected] if editor.selected else None
         if self._is_new("selected", selected):
@@ -70,7 +71,7 @@ class Presenter:
             return
         drawing.put("ways", None)
         drawing.set_routes(editor.routes)
-        drawing.set_agents([agent.position for agent in level.agents])
+        drawing.set_agents([] if editor.playhead else [agent.position for agent in level.agents])
         starts, goals = [[end] if end else [] for end in (level.player, level.target)]
         for query in editor.queries:
             for ends, cell in ((starts, query.start), (goals, query.goal)):
@@ -141,7 +142,7 @@ def _patrols(drawing: Drawing, level: Scene) -> Part | None:
             points, parent = np.array(item.patrol.points), level[item.parent]._pose if item.parent else None
             tracks.append(parent.apply(points) if parent else points)
     lift = np.array([0, 0.03 * drawing.unit, 0])
-    return joined(ribbon(drawing.feet(track) + lift, 0.1 * drawing.unit, PATROL) for track in tracks)
+    return joined(ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, PATROL) for track in tracks)
 
 
 def _outline(grid: Grid, cell: Cell) -> Part:

@@ -73,6 +73,7 @@ class Window:
         self._take("LeaveEvent", self._leave)
         self._take("KeyPressEvent", self._key)
         self._take("CharEvent", lambda: None)
+        self._take("ExitEvent", self._events.TerminateApp)
         self.presenter.update()
         self._frame(self.stage.angles())
         _warm_up(self.pointer)
@@ -111,6 +112,7 @@ class Window:
         if name == "close":
             self._events.TerminateApp()
         elif name in ("top view", "reset view") or bool(self.editor.playhead) != bool(was_replaying):
+            self.pointer.hover(None)
             self.presenter.update()
             self._frame(TOP if name == "top view" else self.stage.angles())
 

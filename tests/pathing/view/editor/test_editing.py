@@ -40,13 +40,13 @@ def test_the_grid_and_the_route_follow_during_a_drag(hands):
 
 def test_ends_and_agents_are_dragged_with_their_patrols():
     hands = Hands(load_scene("doors"))
-    hands.drag((-14.5, -9.5), (-13.37, -8))
-    hands.drag((14.5, 9.5), (12.4, 9.4), snap=True)
-    hands.drag((-15.5, 9.5), (-15.5, 7.5))
-    assert (hands.level.player, hands.level.agents[1].position) == ((-13.37, 0, -8), (-15.5, 0, 7.5))
-    assert hands.level.target_patrol.points == ((12.5, 0, 9.5), (12.5, 0, -9.5))
-    door = edits.moved(hands.level, edits.Handle("object", "East door"), np.array([1, 0, 0]))["East door"]
-    assert door.patrol.points == ((7.5, 0.75, 4), (7.5, 0.75, 0))
+    hands.drag((-14.5, -10.5), (-13.37, -8))
+    hands.drag((12.5, 10.5), (10.4, 10.4), snap=True)
+    hands.drag((14.5, -10.5), (14.5, -7.5))
+    assert (hands.level.player, hands.level.agents[1].position) == ((-13.37, 0, -8), (14.5, 0, -7.5))
+    assert hands.level.target_patrol.points == ((10.5, 0, 10.5), (-11.5, 0, 10.5))
+    door = edits.moved(hands.level, edits.Handle("object", "North door"), np.array([1, 0, 0]))["North door"]
+    assert door.patrol.points == ((5, 0.55, 5.5), (1, 0.55, 5.5))
 
 
 @pytest.mark.parametrize("rotation", [(0, 30, 0), (20, 30, 40)])
@@ -199,7 +199,7 @@ def test_playing_leaves_the_document_alone_and_heeds_edits(hands):
 def test_deleting_an_agents_target_stops_the_play_and_says_why():
     hands = Hands(load_scene("doors"))
     hands.do("play")
-    hands.click(10, 9.5)
+    hands.click(-14, 10.5)
     hands.do("delete")
     assert hands.editor.performance is None
     assert "agent 'Porter': no object is named 'Chest'" in hands.editor.notice.text

@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import subprocess
 
 import numpy as np
 import pytest
@@ -160,7 +159,7 @@ def test_watching_keeps_the_camera_and_the_last_good_level(window):
     window.until("editor.level['Crate'].position[2] == -7")
 
 
-@pytest.mark.parametrize("ending", ["key", "interrupt"])
+@pytest.mark.parametrize("ending", ["button", "interrupt"])
 def test_show_places_missing_ends_and_keeps_them_when_it_is_closed(tmp_path, ending):
     code = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
@@ -170,12 +169,12 @@ def test_show_places_missing_ends_and_keeps_them_when_it_is_closed(tmp_path, end
         window.click(window.pixel(0.5, 0, -2.5))
         window.click(window.pixel(4.5, 0, -2.5))
         assert is_near(window.color_at(2.5, 0.57, -2.5), palette.ROUTES[0])
-        if ending == "key":
-            subprocess.run(["xdotool", "key", "q"], env=window.environment, check=True)
+        if ending == "button":
+            window.close()
         else:
             window.process.send_signal(signal.SIGINT)
         status, errors = window.ended()
     [kept] = (tmp_path / "unwalk" / "unsaved").iterdir()
-    assert (status == 0) == (ending == "key")
+    assert (status == 0) == (ending == "button")
     assert str(kept) in errors
     assert load_scene(kept).target == (4.5, 0, -2.5)
