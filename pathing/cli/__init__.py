@@ -48,7 +48,12 @@ def build_app(commands: Sequence[str]) -> Any:
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_unwalk)
     for name in commands:
         app.command(name)(_command(getattr(importlib.import_module(f"pathing.cli.{name}"), name)))
-    return typer.main.get_command(app)
+    group: Any = typer.main.get_command(app)
+    for command in (group, *group.commands.values()):
+        for parameter in command.params:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""  # Or help would show "<bool>", as if a switch took a value.
+    return group
 
 
 def _print_version(asked: bool) -> None:

@@ -30,7 +30,7 @@ def diff(
             "give two levels, as in `unwalk diff OLD NEW`, or one, as in `unwalk diff --against HEAD SCENE`"
         )
     source = only_level_in(old)
-    after = level.load(source if new is None else only_level_in(new))
+    after = level.load(source if new is None else new)
     before = level.load(source) if against is None else load_revision(source, against, level.load, after)
     start, goal = (text and place(flag, text, after) for flag, text in (("--from", ends.start), ("--to", ends.goal)))
     with working("Comparing"):

@@ -29,11 +29,10 @@ def explain(
 ) -> bool:
     """Say why there is no route, how tight the route is, or what blocks a cell. Exits with 1 when blocked."""
     import pathing
-    from pathing.audit.sources import only_level_in
 
     if at is not None and (ends.start or ends.goal):
         raise ValueError("--at asks about one cell, so it does not go with --from or --to")
-    loaded = level.load(only_level_in(scene))
+    loaded = level.load(scene)
     start, goal = ends.required(loaded) if at is None else (None, None)
     with working("Explaining"):
         found = pathing.explain(loaded, start, goal, at=None if at is None else place("--at", at, loaded), snap=snap)

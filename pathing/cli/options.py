@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SceneArgument = Annotated[
     str,
-    typer.Argument(metavar="SCENE", help="A scene file, Unity scene, model or tile map, or the name of a sample."),
+    typer.Argument(metavar="SCENE", help="A scene file, Unity scene or project, model, tile map, or sample."),
 ]
 ShowFlag = Annotated[bool, typer.Option("--show", help="Draw the result in a window.", rich_help_panel="Picture")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -104,11 +104,12 @@ class LevelOptions:
         import warnings
 
         from pathing import load_scene
+        from pathing.audit.sources import only_level_in
         from scene.errors import SceneWarning, emit, located
 
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
-            level = load_scene(source, **reading)
+            level = load_scene(only_level_in(source), **reading)
         if "costs" in keys:
             named = {layer.casefold() for layer in keys["costs"]}
             others = {

@@ -70,7 +70,7 @@ def still_guessed(level: Scene) -> bool:
 def _note(keys: dict[str, Any], blender: bool) -> str:
     text = "no layers mark the obstacles (none is named like 'UnWalk'), so everything is an obstacle"
     if keys["floor"] is not None:
-        text += " and the grid's spheres just clear the floor"
+        text += " and the grid follows the floor"
     if "node_radius" in keys:
         text += f", with node_radius {keys['node_radius']:g} to suit its size (--scale corrects a model's units)"
     text += "; to choose, put UnWalk in the obstacles' names or pass --layer UnWalk=PATTERN"

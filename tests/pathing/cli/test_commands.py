@@ -61,6 +61,7 @@ def test_convert_keeps_the_route_and_never_overwrites_its_source(tmp_path):
     out = tmp_path / "level.toml"
     assert unwalk("convert", "building", out).status == 0
     assert unwalk("path", out).out == unwalk("path", "building").out
+    assert unwalk("path", tmp_path).out == unwalk("path", out).out  # A folder stands for its only scene.
     assert unwalk("convert", out, out).status == 2
 
 
