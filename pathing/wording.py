@@ -61,6 +61,7 @@ def describe_turns(route: Route) -> str:
     """The ends of a route, and where it turns between them."""
     points = route.points
     steps = np.diff(points[:, ::2], axis=0)
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True)  # A line over uneven ground has pieces of any length.
     turns = np.flatnonzero(~np.isclose(steps[1:], steps[:-1]).all(axis=1)) + 1
     words = [position(points[at]) for at in dict.fromkeys([0, *turns.tolist(), len(points) - 1])]
     if len(words) > _MOST_TURNS:
