@@ -15,10 +15,10 @@ from pathing.search import heap
 from pathing.search.buffers import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
+from pathing.search.grazing import cells_along
 from pathing.search.recording import record
-from pathing.search.steps import DIRECTION_OF
 from pathing.search.triangles import WALL, Mesh, cross, following, offset, preceding, triangulate
-from scene.frozen import Bytes, Floats, Ints
+from scene.frozen import Floats, Ints
 from scene.kernels import kernel
 
 Way = tuple[float, float]
@@ -45,7 +45,7 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
         return Found(outcome, expanded, events=events)
     turns = _turns(mesh.points, ends, lineage(own.nodes, last))
     length = float(own.nodes[last, COST_SO_FAR]) / 2
-    cells = _cells_along(graph.steps, graph.depth, turns)
+    cells = cells_along(graph.steps, graph.depth, turns)
     return Found(FOUND, expanded, cells, length, length * graph.least_cost, (turns - 1) / 2, events)
 
 
@@ -100,8 +100,9 @@ def _note(
     """Trace an edge (0 or more) in the cell at its middle, and a node (~node) in the cell beside it."""
     if log is None:
         return count
-    cell = _cell_beside(mesh, ends, ~item) if item < 0 else -1
-    if item >= 0:
+    if item < 0:
+        cell = _cell_beside(mesh, ends, ~item)
+    else:
         a, b = mesh.corners[item], mesh.corners[following(item)]
         x, z = mesh.points[a, 0] + mesh.points[b, 0], mesh.points[a, 1] + mesh.points[b, 1]
         cell = int(x) // 4 * mesh.triangle_at.shape[1] + int(z) // 4
@@ -133,9 +134,8 @@ def _see(
     if is_vertex and (x - root_x) * mesh.blocked[node, 0] * (z - root_z) * mesh.blocked[node, 1] > 0:
         return size, logged  # Straight on leads into the wall. Its g still serves to turn away longer routes.
     h = _norm(ends[1][0] - x, ends[1][1] - z)
-    return heap.push(frontier, size, g + h, h, float(~node)), _note(
-        log, logged, mesh, ends, False, ~node, root, g, g + h
-    )
+    size = heap.push(frontier, size, g + h, h, float(~node))
+    return size, _note(log, logged, mesh, ends, False, ~node, root, g, g + h)
 
 
 @kernel(inner=True)
@@ -271,39 +271,3 @@ def _turns(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
         turns[count, 0], turns[count, 1] = x, z
         count += 1
     return turns[:count]
-
-
-@kernel(allocates=True)
-def _cells_along(steps: Bytes, depth: int, turns: Floats) -> Ints:
-    """Legal steps through cells that the line crosses, or touches where it grazes a wall."""
-    most = 1
-    for row in range(1, len(turns)):
-        most += int(abs(turns[row, 0] - turns[row - 1, 0]) + abs(turns[row, 1] - turns[row - 1, 1])) + 4
-    cells, count = np.empty((most, 2), np.int64), 1
-    cells[0, 0], cells[0, 1] = int(turns[0, 0]) // 2, int(turns[0, 1]) // 2
-    for row in range(1, len(turns)):
-        from_x, from_z = int(turns[row - 1, 0]), int(turns[row - 1, 1])
-        dx, dz = int(turns[row, 0]) - from_x, int(turns[row, 1]) - from_z
-        x, z = (from_x - (dx < 0)) // 2, (from_z - (dz < 0)) // 2
-        while True:
-            last_x, last_z = cells[count - 1, 0], cells[count - 1, 1]
-            # Along a border either side will do, so keep to the last one until it is blocked.
-            low_x, low_z = x - (dx == 0 and from_x % 2 == 0), z - (dz == 0 and from_z % 2 == 0)
-            at_x, at_z = (low_x, low_z) if (last_x < x and dx == 0) or (last_z < z and dz == 0) else (x, z)
-            if not steps[at_x * depth + at_z]:
-                at_x, at_z = x + low_x - at_x, z + low_z - at_z
-            if at_x != last_x and at_z != last_z:
-                legal = steps[last_x * depth + last_z]
-                if not legal >> DIRECTION_OF[at_x - last_x + 1, at_z - last_z + 1] & 1:  # Round the corner.
-                    x_first = legal >> DIRECTION_OF[at_x - last_x + 1, 1] & 1
-                    cells[count, 0], cells[count, 1] = (at_x, last_z) if x_first else (last_x, at_z)
-                    count += 1
-            if at_x != last_x or at_z != last_z:
-                cells[count, 0], cells[count, 1] = at_x, at_z
-                count += 1
-            to_x, to_z = abs(2 * (x + (dx >= 0)) - from_x), abs(2 * (z + (dz >= 0)) - from_z)  # The next borders.
-            if to_x >= abs(dx) and to_z >= abs(dz):
-                break
-            lead = to_x * abs(dz) - to_z * abs(dx)
-            x, z = x + (lead <= 0) * (-1 if dx < 0 else 1), z + (lead >= 0) * (-1 if dz < 0 else 1)
-    return cells[:count]
