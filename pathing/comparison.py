@@ -135,7 +135,8 @@ def compare(
 
 def _seconds(query: dict[str, Any]) -> float:
     times: list[float] = []
-    while len(times) < _MOST_RUNS and sum(times) < _PATIENCE:
+    # At least twice, as any one run may be that in which a search builds a table, and compiles the code for it.
+    while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _PATIENCE):
         began = time.perf_counter()
         find_path(**query)
         times.append(time.perf_counter() - began)

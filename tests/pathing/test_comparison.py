@@ -1,6 +1,8 @@
 """compare: every algorithm on one query."""
 
 import pickle
+from itertools import chain, count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -67,6 +69,12 @@ def test_algorithms_can_be_chosen_and_a_wrong_name_is_an_error():
     assert len(compare(*query, algorithms="bstar")) == 1
     with pytest.raises(ValueError, match="algorithm must be one of"):
         compare(*query, algorithms=["cstar"])
+
+
+def test_a_run_that_stalls_once_is_not_the_time_given(monkeypatch):
+    clock = chain([0, 5], count(6, 0.25))
+    monkeypatch.setattr("pathing.comparison.time", SimpleNamespace(perf_counter=clock.__next__))
+    assert compare(*drawn("S.G"), algorithms="jps")["jps"].seconds == 0.25
 
 
 def test_a_comparison_survives_pickling(tutorial):
