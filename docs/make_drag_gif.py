@@ -1,4 +1,4 @@
-"""Make docs/images/drag.gif: `python -m docs.make_drag_gif` from the repository's root.
+"""Make drag.gif and doors.png in docs/images: `python -m docs.make_drag_gif` from the repository's root.
 
 The drag is made by sending mouse events to the viewer's own window, drawn off screen. Only the pointer is painted on.
 """
@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from pathing import build_grid, load_scene
+from pathing import Simulation, build_grid, load_scene
 from pathing.view.editor.films import BACKDROP
+from pathing.view.editor.presenter import draw_simulation
 from pathing.view.editor.state import Editor
 from pathing.view.editor.window import Window
 from pathing.view.gif import write_gif
-from pathing.view.stage import new_plotter
 from pathing.view.opengl import require_opengl
+from pathing.view.stage import Stage, new_plotter
 from scene.frozen import Bytes, Floats
+from scene.picture import indexed
 
 IMAGES = Path(__file__).parent / "images"
 ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.6), (9.8, 18.4), (7, 12.2), (12.4, 12.2)]) * 1.25
@@ -51,7 +53,6 @@ def with_pointer(picture: Bytes, pixel: Floats) -> Bytes:
 
 
 def frames() -> Iterator[Bytes]:
-    require_opengl()
     plotter = new_plotter(off_screen=True, size=(1000, 620))
     window = Window(Editor(build_grid(load_scene("tutorial"))), plotter, zoom=0.82)
     window.stage.renderer.set_background(BACKDROP)
@@ -75,5 +76,16 @@ def frames() -> Iterator[Bytes]:
     plotter.close()
 
 
+def save_doors() -> None:
+    stage = Stage(new_plotter(off_screen=True, size=(1000, 600)))
+    stage.renderer.set_background(BACKDROP)
+    draw_simulation(stage, Simulation(load_scene("doors")).run(6.5))
+    stage.reset_camera()
+    indexed(Image.fromarray(np.asarray(stage.plotter.screenshot()))).save(IMAGES / "doors.png", optimize=True)
+    stage.plotter.close()
+
+
 if __name__ == "__main__":
+    require_opengl()
+    save_doors()
     write_gif(frames(), IMAGES / "drag.gif", fps=15, hold=0.8)

@@ -128,6 +128,11 @@ def _delete(pointer: Pointer) -> None:
     editor.edit(editor.level.remove(editor.selected or ""))
 
 
+def _select_parent(pointer: Pointer) -> None:
+    editor = pointer.editor
+    editor.selected = editor.level[editor.selected or ""].parent
+
+
 def _undo(pointer: Pointer) -> None:
     pointer.editor.document.undo()
     pointer.editor.refresh()
@@ -198,6 +203,9 @@ COMMANDS = {
         Command("cylinder", ("o",), lambda pointer: pointer.add("cylinder"), _has_scene),
         Command("turn left", ("comma",), _turn(-_TURN), _has_selection),
         Command("turn right", ("period",), _turn(_TURN), _has_selection),
+        Command(
+            "parent", ("u",), _select_parent, lambda editor: editor.selected and editor.level[editor.selected].parent
+        ),
         Command("layer", ("l",), _next_in("layer"), _has_selection),
         Command("delete", ("delete", "backspace"), _delete, _has_selection),
         Command("undo", ("ctrl+z",), _undo, lambda editor: editor.document.past),
@@ -235,6 +243,7 @@ HELP = {
     "Edit": (
         ("Drag it", "Move; with Ctrl, by cells"),
         ("Click it", "Select"),
+        ("U", "Select its parent"),
         ("P, G", "Player, target here"),
         ("B, W, O", "Box, wall, cylinder here"),
         ("Comma, Period", "Turn"),

@@ -36,6 +36,11 @@ def position_of(level: Scene, handle: Handle) -> Vector | None:
     return level.agents[handle.number].position if handle.kind == "agent" else getattr(level, handle.kind)
 
 
+def family_of(level: Scene, path: str) -> list[SceneObject]:
+    """An object and all that is under it."""
+    return [level.objects[member] for member in level._tree.family(level._tree.find(path))]
+
+
 def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
     """Shift something by (3,) metres in the world. Its patrol goes with it."""
     if handle.kind == "object":
@@ -102,7 +107,10 @@ def with_obstacle(level: Scene, grid: Grid, kind: str, foot: Vector) -> Scene:
 
 
 def relayered(level: Scene, path: str, layer: str) -> Scene:
-    return level if level[path].layer == layer else level.update(path, layer=layer)
+    """Put an object on a layer. A group has no collider of its own, so its members go with it."""
+    for item in family_of(level, path) if level[path].shape is None else [level[path]]:
+        level = level if item.layer == layer else level.update(item.path, layer=layer)
+    return level
 
 
 def layer_choices(level: Scene, settings: Settings) -> list[str]:

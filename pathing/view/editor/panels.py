@@ -131,7 +131,7 @@ def _selection(editor: Editor) -> Groups:
         return ()
     item = editor.level[editor.selected]
     return (
-        (Control(widgets.short(item.name)),),
+        (Control(widgets.short(item.name)), *[_button(editor, "Select parent", "parent")] * bool(item.parent)),
         (_button(editor, "Turn left", "turn left"), _button(editor, "Turn right", "turn right")),
         (_opener(editor, f"Layer: {widgets.short(item.layer)}", "layer"),),
         (_button(editor, "Delete", "delete"),),

@@ -43,8 +43,14 @@ class Pointer:
 
     def draggable(self, ray: Ray) -> Pick | None:
         """What a drag that began on this ray would move."""
-        found = None if self.editor.adding else self._pick(ray)
-        return found if found and (not found.is_backdrop or found.handle.path == self.editor.selected) else None
+        editor = self.editor
+        if editor.adding or not (found := self._pick(ray)):
+            return None
+        if editor.selected and any(
+            item.path == found.handle.path for item in edits.family_of(editor.level, editor.selected)
+        ):
+            return found._replace(handle=Handle("object", editor.selected))
+        return None if found.is_backdrop else found
 
     def grab(self, ray: Ray) -> bool:
         """Begin a drag. False when there is nothing to hold, so that the camera may have it."""

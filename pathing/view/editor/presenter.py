@@ -14,6 +14,7 @@ from pathing.simulation.report import summary
 from pathing.view import cells, palette
 from pathing.view.coloring import Entry
 from pathing.view.drawing import Drawing
+from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
 from pathing.view.parts import Part, joined, polyline, ribbon, squares
 from pathing.wording import position
@@ -50,9 +51,9 @@ class Presenter:
             drawing.set_replay(replayed, editor.playhead and editor.playhead.step)
         if self._is_new("routes", editor.routes, level, editor.playhead, simulation, simulation and simulation.time):
             self._draw_routes(simulation)
-        selected = level[editor.selected] if editor.selected else None
+        selected = family_of(level, editor.selected) if editor.selected else []
         if self._is_new("selected", selected):
-            drawing.set_highlight([selected] if selected else [], SELECTED, name="selection")
+            drawing.set_highlight(selected, SELECTED, name="selection")
         if self._is_new("hovered", editor.hovered, grid, editor.routes, drawing.step):
             cell = editor.hovered if editor.hovered and inside(grid, editor.hovered) else None
             drawing.put("hover", cell and _outline(grid, cell))

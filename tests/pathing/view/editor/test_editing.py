@@ -97,6 +97,17 @@ def test_adding_turning_relayering_and_deleting(hands):
     assert ("Wall 1" in hands.level, hands.editor.selected, blocked()) == (False, None, [False, False])
 
 
+def test_a_selected_group_is_dragged_and_relayered_by_any_of_its_members():
+    legs = [SceneObject(f"Leg {x}", parent="Table", layer="UnWalk", shape="box", position=[x, 0, 0]) for x in (-2, 2)]
+    hands = Hands(Scene([SceneObject("Table"), *legs], settings={"size": [12, 12]}))
+    hands.click(-2, 0)
+    hands.do("parent", "parent")
+    hands.drag((2, 0), (2, 3))
+    assert (hands.editor.selected, hands.level["Leg -2"].world_position) == ("Table", (-2, 0, 3))
+    hands.do("layer=Default")
+    assert hands.editor.grid.walkable.all()
+
+
 def test_clicks_place_the_ends_that_a_scene_lacks():
     hands = Hands(load_scene("tutorial").replace(player=None, target=None))
     hands.click(99, 99)
