@@ -152,12 +152,13 @@ class Stage(Drawing):
     def _before_render(self, *_: object) -> None:
         """Bring up to date whatever depends on the camera or on the window's size."""
         lens, zoom, width = self.renderer.GetActiveCamera(), self.zoom, self.renderer.GetSize()[0]
-        self.overlay.SetActiveCamera(lens)
         axes = mirrored(pv.array_from_vtkmatrix(lens.GetViewTransformMatrix())[:3, :3])
         self._label(axes)
         self.renderer.ResetCameraClippingRange()
         near, far = lens.GetClippingRange()
         lens.SetClippingRange(near * 0.7, far * 1.3)  # Room for the overlay's parts.
+        # Copied, as VTK lends each renderer a camera while it reads the window, and crashes if that is swapped.
+        self.overlay.GetActiveCamera().DeepCopy(lens)
         for actor in self._actors.values():
             actor.scale_widths(zoom)
         legend, scale = self.legend, self.scale

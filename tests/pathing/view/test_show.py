@@ -81,6 +81,18 @@ def test_plot_can_be_added_to(tutorial):
     assert column > 300 and row > 180
 
 
+def test_reading_the_window_back_does_not_crash(tutorial):
+    """pyvista does this whenever a window is closed with Q."""
+    require_opengl()
+    plotter = plot(*tutorial)
+    plotter.off_screen = True
+    before = plotter.screenshot(window_size=(320, 200))
+    assert np.isfinite(plotter.get_image_depth(reset_camera_clipping_range=False)).any()
+    plotter.render()
+    assert np.array_equal(plotter.screenshot(window_size=(320, 200)), before)
+    plotter.close()
+
+
 def test_in_a_notebook_plot_switches_off_the_download_of_vtk(monkeypatch):
     require_opengl()
     monkeypatch.setattr(notebook, "in_notebook", lambda: True)

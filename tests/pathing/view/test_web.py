@@ -71,7 +71,7 @@ def test_it_orbits_pans_zooms_and_resets(visit, tutorial):
     page.mouse.wheel(0, 200)
     assert near(seen(page), palette.WALKABLE).sum() < 0.7 * near(turned, palette.WALKABLE).sum()
     page.click("#home")
-    assert np.abs(seen(page).astype(int) - home).mean() < 0.2
+    assert (seen(page) != home).any(axis=2).mean() < 0.02  # Thin outlines are not drawn quite the same twice.
 
 
 def test_a_large_grid_far_from_the_origin_keeps_its_corners(visit):
