@@ -11,14 +11,14 @@ from PIL import Image, ImageDraw
 
 from pathing import Simulation, build_grid, load_scene
 from pathing.view.editor.films import BACKDROP
-from pathing.view.editor.presenter import draw_simulation
 from pathing.view.editor.state import Editor
 from pathing.view.editor.window import Window
 from pathing.view.gif import write_gif
 from pathing.view.opengl import require_opengl
-from pathing.view.stage import Stage, new_plotter
+from pathing.view.stage import new_plotter
+from pathing.view.staging import photograph
 from scene.frozen import Bytes, Floats
-from scene.picture import indexed
+from scene.picture import small_png
 
 IMAGES = Path(__file__).parent / "images"
 ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.6), (9.8, 18.4), (7, 12.2), (12.4, 12.2)]) * 1.25
@@ -77,12 +77,8 @@ def frames() -> Iterator[Bytes]:
 
 
 def save_doors() -> None:
-    stage = Stage(new_plotter(off_screen=True, size=(1000, 600)))
-    stage.renderer.set_background(BACKDROP)
-    draw_simulation(stage, Simulation(load_scene("doors")).run(6.5))
-    stage.reset_camera()
-    indexed(Image.fromarray(np.asarray(stage.plotter.screenshot()))).save(IMAGES / "doors.png", optimize=True)
-    stage.plotter.close()
+    picture = photograph([[Simulation(load_scene("doors")).run(7)]], size=(1000, 600))
+    (IMAGES / "doors.png").write_bytes(small_png(picture))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from pathing.flow import FlowField
 from pathing.grid import Grid
 from pathing.navmesh import NavMesh
 from pathing.route import Route
-from pathing.view import audits, searches
+from pathing.simulation import Simulation
+from pathing.view import audits, searches, simulations
 from pathing.view.drawing import Drawing
 from scene import Scene
 
@@ -25,6 +26,7 @@ DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     Explanation: audits.draw_explanation,
     Report: audits.draw_report,
     Difference: audits.draw_difference,
+    Simulation: simulations.draw_run,
 }
 # Things that take a panel for each of their pieces.
 SPLITTERS: dict[type, Callable[[Any], Sequence[Any]]] = {

@@ -12,7 +12,7 @@ from scene import Scene, SceneObject
 from scene.frozen import Floats
 from scene.records import Patrol
 from scene.settings import Settings
-from scene.transforms import quaternion
+from scene.transforms import Pose, quaternion
 from scene.values import Vector, folded
 
 # New obstacles, measured in cells so that they suit any grid.
@@ -92,7 +92,7 @@ def turned(level: Scene, path: str, degrees: float) -> Scene:
     anchor = _anchor(level, path)
     pose, new_pose = item._pose, after[path]._pose
     assert pose is not None and new_pose is not None
-    slip = anchor - new_pose.apply(np.linalg.lstsq(pose.linear, anchor - pose.origin)[0])
+    slip = anchor - new_pose.apply(_local(pose, anchor - pose.origin))
     return moved(after, Handle("object", path), slip) if np.abs(slip).max() > 1e-6 else after
 
 
@@ -134,7 +134,12 @@ def _anchor(level: Scene, path: str) -> Floats:
 
 def _under_parent(level: Scene, item: SceneObject, shift: Floats) -> Floats:
     parent = level[item.parent]._pose if item.parent else None
-    return shift if parent is None else np.linalg.lstsq(parent.linear, shift)[0]
+    return shift if parent is None else _local(parent, shift)
+
+
+def _local(pose: Pose, offset: Floats) -> Floats:
+    """A world offset in a pose's own axes. Least squares, since a scale may be zero."""
+    return np.asarray(np.linalg.lstsq(pose.linear, offset)[0], np.float64)
 
 
 def _plus(point: Vector, shift: Floats) -> Vector:

@@ -10,9 +10,9 @@ import numpy as np
 from pathing.route import Route
 from pathing.simulation import Simulation
 from pathing.view.drawing import Drawing
-from pathing.view.editor.presenter import draw_simulation
 from pathing.view.gif import write_gif
 from pathing.view.opengl import require_opengl
+from pathing.view.simulations import draw_simulation
 from pathing.view.things import draw
 from pathing.wording import describe_route
 from scene.frozen import Bytes

@@ -16,7 +16,7 @@ _ACCENT, _HOT, _RULE, _DISABLED, _ERROR = palette.ROUTES[0], "#e3e9f2", "#d5dbe4
 _FAINT = "#5b6675"
 
 # Polygons in a unit square.
-_ICONS = {
+_ICONS: dict[str, list[list[tuple[float, float]]]] = {
     "play": [[(0.1, 0), (0.95, 0.5), (0.1, 1)]],
     "pause": [[(x, 0), (x + 0.3, 0), (x + 0.3, 1), (x, 1)] for x in (0.1, 0.6)],
     "stop": [[(0.08, 0.08), (0.92, 0.08), (0.92, 0.92), (0.08, 0.92)]],

@@ -31,7 +31,7 @@ def columns_of(gif, color):
     with Image.open(gif) as film:
         for frame in (0, film.n_frames - 1):
             film.seek(frame)
-            pixels = np.asarray(film.convert("RGB"), int)[150:]  # Below the legend.
+            pixels = np.asarray(film.convert("RGB"), int)[:, :-170]  # Clear of the legend.
             yield np.nonzero(np.abs(pixels - ImageColor.getrgb(color)).max(axis=2) < 12)[1]
 
 
@@ -49,7 +49,7 @@ def test_json_has_no_arrival_for_an_agent_on_its_way(level):
     ran = unwalk("simulate", level, "--seconds", 1, "--json")
     [agent] = ran.json["agents"]
     assert (ran.status, ran.json["time"], agent["state"], agent["arrival"]) == (1, 1, "walking", None)
-    assert agent["position"] == [-0.5, 0, 0]
+    assert agent["position"] == pytest.approx([-0.5, 0, 0])
 
 
 def test_a_simulation_is_recorded(level):
