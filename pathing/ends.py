@@ -59,6 +59,19 @@ def spot_of(grid: Grid, end: Cell | values.Vector) -> tuple[float, float]:
     return end if len(end) == 2 else tuple(grid._layout.to_grid(np.array(end)).tolist())
 
 
+def inside(grid: Grid, cell: Cell) -> bool:
+    return 0 <= cell[0] < grid.shape[0] and 0 <= cell[1] < grid.shape[1]
+
+
+def is_free(grid: Grid, cell: Cell) -> bool:
+    return inside(grid, cell) and bool(grid.walkable[cell])
+
+
+def nearest_free(grid: Grid, end: Cell | values.Vector) -> Cell | None:
+    """The walkable cell nearest to an end, or None if the grid has none."""
+    return next(iter(nearest_cells(grid.shape, spot_of(grid, end), grid.walkable.__getitem__)), None)
+
+
 def nearest_cells(
     shape: Cell, spot: tuple[float, float], allowed: Callable[[tuple[slice, slice]], Bools]
 ) -> list[Cell]:

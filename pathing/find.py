@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pathing.ends import Cell, End, cell_of, nearest_cells, read_end, spot_of
+from pathing.ends import Cell, End, cell_of, is_free, nearest_cells, nearest_free, read_end, spot_of
 from pathing.grid import Grid
 from pathing.route import Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found, Options
@@ -94,10 +94,7 @@ def _cells(plan: Plan, grid: Grid, start: End, goal: End, snap: bool) -> tuple[C
     def settle(end: End) -> Cell:
         own_rule = plan.algorithm.cell_rule
         cell = own_rule(end, grid.settings.size, grid.shape) if own_rule and len(end) == 3 else cell_of(grid, end)
-        inside = 0 <= cell[0] < grid.shape[0] and 0 <= cell[1] < grid.shape[1]
-        if snap and not (inside and grid.walkable[cell]):
-            return next(iter(nearest_cells(grid.shape, spot_of(grid, end), grid.walkable.__getitem__)), cell)
-        return cell
+        return (nearest_free(grid, end) or cell) if snap and not is_free(grid, cell) else cell
 
     return settle(start), settle(goal)
 

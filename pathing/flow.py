@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.ends import Cell, End, cell_of, many_ends, nearest_cells, read_end, spot_of
+from pathing.ends import Cell, End, cell_of, inside, is_free, many_ends, nearest_free, read_end
 from pathing.find import Plan, plan_for, route_by
 from pathing.grid import Grid
 from pathing.route import Route
@@ -18,6 +18,7 @@ from pathing.search.best_first import flood
 from pathing.search.contract import NOTHING, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.steps import DX, DZ
+from scene.errors import counted
 from scene.frozen import Floats, Frozen, Ints, read_only
 from scene.kernels import kernel
 
@@ -67,8 +68,7 @@ class FlowField(Frozen):
         [[0, 3], [0, 4]]
         """
         x, z = cell = cell_of(self._grid, read_end(self._grid, start, "start"))
-        inside = 0 <= x < self.cost.shape[0] and 0 <= z < self.cost.shape[1]
-        cells = _follow(self.direction, x, z) if inside and self.cost[x, z] < np.inf else None
+        cells = _follow(self.direction, x, z) if inside(self._grid, cell) and self.cost[x, z] < np.inf else None
 
         def followed(graph: Graph, start: int, goal: int, options: Options) -> Found:
             return NOTHING if cells is None else graph.walked(cells, 0)
@@ -80,7 +80,7 @@ class FlowField(Frozen):
         return plan_for(self._grid, "dijkstra", *self._rules, None, None, None, False)
 
     def __repr__(self) -> str:
-        goals = f"{len(self.goals)} goal{'s' * (len(self.goals) != 1)}"
+        goals = counted(len(self.goals), "goal")
         return f"<FlowField to {goals} from {np.count_nonzero(self.cost < np.inf)} cells>"
 
 
@@ -101,13 +101,12 @@ def flow_field(
 
 def _goal_cell(grid: Grid, goal: End, snap: bool) -> Cell:
     end = read_end(grid, goal, "goal")
-    x, z = cell = cell_of(grid, end)
-    inside = 0 <= x < grid.shape[0] and 0 <= z < grid.shape[1]
-    if inside and grid.walkable[cell]:
+    cell = cell_of(grid, end)
+    if is_free(grid, cell):
         return cell
-    if snap and (nearest := nearest_cells(grid.shape, spot_of(grid, end), grid.walkable.__getitem__)):
-        return nearest[0]
-    where = f"in the blocked cell {cell}" if inside else f"outside the grid of shape {grid.shape}"
+    if snap and (nearest := nearest_free(grid, end)):
+        return nearest
+    where = f"in the blocked cell {cell}" if inside(grid, cell) else f"outside the grid of shape {grid.shape}"
     advice = "no cell is walkable" if snap else "snap=True moves it to the nearest walkable cell"
     raise ValueError(f"the goal {goal if isinstance(goal, str) else end!r} is {where}; {advice}")
 

@@ -62,6 +62,15 @@ def emit(notes: Iterable[str]) -> None:
         warnings.warn(str(note), SceneWarning, stacklevel=3)
 
 
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "cell"), counted(1200, "cell")
+    ('1 cell', '1,200 cells')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote names for a message.
 

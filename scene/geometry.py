@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scene.errors import SceneError
 from scene.frozen import Floats, Frozen, read_only
-from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES
+from scene.limits import MAX_MAGNITUDE, check_triangles
 from scene.values import wrong
 
 # A point is inside a mesh when its winding number shares a bit with one of these masks.
@@ -26,8 +26,7 @@ class Geometry(Frozen):
     def __init__(self, vertices: ArrayLike, faces: ArrayLike, source: Path | None = None) -> None:
         points = _rows("vertices", vertices, "[x, y, z] positions").astype(np.float64)
         corners = _rows("faces", faces, "[i, j, k] triangles")
-        if len(corners) > MAX_TRIANGLES:
-            raise SceneError(f"the mesh has {len(corners):,} triangles; the limit is {MAX_TRIANGLES:,}")
+        check_triangles(len(corners))
         usable = np.abs(points) <= MAX_MAGNITUDE
         if not usable.all():
             row = np.argmin(usable.all(axis=1))

@@ -9,11 +9,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from scene import queries, values
-from scene.errors import Guess, SceneError, Unread, located
+from scene.errors import Guess, Unread, located
 from scene.frozen import Frozen
 from scene.geometry import HOLLOW
 from scene.hierarchy import ROOT, Hierarchy
-from scene.limits import MAX_TRIANGLES
+from scene.limits import check_triangles
 from scene.objects import SceneObject
 from scene.physics.index import Index
 from scene.records import Agent, Check, Patrol, read_agents, read_checks, read_patrol
@@ -106,7 +106,7 @@ class Scene(Frozen):
             parents[position] = self._parent_of(new)
             return self._rearranged(objects, parents, moved=set(family))
         if new._geometry is not old._geometry:
-            _check_triangles(objects)
+            _check_size(objects)
         for member in family:
             parent = self._tree.parents[member]
             objects[member] = objects[member]._placed(None if parent == ROOT else objects[parent])
@@ -201,7 +201,7 @@ def _arranged(
     objects: list[SceneObject], parents: Sequence[int] | None, moved: Collection[int] | None = None
 ) -> dict[str, Any]:
     """Give each object its path, and those that `moved` (all, when None) their place in the world."""
-    _check_triangles(objects)
+    _check_size(objects)
     tree = Hierarchy(objects, parents)
     for position in tree.family(ROOT)[1:]:
         item = objects[position]
@@ -215,10 +215,8 @@ def _arranged(
     return {"objects": tuple(objects), "_tree": tree}
 
 
-def _check_triangles(objects: Iterable[SceneObject]) -> None:
-    count = sum(len(item._geometry.faces) for item in objects if item._geometry)
-    if count > MAX_TRIANGLES:
-        raise SceneError(f"the scene has {count:,} triangles after instancing; the limit is {MAX_TRIANGLES:,}")
+def _check_size(objects: Iterable[SceneObject]) -> None:
+    check_triangles(sum(len(item._geometry.faces) for item in objects if item._geometry))
 
 
 def _checked(item: object) -> SceneObject:

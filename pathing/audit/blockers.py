@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from pathing.ends import Cell
+from pathing.ends import Cell, inside
 from pathing.grid import Grid
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene
@@ -78,10 +78,6 @@ def describe_cell(grid: Grid, cell: Cell, *, most: int = 3) -> str:
 
 def joined(blockers: Sequence[Blocker], most: int = 3) -> str:
     return "; ".join(map(str, blockers[:most])) + (f"; and {len(blockers) - most} more" if len(blockers) > most else "")
-
-
-def inside(grid: Grid, cell: Cell) -> bool:
-    return 0 <= cell[0] < grid.shape[0] and 0 <= cell[1] < grid.shape[1]
 
 
 def blockers_of(grid: Grid, cells: Ints) -> list[tuple[Blocker, ...]]:

@@ -13,7 +13,7 @@ from pathing.audit.sources import levels_in
 from pathing.audit.subject import Level, Subject, quietly
 from pathing.grid import Grid
 from scene import Scene
-from scene.errors import SceneError, Unread
+from scene.errors import SceneError, Unread, counted
 from scene.settings import read_settings
 
 
@@ -103,4 +103,4 @@ def _examine(label: str, subject: Subject) -> Iterator[Finding]:
 def _counted(grid: Grid) -> str:
     assert grid.scene is not None
     count = len(grid.scene._index.solids(grid.settings.unwalkable))
-    return f"{count:,} collider{'s' * (count != 1)}"
+    return counted(count, "collider")

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.audit.blame import Blame
-from pathing.audit.blockers import barred_steps, inside
+from pathing.audit.blockers import barred_steps
 from pathing.audit.difference import Area, Difference
 from pathing.audit.explanation import extent
 from pathing.audit.pockets import region_middles
 from pathing.audit.revision import load_revision
 from pathing.audit.sources import only_level_in
 from pathing.audit.subject import Level, Subject
-from pathing.ends import End
+from pathing.ends import End, inside
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route

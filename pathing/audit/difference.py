@@ -9,6 +9,7 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.route import Route
 from pathing.wording import position
+from scene.errors import counted
 from scene.frozen import Bools, read_only
 from scene.values import Vector
 
@@ -98,11 +99,11 @@ class Difference:
 
     def _lines(self) -> Iterator[str]:
         if self:
-            yield f"{_count(self.opened.sum(), 'cell')} opened, {self.closed.sum():,} closed"
+            yield f"{counted(self.opened.sum(), 'cell')} opened, {self.closed.sum():,} closed"
         else:
-            yield f"walkability is the same on {_count(self.compared.sum(), 'cell')}"
+            yield f"walkability is the same on {counted(self.compared.sum(), 'cell')}"
         if self.steps_opened or self.steps_closed:
-            yield f"{_count(self.steps_opened, 'step')} between walkable cells opened, {self.steps_closed:,} closed"
+            yield f"{counted(self.steps_opened, 'step')} between walkable cells opened, {self.steps_closed:,} closed"
         yield from _shortened([_about_change(change) for change in self.objects])
         for verb, areas in (("Cut off", self.cut_off), ("Joined", self.joined)):
             yield from _shortened([_about_area(verb, area) for area in areas])
@@ -111,23 +112,19 @@ class Difference:
         yield from self.notes
 
 
-def _count(number: Any, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * int(number != 1)}"
-
-
 def _shortened(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], f"  and {len(lines) - _MOST_LINES:,} more"]
 
 
 def _about_change(change: Change) -> str:
     counts = (("opens", change.opened, "cell"), ("closes", change.closed, "cell"), ("changes", change.steps, "step"))
-    effects = ", ".join(f"{verb} {_count(number, noun)}" for verb, number, noun in counts if number)
+    effects = ", ".join(f"{verb} {counted(number, noun)}" for verb, number, noun in counts if number)
     return f"  {change.object!r} was {change.what}: {effects}"
 
 
 def _about_area(verb: str, area: Area) -> str:
     holding = f", with the {' and the '.join(area.holds)}" if area.holds else ""
-    return f"{verb}: {_count(area.cells, 'cell')} round {position(area.position)}{holding}"
+    return f"{verb}: {counted(area.cells, 'cell')} round {position(area.position)}{holding}"
 
 
 def _about_routes(old: Route | None, new: Route | None) -> str:

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from pathing.audit.blockers import blockers_at, inside, joined
+from pathing.audit.blockers import blockers_at, joined
 from pathing.audit.explain import why_not
 from pathing.audit.explanation import Explanation
 from pathing.audit.removal import Remover
 from pathing.audit.report import Finding, Outcome
 from pathing.audit.subject import Subject, patrolling, without
-from pathing.ends import position_named
+from pathing.ends import inside, position_named
 from pathing.find import find_path
 from pathing.route import Route, Status
 from pathing.wording import describe_route, describe_turns

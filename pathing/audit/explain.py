@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from pathing.audit.barrier import crossing, thinnest
-from pathing.audit.blockers import blockers_at, inside
+from pathing.audit.blockers import blockers_at
 from pathing.audit.explanation import Explanation
 from pathing.audit.gaps import finer_route, narrowest_gap, through_gap
 from pathing.audit.removal import Remover
 from pathing.audit.subject import Level, Subject
 from pathing.audit.width import tightest_spot, widest
-from pathing.ends import End, cell_of, read_end
+from pathing.ends import End, cell_of, inside, read_end
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route, Status

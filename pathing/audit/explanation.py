@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pathing.audit.blockers import Blocker, inside, joined
+from pathing.audit.blockers import Blocker, joined
 from pathing.audit.gaps import Gap
 from pathing.audit.width import Spot
-from pathing.ends import Cell
+from pathing.ends import Cell, inside
 from pathing.grid import Grid
 from pathing.route import Route, Status
 from pathing.wording import describe_route, position

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import inside
 from pathing.audit.subject import patrolling, without
+from pathing.ends import inside
 from pathing.grid import Grid
 from pathing.scan.rules import HAIR, Rules
 from scene.frozen import Bools, Floats, Ints

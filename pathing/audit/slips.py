@@ -16,7 +16,7 @@ from pathing.scan.rules import Body, Rules
 from pathing.search.steps import DX, DZ
 from pathing.wording import position
 from scene import Scene
-from scene.errors import listing
+from scene.errors import counted, listing
 from scene.formats.unlayered import walkers
 from scene.frozen import Floats
 from scene.physics import probes
@@ -48,7 +48,7 @@ def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
         yield from _walked_through(route, level, rules)
     hollow, sealed = [], []
     for pocket in pockets(grid):
-        size = f"{pocket.cells:,} cell{'s' * (pocket.cells != 1)} at {position(pocket.position)}"
+        size = f"{counted(pocket.cells, 'cell')} at {position(pocket.position)}"
         if pocket.shell:
             hollow.append((pocket, f"{pocket.shell!r} has {size} free inside it"))
         else:

@@ -69,9 +69,7 @@ class LevelOptions:
     max_step: Annotated[float | None, option("Grid", "METRES", "The highest ledge to climb.")] = None
     agent_radius: Annotated[float | None, option("Grid", "METRES", "The character's radius.")] = None
     agent_height: Annotated[float | None, option("Grid", "METRES", "The character's height.")] = None
-    costs: Annotated[
-        list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.")
-    ] = None
+    costs: Annotated[list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.")] = None
     wall_cost: Annotated[float | None, option("Grid", "FACTOR", "The cost next to a blocked cell.")] = None
     wall_distance: Annotated[float | None, option("Grid", "METRES", "How far that cost reaches.")] = None
 

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from pathing.audit.blockers import inside
-from pathing.ends import Cell, position_named
+from pathing.ends import Cell, inside, position_named
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route, Status

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from pathing.audit.blockers import blockers_of, inside
-from pathing.ends import Cell, cell_of, nearest_cells, spot_of
+from pathing.audit.blockers import blockers_of
+from pathing.ends import Cell, cell_of, inside, is_free, nearest_free, spot_of
 from pathing.grid import Grid
 from pathing.search.steps import DX, DZ
 from scene import SceneObject
@@ -17,11 +17,11 @@ from scene.values import Vector
 def footing(grid: Grid, position: Vector) -> tuple[Vector, str | None]:
     """Where an agent placed at `position` stands, and what was wrong with the place if it had to be moved."""
     cell = cell_of(grid, position)
-    if inside(grid, cell) and grid.walkable[cell]:
+    if is_free(grid, cell):
         return (position[0], float(grid.height[cell]), position[2]), None
     fault = "in a blocked cell" if inside(grid, cell) else "outside the grid"
-    free = nearest_cells(grid.shape, spot_of(grid, position), grid.walkable.__getitem__)
-    return grid.center_of(free[0]) if free else position, fault
+    free = nearest_free(grid, position)
+    return grid.center_of(free) if free else position, fault
 
 
 def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:

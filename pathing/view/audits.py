@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pathing.audit.blockers import inside
 from pathing.audit.difference import Difference
 from pathing.audit.explanation import Explanation
 from pathing.audit.report import Report
 from pathing.audit.width import Spot
+from pathing.ends import inside
 from pathing.view import cells, palette
 from pathing.view.coloring import Entry
 from pathing.view.drawing import Drawing

@@ -18,6 +18,7 @@ from pathing.view.routes import measure, route_entries, route_parts
 from pathing.view.scenery import Scenery
 from pathing.wording import blocked_count
 from scene import Scene, SceneObject
+from scene.errors import counted
 from scene.frozen import Bools, Floats
 
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
@@ -170,7 +171,7 @@ class Drawing:
         """The grid and the routes in one line."""
         if self.grid is None:
             count = len(self.scene.objects) if self.scene else 0
-            return f"{count:,} object{'s' * (count != 1)}"
+            return counted(count, "object")
         (nx, nz), routes = self.grid.shape, self.routes
         words = [f"{nx} × {nz} cells of {self.grid._layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
         if len(routes) == 1:

@@ -17,7 +17,8 @@ from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats
 from scene.geometry import Geometry
-from scene.models.nodes import Model, Node, check_triangles, compact, joined
+from scene.limits import check_triangles
+from scene.models.nodes import Model, Node, compact, joined
 
 _BINARY = b"Kaydara FBX Binary"
 _PIVOT = "_$AssimpFbx$_"

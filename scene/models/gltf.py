@@ -12,9 +12,9 @@ from scene import values
 from scene.errors import SceneError, chained, located
 from scene.frozen import Floats, Ints
 from scene.geometry import Geometry
-from scene.limits import MAX_DEPTH
+from scene.limits import MAX_DEPTH, check_triangles
 from scene.models.gltf_data import Document
-from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, check_triangles, compact, joined
+from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, joined
 from scene.transforms import rotation_matrix
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

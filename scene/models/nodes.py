@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scene.errors import SceneError
 from scene.frozen import Floats, Ints, read_only
 from scene.geometry import Geometry
-from scene.limits import MAX_TRIANGLES
 
 NO_PARENT = -1
 IDENTITY = read_only(np.eye(4))
@@ -86,9 +85,3 @@ def compact(vertices: NDArray[Any], faces: Ints) -> Geometry | None:
     wanted = np.zeros(high - low + 1, dtype=bool)  # Several times faster than sorting.
     wanted[faces - low] = True
     return Geometry(vertices[low : high + 1][wanted], (np.cumsum(wanted) - 1)[faces - low])
-
-
-def check_triangles(count: int) -> None:
-    """Refuse a model by its count of triangles, before they are made."""
-    if count > MAX_TRIANGLES:
-        raise SceneError(f"the model has at least {count:,} triangles after instancing; the limit is {MAX_TRIANGLES:,}")

@@ -12,8 +12,8 @@ import numpy as np
 from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats, Ints
-from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES
-from scene.models.nodes import Model, Node, check_triangles, compact
+from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES, check_triangles
+from scene.models.nodes import Model, Node, compact
 from scene.models.polygons import triangulate
 
 _CHUNK = 1 << 20  # Bytes.

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from scene.errors import SceneError
 from scene.files import read_bytes, text_of, truncated
 from scene.geometry import Geometry
-from scene.models.nodes import Model, Node, check_triangles, compact
+from scene.limits import check_triangles
+from scene.models.nodes import Model, Node, compact
 from scene.models.polygons import triangulate
 
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scene.frozen import Bools, Floats, Ints
-from scene.models.nodes import check_triangles
+from scene.limits import check_triangles
 
 
 def triangulate(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:

@@ -9,7 +9,8 @@ from scene.errors import SceneError, located
 from scene.files import decode, read_bytes, text_of, truncated
 from scene.frozen import Floats
 from scene.geometry import Geometry
-from scene.models.nodes import Model, Node, check_triangles
+from scene.limits import check_triangles
+from scene.models.nodes import Model, Node
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import inside
+from pathing.ends import inside
 from pathing.grid import Grid
 from scene import Scene, SceneObject
 from scene.frozen import Floats

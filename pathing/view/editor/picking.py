@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import inside
-from pathing.ends import Cell
+from pathing.ends import Cell, inside
 from pathing.grid import Grid
 from pathing.scan.rules import Rules
 from pathing.view.editor.edits import Handle

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import inside
+from pathing.ends import inside
 from pathing.view.cells import over
 from pathing.view.editor import edits
 from pathing.view.editor.document import Document

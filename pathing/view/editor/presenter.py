@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from pathing.audit.blockers import blockers_at, inside, joined
-from pathing.ends import Cell
+from pathing.audit.blockers import blockers_at, joined
+from pathing.ends import Cell, inside
 from pathing.grid import Grid
 from pathing.route import Route
 from pathing.simulation import Simulation

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from scene.errors import Penalties, Unread, listing
+from scene.errors import Penalties, Unread, counted, listing
 from scene.formats.unity.tree import GameObject
 
 LEFT_OUT = "is left out, so its cells may read as free"
@@ -37,7 +37,7 @@ class Omissions:
                 notes.append(Penalties(f"penalties are incomplete, though blocking is not affected: {subject}: {why}"))
         for layer, items in self._flat.items():
             name = self._layers[layer]
-            text = f"{len(items)} 2D collider{'s' * (len(items) > 1)} on layer {name!r} ({_paths(items)}) cannot block"
+            text = f"{counted(len(items), '2D collider')} on layer {name!r} ({_paths(items)}) cannot block"
             text += ", as a 3D test does not see them"
             if layer not in solid:
                 text += "; the layer has no 3D collider, so this seems to be a 2D project on the XY plane"
