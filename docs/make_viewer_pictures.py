@@ -1,7 +1,9 @@
-"""Draw the pictures of viewer.md. Run it from the repository's root: python -m docs.make_viewer_pictures"""
+"""Draw the pictures of viewer.md, ground.md and the README. Run it from the repository's root: python -m docs.make_viewer_pictures"""
 
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 from pathing import build_grid, compare, diff, find_path, load_scene
 from pathing.view.staging import photograph
@@ -15,7 +17,18 @@ def save(name: str, thing: Any, size: tuple[int, int] = (1024, 640), **options: 
     (IMAGES / f"viewer-{name}.png").write_bytes(small_png(photograph(panels_of([thing]), size=size, **options)))
 
 
+def samples() -> None:
+    sheet = Image.new("RGB", (1284, 804), "white")
+    for place, name in enumerate(("maze", "building", "hills", "courtyard")):
+        route = find_path(build_grid(load_scene(name)), "player", "target")
+        sheet.paste(photograph(panels_of([route]), size=(640, 400), zoom=0.75), (644 * (place % 2), 404 * (place // 2)))
+        if name == "hills":
+            save("hills", route)
+    sheet.save(IMAGES / "samples.jpg", quality=85, optimize=True)
+
+
 def main() -> None:
+    samples()
     level = load_scene("tutorial")
     grid = build_grid(level)
     save("route", find_path(grid, "player", "target"))

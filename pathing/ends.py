@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pathing.grid import Grid
-from scene import values
+from scene import SceneObject, values
 from scene.frozen import Bools
 
 Cell = tuple[int, int]
@@ -26,8 +26,8 @@ def read_end(grid: Grid, end: End, role: str) -> Cell | values.Vector:
         return operator.index(x), operator.index(z)
     except (TypeError, ValueError):
         pass
-    if hasattr(end, "world_position"):
-        return end.world_position
+    if isinstance(end, SceneObject):
+        return grid.scene._place_of(end.path) if grid.scene and end in grid.scene.objects else end.world_position
     if not hasattr(end, "__len__") or len(end) != 3:
         raise values.wrong(f"the {role}", "a cell (two integers), a position (three numbers) or a name", end)
     return values.vector(f"the {role}", end)
@@ -47,7 +47,7 @@ def position_named(grid: Grid, name: str, role: str) -> values.Vector:
     if level is None:
         raise ValueError(f"the {role} is named {name!r}, but this grid has no scene to look names up in")
     own = {"player": level.player, "target": level.target}.get(values.folded(name))
-    return own if own is not None and name not in level else level[name].world_position
+    return own if own is not None and name not in level else level._place_of(name)
 
 
 def cell_of(grid: Grid, end: Cell | values.Vector) -> Cell:

@@ -32,6 +32,8 @@ def describe_grid(grid: Grid) -> str:
         f"{nx} x {nz} cells of {2 * settings.node_radius:g} m, centred on {position(settings.center)}",
         f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); unwalkable: {mask}",
     ]
+    if settings.floor is not None:
+        lines.append(f"following the floor at y = {settings.floor:g}")
     for name, values, unit in (("height", grid._height, " m"), ("cost", grid._cost, "")):
         if values is not None and grid.walkable.any():
             lines.append(f"{name} from {values[grid.walkable].min():.2f} to {values[grid.walkable].max():.2f}{unit}")

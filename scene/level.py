@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from scene import queries, values
@@ -20,6 +21,9 @@ from scene.records import Agent, Check, Patrol, read_agents, read_checks, read_p
 from scene.settings import Settings, read_settings
 from scene.solids import Solid
 from scene.values import Vector
+
+# What follows a layer's name in that of the layer where a guess puts its triggers.
+TRIGGERS = " triggers"
 
 Layers = str | Collection[str] | None
 
@@ -46,6 +50,7 @@ class Scene(Frozen):
     target_patrol: Patrol | None
     _notes: tuple[str, ...]  # Every warning from the reader, whichever layer it is about.
     _tree: Hierarchy
+    _triggers: frozenset[int]  # While a file is being loaded, the positions of its trigger volumes.
     _source: Path | None  # The file that it was loaded from.
     _files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
 
@@ -62,7 +67,7 @@ class Scene(Frozen):
     ) -> None:
         rest = {"agents": agents, "checks": checks, "target_patrol": target_patrol}
         self._set(**_read_fields(player=player, target=target, settings=settings, **rest))
-        self._set(_notes=(), _source=None, _files=())
+        self._set(_notes=(), _triggers=frozenset(), _source=None, _files=())
         self._set(**_arranged([_checked(item) for item in objects], None))
 
     @property
@@ -153,7 +158,15 @@ class Scene(Frozen):
     def _settings_with(self, keys: Mapping[str, Any]) -> Settings:
         """The settings under a scan's keywords. Naming the mask ends a guess, and the node radius that came with it."""
         guessed = any(isinstance(note, Guess) and note.node_radius == self.settings.node_radius for note in self._notes)
-        return self.settings.overridden({"node_radius": None, **keys} if guessed and keys.get("unwalkable") else keys)
+        settings = self.settings.overridden(
+            {"node_radius": None, **keys} if guessed and keys.get("unwalkable") else keys
+        )
+        if keys.get("unwalkable") and any(isinstance(note, Guess) for note in self._notes):
+            # The guess set triggers aside, but on a mask that someone has named they block, as they do in Unity.
+            held = set(map(values.folded, self.layers))
+            aside = [name + TRIGGERS for name in settings.unwalkable if values.folded(name + TRIGGERS) in held]
+            return settings.overridden({"unwalkable": [*settings.unwalkable, *aside], "floor": settings.floor})
+        return settings
 
     def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
         leaky = [
@@ -162,6 +175,19 @@ class Scene(Frozen):
             if item.collider == "solid" and item._live and item._solid and item._solid.filling == HOLLOW
         ]
         return tuple(filter(settings.concerns, (*self._notes, *leaky)))
+
+    def _place_of(self, name: str) -> Vector:
+        """Where an object is: its origin, or the middle of its meshes when their place is baked into the vertices."""
+        family = [self.objects[member] for member in self._tree.family(self._tree.find(name))]
+        origin = family[0].world_position
+        bounds = np.array([item._solid.bounds for item in family if item._solid and item.shape == "mesh"])
+        if not len(bounds):
+            return origin
+        low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
+        if any(origin) and ((low <= origin) & (high >= origin))[::2].all():
+            return origin
+        x, y, z = ((low + high) / 2).tolist()
+        return x, y, z
 
     def _parent_of(self, item: SceneObject) -> int:
         with located(f"object {item.name!r}: parent"):

@@ -37,8 +37,8 @@ class Settings(Mapping[str, Any]):
         """Return these settings with some keys checked and changed. A key set to None goes back to its default."""
         changes = values.table(keys, _READERS)
         kept = {key: value for key, value in self.items() if key not in keys}
-        # Following the floor stands in for layers and a height that nobody gave, so it yields when they are given.
-        if changes.keys() & {"center", "unwalkable", "ground"}:
+        # Following the floor stands in for layers that nobody gave, so it yields when they are given.
+        if changes.keys() & {"unwalkable", "ground"}:
             kept.pop("floor", None)
         result = Settings(**(kept | changes))
         if result.agent_height is not None and result.agent_height < 2 * result.body_radius:

@@ -105,8 +105,8 @@ def step_blockers(grid: Grid, tails: Ints, heads: Ints) -> list[tuple[Blocker, .
         return [(Blocker("marked"),)] * len(tails)
     feet, ends = grid.center_of(tails), grid.center_of(heads)
     found: list[dict[Blocker, None]] = [{} for _ in tails]
-    for body in rules.bodies:
-        for row, solid, _ in body_contacts(level, body, feet, ends - feet) if rules.sweeps and body.radius else ():
+    for body in rules.swept:
+        for row, solid, _ in body_contacts(level, body, feet, ends - feet):
             found[row][Blocker("thin", level._owners[solid].path, level._owners[solid].layer)] = None
     upper = ground_under(level, rules, np.where(feet[:, 1:2] > ends[:, 1:2], feet, ends))[2]
     for own, top, rise in zip(found, upper, np.abs(feet - ends)[:, 1].round(6).tolist(), strict=True):

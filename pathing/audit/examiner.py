@@ -76,7 +76,7 @@ class Examiner:
         else:
             matches = [level.objects[position] for position in level._tree.matching(place)]
         if active := [item for item in matches if item._live]:
-            return [(f"{key} {item.path}", item.world_position) for item in active]
+            return [(f"{key} {item.path}", level._place_of(item.path)) for item in active]
         if matches:
             raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
         if folded(place) in own:

@@ -115,7 +115,7 @@ class Obstruction:
         tails = np.argwhere(doubtful)
         heads = tails + np.array([DX[direction], DZ[direction]])
         feet, ends = self.grid.center_of(tails), self.grid.center_of(heads)
-        swept = [body for body in self._bodies if body.radius and self.rules.sweeps]
+        swept = [body for body in self.rules.swept if self.terrain or body in self._bodies]
         found = [(row, solid) for body in swept for row, solid, _ in body_contacts(self.level, body, feet, ends - feet)]
         if self.terrain and self.rules.ground:
             upper = np.where(feet[:, 1:2] > ends[:, 1:2], tails, heads)

@@ -78,10 +78,8 @@ def _barred_steps(patch: Patch, rules: Rules, walkable: Bools, height: Floats | 
         possible = np.zeros(patch.shape, dtype=bool)
         possible[here] = walkable[here] & walkable[there]
         stopped = ~possible
-        if rules.sweeps:
-            for body in rules.bodies:
-                if body.radius:
-                    patch.mark_overlaps(body, height, stopped, direction)
+        for body in rules.swept:
+            patch.mark_overlaps(body, height, stopped, direction)
         if not isinstance(height, float):
             _stop_at_ledges(patch, rules, height, stopped, direction)
         barred |= (stopped & possible).view(np.uint8) << direction

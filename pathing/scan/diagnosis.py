@@ -15,6 +15,8 @@ from scene.physics import probes
 from scene.settings import Settings
 from scene.values import folded
 
+_GROUND_KEYS = {"ground_below", "max_slope", "max_step"}
+
 
 def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     rules = Rules.of(settings)
@@ -39,6 +41,8 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
         if empty := [layer for layer in layers if not index.holds([layer])]:
             yield f"nothing lies on {listing(empty)}, named in {key}; {held()}"
+    if settings.ground is None and not rules.ground and (keys := sorted(settings.keys() & _GROUND_KEYS)):
+        yield f"{' and '.join(keys)} can have no effect on a flat grid; name the layers to stand on in ground"
     underfoot = set(map(folded, rules.ground))
     if underfoot and (idle := [layer for layer in rules.costs if folded(layer) not in underfoot]):
         yield f"the cost of {listing(idle)} has no effect: a cell costs what its ground does, so add it to ground"

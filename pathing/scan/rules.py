@@ -26,7 +26,8 @@ class Rules(NamedTuple):
     level: float  # The height of a flat grid, and of cells that have no ground.
     radius: float
     bodies: tuple[Body, ...]  # A cell is blocked when any of them overlaps its layers. The first is the character.
-    sweeps: bool  # Whether each step is tested as well.
+    sweeps: bool  # Whether the character is swept along each step as well.
+    swept: tuple[Body, ...]  # A step is barred when any of them overlaps its layers on the way.
     ground: tuple[str, ...]
     ground_below: float
     follows_floor: bool
@@ -42,10 +43,13 @@ class Rules(NamedTuple):
         follows_floor = settings.floor is not None
         ground = settings.ground or (settings.unwalkable if follows_floor else ())
         max_slope, max_step = math.radians(settings.get("max_slope", 45)), settings.get("max_step", 0.4)
+        bodies = _bodies(settings, ground, max_slope, max_step)
+        swept = [body for body in bodies if body.radius and settings.agent_radius is not None]
         return cls(
             level=settings.floor if isinstance(settings.floor, float) else settings.center[1],
             radius=settings.body_radius,
-            bodies=_bodies(settings, ground, max_slope, max_step),
+            bodies=bodies,
+            swept=(*swept, *_shins(bodies, 2 * settings.node_radius, max_slope, max_step)),
             sweeps=settings.agent_radius is not None,
             ground=ground,
             ground_below=settings.get("ground_below", math.inf),
@@ -84,3 +88,10 @@ def _bodies(settings: Settings, ground: tuple[str, ...], max_slope: float, max_s
         # A ray that starts inside a block passes through it, and finds ground that is buried.
         bodies.append(Body(ground, 0.0, HAIR, 0.0))
     return tuple(bodies)
+
+
+def _shins(bodies: tuple[Body, ...], width: float, max_slope: float, max_step: float) -> list[Body]:
+    """A point carried along each step just above `max_step`, for the fences that a raised body would pass over."""
+    # Between coarse cells the ground itself bulges above the straight line, as at the top of a ramp.
+    lift = max(max_step, 0.36 * width * min(math.tan(max_slope), 2)) + HAIR
+    return [Body(body.layers, 0.0, lift, 0.0) for body in bodies[1:] if body.radius]

@@ -16,7 +16,7 @@ from scene.level import Scene, assemble
 from scene.models import read_model
 from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
 from scene.objects import SceneObject
-from scene.values import Vector, folded
+from scene.values import folded
 
 _Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 # Cosines between a matrix's axes up to this are float32 rounding, not shear.
@@ -99,18 +99,4 @@ def _with_end(level: Scene, end: str) -> Scene:
     if len(outermost) > 1:
         paths = listing(level.objects[position].path for position in outermost)
         notes += (f"{len(outermost)} objects could be the {end}, and the first is used: {paths}",)
-    return level._but(**{end: _standing_place(level, outermost[0])}, _notes=notes)
-
-
-def _standing_place(level: Scene, position: int) -> Vector:
-    """An object's origin, or the middle of its meshes when their place is baked into the vertices."""
-    origin = level.objects[position].world_position
-    solids = [level.objects[member]._solid for member in level._tree.family(position)]
-    bounds = np.array([solid.bounds for solid in solids if solid])
-    if not len(bounds):
-        return origin
-    low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
-    if any(origin) and ((low <= origin) & (high >= origin))[::2].all():
-        return origin
-    x, y, z = ((low + high) / 2).tolist()
-    return x, y, z
+    return level._but(**{end: level._place_of(level.objects[outermost[0]].path)}, _notes=notes)

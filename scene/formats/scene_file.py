@@ -69,6 +69,7 @@ class SceneFile:
             agents=_merged_records(old.agents, keys.get("agents", ()), read_agents),
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
+        level = level._but(_triggers=old._triggers)
         given = base.given | {folded(key) for key, value in grid.items() if value is not None}
         return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
 

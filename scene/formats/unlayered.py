@@ -10,7 +10,7 @@ import numpy as np
 
 from scene.errors import Guess, Unread
 from scene.formats.layers import on_layers
-from scene.level import Scene
+from scene.level import TRIGGERS, Scene
 from scene.objects import SceneObject
 from scene.settings import Settings
 from scene.values import folded
@@ -46,31 +46,38 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     bodies = walkers(level)
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
     own_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
-    level = on_layers(level, dict.fromkeys(bodies, own_layer))
-    walked_on = {folded(layer) for layer in (own_layer, *(settings.ground or ()), *(settings.costs or ()))}
+    zones = {position: level.objects[position].layer + TRIGGERS for position in level._triggers - bodies}
+    level = on_layers(level, dict.fromkeys(bodies, own_layer) | zones)
+    walked_on = {
+        folded(layer) for layer in (own_layer, *zones.values(), *(settings.ground or ()), *(settings.costs or ()))
+    }
     mask = [layer for layer in _layers(level) if folded(layer) not in walked_on]
     if not mask:
         return level
 
-    keys: dict[str, Any] = {"unwalkable": mask, "floor": settings.floor}
-    if settings.floor is None and given.isdisjoint({"center", "ground"}):
+    keys: dict[str, Any] = {"unwalkable": [*mask, "UnWalk"], "floor": settings.floor}  # UnWalk, for what is added.
+    if settings.floor is None and "ground" not in given:
         keys["floor"] = "auto"
     if given.isdisjoint({"node_radius", "size", "agent_height"}) and (radius := _round_radius(_width(level.objects))):
         keys["node_radius"] = radius
-    return level._but(settings=settings.overridden(keys), _notes=(*level._notes, _note(keys, blender)))
+    return level._but(settings=settings.overridden(keys), _notes=(*level._notes, _note(keys, blender, bool(zones))))
 
 
 def still_guessed(level: Scene) -> bool:
     """Whether a scene carries the guess that everything is an obstacle, with a mask that nobody has narrowed since."""
     mask = set(map(folded, level.settings.unwalkable))
     guessed = any(isinstance(note, Guess) for note in level.warnings)
-    return guessed and all(folded(layer) in mask or layer.startswith(_WALKERS) for layer in level.layers)
+    return guessed and all(
+        folded(layer) in mask or layer.startswith(_WALKERS) or layer.endswith(TRIGGERS) for layer in level.layers
+    )
 
 
-def _note(keys: dict[str, Any], blender: bool) -> str:
+def _note(keys: dict[str, Any], blender: bool, triggers: bool) -> str:
     text = "no layers mark the obstacles (none is named like 'UnWalk'), so everything is an obstacle"
+    if triggers:
+        text += ", trigger volumes aside,"
     if keys["floor"] is not None:
-        text += " and the grid follows the floor"
+        text += " and the grid follows the floor (--floor Y chooses its height)"
     if "node_radius" in keys:
         text += f", with node_radius {keys['node_radius']:g} to suit its size (--scale corrects a model's units)"
     text += "; to choose, put UnWalk in the obstacles' names or pass --layer UnWalk=PATTERN"

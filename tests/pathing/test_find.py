@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, build_grid, find_path, load_scene
+from pathing import Grid, build_grid, check, find_path, load_scene
 from tests.support.grids import drawn, least_costs, random_grid
+from tests.support.twins import box
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -59,3 +60,15 @@ def test_an_answer_never_depends_on_earlier_queries():
         warm, cold = find_path(used, start, goal), find_path(Grid.from_array(used.walkable), start, goal)
         assert (warm.status, warm.cells.tolist()) == (cold.status, cold.cells.tolist())
     assert len(used._graph().tables["jps"].jumps)
+
+
+def test_a_name_means_where_the_mesh_is_when_its_place_is_baked_into_its_vertices(tmp_path):
+    square = "v {0} 0 {1}; v {0} 0 {3}; v {2} 0 {3}; v {2} 0 {1}; f -4 -3 -2 -1"
+    places = {"Floor": (-6, -4, 6, 4), "Chest": (4.4, 2.4, 4.6, 2.6), "Exit": (-4.6, 2.4, -4.4, 2.6)}
+    lines = "; ".join(f"o {name}; {square.format(*corners)}" for name, corners in places.items())
+    (tmp_path / "yard.obj").write_text(lines.replace("; ", "\n"))
+    level = load_scene(tmp_path / "yard.obj")
+    assert find_path(build_grid(level), "Chest", level["Exit"]).points[[0, -1], 0].tolist() == [-4.5, 4.5]
+    fenced = level.add(box("Fence", [0, 1, 0], [1, 2, 9]))  # On UnWalk, which the file itself does not use.
+    assert find_path(build_grid(fenced), "Chest", "Exit").status == "no_route"
+    assert not check(fenced.replace(checks=[{"from": "Chest", "to": "Ex*"}]))

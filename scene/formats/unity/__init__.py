@@ -42,6 +42,6 @@ def _read(project: Project) -> Scene:
         notes += grid.notes(project.layers, builder.solid)
     builder.add_terrains(settings)
     notes = [*project.notes, *omissions.notes(solid=builder.solid, penalised=penalised), *builder.notes, *notes]
-    return assemble(
-        builder.objects, builder.parents, notes=notes, settings=settings, **find_walkers(objects, by_id, grid)
-    )
+    walkers = find_walkers(objects, by_id, grid)
+    level = assemble(builder.objects, builder.parents, notes=notes, settings=settings, **walkers)
+    return level._but(_triggers=frozenset(builder.triggers))

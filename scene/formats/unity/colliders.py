@@ -28,6 +28,7 @@ class Builder:
         self.objects: list[SceneObject] = []
         self.parents: list[int] = []
         self.solid: set[int] = set()
+        self.triggers: set[int] = set()  # Positions in `objects`.
         self.notes: list[str] = []
         self._assets, self._records, self._omissions = assets, records, omissions
         self._layers = assets.project.layers
@@ -42,15 +43,17 @@ class Builder:
         for component in item.components:
             if component.kind == unity.GAP:
                 self._report_gap(item, component.fields)
-        shapes = [(COLLIDERS[c.kind], keys) for c in item.components if (keys := self._shape(item, c))]
+        shapes = [(c, keys) for c in item.components if (keys := self._shape(item, c))]
         if item.adrift:
             return
         layer, own = self._layers[item.layer], shapes[0][1] if shapes else {}
         self._positions[item] = len(self.objects)
         made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **own)
         self._append(made, self._positions[item.parent])
-        for name, keys in shapes[1:]:
-            self._append(SceneObject(name, layer=layer, **keys), self._positions[item])
+        for component, keys in shapes[1:]:
+            self._append(SceneObject(COLLIDERS[component.kind], layer=layer, **keys), self._positions[item])
+        placed = enumerate(shapes, self._positions[item])
+        self.triggers.update(position for position, (component, _) in placed if flag(component.fields, "m_IsTrigger"))
 
     def add_terrains(self, settings: Settings) -> None:
         """Add the terrains last: whether they are cut down to the grid depends on how large they all are."""

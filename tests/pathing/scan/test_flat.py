@@ -71,6 +71,7 @@ def test_an_oversized_grid_is_refused_with_a_radius_that_fits(size):
         (box("Wall", [50, 0, 0], [1, 1, 1]), {}, "every obstacle lies outside the grid"),
         (box("Floor", [0, -1, 0], [9, 1, 9]), {}, "every cell is blocked: 'Floor'"),
         (box("Wall", [0, 0, 0], [1, 1, 1]), {"ground": "Grund"}, "nothing lies on 'Grund', named in ground"),
+        (box("Wall", [0, 0, 0], [1, 1, 1]), {"ground_below": 2}, "ground_below can have no effect on a flat grid"),
         (box("Wall", [0, 0, 0], [1, 1, 1]), {"costs": {"Mud": 2}}, "nothing lies on 'Mud', named in costs"),
     ],
 )

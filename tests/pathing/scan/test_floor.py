@@ -75,3 +75,64 @@ def test_walls_with_no_floor_get_a_flat_grid_at_their_feet():
 
 def test_naming_the_layers_ends_the_following():
     assert scanned(HOUSE, unwalkable="Default").settings.floor is None
+
+
+SLAB, WALL = ("Floor", [0, -0.1, 0], [16, 0.2, 12]), ("Wall", [-4, 1.4, -3.5], [0.2, 2.8, 5])
+ROUND = [("Wall", [x, 1.4, 0], [0.2, 2.8, 12]) for x in (-7.9, 7.9)] + [
+    ("Wall", [0, 1.4, z], [16, 2.8, 0.2]) for z in (-5.9, 5.9)
+]
+STAIRS = [("Stair", [0.3 * n - 1.65, 0.1 * n, 4.5], [0.3, 0.2 * n, 3]) for n in range(1, 16)]
+UPSTAIRS = [("Upstairs", [0, 2.9, -1.5], [16, 0.2, 9]), ("Landing", [5.5, 2.9, 4.5], [5, 0.2, 3])]
+TABLE, ROOF = ("Table", [-6, 0.72, 3], [2, 0.06, 2]), ("Roof", [0, 2.9, 0], [16, 0.2, 12])
+
+
+@pytest.mark.parametrize(
+    ("parts", "keys", "heights"),
+    [
+        ([SLAB, TABLE, *STAIRS, ("Deck", [5.5, 1.5, 0], [5, 3, 12])], {}, {(-5.5, 2.5): None, (6.5, 0.5): 3}),
+        ([SLAB, WALL, *STAIRS, *UPSTAIRS], {}, {(-3.5, -3.5): None, (0.5, 0.5): 0}),
+        ([SLAB, *STAIRS, *UPSTAIRS, ("Wall", [2, 1.4, -1.5], [0.2, 2.8, 9])], {}, {(1.5, 1.5): None}),
+        ([SLAB, WALL, *STAIRS, *UPSTAIRS], {"ground_below": 5}, {(-3.5, -3.5): 3, (6.5, 4.5): 3}),
+        ([SLAB, WALL, ("Sea", [0, -3, 0], [80, 0.2, 80])], {}, {(0.5, 0.5): 0, (-3.5, -3.5): None, (20.5, 0.5): None}),
+        ([SLAB, *ROUND, ROOF, ("Lawn", [0, -0.7, 0], [40, 0.2, 40])], {}, {(0.5, 0.5): 0, (15.5, 0.5): -0.6}),
+        ([SLAB, WALL, ("Sea", [0, -1.1, 0], [80, 0.2, 80])], {}, {(0.5, 0.5): 0, (-3.5, -3.5): None}),
+        ([SLAB, *ROUND, ROOF], {"node_radius": 0.1}, {(0.5, 0.5): 0}),
+        ([SLAB, WALL], {"center": [0, 0, 0]}, {(0.5, 0.5): 0, (9.5, 0.5): None}),
+    ],
+    ids=[
+        "table by stairs",
+        "wall under a storey",
+        "wall by stairs",
+        "upstairs",
+        "sea",
+        "raised house",
+        "raft",
+        "thin roof",
+        "center",
+    ],
+)
+@pytest.mark.parametrize("joined", [False, True])
+def test_what_is_floor_and_what_only_looks_like_it(parts, keys, heights, joined):
+    grid = scanned(parts, joined=joined, **keys)
+    assert {place: standing(grid, *place) for place in heights} == heights
+
+
+def test_a_roof_as_high_as_the_hill_behind_it_is_not_floor():
+    hill = SceneObject("Hill", shape="plane", size=[40, 40], position=[0, 3, 0], rotation=[0, 0, 8.5])
+    grid = build_grid(
+        Scene([hill, box("Hut", [-16, 1.5, 0], [6, 3, 6], "Default")]), unwalkable="Default", floor="auto"
+    )
+    assert (standing(grid, -15.5, 0.5), standing(grid, 15.5, 0.5) > 5) == (None, True)
+
+
+@pytest.mark.parametrize("extra", [TABLE, ROOF, ("Crate", [2, 0.5, 2], [2, 1, 2])], ids=lambda part: part[0])
+def test_furniture_and_roofs_are_no_floor_for_walls_that_lack_one(extra):
+    grid = scanned([*ROUND, extra], player=[-2, 0, -2])
+    assert (grid.settings.floor, standing(grid, -2.5, -2.5)) == (None, 0.501)
+
+
+@pytest.mark.parametrize("body", [{}, {"agent_radius": 0.4, "agent_height": 1.8}])
+@pytest.mark.parametrize(("height", "crossed"), [(0.39, True), (0.45, False), (0.85, False)])
+def test_a_thin_fence_between_cells_is_crossed_only_if_it_is_a_step(height, crossed, body):
+    grid = scanned([SLAB, ("Fence", [0, height / 2, 0], [0.1, height, 12])], **body)
+    assert bool(find_path(grid, (-4, 0, 0), (4, 0, 0))) == crossed

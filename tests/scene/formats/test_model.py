@@ -57,12 +57,12 @@ def test_blenders_options_are_named_for_its_files(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "mask", "floor", "warnings"),
     [
-        ("", ("Default",), "auto", 1),
+        ("", ("Default", "UnWalk"), "auto", 1),
         ('layers = { UnWalk = "Wall*" }', ("UnWalk",), None, 0),
         ('grid = { unwalkable = "UnWalk" }', ("UnWalk",), None, 0),
-        ("grid = { center = [0, 1, 0] }", ("Default",), None, 1),
-        ("grid = { size = [4, 4], floor = 2 }", ("Default",), 2, 1),
-        ('grid = { ground = "Ground" }\nlayers = { Ground = "Floor" }', ("Default",), None, 1),
+        ("grid = { center = [0, 1, 0] }", ("Default", "UnWalk"), "auto", 1),
+        ("grid = { size = [4, 4], floor = 2 }", ("Default", "UnWalk"), 2, 1),
+        ('grid = { ground = "Ground" }\nlayers = { Ground = "Floor" }', ("Default", "UnWalk"), None, 1),
     ],
 )
 def test_a_scene_file_has_its_say_before_the_guess(tmp_path, room, keys, mask, floor, warnings):
@@ -75,7 +75,7 @@ def test_layers_given_later_replace_a_saved_guess_but_not_an_edited_mask(tmp_pat
     save_scene(load_scene(room), saved)
     level = load_scene(saved, layers={"UnWalk": "Wall*"})
     assert (level.settings.unwalkable, level.settings.floor, level.warnings) == (("UnWalk",), None, ())
-    write(saved, saved.read_bytes().replace(b'["Default"]', b'["Walls"]'))
+    write(saved, saved.read_bytes().replace(b'["Default", "UnWalk"]', b'["Walls"]'))
     assert load_scene(saved, layers={"Walls": "Wall*"}).settings.unwalkable == ("Walls",)
 
 

@@ -3,6 +3,7 @@ import sys
 import numpy as np
 import pytest
 
+from pathing import build_grid, find_path
 from scene.errors import SceneError
 from scene.formats import load_scene, save_scene
 from tests.support.unity import BUILT_IN, UNWALK, Ref, UnityProject, blocked_cells
@@ -72,6 +73,17 @@ def test_triggers_block_unless_the_project_says_not(scene, setting):
     assert len(blocked_cells(scene.load())) == 4
     scene.project.settings("DynamicsManager", "PhysicsManager", **{setting: 0})
     assert not blocked_cells(scene.load())
+
+
+def test_a_guess_sets_triggers_aside_until_the_mask_is_named(tmp_path):
+    scene = UnityProject(tmp_path).file("Level.unity")
+    scene.cube("Floor", layer=0, size=(8, 1, 8), position=(0, -0.5, 0))
+    collider(scene, "BoxCollider", layer=0, m_IsTrigger=1, m_Size=(2, 6, 8))
+    level = scene.load()
+    assert "trigger volumes aside" in level.warnings[0]
+    assert find_path(build_grid(level), (-3, 0, 0), (3, 0, 0)).length == 6
+    named = build_grid(level, unwalkable="Default", center=[0, 1, 0], size=[8, 8])
+    assert find_path(named, (-3, 0, 0), (3, 0, 0)).status == "no_route"
 
 
 def mesh_fields(index_type, count=3):
