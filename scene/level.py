@@ -116,7 +116,10 @@ class Scene(Frozen):
             parent = self._tree.parents[member]
             objects[member] = objects[member]._placed(None if parent == ROOT else objects[parent])
         before, after = _solids(self.objects[m] for m in family), _solids(objects[m] for m in family)
-        return self._with_objects(self._index.edited(before, after), objects=tuple(objects))
+        edited = self._with_objects(self._index.edited(before, after), objects=tuple(objects))
+        if not self._leaks and not any(_is_leaky(objects[member]) for member in family):
+            edited._set(_leaks=())  # Spares each frame of a drag a look at every object.
+        return edited
 
     def replace(self, **fields: Any) -> "Scene":
         """Return the scene with another `player`, `target`, `settings`, `agents`, `checks` or `target_patrol`."""
@@ -155,6 +158,14 @@ class Scene(Frozen):
         """The object behind each active collider."""
         return {item._solid: item for item in self.objects if item._live and item._solid}
 
+    @cached_property
+    def _leaks(self) -> tuple[str, ...]:
+        return tuple(
+            Unread(f"object {item.path!r} has a solid collider but is not closed, so its inside is free", item.layer)
+            for item in self.objects
+            if _is_leaky(item)
+        )
+
     def _settings_with(self, keys: Mapping[str, Any]) -> Settings:
         """The settings under a scan's keywords. Naming the mask ends a guess, and the node radius that came with it."""
         guessed = any(isinstance(note, Guess) and note.node_radius == self.settings.node_radius for note in self._notes)
@@ -169,12 +180,7 @@ class Scene(Frozen):
         return settings
 
     def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
-        leaky = [
-            Unread(f"object {item.path!r} has a solid collider but is not closed, so its inside is free", item.layer)
-            for item in self.objects
-            if item.collider == "solid" and item._live and item._solid and item._solid.filling == HOLLOW
-        ]
-        return tuple(filter(settings.concerns, (*self._notes, *leaky)))
+        return tuple(filter(settings.concerns, (*self._notes, *self._leaks)))
 
     def _place_of(self, name: str) -> Vector:
         """Where an object is: its origin, or the middle of its meshes when their place is baked into the vertices."""
@@ -201,7 +207,8 @@ class Scene(Frozen):
 
     def _with_objects(self, index: Index, **fields: Any) -> "Scene":
         edited = self._but(_index=index, **fields)
-        vars(edited).pop("_owners", None)
+        for cache in ("_owners", "_leaks"):
+            vars(edited).pop(cache, None)
         return edited
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
@@ -243,6 +250,10 @@ def _arranged(
 
 def _check_size(objects: Iterable[SceneObject]) -> None:
     check_triangles(sum(len(item._geometry.faces) for item in objects if item._geometry))
+
+
+def _is_leaky(item: SceneObject) -> bool:
+    return item.collider == "solid" and item._live and item._solid is not None and item._solid.filling == HOLLOW
 
 
 def _checked(item: object) -> SceneObject:

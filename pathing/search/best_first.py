@@ -3,7 +3,7 @@
 Hart, Nilsson and Raphael 1968, "A Formal Basis for the Heuristic Determination of Minimum Cost Paths": always expand
 the open cell with the least f = g + h. Each cell carries the stamp of the search that last saw it, so nothing is
 cleared between searches. The loop is compiled once for each way that it is called: an argument that is None drops
-its branch, and costs are whole numbers in `lanes` but floats in a `heap`.
+its branch, and costs are whole numbers in `lanes` but floats in `buckets`.
 """
 
 import math
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.search import heap, lanes
+from pathing.search import buckets, heap, lanes
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
 from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
@@ -48,6 +48,7 @@ class Scratch(threading.local):
         self.marks = np.zeros(0, np.int64)
         self.stamp = 0
         self.heap = heap.new_heap(1 << 14)
+        self.ring, self.ring_ends = buckets.new_buckets()
         self.lanes, self.lane_ends = lanes.new_lanes(1 << 12)
 
 
@@ -83,14 +84,16 @@ def explore(
     marks, in_lanes = scratch.marks, guide.fits_lanes and graph.uniform
     costs, number = (marks, int) if in_lanes else (marks.view(np.float64), float)
     pruning = DIAGONAL_FIRST if in_lanes and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
+    per_unit = buckets.PER_STEP / (STRAIGHT * graph.usual_cost)
     log = new_log() if trace else None
     while True:
         stamp = scratch.stamp = scratch.stamp + NEXT_STAMP
         open_heap, open_lanes = (None, scratch.lanes) if in_lanes else (scratch.heap, None)
+        ends = scratch.lane_ends if in_lanes else scratch.ring_ends
         outcome, expanded, logged = _best_first(
             graph.steps, graph.depth, graph.cost, graph.height, pruning, sources, goal,
             number(guide.longer), number(guide.shorter), guide.direct, max_expanded,
-            costs, marks, stamp, open_heap, open_lanes, scratch.lane_ends, log,
+            costs, marks, stamp, open_heap, scratch.ring, per_unit, open_lanes, ends, log,
         )  # fmt: skip
         if outcome == FULL and in_lanes:
             scratch.lanes = np.empty(4 * len(scratch.lanes), np.int64)
@@ -150,34 +153,40 @@ def _best_first(
     marks: Ints,
     stamp: int,
     open_heap: Floats | None,
+    ring: Floats,
+    buckets_per_unit: float,
     open_lanes: Ints | None,
-    lane_ends: Ints,
+    ends: Ints,
     log: Floats | None,
 ) -> tuple[int, int, int]:
     goal_x, goal_z = divmod(goal, depth)
     size = expanded = logged = 0
     if open_lanes is not None:
-        lanes.clear(open_lanes, lane_ends)
+        lanes.clear(open_lanes, ends)
+    if open_heap is not None:
+        buckets.clear(ends)
     for source in sources:
         x, z = divmod(source, depth)
         costs[2 * source], marks[2 * source + 1] = 0, stamp + FROM_NOWHERE
         h = _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
         logged = record(log, logged, False, source, -1, 0, h)
-        if open_lanes is not None and lanes.enqueue(open_lanes, lane_ends, 0, int(h), x << _Z_BITS | z):
+        if open_lanes is not None and lanes.enqueue(open_lanes, ends, 0, int(h), x << _Z_BITS | z):
             return FULL, 0, 0
         if open_heap is not None:
             if size == len(open_heap):
                 return FULL, 0, 0
-            size = heap.push(open_heap, size, float(h), float(h), float(x << _Z_BITS | z))
+            size = heap.push(open_heap, size, h * buckets_per_unit, float(h), float(x << _Z_BITS | z))
 
     while True:
         item = lanes.EMPTY
         if open_lanes is not None:
-            item = lanes.dequeue(open_lanes, lane_ends)
-        if open_heap is not None and size:
-            if size + 8 > len(open_heap):
+            item = lanes.dequeue(open_lanes, ends)
+        if open_heap is not None:
+            if size + buckets.CAPACITY + 8 > len(open_heap):
                 return FULL, 0, 0
-            item, size = heap.pop(open_heap, size)
+            size = buckets.bring_forward(open_heap, size, ring, ends)
+            if size:
+                item, size = heap.pop(open_heap, size)
         if item == lanes.EMPTY:
             return EXHAUSTED, expanded, logged
         x, z = item >> _Z_BITS, item & ((1 << _Z_BITS) - 1)
@@ -214,12 +223,14 @@ def _best_first(
                 )
                 logged = record(log, logged, False, neighbour, current, new_g, new_h)
                 prefetch(marks, 2 * (2 * neighbour - current))  # The cell beyond is likely to be wanted next.
+                if cost is not None:
+                    prefetch(cost, 2 * neighbour - current)
                 f = new_g + new_h
-                if open_lanes is not None and lanes.enqueue(open_lanes, lane_ends, int(f - g - h), int(f), item):
+                if open_lanes is not None and lanes.enqueue(open_lanes, ends, int(f - g - h), int(f), item):
                     return FULL, 0, 0
                 if open_heap is not None:
                     # Of two cells with equal f, the one nearer the goal is likelier to be on the route.
-                    size = heap.push(open_heap, size, float(f), float(new_h), float(item))
+                    size = buckets.push(open_heap, size, ring, ends, f * buckets_per_unit, float(new_h), float(item))
 
 
 @kernel(allocates=True)

@@ -67,6 +67,15 @@ class Graph:
         cost, height = (_UNIFORM if values is None else values for values in (self.cost, self.height))
         return self.steps, self.depth, cost, height
 
+    @cached_property
+    def usual_cost(self) -> float:
+        """The median of a sample of `cost`, or 1 without it. Only the speed of a search depends on it."""
+        if self.cost is None:
+            return 1.0
+        stride = 1 + 2 * (len(self.steps) // 2000)
+        sample = self.cost[::stride][self.walkable.reshape(-1)[::stride]]
+        return float(np.median(sample)) if len(sample) else self.least_cost
+
     def note_flood(self) -> None:
         """A search ran out of cells. Labels cost less than that did, and answer the next such query at once."""
         self.regions  # noqa: B018

@@ -55,6 +55,6 @@ def on_layers(level: Scene, layer_of: Mapping[int, str]) -> Scene:
         solid = objects[position]._solid
         objects[position] = objects[position]._but(layer=layer, _solid=solid and replace(solid, layer=folded(layer)))
     moved = level._but(objects=tuple(objects))
-    for cache in ("_index", "_owners"):
+    for cache in ("_index", "_owners", "_leaks"):
         vars(moved).pop(cache, None)
     return moved

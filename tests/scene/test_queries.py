@@ -90,6 +90,8 @@ def test_overlapping_shells_of_one_solid_mesh_are_inside_where_they_overlap():
 def test_an_open_mesh_cannot_be_solid_and_says_so():
     item = SceneObject("Lid", layer="UnWalk", vertices=np.eye(3), faces=[[0, 1, 2]], collider="solid")
     assert "'Lid' has a solid collider but is not closed" in Scene([item]).warnings[0]
+    mended = Scene([item]).update("Lid", collider="surface")
+    assert (mended.warnings, mended.update("Lid", collider="solid").warnings) == ((), Scene([item]).warnings)
 
 
 def test_the_hull_of_a_flat_mesh_fills_its_notch():

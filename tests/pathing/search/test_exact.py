@@ -87,3 +87,12 @@ def test_grids_one_cell_wide(shape):
             sum(far)
         ] * 3
         grid.prepare()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_costs_of_any_spread_are_closed_in_order(seed):
+    rng, free = np.random.default_rng(seed), random_grid(seed, most=40).walkable
+    grid = Grid.from_array(free, cost=10.0 ** rng.integers(-seed, 2 * seed + 2, free.shape))
+    assert_shortest(grid, seed, ["astar", "dijkstra"])
+    trace = find_path(grid, *grid.sample(2, seed=seed), algorithm="dijkstra", trace=True).trace
+    assert (np.diff(trace.g[trace.closed]) >= 0).all()
