@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
+from pathing.audit.approach import cells_beside, route_beside
 from pathing.audit.blockers import blockers_at, joined
 from pathing.audit.explain import why_not
 from pathing.audit.explanation import Explanation
+from pathing.audit.openings import through_time
 from pathing.audit.removal import Remover
 from pathing.audit.report import Finding, Outcome
-from pathing.audit.subject import Subject, patrolling, without
-from pathing.ends import inside, position_named
+from pathing.audit.subject import Subject
+from pathing.ends import position_named
 from pathing.find import find_path
+from pathing.grid import Grid
 from pathing.route import Route, Status
 from pathing.wording import describe_route, describe_turns
 from scene.errors import SceneError, listing, nearest
@@ -23,12 +26,24 @@ from scene.values import Vector, folded
 _REACH = "The player reaches the target"
 
 
+class _Scan(NamedTuple):
+    subject: Subject  # As the patrols begin, which is where a failure is explained.
+    remover: Remover
+    ever_open: Grid
+
+    @classmethod
+    def of(cls, subject: Subject) -> "_Scan":
+        first, ever_open = through_time(subject.grid)
+        return cls(subject._replace(grid=first), Remover(first), ever_open)
+
+
 class Examiner:
     """Judges one level. Checks share their scans, and failures between the same two regions one explanation."""
 
     def __init__(self, label: str, subject: Subject) -> None:
         self._finding = partial(Finding, label)
-        self._scans: dict[float | None, tuple[Subject, Remover]] = {None: (subject, Remover(subject.grid))}
+        self._subject = subject
+        self._scans: dict[float | None, _Scan] = {None: _Scan.of(subject)}
         self._explained: dict[Any, Explanation] = {}
         self._grid = subject.grid
 
@@ -41,42 +56,36 @@ class Examiner:
                 return self._finding(_REACH, "skip", "the scene has no player and no target")
             missing = "player" if level.player is None else "target"
             return self._finding(_REACH, "warning", f"not checked, as the scene has no {missing}")
-        if not find_path(self._grid, level.player, level.target) and (moving := patrolling(level)):
-            route = find_path(without(self._grid, moving), level.player, level.target)
-            if route:
-                message = f"{route.length:.2f} m, once the objects that patrol are out of the way"
-                return self._finding(_REACH, "pass", message, _route=route)
-        return self._judge(_REACH, Check(_REACH), level.player, level.target)
+        return self._judge(_REACH, Check(_REACH), level.player, level.target, None)
 
     def written(self, rule: Check) -> Iterator[Finding]:
         """A finding for each pair of ends that a check names."""
         try:
             starts, goals = self._places("from", rule.start), self._places("to", rule.goal)
             if rule.agent_radius not in self._scans:
-                subject = self._scans[None][0].but(agent_radius=rule.agent_radius)
-                self._scans[rule.agent_radius] = subject, Remover(subject.grid)
+                self._scans[rule.agent_radius] = _Scan.of(self._subject.but(agent_radius=rule.agent_radius))
         except SceneError as error:
             yield self._finding(rule.name, "fail", str(error))
             return
-        for (start_name, start), (goal_name, goal) in product(starts, goals):
+        for (start_name, start, _), (goal_name, goal, path) in product(starts, goals):
             which = " ".join(filter(None, (start_name, goal_name)))
-            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal)
+            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, path)
 
-    def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector]]:
-        """Where an end lies, with words that tell apart the matches of a pattern."""
+    def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
+        """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
         level = self._grid.scene
         assert level is not None
         if not isinstance(place, str):
-            return [("", place)]
+            return [("", place, None)]
         own = {"player": level.player, "target": level.target}
         if place in level._tree.at_path or (own.get(folded(place)) and place not in level):
             matches = [level[place]] if place in level._tree.at_path else []
             if not matches or matches[0]._live:
-                return [("", position_named(self._grid, place, key))]
+                return [("", position_named(self._grid, place, key), place if matches else None)]
         else:
             matches = [level.objects[position] for position in level._tree.matching(place)]
         if active := [item for item in matches if item._live]:
-            return [(f"{key} {item.path}", level._place_of(item.path)) for item in active]
+            return [(f"{key} {item.path}", level._place_of(item.path), item.path) for item in active]
         if matches:
             raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
         if folded(place) in own:
@@ -84,12 +93,18 @@ class Examiner:
         close = nearest(place, level._tree.named, most=3, cutoff=0.5)
         raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
 
-    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector) -> Finding:
-        subject, remover = self._scans[rule.agent_radius]
-        route = find_path(subject.grid, start, goal)
+    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
+        subject, remover, ever_open = self._scans[rule.agent_radius]
+        route = find_path(ever_open, start, goal)
+        if path and route.status is Status.goal_blocked:
+            route = route_beside(ever_open, start, path) or route
         if route or not rule.reachable:
-            return self._finding(name, *(_measured(rule, route) if route else _shut(route)), _route=route or None)
+            verdict = (
+                _measured(rule, route) if route else _shut(route, bool(path and len(cells_beside(ever_open, path))))
+            )
+            return self._finding(name, *verdict, _route=route or None)
         grid, key = subject.grid, object()
+        route = find_path(grid, start, goal)
         if route.status is Status.no_route:
             key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))
         if key not in self._explained:
@@ -112,9 +127,10 @@ def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
     return "fail", f"{fault}\n{describe_turns(route)}"
 
 
-def _shut(route: Route) -> tuple[Outcome, str]:
+def _shut(route: Route, is_solid: bool) -> tuple[Outcome, str]:
     """A place that must stay shut has no route, which means little if the question was void."""
-    grid, (start, goal) = route._grid, route._ends
-    if blockers := blockers_at(grid, start):
+    if blockers := blockers_at(route._grid, route._ends[0]):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {joined(blockers)}"
-    return ("pass" if inside(grid, goal) else "warning"), describe_route(route)
+    if route.status is Status.no_route or (route.status is Status.goal_blocked and is_solid):
+        return "pass", describe_route(route)
+    return "warning", f"this proves little, as nobody could stand there anyway: {describe_route(route)}"

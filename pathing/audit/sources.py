@@ -7,7 +7,13 @@ from pathlib import Path
 from scene.errors import SceneError, listing
 from scene.files import decode, read_bytes
 
-_SCENE_KEYS = re.compile(r"^\s*(\[\[\s*(objects|checks)\s*\]\]|\[\s*grid\s*\]|base\s*=)", re.MULTILINE | re.IGNORECASE)
+# Loose, so that a scene file with a slip in it is still found, and reported.
+_SCENE_KEYS = re.compile(
+    r"^\s*(\[+\s*(objects?|checks?|agents?|grid|player|target|layers)\s*\]|(base|node_radius|unwalkable)\s*=)",
+    re.MULTILINE | re.IGNORECASE,
+)
+# What the window saves beside a level.
+_EDITED_COPY = re.compile(r"\.edited(-\d+)?\.toml$")
 # What Unity generates or downloads beside a project's Assets.
 _NOT_THE_USERS = {"library", "packages", "temp", "logs", "obj"}
 
@@ -40,7 +46,7 @@ def only_level_in(source: str | os.PathLike[str]) -> str:
 
 
 def _is_level(path: Path) -> bool:
-    if path.name.startswith(".") or path.suffix.lower() not in (".unity", ".toml"):
+    if path.name.startswith(".") or _EDITED_COPY.search(path.name) or path.suffix.lower() not in (".unity", ".toml"):
         return False
     try:
         return path.suffix.lower() == ".unity" or bool(_SCENE_KEYS.search(decode(read_bytes(path), errors="replace")))

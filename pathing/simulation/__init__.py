@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from pathing.audit.approach import route_beside
 from pathing.ends import Cell, inside, position_named
 from pathing.find import find_path
 from pathing.grid import Grid
-from pathing.route import Route, Status
+from pathing.route import Route
 from pathing.scan import build_grid, rescan
 from pathing.simulation.patrols import patrols_of, posed
-from pathing.simulation.places import footing, is_beside, way_out
+from pathing.simulation.places import footing, way_out
 from pathing.simulation.walker import Walker
 from scene import Scene, SceneError, values
 from scene.errors import emit
@@ -52,6 +53,7 @@ class Simulation:
         self._walkers, self._warnings = _placed(self._grid, self._moves)
         self._named = {folded(walker.agent.name): walker for walker in reversed(self._walkers)}
         self._tried: list[Cell | None] = [None] * len(self._walkers)
+        self._pairs: list[tuple[Cell, Cell]] = []  # Each agent's cell and its target's, when last steered.
         self._steer(0.0)
         self._samples = [self.positions]
         emit(self._warnings)
@@ -204,12 +206,12 @@ class Simulation:
     def _steer(self, time: float) -> None:
         """Give a new route to each agent that needs one and may get one."""
         self._goals = self._cells_of(self._targets_in(self._grid))
-        cells = self._cells_of(self.positions)
-        for number, (walker, cell, goal) in enumerate(zip(self._walkers, cells, self._goals, strict=True)):
+        before, self._pairs = self._pairs, list(zip(self._cells_of(self.positions), self._goals, strict=True))
+        for number, (walker, (cell, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
             if walker.arrival < math.inf:
                 continue
-            if cell == goal != walker.goal and walker.walking:
-                walker.stand(walker.position(time), time)  # They have run into each other.
+            if walker.walking and goal != walker.goal and (cell == goal or before[number] == (goal, cell)):
+                walker.stand(walker.position(time), time)  # They have run into each other, or swapped cells.
                 walker.arrival = time
             elif goal != self._tried[number] and self._wants_route(walker, goal, time):
                 self._tried[number] = goal
@@ -224,13 +226,9 @@ class Simulation:
 
     def _plan(self, walker: Walker, cell: Cell, goal: Cell, time: float) -> None:
         route, target = find_path(self._map, cell, goal, moves=self._moves), walker.agent.target
-        usable = bool(route)
-        if not usable and isinstance(target, str) and target in self.level:
-            # Nobody can stand inside a chest, so standing beside it will do.
-            near = find_path(self._map, cell, goal, moves=self._moves, partial=True)
-            if near.status is Status.partial and is_beside(self._grid, near.cells[-1].tolist(), self.level[target]):
-                route, usable = near, True
-        if usable:
+        if not route and isinstance(target, str) and target in self.level:
+            route = route_beside(self._grid, cell, target, moves=self._moves) or route
+        if route:
             walker.follow(route, time)
             walker.goal = goal
         elif not walker.walking:  # Otherwise it goes on to where the target could last be reached.

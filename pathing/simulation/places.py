@@ -1,16 +1,11 @@
-"""Places that are not simply a free cell: a start inside a wall, the way out of a closing door, a solid target."""
+"""Places that are not simply a free cell: a start inside a wall, and the way out of a closing door."""
 
 import heapq
 import math
-from itertools import product
 
-import numpy as np
-
-from pathing.audit.blockers import blockers_of
-from pathing.ends import Cell, cell_of, inside, is_free, nearest_free, spot_of
+from pathing.ends import cell_of, inside, is_free, nearest_free, spot_of
 from pathing.grid import Grid
 from pathing.search.steps import DX, DZ
-from scene import SceneObject
 from scene.values import Vector
 
 
@@ -39,12 +34,3 @@ def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:
                 seen.add(cell)
                 heapq.heappush(frontier, (math.dist(cell, spot), cell))
     return None
-
-
-def is_beside(grid: Grid, cell: Cell, item: SceneObject) -> bool:
-    """Whether the object, with its children, is all that blocks some neighbour of the cell."""
-    level = grid.scene
-    assert level is not None
-    family = {level.objects[member].path for member in level._tree.family(level._tree.find(item.path))}
-    around = [(x, z) for x, z in product(*(range(at - 1, at + 2) for at in cell)) if inside(grid, (x, z))]
-    return any(found and {why.object for why in found} <= family for found in blockers_of(grid, np.array(around)))

@@ -33,7 +33,7 @@ def test_written_checks():
 def test_a_shut_place_passes_only_if_the_question_means_something():
     shut = {"reachable": False}
     ends = [{}, {"to": [3, 0, 0]}, {"to": [99, 0, 0]}, {"from": [3, 0, 0]}, {"from": [99, 0, 0]}]
-    assert outcomes(doorway(0), *(shut | end for end in ends)) == ["pass", "pass", "warning", "fail", "fail"]
+    assert outcomes(doorway(0), *(shut | end for end in ends)) == ["pass", "warning", "warning", "fail", "fail"]
 
 
 def test_a_pattern_means_each_active_match_and_fails_on_none():
@@ -193,3 +193,21 @@ def test_a_report_of_a_grid_pickles_and_draws_the_failing_level():
     report = check(doorway(1.2), shut)
     assert report._grid is shut
     assert str(pickle.loads(pickle.dumps(report))) == str(report)
+
+
+@pytest.mark.parametrize(("home", "stops", "opens"), [(0, (0, 0.2), False), (3, (0, 0.2), False), (0, (0, 3), True)])
+def test_a_door_is_judged_by_where_its_patrol_takes_it(home, stops, opens):
+    door = box("Door", [home, 0, 0], [2, 2, 0.2], patrol={"points": [[x, 0, 0] for x in stops]})
+    level, (yes, no) = doorway(1.2).add(door), ("pass", "fail") if opens else ("fail", "pass")
+    assert outcomes(level)[0] == yes
+    assert outcomes(level, {}, {"reachable": False}) == [yes, no]
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(1.2, ["pass", "fail"]), (0, ["fail", "pass"])])
+def test_a_solid_object_is_reached_from_beside_it_but_not_through_a_wall(gap, expected):
+    level = doorway(gap, agent_radius=0.2).add(box("Chest", [3, 0, 0.6], [0.9, 1, 0.9]))
+    assert outcomes(level, {"to": "Chest"}, {"to": "Ch*", "reachable": False}) == expected
+
+
+def test_a_place_where_nobody_could_stand_is_no_proof_that_it_is_shut():
+    assert outcomes(doorway(1.2), {"to": [3, 0, 0], "reachable": False}) == ["warning"]

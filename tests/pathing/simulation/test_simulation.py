@@ -236,3 +236,19 @@ def test_bad_arguments_are_refused_and_change_nothing():
     assert simulation.run().states == ("arrived",)
     with pytest.raises(ValueError, match="no scene"):
         Simulation(Grid.from_array([[True]]))
+
+
+@pytest.mark.parametrize("apart", [9, 10])
+def test_two_agents_that_seek_each_other_meet(apart):
+    pair = [
+        {"name": "A", "position": [-5, 0, 0], "target": "B"},
+        {"name": "B", "position": [apart - 5, 0, 0], "target": "A"},
+    ]
+    assert Simulation(corridor(agents=pair)).run(5).states == ("arrived", "arrived")
+
+
+def test_a_long_object_is_reached_by_whichever_end_is_open():
+    walls = [box("Wall", -1, z, (8.8, 1, 0.8)) for z in (-1, 1)] + [box("Wall", -5, 0)]
+    walker = {"position": [0, 0, 2], "target": "Shelf"}
+    simulation = Simulation(corridor(*walls, box("Shelf", -0.5, 0, (7.8, 1, 0.8)), depth=5, agents=[walker])).run()
+    assert (simulation.states, simulation.positions[0, 0]) == (("arrived",), 4)
