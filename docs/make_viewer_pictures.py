@@ -1,4 +1,4 @@
-"""Draw the pictures of viewer.md, ground.md and the README. Run it from the repository's root: python -m docs.make_viewer_pictures"""
+"""Draw the 3D pictures of the manual. Run it from the repository's root: python -m docs.make_viewer_pictures"""
 
 from pathlib import Path
 from typing import Any

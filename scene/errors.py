@@ -35,6 +35,10 @@ class Unread(str):
         return note
 
 
+class Damaged(Unread):
+    """The warning that a file seems to be cut short."""
+
+
 class Guess(str):
     """The warning that a file has no layers. It lapses once the user says which layers block."""
 

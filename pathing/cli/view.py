@@ -28,6 +28,7 @@ def view(
     from pathing.view.editor.queries import with_ends
     from pathing.view.editor.state import Editor
     from pathing.view.opengl import has_display
+    from pathing.view.searches import navmeshes_of
     from pathing.wording import describe_route
 
     def load() -> "Grid":
@@ -56,4 +57,5 @@ def view(
     if has_window:
         open_window(editor)
     elif picture or not record:
-        picture.draw(grid, *editor.routes, color_by=color_by, step=step)
+        meshes = [] if editor.playhead or color_by else navmeshes_of(editor.routes)
+        picture.draw(grid, *meshes, *editor.routes, color_by=color_by, step=step)

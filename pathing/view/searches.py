@@ -9,7 +9,7 @@ import numpy as np
 from pathing.comparison import Comparison, Entry
 from pathing.flow import FlowField
 from pathing.grid import Grid
-from pathing.navmesh import NavMesh
+from pathing.navmesh import NavMesh, build_navmesh
 from pathing.route import Route
 from pathing.view import cells, coloring, palette
 from pathing.view.drawing import Drawing
@@ -38,6 +38,16 @@ def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
     lifted = drawing.feet(mesh.vertices) + np.array([0, 2 * cells.hair(grid), 0])
     drawing.put("navmesh edges", plain(lifted, sides, palette.NAVMESH_EDGE))
     drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {mesh.area:,.10g} m²")
+
+
+def erase_navmesh(drawing: Drawing) -> None:
+    for name in ("navmesh", "navmesh edges"):
+        drawing.put(name, None)
+
+
+def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
+    """The triangles behind those of the routes that were found on a navmesh."""
+    return [build_navmesh(route._grid) for route in routes if route.algorithm == "navmesh"]
 
 
 def draw_flow_field(drawing: Drawing, field: FlowField) -> None:

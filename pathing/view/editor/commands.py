@@ -39,7 +39,7 @@ def run(pointer: Pointer, name: str) -> None:
             if name == "cancel":
                 pointer.cancel()
             return
-        if name not in ("cancel", "help", "overwrite") and menu != "menu":
+        if name not in ("cancel", "help", "confirm") and menu != "menu":
             editor.popup = None
         if is_choice:
             _choose(editor, menu, choice)
@@ -143,14 +143,17 @@ def _redo(pointer: Pointer) -> None:
     pointer.editor.refresh()
 
 
-def _overwrite(pointer: Pointer) -> None:
-    """Ask the first time, and write the second."""
+def _ask_to_overwrite(pointer: Pointer) -> None:
+    """The answer is another command, so that a key which is held down cannot give it."""
     editor = pointer.editor
     if editor.document.saver.original is None:
         raise ValueError("Only a .toml or .json file of your own can be overwritten; Ctrl+S saves a new one")
-    editor.popup = None if editor.popup == "overwrite" else "overwrite"
-    if editor.popup is None:
-        editor.save(overwrite=True)
+    editor.popup = "overwrite"
+
+
+def _overwrite(pointer: Pointer) -> None:
+    pointer.editor.popup = None
+    pointer.editor.save(overwrite=True)
 
 
 def _cancel(pointer: Pointer) -> None:
@@ -211,7 +214,8 @@ COMMANDS = {
         Command("undo", ("ctrl+z",), _undo, lambda editor: editor.document.past),
         Command("redo", ("ctrl+y", "ctrl+shift+z"), _redo, lambda editor: editor.document.future),
         Command("save", ("ctrl+s",), lambda pointer: pointer.editor.save(), _has_scene),
-        Command("overwrite", ("ctrl+shift+s",), _overwrite, _has_scene),
+        Command("overwrite", ("ctrl+shift+s",), _ask_to_overwrite, _has_scene),
+        Command("confirm", ("return",), _overwrite, lambda editor: editor.popup == "overwrite"),
         Command("cancel", ("escape",), _cancel),
         Command("help", ("h", "f1", "question"), lambda pointer: _choose(pointer.editor, "menu", "help")),
         Command("top view", ("t",)),

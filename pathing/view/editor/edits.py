@@ -53,7 +53,9 @@ def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
     if handle.kind == "target":
         return level.replace(target=position, target_patrol=_shifted(level.target_patrol, shift))
     if handle.kind == "player":
-        return level.replace(player=position)
+        # A Unity scene's player is often one of its agents too.
+        twins = [dataclasses.replace(a, position=position) if a.position == start else a for a in level.agents]
+        return level.replace(player=position, agents=twins)
     agents = list(level.agents)
     agents[handle.number] = dataclasses.replace(agents[handle.number], position=position)
     return level.replace(agents=agents)
@@ -62,7 +64,8 @@ def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
 def placed(level: Scene, end: Handle, position: Vector) -> Scene:
     """Put the player or the target somewhere, whether or not the scene has it yet."""
     start = position_of(level, end)
-    return level.replace(**{end.kind: position}) if start is None else moved(level, end, np.subtract(position, start))
+    shifted = level if start is None else moved(level, end, np.subtract(position, start))
+    return shifted.replace(**{end.kind: position})
 
 
 def climb(grid: Grid, start: Vector, shift: Floats) -> float:

@@ -142,7 +142,7 @@ def _question(editor: Editor) -> Groups:
     if editor.popup != "overwrite" or not (original := editor.document.saver.original):
         return ()
     words = f"Overwrite {widgets.short(original.name)}? Its comments go, and any base is merged in."
-    return (Control(words),), (Control("Overwrite", "overwrite", active=True), Control("Cancel", "cancel"))
+    return (Control(words),), (Control("Overwrite", "confirm", active=True), Control("Cancel", "cancel"))
 
 
 def _notice(editor: Editor) -> Notice | None:

@@ -15,6 +15,7 @@ from pathing.view.drawing import Drawing
 from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
 from pathing.view.parts import Part, polyline, squares
+from pathing.view.searches import draw_navmesh, erase_navmesh, navmeshes_of
 from pathing.view.simulations import draw_agents, draw_patrols
 from pathing.wording import position
 from scene import Scene
@@ -38,10 +39,14 @@ class Presenter:
         grid, simulation = editor.grid, editor.performance.simulation if editor.performance else None
         level = simulation.level if simulation else editor.level
         replayed, step = editor.replayed, editor.playhead.step if editor.playhead else None
-        if self._is_new("color", editor.color_by):
+        meshed = not (simulation or editor.playhead or editor.color_by) and navmeshes_of(editor.routes[:1])
+        if restyled := self._is_new("color", editor.color_by, meshed and grid):
             drawing.set_coloring(editor.color_by)
+            erase_navmesh(drawing)
         if self._is_new("grid", grid):
             drawing.set_grid(grid)
+        if restyled and meshed:
+            draw_navmesh(drawing, meshed[0])
         if self._is_new("patrols", level, editor.playhead):
             draw_patrols(drawing, Scene() if editor.playhead else level)
         if self._is_new("replay", replayed, step):

@@ -10,7 +10,9 @@ from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route
 from pathing.scan import rescan
+from pathing.view.editor.edits import PLAYER, TARGET, placed, position_of
 from scene import Scene
+from scene.values import vector
 
 
 class Query(NamedTuple):
@@ -40,10 +42,13 @@ def queries_for(routes: Sequence[Route]) -> list[Query]:
 
 
 def with_ends(grid: Grid, start: End, goal: End) -> Grid:
-    """The grid with its scene's player and target at two positions or named objects, or absent where None."""
+    """The grid with its scene's player and target at two positions or named objects, where given."""
     assert grid.scene is not None
-    player, target = (end and read_end(grid, end, role) for end, role in ((start, "start"), (goal, "goal")))
-    return rescan(grid, grid.scene.replace(player=player, target=target))
+    level = grid.scene
+    for handle, end, role in ((PLAYER, start, "start"), (TARGET, goal, "goal")):
+        if end is not None:
+            level = placed(level, handle, vector(role, read_end(grid, end, role)))
+    return rescan(grid, level)
 
 
 def with_ends_of(route: Route, level: Scene, grid: Grid) -> Scene:
@@ -52,10 +57,10 @@ def with_ends_of(route: Route, level: Scene, grid: Grid) -> Scene:
         again = find_path(grid, level.player, level.target, **route._options)  # It has its own rule for cells.
         if again._ends == route._ends:
             return level
-    ends = {}
-    for role, cell in zip(("player", "target"), route._ends, strict=True):
-        own = getattr(level, role)
+    for handle, cell in zip((PLAYER, TARGET), route._ends, strict=True):
+        own = position_of(level, handle)
         if own is None or grid.cell_at(own) != cell:
             x, z = grid._layout.to_world(np.array(cell)).tolist()
-            ends[role] = (x, float(grid.height[tuple(np.clip(cell, 0, np.subtract(grid.shape, 1)))]), z)
-    return level.replace(**ends) if ends else level
+            y = float(grid.height[tuple(np.clip(cell, 0, np.subtract(grid.shape, 1)))])
+            level = placed(level, handle, (x, y, z))
+    return level

@@ -18,7 +18,7 @@ from pathing.view.editor.playback import Performance, Playhead
 from pathing.view.editor.queries import Query, queries_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
-from scene.errors import SceneWarning
+from scene.errors import Damaged, SceneError, SceneWarning
 
 _POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
 
@@ -49,6 +49,7 @@ class Editor:
         self.queries = queries_for(routes) or [Query(options or {})]
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
+        self._paths = self.level._tree.paths
         self.hovered: Cell | None = None
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
@@ -109,7 +110,9 @@ class Editor:
 
     def refresh(self) -> None:
         """Catch up with a change to the document."""
-        if self.selected is not None and self.selected not in self.level._tree.at_path:
+        # Once objects have come or gone, a path such as Cube[1] may mean another one.
+        paths, self._paths = self._paths, self.level._tree.paths
+        if paths is not self._paths and paths != self._paths:
             self.selected = None
         self._search()
         if self.performance:
@@ -197,6 +200,8 @@ class Editor:
         try:
             if (grid := watcher.poll()) is None:
                 return False
+            if (damage := _damage_in(grid)) and not _damage_in(self.document.grid):
+                raise SceneError(damage)
             kept = self.rescue()
         except (ValueError, OSError, ImportError) as error:
             self.load_error = _words_for(error)
@@ -229,6 +234,11 @@ def _checked(query: Query, grid: Grid) -> Query:
     get = query.options.get
     plan_for(grid, get("algorithm", "auto"), *map(get, keys), get("trace", False))
     return query
+
+
+def _damage_in(grid: Grid) -> str | None:
+    """A reader opens what it can of a file that is cut short, but that must not replace a level that is whole."""
+    return next((note for note in grid.warnings if isinstance(note, Damaged)), None)
 
 
 def _words_for(error: Exception) -> str:

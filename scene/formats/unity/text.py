@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from scene.errors import SceneError, Unread
+from scene.errors import Damaged, SceneError, Unread
 from scene.files import line_at
 from scene.formats.unity import records as unity
 from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
@@ -64,7 +64,7 @@ def read_text(text: str) -> Document:
         document.notes.append(Unread(f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"))
     if sign := _sign_of_loss(text, ids, document.records.get(int(headers[-1][2]))):
         document.notes.append(
-            Unread(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}")
+            Damaged(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}")
         )
     return document
 

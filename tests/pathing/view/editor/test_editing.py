@@ -7,10 +7,13 @@ import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene
 from pathing.search.table import ALGORITHMS
+from pathing.view.drawing import Drawing
 from pathing.view.editor import commands, edits
 from pathing.view.editor.opening import editor_for
 from pathing.view.editor.panels import command_at, panels_for
 from pathing.view.editor.picking import Ray, cell_under
+from pathing.view.editor.presenter import Presenter
+from pathing.view.editor.queries import with_ends
 from pathing.view.editor.state import Editor
 from tests.support.editing import Hands, above
 
@@ -300,3 +303,30 @@ def test_a_thousand_edits_leak_no_actor_and_no_memory():
     assert props_after == props
     assert objects_after - objects < 200
     assert blocks_after - blocks < 1000
+
+
+def test_deleting_one_of_several_namesakes_selects_no_other():
+    cubes = [SceneObject("Cube", layer="UnWalk", shape="box", position=[x, 0.5, 0]) for x in (-4, 0, 4)]
+    hands = Hands(Scene(cubes, player=[0, 0, -4], target=[0, 0, 4]))
+    hands.click(-4, 0)
+    hands.do("delete", "delete")
+    assert (len(hands.level.objects), hands.editor.selected) == (2, None)
+
+
+def test_an_end_takes_its_patrol_or_its_agent_along():
+    level = load_scene("doors")
+    level = level.replace(agents=[{"position": level.player}])
+    moved = with_ends(build_grid(level), (1, 0, 2), (-12, 0, -8)).scene
+    assert moved.agents[0].position == moved.player == (1, 0, 2)
+    assert moved.target_patrol.points[0] == pytest.approx(
+        np.add(level.target_patrol.points[0], moved.target) - level.target
+    )
+
+
+def test_the_navmesh_is_drawn_while_it_is_the_algorithm(hands):
+    drawing = Drawing()
+    presenter = Presenter(hands.editor, drawing)
+    for algorithm in ("navmesh", "astar", "navmesh"):
+        hands.editor.search_by(algorithm=algorithm)
+        presenter.update()
+        assert ("navmesh" in drawing.parts) == (algorithm == "navmesh")

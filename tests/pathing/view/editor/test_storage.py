@@ -3,10 +3,11 @@ import shutil
 import numpy as np
 import pytest
 
-from pathing import build_grid, load_scene
+from pathing import build_grid, check, load_scene
 from pathing.view.editor.state import Editor
 from scene.formats import SAMPLES
 from tests.support.editing import Hands, above
+from tests.support.unity import UnityProject
 
 PILLAR = (-2.5, 3)
 
@@ -44,12 +45,13 @@ def test_a_saved_file_that_someone_has_since_changed_is_left_alone(file):
     assert hands.editor.notice.text.endswith("keep.edited-2.toml")
 
 
-def test_the_loaded_file_is_overwritten_only_when_asked_twice(file):
+def test_the_loaded_file_is_overwritten_only_once_that_is_confirmed(file):
     hands = watching(file)
     hands.click(*PILLAR)
-    hands.do("delete", "overwrite", "cancel", "overwrite", "color", "overwrite")
+    hands.do("delete", "overwrite", "cancel", "confirm", "overwrite", "color", "confirm")
+    hands.do("overwrite", "overwrite", "overwrite")  # As a key that is held down repeats.
     assert "Pillar" in load_scene(file)
-    hands.do("overwrite")
+    hands.do("confirm")
     hands.wait(1)
     assert "Pillar" not in load_scene(file)
     assert hands.editor.document.past  # Its own write was not taken for a change to reload.
@@ -128,3 +130,21 @@ def test_a_reload_rescues_unsaved_edits_and_ends_a_drag(file, tmp_path):
     assert load_scene(kept)["Pillar"].position == (0, 1, 0)
     assert str(kept) in hands.editor.notice.text
     assert ("Pillar" in hands.level, hands.editor.selected, hands.editor.document.is_unsaved) == (False, None, False)
+
+
+def test_a_unity_scene_that_is_cut_between_objects_leaves_the_last_good_level_up(tmp_path):
+    scene = UnityProject(tmp_path).file("Level.unity")
+    scene.grid()
+    scene.cube("Wall")
+    path = scene.load()._source
+    hands, whole = watching(path), path.read_bytes()
+    path.write_bytes(whole[: whole.rindex(b"--- !u!")])
+    hands.wait(1)
+    assert "truncated" in hands.editor.load_error
+    assert not hands.editor.grid.walkable.all()
+
+
+def test_a_saved_copy_is_not_one_of_its_folders_levels(file):
+    Hands(load_scene(file)).do("save")
+    file.with_name("slip.toml").write_text("[[check]]")
+    assert {finding.level for finding in check(file.parent).findings} == {str(file), str(file.with_name("slip.toml"))}
