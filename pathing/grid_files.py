@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from pathing.grid import Cells, Grid, checked_costs
+from pathing.grid_csv import read_table
 from pathing.layout import layout_of
 from pathing.scan import build_grid
 from scene import load_scene
 from scene.errors import SceneError, listing, located
-from scene.files import decode, read_bytes, replacing
+from scene.files import read_bytes, replacing, text_of
 from scene.frozen import Bools
 from scene.settings import read_settings
 
@@ -75,16 +76,7 @@ def _write_map(grid: Grid, file: Any) -> None:
 
 
 def _read_csv(data: bytes) -> Grid:
-    rows: list[list[bool]] = []
-    for number, line in enumerate(decode(data).split("\n"), 1):
-        words = line.translate(str.maketrans(',;"', "   ")).split()
-        if words and (set(words) - {"0", "1"} or (rows and len(words) != len(rows[0]))):
-            raise SceneError(f"line {number} must hold {len(rows[0] if rows else words)} values, each 0 or 1")
-        if words:
-            rows.append([word == "1" for word in words])
-    if not rows:
-        raise SceneError("the file is empty")
-    return Grid.from_array(np.array(rows)[::-1].T)
+    return Grid.from_array(read_table(text_of(data))[::-1].T)
 
 
 def _read_npz(data: bytes) -> Grid:

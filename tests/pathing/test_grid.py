@@ -89,8 +89,42 @@ def test_pictures_and_text_read_as_seen_from_above(tmp_path):
     assert np.array(Image.open(tmp_path / "grid.png")).tolist() == [[0, 255, 255], [255, 255, 255]]
     assert (tmp_path / "grid.csv").read_text() == "0,1,1\n1,1,1\n"
     assert (tmp_path / "grid.map").read_text() == "type octile\nheight 2\nwidth 3\nmap\n@..\n...\n"
-    (tmp_path / "grid.csv").write_text('"0";1;1\r\n\r\n1; 1; 1', encoding="utf-16")
-    assert load_grid(tmp_path / "grid.csv").walkable.tolist() == grid.walkable.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"0";1;1\r\n\r\n1; 1; 1',
+        "sep=:\n0:1:1\n1:1:1\n",
+        "0,0;1,0;1,0\n1,0;1,0;1,0\n",
+        "0.0e+00 1.0e+00  1.0e+00 \n 1 1 1\n",
+        "FALSE\tTRUE\tTRUE\nTrue\ttrue\t１\n",
+        ",,,,\n,0,1,1,\n,1,1,1,,\n,,,,\n",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
+    (tmp_path / "grid.csv").write_bytes(text.encode(encoding))
+    assert load_grid(tmp_path / "grid.csv").walkable.tolist() == [[True, False], [True, True], [True, True]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0,,1\n1,1,\n", "line 1, column 2 is empty"),
+        ("0,1,1\n,1,1\n", "line 2, column 1 is empty"),
+        ("sep=,\n0,1,1\n\n1,1\n", "line 4 has 2 values, but line 2 has 3"),
+        ("x,z\n1,1\n", "line 1, column 1 is 'x'"),
+        ("0,1\n1,2\n", "line 2, column 2 is '2'"),
+        ("0,nan\n", "line 1, column 2 is 'nan'"),
+        ("011\n111\n", "line 1, column 1 is '011'"),
+        (",,\n", "no values"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused_at_its_place(tmp_path, text, cause):
+    (tmp_path / "grid.csv").write_text(text)
+    with pytest.raises(SceneError, match=rf"grid\.csv.*{cause}"):
+        load_grid(tmp_path / "grid.csv")
 
 
 def test_damaged_grid_files_are_refused_by_name(tmp_path):
