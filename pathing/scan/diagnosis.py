@@ -1,5 +1,6 @@
 """Warnings for a grid that is probably not what its maker meant."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from pathing.grid import Cells
 from pathing.layout import layout_of
 from pathing.scan.rules import Rules
 from scene import Scene
-from scene.errors import listing
+from scene.errors import listing, nearest
 from scene.frozen import Floats
 from scene.physics import probes
 from scene.settings import Settings
@@ -38,6 +39,8 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     if not index.holds(settings.unwalkable):
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
+    else:
+        yield from _misspelt(level, settings, rules)
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
         if empty := [layer for layer in layers if not index.holds([layer])]:
             yield f"nothing lies on {listing(empty)}, named in {key}; {held()}"
@@ -46,6 +49,17 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     underfoot = set(map(folded, rules.ground))
     if underfoot and (idle := [layer for layer in rules.costs if folded(layer) not in underfoot]):
         yield f"the cost of {listing(idle)} has no effect: a cell costs what its ground does, so add it to ground"
+
+
+def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
+    """Masks often hold empty layers, so one is suspect only when it looks like a layer that the grid ignores."""
+    used = set(map(folded, rules.layers))
+    ignored = [layer for layer in level.layers if folded(layer) not in used]
+    for layer in settings.unwalkable if ignored else ():
+        if not level._index.holds([layer]):
+            for meant in nearest(layer, ignored, cutoff=0.75):
+                if re.findall(r"\d+", meant) == re.findall(r"\d+", layer):  # 'Floor2' is no slip for 'Floor1'.
+                    yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
 
 
 def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[str]:

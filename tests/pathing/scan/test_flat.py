@@ -81,6 +81,19 @@ def test_a_suspect_grid_says_why(item, settings, words):
     assert grid.warnings == tuple(str(warning.message) for warning in caught)
 
 
+@pytest.mark.parametrize(
+    ("mask", "expected"),
+    [
+        (["UnWalk", "Fenses"], ["nothing lies on 'Fenses', named in unwalkable; did you mean 'Fences'?"]),
+        (["UnWalk", "Fenses", "fences"], []),
+        (["UnWalk", "Water", "Storey2"], []),
+    ],
+)
+def test_one_misspelt_layer_among_several_is_noticed(mask, expected):
+    level = Scene([box(layer, [0, 0, 0], [1, 1, 1], layer) for layer in ("UnWalk", "Fences", "Storey1")])
+    assert list(build_grid(level, size=[6, 6], unwalkable=mask).warnings) == expected
+
+
 def test_a_good_grid_has_no_warnings():
     assert build_grid(random_scene(1)).warnings == ()
 
