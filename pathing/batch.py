@@ -27,13 +27,20 @@ class Routes(Frozen, Sequence[Route]):
     _routes: list[Route | None]  # None until first asked for, where the batch holds the answer.
     _grid: Grid
     _algorithm: str
+    _asked: tuple[Any, ...]
     _batch: Batch | None
     _batched: Ints  # The queries that the batch answered, in rising order.
 
     def __init__(
-        self, routes: list[Route | None], grid: Grid, algorithm: str, batch: Batch | None, batched: Ints
+        self,
+        routes: list[Route | None],
+        grid: Grid,
+        algorithm: str,
+        asked: tuple[Any, ...],
+        batch: Batch | None,
+        batched: Ints,
     ) -> None:
-        self._set(_routes=routes, _grid=grid, _algorithm=algorithm, _batch=batch, _batched=batched)
+        self._set(_routes=routes, _grid=grid, _algorithm=algorithm, _asked=asked, _batch=batch, _batched=batched)
 
     @overload
     def __getitem__(self, which: int) -> Route: ...
@@ -47,7 +54,8 @@ class Routes(Frozen, Sequence[Route]):
             assert self._batch
             found = self._batch.found(self._rows[which])
             ends = tuple(found.cells[0].tolist()), tuple(found.cells[-1].tolist())
-            route = self._routes[which] = Route(Status.found, found, self._grid, ends, self._algorithm, True)
+            route = Route(Status.found, found, self._grid, ends, self._algorithm, True, self._asked)
+            self._routes[which] = route
         return route
 
     def __len__(self) -> int:
@@ -121,7 +129,7 @@ def find_paths(
             routes[query] = route_by(plan, grid, starts[query], goals[query], snap, partial)
 
     in_chunks(answer, len(rest))
-    return Routes(routes, grid, plan.algorithm.name, batch, batched)
+    return Routes(routes, grid, plan.algorithm.name, (*plan.asked, snap, partial), batch, batched)
 
 
 def _search_in_one_call(plan: Plan, grid: Grid, starts: Any, goals: Any) -> tuple[Batch | None, Ints]:

@@ -64,16 +64,26 @@ def find_path(
     return route_by(plan, grid, start, goal, snap, partial)
 
 
-def plan_for(grid: Grid, *options: Any) -> Plan:
-    """Check `find_path`'s options, as `choose` takes them. The answer is kept with the grid."""
+def plan_for(
+    grid: Grid,
+    algorithm: str,
+    moves: int | None = None,
+    cut_corners: bool | None = None,
+    heuristic: str | None = None,
+    weight: float | None = None,
+    max_expanded: int | None = None,
+    trace: bool = False,
+) -> Plan:
+    """Check `find_path`'s options. The answer is kept with the grid."""
+    options = algorithm, moves, cut_corners, heuristic, weight, max_expanded, trace
     try:
         return grid._caches[options]
     except (KeyError, AttributeError):
         if not isinstance(grid, Grid):
             raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid") from None
-    algorithm, graph, checked, optimal = choose(grid._graph, *options)
-    skips_hopeless = algorithm.checks_ends and not checked.trace and options[5] is None
-    plan = grid._caches[options] = Plan(algorithm, algorithm.load(), graph, checked, optimal, skips_hopeless, options)
+    row, graph, checked, optimal = choose(grid._graph, *options)
+    skips_hopeless = row.checks_ends and not trace and max_expanded is None
+    plan = grid._caches[options] = Plan(row, row.load(), graph, checked, optimal, skips_hopeless, options)
     return plan
 
 

@@ -77,7 +77,7 @@ class FlowField(Frozen):
         return route_by(self._plan()._replace(search=followed), self._grid, cell, tuple(goal.tolist()), False, False)
 
     def _plan(self) -> Plan:
-        return plan_for(self._grid, "dijkstra", *self._rules, None, None, None, False)
+        return plan_for(self._grid, "dijkstra", *self._rules)
 
     def __repr__(self) -> str:
         goals = counted(len(self.goals), "goal")

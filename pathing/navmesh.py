@@ -25,7 +25,7 @@ class NavMesh(Frozen):
     _grid: Grid
 
     def __init__(self, grid: Grid) -> None:
-        mesh = mesh_of(plan_for(grid, "navmesh", None, None, None, None, None, False).graph)
+        mesh = mesh_of(plan_for(grid, "navmesh").graph)
         level = grid.height.flat[grid.walkable.argmax()]
         self._set(
             vertices=read_only(np.insert(grid._layout.to_world((mesh.points - 1) / 2), 1, level, axis=1)),

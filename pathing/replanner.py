@@ -30,7 +30,7 @@ class Replanner:
     """
 
     def __init__(self, grid: Grid, goal: End, *, moves: int | None = None, cut_corners: bool | None = None) -> None:
-        plan_for(grid, "dstar", moves, cut_corners, None, None, None, False)
+        plan_for(grid, "dstar", moves, cut_corners)
         cell_or_position = read_end(grid, goal, "goal")
         self._goal = goal if isinstance(goal, str) else cell_or_position
         self._rules, self._buffers = (moves, cut_corners), Buffers()
@@ -43,7 +43,7 @@ class Replanner:
         `Route.expanded` and the trace cover this repair alone. `snap` is as for `find_path`.
         """
         grid = self._grid if grid is None else grid
-        plan = plan_for(grid, "dstar", *self._rules, None, None, None, trace)
+        plan = plan_for(grid, "dstar", *self._rules, trace=trace)
         self._grid = grid
         return route_by(plan._replace(search=self._search), grid, start, self._goal, snap, False)
 

@@ -16,7 +16,7 @@ from tests.support.grids import random_grid
 
 
 def summary(route):
-    return route.status, route.cells.tolist(), route.length, route.cost, route.optimal, route._ends
+    return route.status, route.cells.tolist(), route.length, route.cost, route.optimal, route._ends, route._options
 
 
 @pytest.mark.parametrize("prepared", [False, True])
