@@ -66,7 +66,7 @@ def find_path(
 
 def plan_for(
     grid: Grid,
-    algorithm: str,
+    algorithm: str = "auto",
     moves: int | None = None,
     cut_corners: bool | None = None,
     heuristic: str | None = None,

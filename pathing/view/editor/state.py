@@ -230,9 +230,7 @@ class Editor:
 
 
 def _checked(query: Query, grid: Grid) -> Query:
-    keys = ("moves", "cut_corners", "heuristic", "weight", "max_expanded")
-    get = query.options.get
-    plan_for(grid, get("algorithm", "auto"), *map(get, keys), get("trace", False))
+    plan_for(grid, **{key: value for key, value in query.options.items() if key not in ("snap", "partial")})
     return query
 
 
