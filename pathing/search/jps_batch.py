@@ -1,6 +1,7 @@
 """Many jump point searches in one kernel call. A prepared query is so short that Python would otherwise keep
 threads from running side by side."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from scene.threads import in_chunks
 
 # The columns of an answer. Its cells are the rows from FIRST up to STOP of one block.
 _EXPANDED, _FIRST, _STOP, _BLOCK = range(4)
+_FIRST_ROWS, _USUAL_ROWS = 1 << 14, 1 << 20
 
 
 class Batch(NamedTuple):
@@ -36,21 +38,35 @@ class Batch(NamedTuple):
         return Found(FOUND, expanded, self.blocks[block][first:stop], self.length.item(query), self.cost.item(query))
 
 
+class _Room(threading.local):
+    """Where a thread stacks its routes. Few large arrays cost far fewer page faults than many small ones."""
+
+    def __init__(self) -> None:
+        self.rows = _FIRST_ROWS
+        self.free = np.empty((self.rows, 2), np.int64)
+
+    def renew(self, least: int) -> None:
+        self.rows = max(min(4 * self.rows, _USUAL_ROWS), least)
+        self.free = np.empty((self.rows, 2), np.int64)
+
+
 def search_many(graph: Graph, starts: Ints, goals: Ints) -> Batch:
     """Search on all cores between pairs of walkable cells that are known to be connected."""
     tables, count = tables_for(graph, len(starts)), len(starts)
-    lengths, answers, blocks = np.empty(count), np.empty((count, 4), np.int64), {}
+    lengths, answers, blocks, room = np.empty(count), np.empty((count, 4), np.int64), {}, _Room()
 
     def run(chunk: slice) -> None:
         scratch, first = scratch_for(graph), chunk.start
         while first < chunk.stop:
             stop, top = _search_each(
                 graph.steps, graph.depth, tables.jumps, tables.landmarks, starts, goals, first, chunk.stop,
-                scratch.node_of, scratch.nodes, scratch.heap, scratch.cells, lengths, answers,
+                scratch.node_of, scratch.nodes, scratch.heap, room.free, lengths, answers,
             )  # fmt: skip
-            blocks[first] = read_only(scratch.cells[top:].copy())
-            if stop == first:
+            blocks[first], room.free = read_only(room.free[top:]), room.free[:top]
+            if stop == first and top >= len(scratch.cells):  # One query alone is too much for the scratch.
                 scratch.grow(4 * len(scratch.cells))
+            if stop < chunk.stop:
+                room.renew(len(scratch.cells))
             first = stop
 
     in_chunks(run, count)
