@@ -2,6 +2,9 @@
 
 import ast
 import inspect
+import re
+import sys
+import tomllib
 from graphlib import TopologicalSorter
 
 import pytest
@@ -61,6 +64,17 @@ def test_only_the_viewer_imports_pyvista():
     ]
     assert drawers
     assert all(name.startswith("pathing.view.") for name in drawers)
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    wanted = [*project["dependencies"], *extras["unity"], *extras["draco"], *extras["notebooks"]]
+    brought_by = {"PIL": "pillow", "yaml": "pyyaml", "llvmlite": "numba", "vtkmodules": "pyvista"}
+    brought_by["IPython"] = "jupyterlab"
+    names = {module.partition(".")[0] for tree in SOURCES.values() for module in imported(tree, eager=False)}
+    libraries = {brought_by.get(name, name) for name in names - sys.stdlib_module_names - {"scene", "pathing"}}
+    assert libraries == {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in wanted}
 
 
 def arguments(function):
