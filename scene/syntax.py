@@ -1,4 +1,4 @@
-"""TOML and JSON text to plain values, with errors that give the line."""
+"""TOML and JSON text to plain values, with errors that give the line, and the quoting of text in both."""
 
 import json
 import re
@@ -36,6 +36,15 @@ def parse_json(text: str, *, parse_float: Callable[[str], Any] = float) -> Any:
             if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]*\s*", text[error.pos :]):
                 raise _unfinished(text, error.msg.removesuffix(" starting at")) from None
             raise _malformed("JSON", error.msg.removesuffix(" at"), text, error.lineno, error.colno) from None
+
+
+def quoted(text: str) -> str:
+    """Text as a string of TOML or JSON."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def toml_key(name: str) -> str:
+    return name if re.fullmatch("[A-Za-z0-9_-]+", name) else quoted(name)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

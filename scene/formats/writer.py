@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +19,7 @@ from scene.models import fingerprint, read_mesh_and_notes
 from scene.models.nodes import MIRROR, transformed
 from scene.objects import SceneObject
 from scene.records import keys_of
+from scene.syntax import quoted, toml_key
 from scene.tiles import tile_rows
 
 # Triangles, counted once for each use. A scene with more keeps its larger meshes in files, which load far faster.
@@ -136,8 +136,8 @@ def _json(document: dict[str, Any]) -> Iterator[str]:
 
 
 def _pair(key: str, value: Any, sign: str) -> str:
-    bare = sign == " =" and re.fullmatch("[A-Za-z0-9_-]+", key)
-    return f"{key if bare else _value(key, sign)}{sign} {_value(value, sign, tall=key == 'tiles')}"
+    written = toml_key(key) if sign == " =" else quoted(key)
+    return f"{written}{sign} {_value(value, sign, tall=key == 'tiles')}"
 
 
 def _value(value: Any, sign: str, *, tall: bool = False) -> str:
@@ -153,4 +153,4 @@ def _value(value: Any, sign: str, *, tall: bool = False) -> str:
         if tall or sum(map(len, items)) > _LINE_WIDTH:
             return "[\n" + ",\n".join(f"  {item}" for item in items) + "\n]"
         return f"[{', '.join(items)}]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return quoted(value) if isinstance(value, str) else json.dumps(value)

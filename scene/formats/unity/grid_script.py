@@ -9,6 +9,7 @@ from scene.formats.unity.records import SCRIPT, Fields, entries, flag
 from scene.formats.unity.scripts import masks, numbers, sizes
 from scene.formats.unity.tree import GameObject
 from scene.settings import Settings, read_settings
+from scene.syntax import quoted, toml_key
 from scene.values import folded
 
 _BLOCKING = ("unw", "obst", "wall", "block", "not", "non")
@@ -67,27 +68,20 @@ class GridScript:
         return dict(sorted(found.items()))
 
     def _cost_lines(self, layers: list[str]) -> list[str]:
-        import tomli_w
-
+        """The TOML that stands in for the script's penalties, if it has any."""
         costs = {layers[bit]: max(1 + penalty / _STEP_COST, 0.1) for bit, penalty in self.penalties.items()}
         near_walls = [value for name, value in numbers(self.fields).items() if "proximity" in name and value > 0]
-        keys: Fields = {}
+        lines = []
         if near_walls and self.node_radius > 0:
             # Beside a straight wall, this share of the square that is averaged lies in the wall.
-            keys["wall_cost"] = round(1 + near_walls[0] / _STEP_COST * _BLUR / (2 * _BLUR + 1), 2)
-            keys["wall_distance"] = round(_BLUR * 2 * self.node_radius, 6)
+            lines.append(f"wall_cost = {round(1 + near_walls[0] / _STEP_COST * _BLUR / (2 * _BLUR + 1), 2)}")
+            lines.append(f"wall_distance = {round(_BLUR * 2 * self.node_radius, 6)}")
         if any(cost != 1 for cost in costs.values()):
             blocking = {folded(layers[bit]) for bit in self.mask}
-            costs = {name: round(cost, 6) for name, cost in costs.items() if folded(name) not in blocking}
-            keys |= {"ground": list(costs), "costs": costs}
-        text = tomli_w.dumps({"grid": keys}) if keys else ""
-        return (
-            re.sub(r"\[\n +", "[", text)
-            .replace(",\n    ", ", ")
-            .replace(",\n]", "]")
-            .replace("\n\n", "\n")
-            .splitlines()
-        )
+            ground = [name for name in costs if folded(name) not in blocking]
+            lines += [f"ground = [{', '.join(map(quoted, ground))}]", "[grid.costs]"]
+            lines += [f"{toml_key(name)} = {round(costs[name], 6)}" for name in ground]
+        return ["[grid]", *lines] if lines else []
 
 
 def find_grid(objects: list[GameObject]) -> tuple[GridScript | None, list[str]]:
