@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from scene.errors import SceneError, located
 from scene.formats.unity.importer import Importer
-from scene.formats.unity.meshes import BUILT_IN_GUID, built_in_mesh, stored_mesh
+from scene.formats.unity.meshes import BUILT_IN_GUID, built_in_mesh, probuilder_mesh, probuilder_shape, stored_mesh
 from scene.formats.unity.project import Project
 from scene.formats.unity.records import MESH, TERRAIN_DATA, Record, Ref
 from scene.formats.unity.terrain import Terrain, read_terrain
@@ -41,6 +41,14 @@ class Assets:
                     mesh = self._once(ref, lambda: self.importer(ref.guid).mesh(ref.id))
                 return mesh, [f"{label}: {note}" for note in self.importer(ref.guid).notes]
             return self._stored(ref, records, MESH, stored_mesh), []
+
+    def probuilder(self, components: list[Record]) -> Geometry | None:
+        """The mesh that an object's ProBuilder script would make, if it has one."""
+        if not (shape := probuilder_shape(components)):
+            return None
+        with located("its ProBuilder shape"):
+            # The instances of a prefab share the lists that they do not override.
+            return self._once((id(shape[0]), id(shape[1])), lambda: probuilder_mesh(*shape))
 
     def terrain(self, ref: Ref, records: dict[int, Record]) -> Terrain:
         with located("its TerrainData"):

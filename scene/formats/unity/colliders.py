@@ -7,10 +7,12 @@ import numpy as np
 from scene.errors import SceneError
 from scene.formats.unity import records as unity
 from scene.formats.unity.assets import Assets
+from scene.formats.unity.meshes import probuilder_shape
 from scene.formats.unity.omissions import Omissions
-from scene.formats.unity.records import COLLIDERS, Fields, Record, entries, flag, number, ref, vector, whole
+from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries, flag, number, ref, vector, whole
 from scene.formats.unity.terrain import Terrain, Window, triangles_in
 from scene.formats.unity.tree import GameObject
+from scene.geometry import Geometry
 from scene.hierarchy import ROOT
 from scene.limits import MAX_TRIANGLES
 from scene.objects import SceneObject
@@ -87,9 +89,9 @@ class Builder:
             self._omissions.add_2d(item)
         if kind not in COLLIDERS or (flag(fields, "m_IsTrigger") and not self._assets.project.triggers_block):
             return None
-        if kind in (unity.MESH_COLLIDER, unity.TERRAIN) and not (
-            ref(fields, "m_Mesh").id or ref(fields, "m_TerrainData").id
-        ):
+        if kind == unity.TERRAIN and not ref(fields, "m_TerrainData").id:
+            return None
+        if kind == unity.MESH_COLLIDER and not ref(fields, "m_Mesh").id and not probuilder_shape(item.components):
             return None
         if item.live:
             self.solid.add(item.layer)
@@ -109,14 +111,20 @@ class Builder:
         if kind == unity.WHEEL:
             raise SceneError("wheels are not read; add a SphereCollider if it should block")
         if kind == unity.MESH_COLLIDER:
-            mesh, doubts = self._assets.mesh(ref(fields, "m_Mesh"), self._records)
-            for doubt in doubts:
-                self._omissions.add(item, item.layer, "the MeshCollider of", doubt, "may be wrong")
+            mesh = self._mesh(item, ref(fields, "m_Mesh"))
             return {"mesh": mesh, "collider": "convex" if flag(fields, "m_Convex") else "surface"}
         if kind == unity.TERRAIN:
             self._keep_terrain(item, fields)
             return None
         return _primitive(kind, fields)
+
+    def _mesh(self, item: GameObject, named: Ref) -> Geometry | None:
+        if not named.id:
+            return self._assets.probuilder(item.components)
+        mesh, doubts = self._assets.mesh(named, self._records)
+        for doubt in doubts:
+            self._omissions.add(item, item.layer, "the MeshCollider of", doubt, "may be wrong")
+        return mesh
 
     def _keep_terrain(self, item: GameObject, fields: Fields) -> None:
         terrain = self._assets.terrain(ref(fields, "m_TerrainData"), self._records)

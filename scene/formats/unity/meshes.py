@@ -1,18 +1,21 @@
-"""The meshes that Unity keeps itself: the built-in ones, and Mesh records in a scene or an asset."""
+"""The meshes that Unity keeps itself: the built-in ones, Mesh records in a scene or an asset, and ProBuilder's."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scene import primitives
 from scene.errors import SceneError
-from scene.formats.unity.records import Fields, blob, entries, table, whole
+from scene.formats.unity.records import SCRIPT, Fields, Record, blob, entries, integers, table, vector, whole
 from scene.geometry import Geometry
 
 BUILT_IN_GUID = "0000000000000000e000000000000000"
 _BYTES_BY_FORMAT = dict(enumerate([4, 2, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4]))
 _TRIANGLES, _QUADS = 0, 2
+# A ProBuilder script's names for its vertices, its faces and a face's triangles: since version 4, and before it.
+_PROBUILDER = (("m_Positions", "m_Faces", "m_Indexes"), ("_vertices", "_quads", "_indices"))
 
 
 @cache
@@ -38,6 +41,24 @@ def built_in_mesh(key: int) -> Geometry:
 def stored_mesh(fields: Fields) -> Geometry:
     """The triangles of a Mesh record, which are in the scene's coordinates already."""
     return Geometry(_positions(table(fields, "m_VertexData")), _faces(fields))
+
+
+def probuilder_shape(components: list[Record]) -> tuple[list[Any], list[Any], str] | None:
+    """The arguments for `probuilder_mesh`, if one of an object's components is a ProBuilder script with faces.
+
+    A prefab holds no Mesh for such an object. The script makes one as it wakes, and gives it to the MeshCollider.
+    """
+    for fields in (component.fields for component in components if component.kind == SCRIPT):
+        for positions, faces, indices in _PROBUILDER:
+            if isinstance(fields.get(positions), list) and any(indices in face for face in entries(fields, faces)):
+                return fields[positions], fields[faces], indices
+    return None
+
+
+def probuilder_mesh(positions: list[Any], faces: list[Any], indices: str) -> Geometry:
+    corners = [corner for face in faces if isinstance(face, dict) for corner in integers(face, indices)]
+    vertices = [vector({"each vertex": position}, "each vertex") for position in positions]
+    return Geometry(vertices, [corners[first : first + 3] for first in range(0, len(corners), 3)])
 
 
 def _positions(vertex_data: Fields) -> NDArray[np.floating]:

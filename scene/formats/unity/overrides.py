@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, entries, ref, table
+from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, entries, integers, ref, table
 
-_LONGEST_LIST = 1024  # The only lists that are used name layers, so there is no need to build a longer one.
+_LONGEST_LIST = 8192  # Each override copies its list. The longest that are used hold a ProBuilder shape.
 _DEEPEST_PATH = 32
+_PACKED = re.compile("(?:[0-9a-f]{8})*")
 _ITEM = re.compile(r"data\[(\d{1,9})\]")
 
 
@@ -40,6 +41,8 @@ def _with_leaf(old: Any, steps: list[str], change: Fields) -> Any:
         if isinstance(old, dict | list):
             return old
         return reference if isinstance(old, Ref) or reference != NULL else change.get("value", "")
+    if steps[0] == "Array" and isinstance(old, str) and _PACKED.fullmatch(old):
+        old = integers({"list": old}, "list")
     if steps[0] == "Array" and steps[1:] and isinstance(old, list | None):
         return _with_item(old or [], steps[1:], change)
     if not isinstance(old, dict | None):

@@ -149,3 +149,16 @@ def blob(fields: Fields, name: str) -> bytes:
         return bytes(value if isinstance(value, bytes | memoryview) else list(value))
     except (TypeError, ValueError):
         raise values.wrong(name, "bytes", value) from None
+
+
+def integers(fields: Fields, name: str) -> list[int]:
+    """An `int[]`, which a text file spells in hex.
+
+    >>> integers({"a": "0100000000010000"}, "a"), integers({"a": [1, "256"]}, "a")
+    ([1, 256], [1, 256])
+    """
+    value = fields.get(name)
+    if isinstance(value, list):
+        return [whole({name: item}, name) for item in value]
+    data = blob(fields, name)
+    return np.frombuffer(data, "<i4", len(data) // 4).tolist()

@@ -217,3 +217,32 @@ def test_saving_keeps_the_grid(scene, tmp_path):
     level = scene.load()
     save_scene(level, tmp_path / "copy.toml")
     assert blocked_cells(load_scene(tmp_path / "copy.toml")) == blocked_cells(level) != set()
+
+
+def probuilder_prefab(project, names=("m_Positions", "m_Faces", "m_Indexes")):
+    prefab = project.file("Ramp.prefab")
+    root, (positions, faces, indices) = prefab.add("Ramp", layer=UNWALK), names
+    shape = {positions: [(0, 0, 0), (2, 0, 0), (0, 1, 3), (5, 5, 5)], faces: [{indices: "000000000100000002000000"}]}
+    script = prefab.attach(root, "MonoBehaviour", **shape)
+    prefab.attach(root, "MeshCollider", m_Mesh=Ref(0))
+    return prefab, script
+
+
+@pytest.mark.parametrize("names", [("m_Positions", "m_Faces", "m_Indexes"), ("_vertices", "_quads", "_indices")])
+def test_a_probuilder_prefab_has_its_mesh_only_in_its_script(scene, names):
+    prefab, _ = probuilder_prefab(scene.project, names)
+    for _ in range(2):
+        scene.instance(prefab.guid)
+    level = scene.load()
+    assert level["Ramp[1]"].mesh.triangles.tolist() == [[[0, 0, 0], [2, 0, 0], [0, 1, 3]]]
+    assert level["Ramp[1]"]._geometry is level["Ramp[2]"]._geometry
+    assert not level.warnings
+
+
+def test_an_instance_may_reshape_a_probuilder_prefab(scene):
+    prefab, script = probuilder_prefab(scene.project)
+    corner = "m_Faces.Array.data[0].m_Indexes.Array.data[2]"
+    scene.instance(prefab.guid, [(script, "m_Positions.Array.data[1].x", 4), (script, corner, 3)])
+    assert scene.load()["Ramp"].mesh.triangles.tolist() == [[[0, 0, 0], [4, 0, 0], [5, 5, 5]]]
+    scene.instance(prefab.guid, [(script, corner, 9)])
+    assert "its ProBuilder shape: face 0 is [0, 1, 9], out of range" in scene.load().warnings[0]
