@@ -30,14 +30,13 @@ from scene.formats.unity.text import read_fields
 from scene.frozen import Floats
 from scene.geometry import Geometry
 from scene.limits import MAX_DEPTH
-from scene.models import read_model
+from scene.models import READERS, read_model
 from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
 from scene.models.obj import read_obj
 
 _ROOT_NAME = "//RootNode"
 _TYPES = {GAME_OBJECT: "GameObject", TRANSFORM: "Transform", MESH: "Mesh", MESH_COLLIDER: "MeshCollider"}
 _SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
-_FORMATS = (".fbx", ".obj", ".gltf", ".glb", ".stl", ".ply")
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,14 +124,16 @@ class Importer:
     @cached_property
     def _parts(self) -> list[Part]:
         suffix = self.path.suffix.lower()
-        if suffix not in _FORMATS:
+        if suffix not in READERS:
             read_bytes(self.path)
             raise SceneError(f"{suffix} models are not read; export it as binary FBX")
         model = read_obj(self.path, split="g") if suffix == ".obj" else read_model(self.path)
         self.notes = model.notes
         if flag(self._settings, "bakeAxisConversion"):
             self.notes += ("Bake Axis Conversion is not applied, so its colliders may be turned wrongly",)
-        parts = _parts_of(model, self._scale * (model.unit if flag(self._settings, "useFileScale", True) else 1))
+        # A .meta file from before the option existed has the whole factor in its globalScale.
+        uses_unit = flag(self._settings, "useFileScale", "globalScale" not in self._settings)
+        parts = _parts_of(model, self._scale * (model.unit if uses_unit else 1))
         if not any(part.mesh for part in parts):
             raise SceneError("the model has no triangles")
         tops = sum(part.parent == NO_PARENT for part in parts)
@@ -142,11 +143,14 @@ class Importer:
 
 
 def _parts_of(model: Model, scale: float) -> list[Part]:
-    """Fold each node's pivots into it. Unity puts an object's origin at its rotation pivot."""
+    """Fold each node's pivots into it. Unity puts an object's origin at its rotation pivot.
+
+    A file with another axis up is stood upright by its top nodes' transforms, and its meshes stay as they are.
+    """
     parts: list[Part] = []
-    zero = np.zeros(3)
+    zero, upright = np.zeros(3), IDENTITY if model.axes[1, 1] == 1 else affine(model.axes)
     # For each node: the part above it, then the transform, the transform of the mesh alone, and the pivot so far.
-    above: dict[int, tuple[int, Floats, Floats, Floats]] = {NO_PARENT: (NO_PARENT, IDENTITY, IDENTITY, zero)}
+    above: dict[int, tuple[int, Floats, Floats, Floats]] = {NO_PARENT: (NO_PARENT, upright, IDENTITY, zero)}
     to_metres = MIRROR @ affine(np.eye(3) * scale)
     plain = cache(lambda mesh: transformed(mesh, to_metres))
     for position, node in enumerate(model.nodes):

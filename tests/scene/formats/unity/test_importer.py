@@ -137,12 +137,14 @@ def test_pivots_move_the_origin_and_nothing_else():
     assert (door.matrix @ knob.matrix)[:3, 3] == pytest.approx(source.world_matrices()[-1][:3, 3] * 0.5)
 
 
+@pytest.mark.parametrize("z_up", [False, True])
 @pytest.mark.parametrize("other_tops", [[], [("Post", None, True, {"Lcl Translation": (0, 0, 50)})]])
-def test_a_placed_fbx_lies_where_the_model_reader_puts_it(scene, other_tops):
+def test_a_placed_fbx_lies_where_the_model_reader_puts_it(scene, other_tops, z_up):
     door = {"Lcl Translation": (30, 0, 10), "Lcl Rotation": (0, 30, 0), "Lcl Scaling": (100, 50, 20)}
     door |= {"RotationPivot": (5, 0, 0), "GeometricTranslation": (0, 1, 0)}
     nodes = [("Door", None, True, door), ("Knob", 0, True, {"Lcl Translation": (2, 0, 0)}), *other_tops]
-    scene.instance(model(scene, METAS["2020"], "Gate.fbx", fbx_text(nodes, unit=1), addColliders=1, globalScale=1))
+    text = fbx_text(nodes, unit=1, z_up=z_up)
+    scene.instance(model(scene, METAS["2020"], "Gate.fbx", text, addColliders=1, globalScale=1))
     level, plain = scene.load(), load_scene(scene.path.with_name("Gate.fbx"))
     door_path = "Gate/Door" if other_tops else "Gate"  # A lone top node is the root.
     for path, name in ((door_path, "Door"), (f"{door_path}/Knob", "Knob")):
@@ -155,3 +157,10 @@ def test_an_fbx_mesh_has_the_import_scale_and_not_its_node_s(scene, use_file_sca
     text = fbx_text([("Cube", None, True, {"Lcl Scaling": (100, 100, 100)})], unit=1)
     guid = model(scene, METAS["2020"], "Cube.fbx", text, useFileScale=use_file_scale)
     assert with_mesh(scene, hashed("Type:Mesh->Cube0"), guid)["Rock"].mesh.extents == pytest.approx([width] * 3)
+
+
+@pytest.mark.parametrize("meshes", [{"globalScale": ".00999999978"}, {}])
+def test_a_meta_without_use_file_scale_applies_the_unit_once(scene, meshes):
+    text = fbx_text([("Cube", None, True, {})], unit=1)
+    guid = scene.project.asset("Cube.fbx", text, ModelImporter={"serializedVersion": 16, "meshes": meshes})
+    assert with_mesh(scene, 4300000, guid)["Rock"].mesh.extents == pytest.approx([0.01] * 3)
