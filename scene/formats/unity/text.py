@@ -11,6 +11,7 @@ from scene.files import line_at
 from scene.formats.unity import records as unity
 from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
 from scene.limits import MAX_DEPTH
+from scene.syntax import quoted
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEADER = re.compile(r"\n--- !u!(\d{1,10}) &(-?\d{1,20})( stripped)?[ \t]*(?=\n|\Z)")
@@ -20,6 +21,8 @@ _LINKS = re.compile(
     r"\n  (?:- component|- \d+|m_GameObject|m_Father|m_PrefabInstance|  m_TransformParent): \{fileID: (-?\d{1,20})\}"
 )
 _CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
+_BARE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)", re.MULTILINE)
+_SURROGATES = re.compile(r"(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+")
 # The last field that is read of each class.
 _CLOSING = {
     unity.GAME_OBJECT: "m_IsActive",
@@ -89,11 +92,29 @@ def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
     {'m_Name': 'No', 'm_Cookie': Ref(id=7, guid='')}
     """
     chosen = "".join(_field_pattern(wanted).findall(body)) if wanted else ""
-    parsed = _parse(f"Type:{chosen}" if chosen else body)
+    source = f"Type:{chosen}" if chosen else body
+    try:
+        parsed = _parse(source)
+    except SceneError:
+        parsed = _parse(_as_strict_yaml(source))
     fields = next(iter(parsed.values()), None) if isinstance(parsed, dict) else None
     if not isinstance(fields, dict):
         raise SceneError("it has no fields")
     return fields
+
+
+def _as_strict_yaml(source: str) -> str:
+    r"""Mend free text that YAML refuses, so that one odd name or override does not cost the whole scene.
+
+    >>> print(_as_strict_yaml('  m_Name: [old] wall: 2\n  value: "\\uD83E\\uDDF1"'))
+      m_Name: "[old] wall: 2"
+      value: "🧱"
+    """
+
+    def joined(halves: re.Match[str]) -> str:
+        return bytes.fromhex(halves[0].replace(r"\u", "")).decode("utf-16-be", errors="replace")
+
+    return _BARE_TEXT.sub(lambda found: found[1] + quoted(found[2].rstrip()), _SURROGATES.sub(joined, source))
 
 
 @cache

@@ -152,3 +152,16 @@ def test_mutated_files_give_a_scene_or_a_scene_error(scene):
             assert scene.path.name in str(error)
         path.write_text(clean, encoding="utf-8")
     assert 100 < opened < 300
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [(r'"Wall \uD83E\uDDF1"', "Wall 🧱"), *((name, name) for name in ("- Env", "[old] wall", "Wall: 2", "@a\x03"))],
+)
+def test_text_that_strict_yaml_refuses(tmp_path, written, name):
+    project = UnityProject(tmp_path)
+    prefab, scene = project.file("Crate.prefab"), project.file("Level.unity")
+    scene.instance(prefab.guid, [(prefab.cube().id, "m_Name", written)])
+    scene.cube(written)
+    level = scene.load()
+    assert ([item.name for item in level.objects], level.warnings) == ([name, name], ())
