@@ -45,6 +45,10 @@ class Guess(str):
     node_radius: float | None = None  # If one was chosen as part of the guess.
 
 
+class IdleMask(str):
+    """The warning that nothing lies on a Unity script's mask. It lapses once something does."""
+
+
 class Penalties(str):
     """A warning about a Unity script's own terrain penalties. It lapses once the user gives costs."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scene import queries, values
-from scene.errors import Guess, Unread, located
+from scene.errors import Guess, IdleMask, Unread, located
 from scene.frozen import Frozen
 from scene.geometry import HOLLOW
 from scene.hierarchy import ROOT, Hierarchy
@@ -180,7 +180,13 @@ class Scene(Frozen):
         return settings
 
     def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
-        return tuple(filter(settings.concerns, (*self._notes, *self._leaks)))
+        notes = filter(settings.concerns, (*self._notes, *self._leaks))
+        return tuple(note for note in notes if not (isinstance(note, IdleMask) and self._fills(settings.unwalkable)))
+
+    def _fills(self, mask: Collection[str]) -> bool:
+        """Whether an active collider lies on the mask. Unlike the index, this compiles nothing."""
+        layers = set(map(values.folded, mask))
+        return any(solid.layer in layers for solid in self._owners)
 
     def _place_of(self, name: str) -> Vector:
         """Where an object is: its origin, or the middle of its meshes when their place is baked into the vertices."""

@@ -124,7 +124,7 @@ def _read(path: Path, up: str, scale: float) -> Draft:
     if suffix not in _READERS:
         raise models.unknown_format(path, list(SUFFIXES))
     level = resolve_name(_READERS[suffix])(path)
-    return Draft(level, unsettled=level.settings.size is None)
+    return Draft(level, unsettled=level.settings.center is None)  # A file that places a grid names its mask too.
 
 
 def _check_chain(above: list[Path], path: Path) -> None:

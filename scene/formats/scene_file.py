@@ -177,12 +177,16 @@ def _end(key: str, value: Any, **readers: values.Reader) -> dict[str, Any]:
 
 
 def _warnings(key: str, value: Any) -> list[str]:
+    readers = {"text": values.text, "layer": values.layer_name, "guess": values.flag, "advice": values.flag}
     notes: list[str] = []
     for number, item in enumerate(_tables(key, value), 1):
         with located(f"warning {number}"):
-            keys = values.table(item, {"text": values.text, "layer": values.layer_name, "guess": values.flag})
+            keys = values.table(item, readers)
             values.require(keys, "text")
-            notes.append(Guess(keys["text"]) if keys.get("guess") else Unread(keys["text"], keys.get("layer")))
+        text = keys["text"]
+        notes.append(
+            Guess(text) if keys.get("guess") else text if keys.get("advice") else Unread(text, keys.get("layer"))
+        )
     return notes
 
 

@@ -91,7 +91,9 @@ def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[s
 def _warning(note: str) -> dict[str, Any]:
     if isinstance(note, Guess):
         return {"text": note, "guess": True}
-    return {"text": note, "layer": note.layer} if isinstance(note, Unread) and note.layer else {"text": note}
+    if not isinstance(note, Unread):
+        return {"text": note, "advice": True}
+    return {"text": note, "layer": note.layer} if note.layer else {"text": note}
 
 
 def _reference(mesh: Geometry, path: Path) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from scene.errors import Penalties, listing
+from scene.errors import IdleMask, Penalties, listing
 from scene.formats.unity.records import SCRIPT, Fields, entries, flag
 from scene.formats.unity.scripts import masks, numbers, sizes
 from scene.formats.unity.tree import GameObject
@@ -48,10 +48,10 @@ class GridScript:
             given = f"size {self.size[0]:g} × {self.size[1]:g} and node radius {self.node_radius:g}"
             notes.append(f"{script} has {given}, so a fitted size or the default radius is used; {_AT_RUN_TIME}")
         if not self.mask:
-            notes.append(f"{script} has the mask Nothing; {_AT_RUN_TIME}; {choices}")
+            notes.append(IdleMask(f"{script} has the mask Nothing; {_AT_RUN_TIME}; {choices}"))
         elif not set(self.mask) & set(solid):
             mask = listing(layers[bit] for bit in self.mask)
-            notes.append(f"{script} has no collider on its mask ({mask}); {_AT_RUN_TIME}; {choices}")
+            notes.append(IdleMask(f"{script} has no collider on its mask ({mask}); {_AT_RUN_TIME}; {choices}"))
         if lines := self._cost_lines(layers):
             advice = "has terrain penalties, which are not applied; in a scene file with this one as its base, use:"
             notes.append(Penalties("\n".join([f"{script} {advice}", *lines])))

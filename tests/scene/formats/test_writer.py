@@ -57,6 +57,11 @@ def test_warnings_are_kept_with_their_layers(tmp_path):
     assert len(copy.replace(settings={"unwalkable": "road"}).warnings) == 2
 
 
+def test_advice_does_not_come_back_as_something_unread(tmp_path):
+    copy = again(assemble([], notes=["there are two grids", Unread("a prefab is missing")]), tmp_path / "copy.toml")
+    assert [isinstance(note, Unread) for note in copy.warnings] == [False, True]
+
+
 def test_a_mesh_file_is_referred_to_while_it_still_holds_the_mesh(tmp_path):
     mesh = write(tmp_path / "models" / "rock.obj", obj_boxes(("Rock", 2, 1)))
     level = Scene([SceneObject("Rock", mesh=mesh)])

@@ -102,3 +102,18 @@ def test_the_lines_for_penalties_can_be_pasted(scene, tmp_path):
     level = load_scene(tmp_path / "costs.toml")
     assert (level.settings.ground, level.settings.costs) == (("Default", "Mud"), {"Default": 1, "Mud": 4})
     assert (level.settings.wall_cost, level.settings.wall_distance, level.warnings) == (1.6, 3, ())
+
+
+def test_a_grid_sized_at_run_time_is_not_taken_for_a_scene_without_layers(scene):
+    scene.grid(size=(0, 0))
+    scene.cube(layer=0)
+    assert dict(scene.load().settings) == {"center": (0, 0, 0), "node_radius": 0.5, "unwalkable": ("UnWalk",)}
+
+
+def test_the_warning_of_an_idle_mask_lapses_once_something_is_on_it(scene):
+    scene.grid()
+    scene.cube("Wall", layer=3)
+    level = scene.load()
+    assert len(level.warnings) == 1
+    assert level.replace(settings={"unwalkable": "props"}).warnings == ()
+    assert scene.load(layers={"UnWalk": "Wall"}).warnings == ()
