@@ -13,16 +13,18 @@ from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats, Ints
 from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES, check_triangles
-from scene.models.nodes import Model, Node, compact
+from scene.models.nodes import NO_PARENT, Model, Node, compact
 from scene.models.polygons import triangulate
 
 _CHUNK = 1 << 20  # Bytes.
 _BATCH = 5000  # Lines.
+_EDGE = re.compile(r"\s*+f\s++\S++[ \t]++\S++[ \t]*+\n")  # How some exporters write a loose edge, which blocks nothing.
 
 
 def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     """Return a node for each `o` line, or each `g` line; by default `o`, unless the file has only groups.
 
+    By default, too, the groups of a file's only object are its children, if there are several.
     Groups of one name are one node. Faces before the first such line are named `default` when split by `g`,
     and after the file otherwise.
     """
@@ -36,17 +38,19 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     corners = _from_zero(corners, sizes, lines)
     triangles = triangulate(vertices, corners, sizes)
 
-    by = split or ("o" if lines.marks["o"] else "g")
+    objects, nodes = lines.marks["o"], list[Node]()
+    if not split and len(objects) == 1 and objects[0][1] == 0 and len(dict(lines.marks["g"])) > 1:
+        nodes.append(Node(objects[0][0] or path.stem))
+    by, parent = split or ("o" if objects and not nodes else "g"), 0 if nodes else NO_PARENT
     marks = [("default" if split == "g" else path.stem, 0), *lines.marks[by]]
     starts = np.append(0, np.cumsum(sizes - 2))[[face for _, face in marks] + [len(sizes)]]
     runs: dict[tuple[str, int], list[Ints]] = defaultdict(list)
     for count, (name, _) in enumerate(marks):
         if starts[count] < starts[count + 1]:
             runs[name or marks[0][0], count if by == "o" else 0].append(triangles[starts[count] : starts[count + 1]])
-    nodes = []
     for (name, _), faces in runs.items():
         with located(f"object {name!r}"):
-            nodes.append(Node(name, mesh=compact(vertices, np.concatenate(faces))))
+            nodes.append(Node(name, parent, mesh=compact(vertices, np.concatenate(faces))))
     return Model(nodes, blender=b"# Blender" in data[:20], notes=lines.notes())
 
 
@@ -66,7 +70,9 @@ class _Lines:
     """A file's lines, sorted by kind. Vertices and faces are kept as text, to be converted in bulk."""
 
     def __init__(self, text: str) -> None:
-        self._data = text.replace("\\\n", " ").encode()
+        if "\\\n" in text:  # It continues a line, unless it ends a comment or a name, as it may a Windows path.
+            text = re.sub(r"(?m)^[ \t]*[vf]\s(?:[^#\n]*\\\n)+", lambda line: line[0].replace("\\\n", " "), text)
+        self._data = text.encode()
         self.vertices: list[str] = []
         self.faces: list[str] = []
         self.vertices_before: list[int] = []  # For each face, as a negative index counts back from there.
@@ -78,14 +84,14 @@ class _Lines:
             kind = words[0] if words else ""
             if kind == "v":
                 self.vertices.append(line)
-            elif kind == "f":
+            elif kind == "f" and not _EDGE.fullmatch(line):
                 self.faces.append(line)
                 self.vertices_before.append(len(self.vertices))
             elif kind in self.marks:
                 self.marks[kind].append((line.strip()[1:].strip(), len(self.faces)))
             elif kind == "surf":
                 self.curved = True
-            elif kind not in ("l", "p", "curv"):
+            elif kind not in ("f", "l", "p", "curv"):
                 continue
             self.last = kind
 

@@ -30,6 +30,8 @@ def sizes(model):
         REPORT_17.replace("o ", "g "),
         REPORT_17.replace("5 6 7 8", "-4 -3 -2 -1").replace("1 2 3 4", "-4 -3 -2 -1"),
         REPORT_17.replace("f 5 6 7 8", "vt 0 0; vn 1 0 0; usemtl red; s off; f 5/1/1 6//1 \\\n 7/1 8 # far side"),
+        "# From C:\\models\\\n" + REPORT_17.replace("o Wall; ", "o Wall; mtllib maps\\\n"),
+        REPORT_17 + "f 1 5\n",
         "mtllib missing.mtl; " + REPORT_17.replace("v ", " v\t").replace("0.8;", "0.8 1 0 0;").rstrip(),
     ],
 )
@@ -44,6 +46,12 @@ def test_splitting_by_object_or_by_group(obj):
     path = obj(TRIANGLE + "f 1 2 3; o A b; g L; f 1 2 3; g R; f 1 2 3; o A b; g L; f 1 2 3; ")
     assert sizes(read_obj(path)) == [("level", 1), ("A b", 2), ("A b", 1)]
     assert sizes(read_obj(path, split="g")) == [("default", 1), ("L", 2), ("R", 1)]
+
+
+def test_the_groups_of_a_lone_object_are_its_children(obj):
+    level = load_scene(obj("o Level; " + REPORT_17.replace("o Floor", "g Floor").replace("o Wall", "g UnWalk")))
+    found = [(item.path, item.layer, len(item.mesh.faces)) for item in level.objects]
+    assert found == [("Level", "Default", 0), ("Level/Floor", "Default", 2), ("Level/UnWalk", "UnWalk", 2)]
 
 
 def test_a_comment_in_a_local_code_page(tmp_path):
