@@ -4,7 +4,7 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,13 +26,14 @@ def parse_toml(text: str) -> dict[str, Any]:
             raise _unfinished(text, str(error).removesuffix(" (at end of document)")) from None
 
 
-def parse_json(text: str, *, parse_float: Callable[[str], Any] = float) -> Any:
+def parse_json(text: str, **hooks: Any) -> Any:
+    """`hooks` are those of `json.loads`. Without any, a key that is given twice is an error."""
     with _refusing_extremes():
         try:
-            return json.loads(text, object_pairs_hook=_without_repeats, parse_float=parse_float)
+            return json.loads(text, **hooks or {"object_pairs_hook": _without_repeats})
         except json.JSONDecodeError as error:
             if _NO_BREAK_SPACE in text:
-                return parse_json(text.replace(_NO_BREAK_SPACE, " "), parse_float=parse_float)
+                return parse_json(text.replace(_NO_BREAK_SPACE, " "), **hooks)
             if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]*\s*", text[error.pos :]):
                 raise _unfinished(text, error.msg.removesuffix(" starting at")) from None
             raise _malformed("JSON", error.msg.removesuffix(" at"), text, error.lineno, error.colno) from None

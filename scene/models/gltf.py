@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from scene.frozen import Floats, Ints
 from scene.geometry import Geometry
 from scene.limits import MAX_DEPTH, check_triangles
 from scene.models.gltf_data import Document
-from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, joined
+from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, joined, transformed
 from scene.transforms import rotation_matrix
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -22,7 +23,7 @@ _DRACO, _INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
 
 
 def read_gltf(path: Path) -> Model:
-    """Return the file's default scene. Skins and morph targets are not applied."""
+    """Return the file's default scene. Morph targets are not applied, and a skin only places its mesh."""
     with _reading("the glTF data"):
         document = Document(path)
         tree = _walk(document)
@@ -43,6 +44,7 @@ def read_gltf(path: Path) -> Model:
                     copies += [Node(name, len(nodes), at, mesh, color=color) for at in _placements(document, keys)]
                     mesh = None
                 nodes.append(Node(name, parent, _matrix(keys), mesh, _layer(keys) or _layer(source), color))
+        _place_skins(document, tree, nodes)
         scenes = sum(bool(scene.get("nodes")) for scene in document.keys.get("scenes", []))
         return Model(
             nodes + copies,
@@ -148,6 +150,20 @@ def _matrix(keys: dict[str, Any]) -> Floats:
         raise values.wrong("rotation", "a quaternion of some length", turn)
     linear = rotation_matrix(turn) * values.vector("scale", keys.get("scale", (1.0, 1.0, 1.0)))
     return affine(linear, values.vector("translation", keys.get("translation", (0.0, 0.0, 0.0))))
+
+
+def _place_skins(document: Document, tree: list[tuple[int, int]], nodes: list[Node]) -> None:
+    """A skinned mesh goes by its joints and not by its node. In the rest pose they all agree, so the first serves."""
+    positions = {index: position for position, (index, _) in enumerate(tree)}
+    skinned = [(position, keys) for i, position in positions.items() if "skin" in (keys := document.entry("nodes", i))]
+    world = Model(nodes).world_matrices() if skinned else []
+    for position, keys in skinned:
+        node, skin = nodes[position], document.entry("skins", keys["skin"])
+        if node.mesh and skin["joints"][0] in positions:
+            matrix = np.linalg.pinv(world[position]) @ world[positions[skin["joints"][0]]]
+            if "inverseBindMatrices" in skin:
+                matrix = matrix @ document.array(skin["inverseBindMatrices"], "MAT4")[0].reshape(4, 4).T
+            nodes[position] = replace(node, mesh=transformed(node.mesh, matrix))
 
 
 def _instancing(keys: dict[str, Any]) -> dict[str, Any]:

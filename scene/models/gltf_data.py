@@ -15,7 +15,7 @@ from scene.limits import MAX_TRIANGLES
 from scene.syntax import parse_json
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Document:
@@ -26,7 +26,8 @@ class Document:
         text, self._binary = _chunks(data) if data.startswith(b"glTF") else (data, None)
         if not data.startswith(b"glTF") and path.suffix.lower() == ".glb" and b'"asset"' not in data:
             raise SceneError("this is not a GLB file: it does not start with 'glTF'")
-        self.keys = parse_json(text_of(text), parse_float=_number)
+        # Some exporters write names in a local code page, or repeat a key, of which the last counts.
+        self.keys = parse_json(text_of(text, errors="replace"), parse_float=_number)
         if not isinstance(self.keys, dict) or "asset" not in self.keys:
             raise SceneError("this is not a glTF file: it has no 'asset' key")
         if not str(self.keys["asset"].get("version", "2")).startswith("2"):

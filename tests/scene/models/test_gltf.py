@@ -180,3 +180,18 @@ def test_damage_is_named(load, spoil, message):
     spoil(gltf)
     with pytest.raises(SceneError, match=message):
         load(gltf)
+
+
+def test_a_skinned_mesh_goes_by_its_joints_and_not_by_its_node(load):
+    rig = {"name": "Rig", "translation": [4, 0, 0], "scale": [2, 2, 2], "children": [1, 2]}
+    gltf = Gltf([rig, {"name": "Bone", "translation": [0, 1, 0]}, {"name": "Door", "mesh": 0, "skin": 0}])
+    # As Blender writes it: the vertices are where they stand in the world, and the matrix undoes the bone's.
+    unbind = np.array([[0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 0.5, 0, -2, -1, 0, 1]], "<f4")
+    gltf.keys["skins"] = [{"joints": [1], "inverseBindMatrices": gltf.accessor(unbind, type="MAT4")}]
+    assert load(gltf)["Door"].mesh.bounds == pytest.approx(np.array([[-0.4] * 3, [0.4] * 3]))
+
+
+def test_a_name_in_a_local_code_page_and_a_repeated_key(tmp_path):
+    text = Gltf([{"name": "UnWalk 墙体", "mesh": 0}]).text().replace('"mesh": 0', '"mesh": 7, "mesh": 0')
+    (wall,) = load_scene(write(tmp_path / "a.gltf", text.encode("gbk"))).objects
+    assert (wall.layer, len(wall.mesh.faces)) == ("UnWalk", 12)
