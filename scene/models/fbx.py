@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from scene.models.nodes import Model, Node, compact, joined
 _BINARY = b"Kaydara FBX Binary"
 _PIVOT = "_$AssimpFbx$_"
 _FIRST_READABLE = 7100
+_SCALAR_BYTES = {"C": 1, "Y": 2, "I": 4, "F": 4, "D": 8, "L": 8}
 
 
 def read_fbx(path: Path) -> Model:
@@ -35,7 +37,7 @@ def read_fbx(path: Path) -> Model:
     if not data.startswith(_BINARY):
         data = text_of(data, errors="replace").encode()
     _check_header(data)
-    meshes, entries = _parse(_without_curves(data))
+    meshes, entries = _parse(_without_curves(_as_utf8(data) if data.startswith(_BINARY) else data))
     check_triangles(sum(len(meshes[index][1]) // 12 for *_, indices in entries for index in indices))
 
     @cache
@@ -69,6 +71,30 @@ def _check_header(data: bytes) -> None:
         raise SceneError("this is not an FBX file: it has no FBX header")
     if version < _FIRST_READABLE:
         raise SceneError(f"FBX {version / 1000:g} is too old to read; export it again as binary FBX 2011 or later")
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """Put ? for each byte of a binary file's strings that is not UTF-8.
+
+    Older exporters write names and texture paths in a local code page, and the binding refuses a file that has one.
+    """
+    header = struct.Struct("<3QB" if int.from_bytes(data[23:27], "little") >= 7500 else "<3IB")
+    mended, offset, last = bytearray(data), 27, 0
+    with suppress(struct.error, LookupError):  # Assimp will say what is wrong.
+        # A record's children follow its properties, so one pass meets them all. An empty record closes each list.
+        while (record := header.unpack_from(data, offset))[0] or offset < last:
+            end, count, _, name_length = record
+            offset, last = offset + header.size + name_length, max(last, end)
+            for _ in range(count):
+                kind, start = chr(data[offset]), offset + 1
+                if kind in _SCALAR_BYTES:
+                    offset = start + _SCALAR_BYTES[kind]
+                    continue
+                start += 4 if kind in "SR" else 12  # Text, raw bytes and arrays all come after their length.
+                offset = start + struct.unpack_from("<I", data, start - 4)[0]
+                if kind == "S":
+                    mended[start:offset] = data[start:offset].decode(errors="surrogateescape").encode(errors="replace")
+    return bytes(mended)
 
 
 def _without_curves(data: bytes) -> bytes:

@@ -1,3 +1,4 @@
+import struct
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ from scene import SceneError, load_scene
 from scene.models import read_mesh
 from scene.models.fbx import read_fbx
 from tests.support import SHARED, needs_shared
-from tests.support.model_files import QUADS, fbx_text, write
+from tests.support.model_files import CORNERS, QUADS, fbx_text, write
 
 TORUS = SHARED / "unity/projects/lague-boids/Assets/Models/Torus.fbx"
 TOWER = [("Tower", None, True, {"Lcl Translation": (1, 2, 3), "Lcl Scaling": (1, 1, 4)})]
@@ -69,6 +70,51 @@ def test_curves_and_missing_textures_do_not_stop_a_load(tmp_path):
     text = fbx_text(TOWER).replace("Objects: {", objects).replace("Connections: {", links)
     level = load_scene(write(tmp_path / "a.fbx", text))
     assert [(item.name, item.shape) for item in level.objects] == [("Rail", None), ("Tower", "mesh")]
+
+
+def binary_fbx(name, width):
+    """A cube called `name`, with offsets of `width` bytes."""
+
+    def value(item):
+        if isinstance(item, np.ndarray):
+            return item.dtype.char.encode() + struct.pack("<3I", item.size, 0, item.nbytes) + item.tobytes()
+        if isinstance(item, bytes):
+            return b"S" + struct.pack("<I", len(item)) + item
+        return struct.pack("<cq", b"L", item) if item < 100 else struct.pack("<ci", b"I", item)  # Ids are 64-bit.
+
+    def records(data, items):
+        for key, properties, *children in items:
+            body, start = b"".join(map(value, properties)), len(data)
+            data += bytes(width) + len(properties).to_bytes(width, "little") + len(body).to_bytes(width, "little")
+            data += bytes([len(key)]) + key + body
+            if children:
+                records(data, children)
+            data[start : start + width] = len(data).to_bytes(width, "little")
+        data += bytes(3 * width + 1)
+        return bytes(data)
+
+    version = 7400 if width == 4 else 7500
+    corners = (QUADS ^ [0, 0, 0, -1]).astype(np.intc)
+    cube = (
+        b"Geometry",
+        [1, b"Cube\0\1Geometry", b"Mesh"],
+        (b"Vertices", [CORNERS]),
+        (b"PolygonVertexIndex", [corners]),
+    )
+    header = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", version))
+    sections = [
+        (b"FBXHeaderExtension", [], (b"FBXVersion", [version])),
+        (b"Objects", [], cube, (b"Model", [2, name + b"\0\1Model", b"Mesh"], (b"Version", [232]))),
+        (b"Connections", [], (b"C", [b"OO", 2, 0]), (b"C", [b"OO", 1, 2])),
+    ]
+    return records(header, sections) + bytes(160)
+
+
+@pytest.mark.parametrize("width", [4, 8])
+@pytest.mark.parametrize(("encoding", "name"), [("utf-8", "UnWalk Стена"), ("cp1251", "UnWalk ?????")])
+def test_a_binary_file_with_names_in_a_local_code_page(tmp_path, width, encoding, name):
+    (wall,) = load_scene(write(tmp_path / "a.fbx", binary_fbx("UnWalk Стена".encode(encoding), width))).objects
+    assert (wall.name, wall.layer, wall.mesh.volume) == (name, "UnWalk", pytest.approx(1))
 
 
 def test_loose_edges_are_named(fbx):
