@@ -59,6 +59,8 @@ def read_maze(path: Path) -> Scene:
     check_size(1, text.count("\n"))
     dotted = "." in text  # Then spaces round the page are only its margin.
     lines = [line.rstrip() for line in (textwrap.dedent(text) if dotted else text).upper().split("\n")]
+    if dotted and not any(line[1::2].strip() for line in lines):  # Typed with a space between tiles, to look square.
+        lines = [line[::2] for line in lines]
     filled = [number for number, line in enumerate(lines) if line]
     rows, width = lines[filled[0] : filled[-1] + 1], max(map(len, lines))
     check_size(width, len(rows))

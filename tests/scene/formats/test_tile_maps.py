@@ -23,6 +23,7 @@ TURNED[0x0112] = 6  # Shown a quarter turn clockwise from how it is stored.
 PAGES = {
     "a.txt": MAZE,
     "indented.maze": "\n\n" + "".join(f"   {row} \n" for row in MAZE.lower().replace("#", "█").split()),
+    "spaced.txt": "".join(" ".join(row) + "\n" for row in MAZE.split()),
     "a.map": MOVING_AI,
     "reordered.map": MOVING_AI.replace("height 3\nwidth 7", "width  7\nHeight 3").rstrip(),
     **{f"{mode}.png": picture(mode) for mode in ("1", "L", "P", "RGB", "RGBA")},
