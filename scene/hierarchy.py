@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from scene.errors import SceneError, UnknownObjectError, listing, nearest
+from scene.errors import SceneError, UnknownObjectError, chained, listing, nearest
 from scene.limits import MAX_DEPTH
 from scene.objects import SceneObject
 from scene.values import folded
@@ -115,8 +115,7 @@ class Hierarchy:
                 here = self.find(objects[here].parent or "") if parents is None else parents[here]
             except UnknownObjectError as error:
                 return SceneError(f"object {self.names[here]!r}: parent: {error}")
-        names = [*chain.values(), self.names[here]]
-        return SceneError(f"parents form a cycle: {' -> '.join(names if len(names) < 20 else [*names[:19], '…'])}")
+        return SceneError(f"parents form a cycle: {chained([*chain.values(), self.names[here]])}")
 
 
 def _grouped(keys: Iterable[object]) -> dict:  # type: ignore[type-arg]

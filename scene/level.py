@@ -211,9 +211,10 @@ class Scene(Frozen):
         index = self._index.edited([s for s in before if s not in after], [s for s in after if s not in before])
         return self._with_objects(index, **fields)
 
-    def _with_objects(self, index: Index, **fields: Any) -> "Scene":
+    def _with_objects(self, index: Index | None, **fields: Any) -> "Scene":
+        """A copy with other `objects`, less the caches that they make stale. Without an `index`, one is made afresh."""
         edited = self._but(_index=index, **fields)
-        for cache in ("_owners", "_leaks"):
+        for cache in ("_owners", "_leaks") if index else ("_owners", "_leaks", "_index"):
             vars(edited).pop(cache, None)
         return edited
 

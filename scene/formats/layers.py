@@ -54,7 +54,4 @@ def on_layers(level: Scene, layer_of: Mapping[int, str]) -> Scene:
     for position, layer in layer_of.items():
         solid = objects[position]._solid
         objects[position] = objects[position]._but(layer=layer, _solid=solid and replace(solid, layer=folded(layer)))
-    moved = level._but(objects=tuple(objects))
-    for cache in ("_index", "_owners", "_leaks"):
-        vars(moved).pop(cache, None)
-    return moved
+    return level._with_objects(None, objects=tuple(objects))
