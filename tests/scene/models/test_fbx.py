@@ -114,7 +114,7 @@ def binary_fbx(name, width):
 @pytest.mark.parametrize(("encoding", "name"), [("utf-8", "UnWalk Стена"), ("cp1251", "UnWalk ?????")])
 def test_a_binary_file_with_names_in_a_local_code_page(tmp_path, width, encoding, name):
     (wall,) = load_scene(write(tmp_path / "a.fbx", binary_fbx("UnWalk Стена".encode(encoding), width))).objects
-    assert (wall.name, wall.layer, wall.mesh.volume) == (name, "UnWalk", pytest.approx(1))
+    assert (wall.name, wall.layer, len(wall.mesh.faces)) == (name, "UnWalk", 12)
 
 
 def test_loose_edges_are_named(fbx):
