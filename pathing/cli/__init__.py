@@ -45,12 +45,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def build_app(commands: Sequence[str]) -> Any:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_unwalk)
+    settings: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+    app.callback(context_settings=settings)(_unwalk)
     for name in commands:
         app.command(name)(_command(getattr(importlib.import_module(f"pathing.cli.{name}"), name)))
     group: Any = typer.main.get_command(app)
     for command in (group, *group.commands.values()):
-        for parameter in command.params:
+        for parameter in command.get_params(command.context_class(command, **settings)):
             if getattr(parameter, "is_flag", False):
                 parameter.metavar = ""  # Or help would show "<bool>", as if a switch took a value.
     return group

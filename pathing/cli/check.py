@@ -5,31 +5,37 @@ from typing import Annotated
 
 import typer
 
-from pathing.cli.options import JsonFlag, LevelOptions, PictureOptions, ShowFlag
+from pathing.cli.options import JsonFlag, LevelOptions, ResultOptions, spare
 from pathing.cli.output import remark, say, say_json, working
 
 
 def check(
     scenes: Annotated[list[str], typer.Argument(metavar="SCENE", help="Files, samples or Unity project folders.")],
     level: LevelOptions,
-    picture: PictureOptions,
+    picture: ResultOptions,
     junit: Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Write the findings as JUnit XML.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")] = False,
     json: JsonFlag = False,
-    show: ShowFlag = False,
 ) -> bool:
     """Run each level's checks, or the usual ones if it has none. Exits with 1 when any fails."""
     from pathing.audit.check import check_each
     from pathing.audit.subject import Subject
+    from scene.formats import SUFFIXES
     from scene.settings import read_settings
+
+    sources: list[Path] = []
 
     def scan(source: str) -> Subject:
         loaded = level.load(source)
+        sources.extend(loaded._files)
         with working(f"Scanning {source}"):
             return Subject.of(loaded, {})
 
+    if junit and junit.suffix.lower() in SUFFIXES:  # As when `--junit *.toml` lacks its own name.
+        raise ValueError(f"--junit takes the XML file to write, and {junit} is named like a level")
     level.reading(), read_settings(level.settings())  # A mistyped flag is no fault of any level.
     report = check_each(list(scenes), scan)
+    spare(sources, picture.screenshot)
     if json:
         say_json(report._plain())
     elif report._grid is not None or len(report.findings) > 1:
@@ -41,6 +47,5 @@ def check(
     if report._grid is None:
         first, *others = report.findings
         raise ValueError("none of the levels could be opened" if others else f"{first.level}: {first.message}")
-    if picture or show:
-        picture.draw(report)
+    picture.present(report)
     return bool(report) and not (strict and report.warnings)

@@ -2,7 +2,16 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, PictureOptions, SceneArgument, option
+from pathing.cli.options import (
+    EndOptions,
+    JsonFlag,
+    LevelOptions,
+    PartialFlag,
+    ResultOptions,
+    SceneArgument,
+    SnapFlag,
+    option,
+)
 from pathing.cli.output import remark, say, say_json, working
 
 if TYPE_CHECKING:
@@ -12,25 +21,22 @@ if TYPE_CHECKING:
 def compare(
     scene: SceneArgument,
     ends: EndOptions,
-    picture: PictureOptions,
+    picture: ResultOptions,
     level: LevelOptions,
     algorithm: Annotated[list[str] | None, option("Route", "NAME,...", "Only these algorithms.")] = None,
     moves: Annotated[int | None, option("Route", "4|8", "Hold all to these steps.")] = None,
     cut_corners: Annotated[
         bool | None, option("Route", None, "Hold all to one rule for corners.", "--cut-corners/--no-cut-corners")
     ] = None,
-    snap: Annotated[
-        bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")
-    ] = False,
-    partial: Annotated[bool, option("Route", None, "Go as near as possible to the goal.", "--partial")] = False,
-    window: Annotated[bool, option("Picture", None, "Open the panels in a window.", "--show")] = False,
+    snap: SnapFlag = False,
+    partial: PartialFlag = False,
     json: JsonFlag = False,
 ) -> bool:
     """Run every algorithm on the same query, in one table. Exits with 1 when there is no route."""
     import pathing
     from pathing.wording import advice
 
-    grid = level.scan(scene)
+    grid = level.scan(scene, picture.screenshot)
     assert grid.scene
     names = [name for text in algorithm or () for name in text.split(",") if name.strip()]
     rules: dict[str, Any] = {"moves": moves, "cut_corners": cut_corners, "snap": snap, "partial": partial}
@@ -46,10 +52,9 @@ def compare(
         say(comparison)
     if hint:
         (remark if json else say)(hint)
-    if picture:
-        picture.draw(comparison)
-    if window:
-        PictureOptions().draw(comparison)
+    if route is None:
+        raise ValueError("none of these algorithms can run here, so there may or may not be a route")
+    picture.present(comparison)
     return bool(route)
 
 

@@ -17,8 +17,6 @@ def convert(
     """Write any readable file as a scene file, with the grid flags as its settings."""
     from pathing import save_scene
 
-    loaded = level.load(scene)
-    if out.exists() and any(out.samefile(source) for source in loaded._files):
-        raise ValueError(f"{out} is one of the files being converted; name another")
+    loaded = level.load(scene, out)
     save_scene(loaded, out)
     say(f"saved {out}: {len(loaded.objects):,} objects")

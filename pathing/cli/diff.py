@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, PictureOptions, ShowFlag, place
+from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, ResultOptions, place
 from pathing.cli.output import say, say_json, working
 
 
@@ -12,13 +12,12 @@ def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The level before; with --against, the only level.")],
     ends: EndOptions,
     level: LevelOptions,
-    picture: PictureOptions,
+    picture: ResultOptions,
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The level after.", show_default=False)] = None,
     against: Annotated[
         str | None, typer.Option(metavar="REV", help="Take the old level from this git revision, such as HEAD.")
     ] = None,
     json: JsonFlag = False,
-    show: ShowFlag = False,
 ) -> bool:
     """Say which cells an edit opened and closed, and what did it. Exits with 1 when walkability differs."""
     import pathing
@@ -30,8 +29,10 @@ def diff(
             "give two levels, as in `unwalk diff OLD NEW`, or one, as in `unwalk diff --against HEAD SCENE`"
         )
     source = only_level_in(old)
-    after = level.load(source if new is None else new)
-    before = level.load(source) if against is None else load_revision(source, against, level.load, after)
+    after = level.load(source if new is None else new, picture.screenshot)
+    before = (
+        level.load(source, picture.screenshot) if against is None else load_revision(source, against, level.load, after)
+    )
     start, goal = (text and place(flag, text, after) for flag, text in (("--from", ends.start), ("--to", ends.goal)))
     with working("Comparing"):
         found = pathing.diff(before, after, start=start, goal=goal)
@@ -39,6 +40,5 @@ def diff(
         say_json(found._plain() | {"warnings": list(dict.fromkeys(found.old.warnings + found.new.warnings))})
     else:
         say(found)
-    if picture or show:
-        picture.draw(found)
+    picture.present(found)
     return not found

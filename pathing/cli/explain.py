@@ -6,9 +6,9 @@ from pathing.cli.options import (
     EndOptions,
     JsonFlag,
     LevelOptions,
-    PictureOptions,
+    ResultOptions,
     SceneArgument,
-    ShowFlag,
+    SnapFlag,
     option,
     place,
 )
@@ -19,20 +19,17 @@ def explain(
     scene: SceneArgument,
     ends: EndOptions,
     level: LevelOptions,
-    picture: PictureOptions,
+    picture: ResultOptions,
     at: Annotated[str | None, option("Route", "X,Y,Z|NAME", "Explain this one cell instead of a route.")] = None,
-    snap: Annotated[
-        bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")
-    ] = False,
+    snap: SnapFlag = False,
     json: JsonFlag = False,
-    show: ShowFlag = False,
 ) -> bool:
     """Say why there is no route, how tight the route is, or what blocks a cell. Exits with 1 when blocked."""
     import pathing
 
     if at is not None and (ends.start or ends.goal):
         raise ValueError("--at asks about one cell, so it does not go with --from or --to")
-    loaded = level.load(scene)
+    loaded = level.load(scene, picture.screenshot)
     start, goal = ends.required(loaded) if at is None else (None, None)
     with working("Explaining"):
         found = pathing.explain(loaded, start, goal, at=None if at is None else place("--at", at, loaded), snap=snap)
@@ -40,6 +37,5 @@ def explain(
         say_json(found._plain() | {"warnings": found._grid.warnings})
     else:
         say(found)
-    if picture or show:
-        picture.draw(found)
+    picture.present(found)
     return bool(found)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,16 +14,22 @@ from pathing.cli.output import remark, working
 if TYPE_CHECKING:
     from pathing import Grid, Route, Scene
 
+# Numbers up to a comma, whatever slip follows it; or nothing but numbers, parted by spaces.
+_POSITION = re.compile(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*|[\s(\[]*[-−+.\d]+(\s+[-−+.\d]+)+[\s)\]]*")
+
 SceneArgument = Annotated[
     str,
     typer.Argument(metavar="SCENE", help="A scene file, Unity scene or project, model, tile map, or sample."),
 ]
-ShowFlag = Annotated[bool, typer.Option("--show", help="Draw the result in a window.", rich_help_panel="Picture")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def option(panel: str, metavar: str | None, explanation: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=explanation, rich_help_panel=panel, show_default=False)
+
+
+SnapFlag = Annotated[bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")]
+PartialFlag = Annotated[bool, option("Route", None, "Go as near as possible to an unreachable goal.", "--partial")]
 
 
 def numbers(flag: str, text: str, form: str) -> list[float]:
@@ -38,8 +45,15 @@ def numbers(flag: str, text: str, form: str) -> list[float]:
 
 def place(flag: str, text: str, level: "Scene") -> Any:
     """Read a position, or an object's name."""
-    is_position = text not in level and re.fullmatch(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*", text)
+    is_position = text not in level and _POSITION.fullmatch(text)
     return tuple(numbers(flag, text, "X,Y,Z")) if is_position else text
+
+
+def spare(sources: Collection[Path], *outputs: Path | None) -> None:
+    """Refuse to write over a file that a level was read from. A picture or a grid can be a level too."""
+    for output in outputs:
+        if output and output.exists() and any(source.exists() and output.samefile(source) for source in sources):
+            raise ValueError(f"{output} is one of the level's own files, and would be overwritten; name another")
 
 
 def _pair(flag: str, text: str, form: str) -> tuple[str, str]:
@@ -97,8 +111,11 @@ class LevelOptions:
             keys["costs"] = {layer: numbers("--costs", factor, "FACTOR")[0] for layer, factor in pairs}
         return keys
 
-    def load(self, source: str | Path) -> "Scene":
-        """The scene, with the grid flags as its own settings. Prints the warnings that apply under them."""
+    def load(self, source: str | Path, *outputs: Path | None) -> "Scene":
+        """The scene, with the grid flags as its own settings. Prints the warnings that apply under them.
+
+        `outputs` are the files that the command will write, none of which may be the scene's own.
+        """
         import warnings
 
         from pathing import load_scene
@@ -108,6 +125,7 @@ class LevelOptions:
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
             level = load_scene(only_level_in(source), **reading)
+        spare(level._files, *outputs)
         if "costs" in keys:
             named = {layer.casefold() for layer in keys["costs"]}
             others = {
@@ -119,10 +137,10 @@ class LevelOptions:
         emit(level.warnings)
         return level
 
-    def scan(self, source: str | Path) -> "Grid":
+    def scan(self, source: str | Path, *outputs: Path | None) -> "Grid":
         from pathing import build_grid
 
-        level = self.load(source)
+        level = self.load(source, *outputs)
         with working("Scanning"):
             return build_grid(level)
 
@@ -163,10 +181,8 @@ class SearchOptions:
     cut_corners: Annotated[
         bool | None, option("Route", None, "Step diagonally past a blocked cell.", "--cut-corners/--no-cut-corners")
     ] = None
-    snap: Annotated[bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")] = False
-    partial: Annotated[bool, option("Route", None, "Go as near as possible to an unreachable goal.", "--partial")] = (
-        False
-    )
+    snap: SnapFlag = False
+    partial: PartialFlag = False
     heuristic: Annotated[
         str | None, option("Route", "NAME", "For A*: octile, manhattan, euclidean, chebyshev or none.")
     ] = None
@@ -200,3 +216,16 @@ class PictureOptions:
         pathing.show(*things, screenshot=self.screenshot, html=self.html, **options)
         for path in filter(None, (self.screenshot, self.html)):
             remark(f"saved {path}")
+
+
+@dataclass(frozen=True)
+class ResultOptions(PictureOptions):
+    """Where to draw a result that has been printed, if anywhere."""
+
+    show: Annotated[bool, option("Picture", None, "Draw the result in a window.", "--show")] = False
+
+    def present(self, result: Any) -> None:
+        if self:
+            self.draw(result)
+        if self.show:
+            PictureOptions().draw(result)

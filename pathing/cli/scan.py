@@ -19,7 +19,7 @@ def scan(
     from pathing import save_grid
     from pathing.wording import blocked_count, describe_grid
 
-    grid = level.scan(scene)
+    grid = level.scan(scene, out)
     if out:
         save_grid(grid, out)
     if json:

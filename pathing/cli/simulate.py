@@ -22,7 +22,7 @@ def simulate(
     from pathing.simulation.report import describe_outcomes, outcomes
     from scene.errors import located
 
-    grid = level.scan(scene)
+    grid = level.scan(scene, record)
     with working("Simulating"):
         with located(scene):
             simulation = Simulation(grid, moves=moves)

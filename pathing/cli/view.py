@@ -32,10 +32,12 @@ def view(
     from pathing.wording import describe_route
 
     def load() -> "Grid":
-        grid = level.scan(scene)
+        grid = level.scan(scene, picture.screenshot, record)
         assert grid.scene
         return with_ends(grid, *ends.given(grid.scene))
 
+    if step is not None and step < 0:
+        raise ValueError(f"--step must be 0 or more, not {step}")
     has_window = not (picture or record) and has_display()
     if watch and not has_window:
         raise ValueError("--watch needs a window, so a display and none of --screenshot, --html and --record")
@@ -58,4 +60,5 @@ def view(
         open_window(editor)
     elif picture or not record:
         meshes = [] if editor.playhead or color_by else navmeshes_of(editor.routes)
-        picture.draw(grid, *meshes, *editor.routes, color_by=color_by, step=step)
+        traced = editor.replayed is not None  # While an end is blocked there is no search to show.
+        picture.draw(grid, *meshes, *editor.routes, color_by=color_by, step=step if traced else None)

@@ -33,7 +33,9 @@ def summary(simulation: Simulation) -> str:
 
 def describe_outcomes(simulation: Simulation) -> str:
     """A line for each agent, in the order of arrival, and one for them all."""
-    lines, width = [], min(max(map(len, simulation.names)), 24)
+    # Quoted where need be, so that a name cannot pass itself off as another line.
+    shown = {name: name if name.isprintable() else repr(name) for name in simulation.names}
+    lines, width = [], min(max(map(len, shown.values())), 24)
     for outcome, route in sorted(zip(outcomes(simulation), simulation.routes, strict=True), key=lambda o: o[0].arrival):
         if outcome.state == "arrived":
             words = f"arrived at {outcome.arrival:.2f} s, after {outcome.distance:.1f} m"
@@ -41,5 +43,5 @@ def describe_outcomes(simulation: Simulation) -> str:
             words = f"waiting at {position(outcome.position)}; {describe_route(route)}"
         else:
             words = f"still on its way, at {position(outcome.position)}"
-        lines.append(f"{outcome.name:<{width}}  {words}")
+        lines.append(f"{shown[outcome.name]:<{width}}  {words}")
     return "\n".join([*lines, summary(simulation)])

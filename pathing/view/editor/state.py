@@ -19,6 +19,7 @@ from pathing.view.editor.queries import Query, queries_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
 from scene.errors import Damaged, SceneError, SceneWarning
+from scene.values import folded
 
 _POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
 
@@ -140,7 +141,7 @@ class Editor:
         if not self.routes or self.routes[0].trace is None:
             # "auto" jumps across large grids, which is not what someone who asks for a replay expects to see.
             algorithm = self.options.get("algorithm", "auto")
-            self.search_by(trace=True, algorithm="astar" if algorithm == "auto" else algorithm)
+            self.search_by(trace=True, algorithm="astar" if folded(algorithm) == "auto" else algorithm)
         self.performance, self.playhead = None, Playhead()
         self.playhead.load(self.replayed)
         self.playhead.seek(self.playhead.steps if step is None else step)

@@ -4,8 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from pathing import load_grid
 from pathing.cli import COMMANDS
@@ -27,7 +30,7 @@ def test_every_sample_has_a_route_and_no_warning(name):
 
 
 def test_ends_may_be_negative_pasted_or_named():
-    ends = ["-12.5,0,-12.5", "(-12.50, 0.00, -12.50)", "player"]
+    ends = ["-12.5,0,-12.5", "(-12.50, 0.00, -12.50)", "-12.5 0 -12.5", "player"]
     assert {unwalk("path", "tutorial", "--from", end).out for end in ends} == {unwalk("path", "tutorial").out}
     ran = unwalk("path", "tutorial", "--to", "Crate", "--json")
     assert (ran.status, ran.json["status"], ran.json["length"], ran.json["cells"]) == (1, "goal_blocked", None, [])
@@ -63,6 +66,49 @@ def test_convert_keeps_the_route_and_never_overwrites_its_source(tmp_path):
     assert unwalk("path", out).out == unwalk("path", "building").out
     assert unwalk("path", tmp_path).out == unwalk("path", out).out  # A folder stands for its only scene.
     assert unwalk("convert", out, out).status == 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "scan map.png --out map.png",
+        "scan level.toml --out map.png",
+        "view map.png --screenshot ./map.png",
+        "view map.gif --record map.gif",
+        "simulate map.gif --record map.gif",
+        "compare map.png --screenshot map.png",
+        "explain map.png --screenshot map.png",
+        "check map.png --screenshot map.png",
+        "diff map.png map.gif --screenshot map.png",
+        "diff map.gif map.png --screenshot map.png",
+        "check --junit level.toml map.png",
+    ],
+)
+def test_no_command_writes_over_a_level(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    for name in ("map.png", "map.gif"):
+        Image.fromarray(np.array([[255, 255], [0, 255]], np.uint8)).save(name)
+    (tmp_path / "level.toml").write_text('base = "map.png"')
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    ran = unwalk(*line.split())
+    assert (ran.status, ran.out, ran.err.count("\n"), "level" in ran.err) == (2, "", 1, True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("line", ["explain tutorial --at 0,0,0", "check tutorial", "diff tutorial tutorial"])
+def test_show_opens_a_window_even_when_a_file_is_saved(monkeypatch, line):
+    shown = []
+    monkeypatch.setattr("pathing.show", lambda _, **where: shown.append(where["html"]))
+    unwalk(*line.split(), "--html", "page.html", "--show")
+    assert shown == [Path("page.html"), None]
+
+
+def test_view_replays_what_it_can(tmp_path):
+    page = ("--html", tmp_path / "page.html")
+    ran = unwalk("view", "tutorial", "--step", 3, "--from", "Crate", *page)
+    assert (ran.status, ran.out.startswith("start_blocked")) == (0, True)
+    ran = unwalk("view", "tutorial", "--step", -1, *page)
+    assert (ran.status, ran.out) == (2, "")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +162,7 @@ def test_a_command_imports_only_what_it_needs(arguments, absent):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(command):
     ran = unwalk(command, "--help")
-    assert (ran.status, "--node-radius" in ran.out) == (0, True)
+    assert (ran.status, "--node-radius" in ran.out, "<bool>" in ran.out) == (0, True, False)
 
 
 def test_a_script_named_scene_is_named_in_the_import_error(tmp_path):

@@ -45,3 +45,8 @@ def test_pictures_are_of_the_comparison(monkeypatch, tmp_path):
     monkeypatch.setattr("pathing.show", lambda thing, **where: shown.append((len(thing), where)))
     unwalk("compare", "tutorial", "--algorithm", "astar,bstar", "--html", tmp_path / "both.html", "--show")
     assert shown == [(2, {"screenshot": None, "html": tmp_path / "both.html"}), (2, {"screenshot": None, "html": None})]
+
+
+def test_when_nothing_can_run_the_answer_is_not_that_there_is_no_route():
+    ran = unwalk("compare", "tutorial", "--algorithm", "jps", "--moves", 4)
+    assert (ran.status, "cannot honour moves=4" in ran.out, ran.err.count("\n")) == (2, True, 1)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from pathing import Scene, save_scene
 from pathing.view import palette
 from tests.support.commands import unwalk
 
@@ -82,3 +83,10 @@ def test_bad_input_is_named(level, arguments, message, monkeypatch):
     ran = unwalk(arguments[0], level, *arguments[1:])
     assert (ran.status, message in ran.err) == (2, True), ran.err
     assert list(level.parent.iterdir()) == [level]
+
+
+def test_a_name_cannot_forge_a_line(tmp_path):
+    agent = {"name": "Spy\n9 of 9 arrived", "position": [0, 0, 0], "target": [1, 0, 0]}
+    save_scene(Scene(agents=[agent]), tmp_path / "level.json")
+    first, _ = unwalk("simulate", tmp_path / "level.json").out.splitlines()
+    assert first.startswith(r"'Spy\n9 of 9 arrived'  arrived at")
