@@ -76,8 +76,9 @@ def describe_cell(grid: Grid, cell: Cell, *, most: int = 3) -> str:
     return f"{name} is blocked: {joined(found, most)}" if found else f"{name} is walkable"
 
 
-def joined(blockers: Sequence[Blocker], most: int = 3) -> str:
-    return "; ".join(map(str, blockers[:most])) + (f"; and {len(blockers) - most} more" if len(blockers) > most else "")
+def joined(phrases: Sequence[Blocker | str], most: int = 3) -> str:
+    rest = len(phrases) - most
+    return "; ".join(map(str, phrases[:most])) + (f"; and {rest:,} more" if rest > 0 else "")
 
 
 def blockers_of(grid: Grid, cells: Ints) -> list[tuple[Blocker, ...]]:

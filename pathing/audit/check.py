@@ -79,10 +79,11 @@ def _listed(levels: list[Any]) -> Iterator[tuple[str, Any]]:
 
 def _examine(label: str, subject: Subject) -> Iterator[Finding]:
     grid, level = subject.grid, subject.grid.scene
-    examiner, finding = Examiner(label, subject), partial(Finding, label)
+    finding = partial(Finding, label)
     if level is None:
         yield finding("The player reaches the target", "skip", "this grid has no scene")
         return
+    examiner = Examiner(label, subject)
     unread = [note for note in grid.warnings if isinstance(note, Unread)]
     if level.checks:
         for rule in level.checks:

@@ -1,5 +1,6 @@
 """Judging the checks that are about a route."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -104,6 +105,9 @@ class Examiner:
             )
             return self._finding(name, *verdict, _route=route or None)
         grid, key = subject.grid, object()
+        if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
+            # The object itself need not go, so what is explained is the way to its side.
+            goal = min(map(tuple, grid.center_of(beside).tolist()), key=partial(math.dist, goal))
         route = find_path(grid, start, goal)
         if route.status is Status.no_route:
             key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))

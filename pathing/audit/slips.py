@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import barred_steps, body_contacts
+from pathing.audit.blockers import barred_steps, body_contacts, joined
 from pathing.audit.explanation import extent
 from pathing.audit.pockets import pockets
 from pathing.audit.subject import patrolling
@@ -56,17 +56,12 @@ def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
     if hollow:
         advice = 'make the collider convex or "solid" (in Unity, tick Convex)'
         shells = tuple(dict.fromkeys(str(pocket.shell) for pocket, _ in hollow))
-        message = f"{_few([words for _, words in hollow])}; {advice}"
+        message = f"{joined([words for _, words in hollow], _MOST_NAMED)}; {advice}"
         yield Slip("A closed mesh is hollow", message, shells, hollow[0][0].position)
     if sealed:
         origin = "the largest area" if level.player is None else "the player"
-        message = f"no route leads from {origin} to {_few([words for _, words in sealed])}"
+        message = f"no route leads from {origin} to {joined([words for _, words in sealed], _MOST_NAMED)}"
         yield Slip("An area is sealed off", message, (), sealed[0][0].position)
-
-
-def _few(phrases: list[str]) -> str:
-    rest = len(phrases) - _MOST_NAMED
-    return "; ".join(phrases[:_MOST_NAMED]) + (f"; and {rest:,} more" if rest > 0 else "")
 
 
 def _beyond_cells(grid: Grid, bounds: Floats) -> Floats:
@@ -127,7 +122,12 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
         paths.append(level._owners[idle[number]].path)
         phrases.append(f"{paths[-1]!r} at {position(middles[number])} {why} the shapes that are tested")
     if paths:
-        yield Slip("An obstacle blocks no cell", _few(phrases), tuple(paths), tuple(middles[~excused][0].tolist()))
+        yield Slip(
+            "An obstacle blocks no cell",
+            joined(phrases, _MOST_NAMED),
+            tuple(paths),
+            tuple(middles[~excused][0].tolist()),
+        )
 
 
 def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
@@ -156,6 +156,7 @@ def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
     ]
     if found:
         phrases = [f"{item.path!r} on layer {item.layer!r}, at {position(route.points[row])}" for item, row in found]
-        message = f"{_few(phrases)}; the mask has {listing(rules.bodies[0].layers or route._grid.settings.unwalkable)}"
+        mask = listing(rules.bodies[0].layers or route._grid.settings.unwalkable)
+        message = f"{joined(phrases, _MOST_NAMED)}; the mask has {mask}"
         paths, place = tuple(item.path for item, _ in found), tuple(route.points[found[0][1]].tolist())
         yield Slip("The route walks through an object that is off the mask", message, paths, place)

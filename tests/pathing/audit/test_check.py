@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 import trimesh
 
-from pathing import Scene, SceneError, SceneObject, build_grid, check, save_scene
+from pathing import Grid, Scene, SceneError, SceneObject, Simulation, build_grid, check, save_scene
 from scene.errors import Unread
 from scene.formats import sample_names
 from tests.support.commands import unwalk
@@ -211,3 +211,27 @@ def test_a_solid_object_is_reached_from_beside_it_but_not_through_a_wall(gap, ex
 
 def test_a_place_where_nobody_could_stand_is_no_proof_that_it_is_shut():
     assert outcomes(doorway(1.2), {"to": [3, 0, 0], "reachable": False}) == ["warning"]
+
+
+def test_a_solid_object_out_of_reach_is_not_blamed_itself():
+    level = doorway(0, agent_radius=0.2).add(box("Chest", [3, 0, 2], [0.9, 1, 0.9]))
+    (failure,) = check(level.replace(checks=[{"to": "Chest"}])).failures
+    assert (failure.explanation.route.status, failure.explanation.remove in (("West",), ("East",))) == (
+        "no_route",
+        True,
+    )
+
+
+@pytest.mark.parametrize(("speed", "expected"), [(1, ["fail", "pass"]), (0.7, ["pass", "fail"])])
+def test_two_doors_that_take_turns_open_a_way_only_if_they_keep_different_time(speed, expected):
+    rising = box("Gate", [0, 0, 0], [2, 2, 0.2], patrol={"points": [[0, 0, 0], [0, 2.5, 0]], "wait": 2})
+    falling = box(
+        "Door", [0, 0, 0], [2, 2, 0.2], patrol={"points": [[0, 2.5, 0], [0, 0, 0]], "wait": 2, "speed": speed}
+    )
+    level = doorway(1.2).add(rising).add(falling)
+    assert outcomes(level, {}, {"reachable": False}) == expected
+    assert Simulation(level).run(40).done == (expected[0] == "pass")
+
+
+def test_a_grid_with_no_scene_is_skipped():
+    assert [finding.outcome for finding in check(Grid.from_array([[True]])).findings] == ["skip"]
