@@ -61,21 +61,6 @@ def blockers_at(grid: Grid, cell: Cell) -> tuple[Blocker, ...]:
     return blockers_of(grid, np.array([cell]))[0]
 
 
-def describe_cell(grid: Grid, cell: Cell, *, most: int = 3) -> str:
-    """One line about any cell.
-
-    >>> from pathing import Scene, SceneObject, build_grid
-    >>> grid = build_grid(Scene([SceneObject("Crate", layer="UnWalk", shape="box", scale=1.4)]), size=[3, 1])
-    >>> describe_cell(grid, (0, 0))
-    "cell (0, 0) is blocked: 'Crate' on layer 'UnWalk' overlaps it by 0.2 m"
-    """
-    name = f"cell ({cell[0]}, {cell[1]})"
-    if not inside(grid, cell):
-        return f"{name} is outside the grid"
-    found = blockers_at(grid, cell)
-    return f"{name} is blocked: {joined(found, most)}" if found else f"{name} is walkable"
-
-
 def joined(phrases: Sequence[Blocker | str], most: int = 3) -> str:
     rest = len(phrases) - most
     return "; ".join(map(str, phrases[:most])) + (f"; and {rest:,} more" if rest > 0 else "")

@@ -1,7 +1,7 @@
 import numpy as np
 
 from pathing import Grid, Scene, SceneObject, build_grid, load_scene
-from pathing.audit.blockers import Blocker, blockers_at, blockers_of, describe_cell
+from pathing.audit.blockers import Blocker, blockers_at, blockers_of, joined
 from tests.support.levels import box
 
 
@@ -16,8 +16,8 @@ def test_every_cell_names_what_overlap_sphere_finds():
 
 def test_the_deepest_overlap_comes_first():
     objects = [box("Edge", [1, 0, 0], [1, 1, 1]), box("Near", [0, 0, 0.7], [1, 1, 1]), box("On", [0, 0, 0], [1, 1, 1])]
-    assert describe_cell(build_grid(Scene(objects), size=[1, 1]), (0, 0)) == (
-        "cell (0, 0) is blocked: 'On' on layer 'UnWalk' covers its centre; "
+    assert joined(blockers_at(build_grid(Scene(objects), size=[1, 1]), (0, 0))) == (
+        "'On' on layer 'UnWalk' covers its centre; "
         "'Near' on layer 'UnWalk' overlaps it by 0.3 m; 'Edge' on layer 'UnWalk' just touches it"
     )
 
@@ -35,7 +35,7 @@ def test_ground_that_is_steep_missing_or_forbidden():
         SceneObject("Pool", layer="Lava", shape="plane", size=[0.8, 1], position=[1, -2, 0]),
     ]
     grid = build_grid(Scene(objects), size=[3, 1], ground=["Ground", "Lava"], costs={"Lava": float("inf")})
-    assert [describe_cell(grid, (x, 0)).partition(": ")[2] for x in range(3)] == [
+    assert [joined(blockers_at(grid, (x, 0))) for x in range(3)] == [
         "its ground, 'Cliff' on layer 'Ground', is too steep at 60.0 degrees",
         "it has no ground",
         "'Pool' on layer 'Lava' has an infinite cost",
@@ -61,4 +61,4 @@ def test_a_followed_floor_tells_walls_pits_and_voids_apart():
 def test_cells_with_no_object_to_name():
     grid = Grid.from_array([[True, False]])
     assert [[b.cause for b in blockers_at(grid, (0, z))] for z in (-1, 0, 1)] == [["outside"], [], ["marked"]]
-    assert describe_cell(grid, (0, -1)) == "cell (0, -1) is outside the grid"
+    assert joined(blockers_at(grid, (0, -1))) == "it is outside the grid"
