@@ -55,7 +55,7 @@ def draw_report(drawing: Drawing, report: Report) -> None:
     if explained and explained[0]._grid._layout == report._grid._layout:
         draw_explanation(drawing, explained[0])
     if routes := [finding._route for finding in findings if finding._route is not None]:
-        draw_routes(drawing, routes)
+        draw_routes(drawing, [*drawing.routes, *routes])  # The one that failed keeps its ends.
     for outcome, color in (("warning", palette.WARNING), ("fail", palette.CULPRIT)):
         own = [finding for finding in findings if finding.outcome == outcome]
         paths = [path for finding in own for path in finding.objects]

@@ -10,6 +10,8 @@ from scene.frozen import Floats
 VIEW_ANGLE = 30.0  # Degrees from the bottom of the picture to its top.
 # Degrees round from -Z towards +X, and degrees above the horizon. Straight down would leave "up" undefined.
 ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
+SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
+_OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])
 
 
 class Camera(NamedTuple):
@@ -47,3 +49,20 @@ def framing(points: Floats, angles: tuple[float, float], aspect: float, fill: tu
         camera = Camera(camera.focus + right * camera.axes[0] + up * ahead, *angles, distance)
     seen = (points - camera.focus) @ camera.axes.T
     return camera._replace(distance=max((np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max(), 1e-3))
+
+
+def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill: float) -> Camera:
+    """Slide framed points to the left, drawing back to keep them in view, until none lies above and right of `corner`.
+
+    The picture runs from -1 to 1 both ways, and `fill` is the share of its width that the points may take.
+    """
+    seen = (points - camera.focus) @ camera.axes.T
+    slopes = math.tan(math.radians(VIEW_ANGLE / 2)) * np.array([aspect, 1])
+    flat, depth = seen[:, :2] / slopes, seen[:, 2]
+    for slide in np.arange(round(MOST_SLIDE / SLIDE_STEP) + 1) * SLIDE_STEP:
+        distance = max(camera.distance, ((fill * depth - flat[:, 0]) / (fill - slide)).max())
+        offsets = (flat - (slide * distance, 0)) / np.maximum(distance - depth, 1e-9)[:, None] - corner
+        # What lies between the points is clear too when some line through the corner has them all on its near side.
+        if (offsets @ _OUTWARDS).max(axis=0).min() <= 0:
+            break
+    return camera._replace(focus=camera.focus + slide * distance * slopes[0] * camera.axes[0], distance=distance)

@@ -11,7 +11,6 @@ from pathing.view.parts import joined, polyline, ribbon
 from scene import Scene
 from scene.frozen import Floats
 
-_PATROL = "#7b8798"
 _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
 
 
@@ -55,5 +54,5 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
             points, parent = np.array(item.patrol.points), level[item.parent]._pose if item.parent else None
             tracks.append(parent.apply(points) if parent else points)
     lift = np.array([0, 0.03 * drawing.unit, 0])
-    bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, _PATROL) for track in tracks)
-    drawing.put("patrols", joined(bands), Entry(_PATROL, "patrol"))
+    bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, palette.PATROL) for track in tracks)
+    drawing.put("patrols", joined(bands), Entry(palette.PATROL, "patrol"))

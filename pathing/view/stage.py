@@ -118,6 +118,15 @@ class Stage(Drawing):
         width, height = self.renderer.GetSize()
         self.aim(self.framing(angles, width / max(height, 1)))
 
+    def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
+        """As a drawing's, but out from under the legend."""
+        view, card = super().framing(angles, aspect), cards.legend_card(self.legend, self.scale, self.zoom)
+        if card is None:
+            return view
+        covered = np.add(card.size, cards.MARGIN * self.zoom) / np.maximum(self.renderer.GetSize(), 1)
+        corner = 1 - 2 * covered + self.renderer.GetActiveCamera().GetWindowCenter()
+        return camera.clear_of(corner, view, self.extent(), aspect, self.fill[0])
+
     def aim(self, view: camera.Camera) -> None:
         lens = self.renderer.GetActiveCamera()
         lens.SetPosition(*mirrored(view.eye))

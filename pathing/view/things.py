@@ -53,8 +53,8 @@ def panels_of(things: Sequence[Any]) -> list[list[Any]]:
     if wholes:
         rest = [thing for thing in things if type(thing) not in SPLITTERS]
         return [[*rest, piece] for whole in wholes for piece in SPLITTERS[type(whole)](whole)]
-    scenes, grids = (list(dict.fromkeys(t for t in things if isinstance(t, kind))) for kind in (Scene, Grid))
-    if len(scenes) < 2 and len(grids) < 2:
+    scenes = list(dict.fromkeys(thing for thing in things if isinstance(thing, Scene)))
+    if len(scenes) < 2 and _fit_one_grid(things):
         return [list(things)]
     panels: dict[Any, list[Any]] = {}
     for thing in things:
@@ -95,6 +95,17 @@ def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **
     for drawing, things in zip(drawings, panels, strict=True):
         draw(drawing, things, **options)
     drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
+
+
+def _fit_one_grid(things: Sequence[Any]) -> bool:
+    """Routes can be laid over any grid. A result or a replay colours cells, and so needs cells like its own."""
+    others = {(type(thing), _grid_of(thing)) for thing in things if not isinstance(thing, Scene | Route)}
+    kinds = {kind for kind, _ in others}
+    if len(others) > len(kinds):  # Two of a kind, each with a grid of its own.
+        return False
+    routes = [thing for thing in things if isinstance(thing, Route)]
+    colors_cells = kinds - {Grid} or (len(routes) == 1 and routes[0].trace is not None)
+    return not colors_cells or len({grid._layout for grid in map(_grid_of, things) if grid}) < 2
 
 
 def _grid_of(thing: Any) -> Grid | None:

@@ -20,7 +20,6 @@ from pathing.view.simulations import draw_agents, draw_patrols
 from pathing.wording import position
 from scene import Scene
 
-SELECTED = "#f59e0b"
 # Beyond this many cells, recording a search just to answer a hover would be felt.
 _MOST_TRACED = 256 * 256
 
@@ -55,7 +54,7 @@ class Presenter:
             self._draw_routes(simulation)
         selected = family_of(level, editor.selected) if editor.selected else []
         if self._is_new("selected", selected):
-            drawing.set_highlight(selected, SELECTED, name="selection")
+            drawing.set_highlight(selected, palette.SELECTED, name="selection")
         if self._is_new("hovered", editor.hovered, grid, editor.routes, drawing.step):
             cell = editor.hovered if editor.hovered and inside(grid, editor.hovered) else None
             drawing.put("hover", cell and _outline(grid, cell))

@@ -55,6 +55,7 @@ def page(drawings: Sequence[Drawing]) -> str:
         "focus": {"home": [0, 0, 0], "top": (first.framing(camera.TOP, _ASPECT).focus - origin).tolist()},
         "viewAngle": camera.VIEW_ANGLE,
         "fill": first.fill,
+        "slide": {"step": camera.SLIDE_STEP, "most": camera.MOST_SLIDE},
         "colors": {name: getattr(palette, name.upper()) for name in ("sky", "horizon", "ink", "ramp", "axes")},
         "arrays": store.plain(),
     }

@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const along = (point, direction, length) => point.map((at, axis) => at + direction[axis] * length);
+const most = (values) => values.reduce((a, b) => Math.max(a, b));
 const radians = (degrees) => (degrees * Math.PI) / 180;
 const slope = Math.tan(radians(data.viewAngle / 2));
 const view = { focus: [0, 0, 0], azimuth: 0, elevation: 0, distance: 1, framed: "home" };
@@ -63,7 +64,8 @@ function axes() {
   return [[-z, 0, x], [-x * sin, cos, -z * sin], [x * cos, sin, z * cos]];
 }
 
-function frame(aspect) {
+function frame(width, height) {
+  const aspect = width / height;
   [view.azimuth, view.elevation] = data.angles[view.framed];
   view.focus = data.focus[view.framed];
   const [right, up, back] = axes();
@@ -71,7 +73,27 @@ function frame(aspect) {
     const reach = Math.max(Math.abs(dot(point, right)) / aspect / data.fill[0], Math.abs(dot(point, up)) / data.fill[1]);
     return reach / slope + dot(point, back);
   });
-  view.distance = needs.reduce((a, b) => Math.max(a, b));
+  view.distance = most(needs);
+  const legend = document.querySelector(".legend");
+  if (!legend.offsetWidth || !legend.hasChildNodes()) return;
+  const box = legend.getBoundingClientRect();
+  clearOf([(2 * box.left) / width - 1, 1 - (2 * box.bottom) / height], aspect);
+}
+
+// Slides the level out from under the legend, as clear_of in camera.py does.
+function clearOf(corner, aspect) {
+  const [right, up, back] = axes();
+  const seen = data.extent.map((point) => along(point, view.focus, -1)).map((point) => {
+    return [dot(point, right) / slope / aspect, dot(point, up) / slope, dot(point, back)];
+  });
+  const [fill, shares] = [data.fill[0], Array.from({ length: 9 }, (_, at) => at / 8)];
+  for (let slide = 0; ; slide += data.slide.step) {
+    const distance = Math.max(view.distance, most(seen.map(([x, , z]) => (fill * z - x) / (fill - slide))));
+    const offsets = seen.map(([x, y, z]) => [(x - slide * distance) / (distance - z) - corner[0], y / (distance - z) - corner[1]]);
+    if (slide >= data.slide.most || shares.some((share) => offsets.every(([x, y]) => share * x + (1 - share) * y <= 0))) {
+      return Object.assign(view, { distance, focus: along(view.focus, right, slide * distance * slope * aspect) });
+    }
+  }
 }
 
 // Four rows that take a point to clip space.
@@ -86,7 +108,7 @@ function projection(aspect) {
 function drawPanel({ canvas, footnote, parts, replay }, withCompass) {
   const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
   if (!width || !height) return;
-  if (view.framed) frame(width / height);
+  if (view.framed) frame(width, height);
   const rows = projection(width / height);
   const project = (...point) => {
     const [x, y, , w] = rows.map((row) => dot(row, point) + row[3]);
@@ -188,10 +210,13 @@ function listen(canvas) {
   };
 }
 
-function wireReplay({ replay, progress }) {
+// One slider drives every search. A shorter one rests at its end.
+function wireReplays(searches) {
   const [slider, button] = [byId("step"), byId("play")];
+  const steps = most(searches.map(({ replay }) => replay.steps));
   const go = (step) => {
-    progress.textContent = replay.go((slider.value = step));
+    slider.value = step;
+    for (const { replay, progress } of searches) progress.textContent = replay.go(Math.min(step, replay.steps));
     redraw();
   };
   const stop = () => {
@@ -200,18 +225,18 @@ function wireReplay({ replay, progress }) {
   };
   byId("hint").hidden = true;
   button.hidden = slider.hidden = false;
-  slider.max = replay.steps;
+  slider.max = steps;
   slider.oninput = () => (stop(), go(+slider.value));
   button.onclick = () => {
     if (playing) return stop();
-    if (replay.step === replay.steps) go(0);
+    if (+slider.value === steps) go(0);
     button.textContent = "Pause";
     playing = setInterval(() => {
-      go(Math.min(replay.step + Math.ceil(replay.steps / 300), replay.steps));
-      if (replay.step === replay.steps) stop();
-    }, replay.steps < 60 ? 300 : 50);
+      go(Math.min(+slider.value + Math.ceil(steps / 300), steps));
+      if (+slider.value === steps) stop();
+    }, steps < 60 ? 300 : 50);
   };
-  go(replay.step);
+  go(most(searches.map(({ replay }) => replay.step)));
 }
 
 const arrays = await unpack(data.arrays);
@@ -221,5 +246,5 @@ if (panels.length > 1) document.body.style.fontSize = "11px";
 if (window !== top) byId("hint").textContent = "Drag to orbit, Shift-drag to pan; click, then scroll to zoom.";
 for (const name of ["home", "top"]) byId(name).onclick = () => redraw({ framed: name });
 for (const panel of panels) listen(panel.canvas);
-panels.filter((panel) => panel.replay).forEach(wireReplay);
+if (panels.some((panel) => panel.replay)) wireReplays(panels.filter((panel) => panel.replay));
 new ResizeObserver(() => redraw()).observe(document.querySelector("main"));

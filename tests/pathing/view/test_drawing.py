@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths, rescan
+from pathing import Grid, Scene, SceneObject, build_grid, check, diff, find_path, find_paths, rescan
 from pathing.view import palette
 from pathing.view.cards import legend_card, text_card
 from pathing.view.coloring import Entry, colored
@@ -12,7 +12,7 @@ from pathing.view.fonts import font_for
 from pathing.view.replay import Replay
 from pathing.view.things import draw, draw_panels, flattened, panels_of
 from tests.support.grids import random_grid
-from tests.support.levels import box
+from tests.support.levels import box, doorway
 
 
 def drawing_of(*things, **options):
@@ -138,6 +138,22 @@ def test_two_grids_go_side_by_side_each_with_its_routes(tutorial):
     other = build_grid(level, node_radius=1)
     assert panels_of([level, grid, route]) == [[level, grid, route]]
     assert panels_of([level, grid, other, route]) == [[grid, route], [other]]
+
+
+def test_what_colours_the_cells_of_another_grid_gets_its_own_panel(tutorial):
+    level, grid, route = tutorial
+    coarse = build_grid(level, node_radius=1)
+    plain, traced = (find_path(coarse, "player", "target", algorithm="astar", trace=trace) for trace in (False, True))
+    here, there, again = diff(grid, grid), diff(coarse, coarse), diff(level, level)
+    for apart in ([grid, traced], [grid, there], [here, there], [here, again]):
+        assert panels_of(apart) == [[thing] for thing in apart]
+    for together in ([route, plain], [grid, plain], [level, grid, route, again]):
+        assert panels_of(together) == [together]
+
+
+def test_a_failed_check_keeps_its_ends_beside_one_that_passed():
+    level = doorway(0).replace(checks=[{}, {"to": [3, 0, -3]}])
+    assert [route.status for route in drawing_of(check(level)).routes] == ["no_route", "found"]
 
 
 def test_panels_are_framed_to_hold_the_largest():

@@ -62,7 +62,7 @@ def test_the_object_in_the_way_is_highlighted(look, shut, audit):
 
 
 def test_the_cell_asked_about_and_the_tightest_spot_are_ringed(look, shut):
-    camera = look(explain(shut, at=(1, 0, 0)))
+    camera = look(explain(shut, at=(1, 0, 0)), size=(800, 360))  # With room for the legend.
     assert near(camera.at([(1.5, 0.07, 0), (1, 0.07, -0.5)]), palette.SPOT, 40).all()
     found = explain(doorway(2.4, at=0.3))
     ring = look(found).stage.parts["tightest spot"].points[:48]

@@ -6,6 +6,7 @@ import trimesh
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene, rescan
 from pathing.view import palette
+from pathing.view.cards import MARGIN, legend_card
 from tests.support.levels import box
 from tests.support.pictures import middle_of, near
 
@@ -186,3 +187,14 @@ def test_numbers_give_way_as_cells_shrink(look):
             (len(stage.parts["scores"].cells) // 2 if "scores" in stage.parts else 0, "parent arrows" in stage.parts)
         )
     assert seen == [(digits[0], True), (digits[1], True), (0, True), (0, False)]
+
+
+@pytest.mark.parametrize("view", ["reset_camera", "top_view"])
+def test_the_legend_covers_none_of_the_level(look, tutorial, view):
+    stage = look(*tutorial, size=(420, 360)).stage
+    stage.zoom = 1
+    getattr(stage, view)()
+    width, height = legend_card(stage.legend, None, 1).size
+    x, y = stage.to_pixels(np.vstack([stage.extent(), stage.parts["cells"].points])).T
+    assert not ((x > 420 - MARGIN - width) & (y > 360 - MARGIN - height)).any()
+    assert x.min() > 0 and np.ptp(x) > 250

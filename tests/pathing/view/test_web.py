@@ -47,6 +47,9 @@ def drag(page, start, end):
 
 def test_the_page_shows_the_windows_picture(visit, look, tutorial):
     page = visit(*tutorial)
+    legend = page.inner_text(".legend").splitlines()
+    page.add_style_tag(content=".legend { display: none }")  # It is larger than the camera's, and takes other room.
+    page.click("#home")
     pixels = seen(page)
     camera = look(*tutorial, size=pixels.shape[1::-1])
     camera.stage.reset_camera()
@@ -55,7 +58,7 @@ def test_the_page_shows_the_windows_picture(visit, look, tutorial):
         ours, theirs = near(pixels, color), near(camera.pixels, color)
         assert (ours & theirs).sum() > 0.7 * (ours | theirs).sum()
     assert page.inner_text(".status") == camera.stage.status
-    assert page.inner_text(".legend").splitlines() == [entry.text for entry in camera.stage.legend]
+    assert legend == [entry.text for entry in camera.stage.legend]
 
 
 def test_it_orbits_pans_zooms_and_resets(visit, tutorial):
@@ -80,9 +83,9 @@ def test_a_large_grid_far_from_the_origin_keeps_its_corners(visit):
     page = visit(build_grid(level, center=[far, 0, 0], size=[200, 100]))
     page.click("#top")
     pixels = seen(page)
-    (column, row), rows = middle_of(pixels, "black"), np.nonzero(near(pixels, palette.WALKABLE))[0]
-    metre = np.ptp(rows) / 100
-    assert (column - 320, len(pixels) / 2 - row) == pytest.approx((70 * metre, 30 * metre), abs=10)
+    (column, row), (rows, columns) = middle_of(pixels, "black"), np.nonzero(near(pixels, palette.WALKABLE))
+    metre, middle = np.ptp(rows) / 100, (columns.min() + columns.max()) / 2
+    assert (column - middle, len(pixels) / 2 - row) == pytest.approx((70 * metre, 30 * metre), abs=10)
 
 
 def test_the_slider_steps_through_a_search(visit):
@@ -101,6 +104,23 @@ def test_the_slider_steps_through_a_search(visit):
     page.click("#play")
     page.get_by_text(replay.describe(2)).or_(page.get_by_text(replay.describe(3))).wait_for()
     page.get_by_role("button", name="Pause").click()
+
+
+def test_one_slider_drives_the_search_in_each_panel(visit):
+    grids = [Grid.from_array(np.ones((side, 2), bool)) for side in (9, 4)]
+    routes = [find_path(grid, (0, 0), (grid.shape[0] - 1, 0), algorithm="astar", trace=True) for grid in grids]
+    page = visit(*grids, *routes)
+    page.locator("#step").fill("6")
+    long, short = page.locator(".status").all_inner_texts()
+    assert "step 6 of 9" in long and "step 4 of 4" in short
+
+
+def test_the_legend_covers_none_of_the_level(visit, tutorial):
+    page = visit(explain(tutorial[1]))
+    pixels, legend = seen(page), page.locator(".legend").bounding_box()
+    level = near(pixels, palette.SLAB) | near(pixels, palette.TARGET)
+    assert level.any() and not level[: int(legend["y"] + legend["height"]), int(legend["x"]) :].any()
+    assert not level[:, 0].any()
 
 
 def test_panels_turn_together(visit, tutorial):
