@@ -330,3 +330,9 @@ def test_the_navmesh_is_drawn_while_it_is_the_algorithm(hands):
         hands.editor.search_by(algorithm=algorithm)
         presenter.update()
         assert ("navmesh" in drawing.parts) == (algorithm == "navmesh")
+
+
+def test_auto_is_replayed_as_astar_however_it_is_spelled(tutorial):
+    hands = Hands(tutorial[0], options={"algorithm": "AUTO"})
+    hands.do("replay")
+    assert hands.editor.options["algorithm"] == "astar"
