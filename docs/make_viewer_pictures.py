@@ -1,14 +1,15 @@
 """Draw the 3D pictures of the manual. Run it from the repository's root: python -m docs.make_viewer_pictures"""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from pathing import build_grid, compare, diff, find_path, load_scene
+from pathing import build_grid, compare, diff, explain, find_path, load_scene
 from pathing.view.staging import photograph
 from pathing.view.things import panels_of
-from scene.picture import small_png
+from scene.palettes import small_png
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -21,14 +22,23 @@ def samples() -> None:
     sheet = Image.new("RGB", (1284, 804), "white")
     for place, name in enumerate(("maze", "building", "hills", "courtyard")):
         route = find_path(build_grid(load_scene(name)), "player", "target")
-        sheet.paste(photograph(panels_of([route]), size=(640, 400), zoom=0.75), (644 * (place % 2), 404 * (place // 2)))
+        sheet.paste(photograph(panels_of([route]), size=(640, 400), zoom=0.88), (644 * (place % 2), 404 * (place // 2)))
         if name == "hills":
             save("hills", route)
     sheet.save(IMAGES / "samples.jpg", quality=85, optimize=True)
 
 
+def gateway() -> None:
+    """The example that checking.md builds in its first block of Python."""
+    names: dict[str, Any] = {}
+    exec(re.findall(r"```python\n(.*?)```", (IMAGES.parent / "checking.md").read_text("utf-8"), re.DOTALL)[0], names)
+    save("gateway-explain", explain(names["broken"]))
+    save("gateway-diff", diff(names["level"], names["broken"]))
+
+
 def main() -> None:
     samples()
+    gateway()
     level = load_scene("tutorial")
     grid = build_grid(level)
     save("route", find_path(grid, "player", "target"))

@@ -10,6 +10,7 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.search.contract import Found
 from pathing.search.recording import CELL, CLOSED, PARENT, G, H
+from scene.errors import counted
 from scene.frozen import Bools, Floats, Frozen, Ints, read_only
 
 
@@ -124,7 +125,5 @@ class Route(Frozen):
         return bundle_of(self)
 
     def __repr__(self) -> str:
-        measures = (
-            f": {self.length:.2f} m over {len(self.cells)} cells, cost {self.cost:.2f}" if len(self.cells) else ""
-        )
-        return f"<Route {self.status}{measures}>"
+        measures = f": {self.length:.2f} m over {counted(len(self.cells), 'cell')}, cost {self.cost:.2f}"
+        return f"<Route {self.status}{measures if len(self.cells) else ''}>"

@@ -8,6 +8,7 @@ import numpy as np
 from pathing.find import find_path
 from pathing.grid import Grid
 from pathing.route import Route, Status
+from scene.errors import counted, one_line
 
 _MOST_TURNS = 12
 
@@ -27,7 +28,7 @@ def blocked_count(grid: Grid) -> int:
 
 def describe_grid(grid: Grid) -> str:
     (nx, nz), settings, blocked = grid.shape, grid.settings, blocked_count(grid)
-    mask = ", ".join(settings.unwalkable) or "none"
+    mask = ", ".join(map(one_line, settings.unwalkable)) or "none"
     lines = [
         f"{nx} x {nz} cells of {2 * settings.node_radius:g} m, centred on {position(settings.center)}",
         f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); unwalkable: {mask}",
@@ -46,7 +47,7 @@ def describe_route(route: Route) -> str:
     if len(route.cells):
         cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
         short = "" if route else f", ending at cell {tuple(route.cells[-1].tolist())} instead of {goal}"
-        return f"{route.status}: {route.length:.2f} m over {len(route.cells):,} cells{cost}{short}"
+        return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{short}"
     extent = "the grid of {} x {} cells".format(*route._grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",
@@ -54,7 +55,7 @@ def describe_route(route: Route) -> str:
         Status.goal_blocked: f"the goal is on cell {goal}, which is blocked",
         Status.start_outside: f"the start would be cell {start}, outside {extent}",
         Status.goal_outside: f"the goal would be cell {goal}, outside {extent}",
-        Status.gave_up: f"stopped after expanding {route.expanded:,} cells",
+        Status.gave_up: f"stopped after expanding {counted(route.expanded, 'cell')}",
     }
     return f"{route.status}: {why[route.status]}"
 

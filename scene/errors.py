@@ -90,6 +90,11 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def one_line(name: str) -> str:
+    """A name, quoted only if it could pass itself off as more lines of output."""
+    return name if name.isprintable() else repr(name)
+
+
 def chained(names: list[str]) -> str:
     """Show how files or nodes lead from one to the next, without the middle of a long chain.
 

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import io
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from PIL import Image, ImageColor, ImageDraw
 
 from scene.frozen import Floats
 from scene.objects import SceneObject
+from scene.palettes import small_png
 from scene.values import folded
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
 OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
 
 _LONGER_SIDE, _FINE = 360, 2  # Pixels, and how many times finer it is drawn, as Pillow's edges are jagged.
-_COMMONEST = 60
 _SHADES, _MOST_OUTLINED, _PAPER = 12, 1000, "#e6e9ee"
 
 
@@ -98,47 +97,6 @@ def plan_of(level: "Scene") -> Plan:
         plan.fill(owners[solid], owners[solid].color or usual)
     plan.ends(level.player, level.target)
     return plan
-
-
-class Reducer:
-    """Takes pictures like a sample down to 255 colours.
-
-    Pillow's own methods either band a gradient or lose a legend's small patches, so this has the commonest colours
-    exactly, and spreads the rest over all that there are.
-    """
-
-    def __init__(self, sample: Image.Image) -> None:
-        rest = sample.convert("RGB").quantize(255 - _COMMONEST, Image.Quantize.MAXCOVERAGE, kmeans=1000)
-        codes, counts = np.unique(_codes(sample), return_counts=True)
-        codes = codes[np.argsort(-counts, kind="stable")]
-        _, distinct = np.unique(codes & 0xFEFCFC, return_index=True)  # Or a gradient would take every place.
-        commonest = _channels(codes[np.sort(distinct)[:_COMMONEST]])
-        self._colors = np.vstack([commonest, np.reshape(rest.getpalette() or [], (-1, 3))[: 255 - _COMMONEST]])
-        self._slots = np.zeros(1 << 24, np.uint8)  # For each colour met so far, 1 more than its place.
-
-    def __call__(self, image: Image.Image) -> Image.Image:
-        codes = _codes(image)
-        new, colors = np.unique(codes[self._slots[codes] == 0]), self._colors.astype(np.float32)
-        for some in np.array_split(new, len(new) // 20_000 + 1):
-            distances = (colors**2).sum(axis=1) - 2 * _channels(some).astype(np.float32) @ colors.T
-            self._slots[some] = distances.argmin(axis=1) + 1
-        reduced = Image.fromarray(self._slots[codes] - 1)
-        reduced.putpalette(self._colors.astype(np.uint8).tobytes())
-        return reduced
-
-
-def _codes(image: Image.Image) -> Any:
-    return np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF
-
-
-def _channels(codes: Any) -> Any:
-    return (codes[:, None] >> np.array([0, 8, 16])) & 255
-
-
-def small_png(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    Reducer(image)(image).save(file, "PNG", optimize=True)
-    return file.getvalue()
 
 
 def captioned(plan: Plan, summary: str) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def simulate(
             simulation = Simulation(grid, moves=moves)
         simulation.run(seconds)
     if record:
-        from pathing.view.editor.films import record_simulation
+        from pathing.view.films import record_simulation
 
         with working("Recording"):
             record_simulation(Simulation(grid, moves=moves), simulation.time, record)

@@ -51,7 +51,7 @@ def view(
     for route in editor.routes:
         say(describe_route(route))
     if record:
-        from pathing.view.editor.films import record_replay
+        from pathing.view.films import record_replay
 
         with working("Recording"):
             record_replay(editor.routes[0], record, color_by=color_by)

@@ -6,6 +6,7 @@ import numpy as np
 
 from pathing.simulation import Simulation
 from pathing.wording import describe_route, position
+from scene.errors import one_line
 from scene.values import Vector
 
 
@@ -33,8 +34,7 @@ def summary(simulation: Simulation) -> str:
 
 def describe_outcomes(simulation: Simulation) -> str:
     """A line for each agent, in the order of arrival, and one for them all."""
-    # Quoted where need be, so that a name cannot pass itself off as another line.
-    shown = {name: name if name.isprintable() else repr(name) for name in simulation.names}
+    shown = {name: one_line(name) for name in simulation.names}
     lines, width = [], min(max(map(len, shown.values())), 24)
     for outcome, route in sorted(zip(outcomes(simulation), simulation.routes, strict=True), key=lambda o: o[0].arrival):
         if outcome.state == "arrived":

@@ -8,7 +8,7 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.view import palette
 from pathing.view.parts import Texels
-from scene.errors import listing
+from scene.errors import counted, listing
 from scene.frozen import Floats
 
 COLORINGS = ("cost", "height", "clearance", "region")
@@ -80,7 +80,7 @@ def _by_region(grid: Grid) -> Coloring:
     ranks = np.argsort(order)
     slots = np.where(ranks == 0, 0, 1 + (ranks - 1) % (len(colors) - 1))
     texels = np.array([*map(palette.texel, colors), 0], np.uint32)[np.append(slots, -1)][grid.regions]
-    entries = [Entry(color, f"region {at}: {sizes[at]:,} cells") for color, at in zip(colors[:5], order, strict=False)]
+    entries = [Entry(colors[rank], f"region {at}: {counted(sizes[at], 'cell')}") for rank, at in enumerate(order[:5])]
     if len(sizes) > len(entries):
         entries.append(Entry(colors[len(entries)], f"and {len(sizes) - len(entries):,} more"))
     return Coloring(texels, tuple(entries))

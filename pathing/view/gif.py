@@ -8,7 +8,7 @@ from PIL import Image
 
 from scene.files import replacing
 from scene.frozen import Bytes
-from scene.picture import Reducer
+from scene.palettes import Reducer
 
 
 def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: float = 20, hold: float = 1.0) -> None:

@@ -18,9 +18,10 @@ from pathing.view.drawing import Drawing
 from pathing.view.panels import size_for
 from pathing.view.things import draw_panels, flattened, panels_of
 from scene import Scene
-from scene import picture as scene_pictures
 from scene.errors import listing
 from scene.files import replacing
+from scene.palettes import small_png
+from scene.picture import plan_of
 
 if TYPE_CHECKING:
     import pyvista
@@ -147,12 +148,12 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
         still = photograph(panels, size=(width, height), zoom=0.9, **options)
     words = "\n".join(" ".join(f"{drawing.title} {drawing.status}".split()) for drawing in drawings)
     page = web.page(drawings) if notebook.wants_page() else None
-    notebook.display(scene_pictures.small_png(still), page, words, height)
+    notebook.display(small_png(still), page, words, height)
 
 
 def _from_above(drawing: Drawing) -> Image.Image:
     if drawing.grid is None:
-        return scene_pictures.plan_of(drawing.scene or Scene()).picture()
+        return plan_of(drawing.scene or Scene()).picture()
     return grid_pictures.plan_of(drawing.grid, drawing.routes).picture()
 
 
