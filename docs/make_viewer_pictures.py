@@ -22,7 +22,8 @@ def samples() -> None:
     sheet = Image.new("RGB", (1284, 804), "white")
     for place, name in enumerate(("maze", "building", "hills", "courtyard")):
         route = find_path(build_grid(load_scene(name)), "player", "target")
-        sheet.paste(photograph(panels_of([route]), size=(640, 400), zoom=0.88), (644 * (place % 2), 404 * (place // 2)))
+        picture = photograph(panels_of([route]), size=(1280, 800), zoom=1.15).reduce(2)
+        sheet.paste(picture, (644 * (place % 2), 404 * (place // 2)))
         if name == "hills":
             save("hills", route)
     sheet.save(IMAGES / "samples.jpg", quality=85, optimize=True)
