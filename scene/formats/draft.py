@@ -8,6 +8,17 @@ from scene.formats.unlayered import settle_layers, still_guessed
 from scene.level import Scene
 
 
+class _Unsure(str):
+    keys: tuple[str, ...] = ()
+
+
+def unsure(text: str, *keys: str) -> str:
+    """A warning that lapses once a scene file sets one of these `[grid]` keys."""
+    note = _Unsure(text)
+    note.keys = keys
+    return note
+
+
 @dataclass(frozen=True)
 class Draft:
     level: Scene
@@ -29,4 +40,6 @@ class Draft:
         return replace(self, level=level, unsettled=True, given=self.given - {"unwalkable", "floor"})
 
     def finished(self) -> Scene:
-        return settle_layers(self.level, blender=self.blender, given=self.given) if self.unsettled else self.level
+        notes = (n for n in self.level._notes if not isinstance(n, _Unsure) or self.given.isdisjoint(n.keys))
+        level = self.level._but(_notes=tuple(notes))
+        return settle_layers(level, blender=self.blender, given=self.given) if self.unsettled else level

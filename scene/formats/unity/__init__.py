@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scene.formats.unity.assets import Assets
 from scene.formats.unity.colliders import Builder
+from scene.formats.unity.grid_doubts import not_understood
 from scene.formats.unity.grid_script import find_grid
 from scene.formats.unity.omissions import Omissions
 from scene.formats.unity.prefabs import expand
@@ -40,6 +41,8 @@ def _read(project: Project) -> Scene:
         settings = grid.settings(project.layers, used={item.layer for item in objects})
         penalised = grid.penalties.keys() - grid.mask
         notes += grid.notes(project.layers, builder.solid)
+    else:
+        notes += not_understood(objects, project.layers)
     builder.add_terrains(settings)
     notes = [*project.notes, *omissions.notes(solid=builder.solid, penalised=penalised), *builder.notes, *notes]
     walkers = find_walkers(objects, by_id, grid)

@@ -1,19 +1,18 @@
 """Finding the script that builds the scene's grid, and what its fields say."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from scene.errors import IdleMask, Penalties, listing
+from scene.formats.unity.grid_doubts import doubts_about
+from scene.formats.unity.grid_fields import GridFields
 from scene.formats.unity.records import SCRIPT, Fields, entries, flag
-from scene.formats.unity.scripts import masks, numbers, sizes
+from scene.formats.unity.scripts import masks, numbers, spelled
 from scene.formats.unity.tree import GameObject
 from scene.settings import Settings, read_settings
 from scene.syntax import quoted, toml_key
 from scene.values import folded
 
-_BLOCKING = ("unw", "obst", "wall", "block", "not", "non")
-_CELL = re.compile("node|cell|tile")
 _STEP_COST = 10  # What the tutorial charges for one straight step, on top of which a penalty comes.
 _BLUR = 3  # Cells on each side over which the tutorial averages penalties.
 _AT_RUN_TIME = "the game probably builds its level while running, and that is not seen"
@@ -23,6 +22,7 @@ _AT_RUN_TIME = "the game probably builds its level while running, and that is no
 class GridScript:
     owner: GameObject
     fields: Fields
+    named: GridFields
     mask: list[int]
     size: tuple[float, float]
     node_radius: float
@@ -40,7 +40,7 @@ class GridScript:
         )
 
     def notes(self, layers: list[str], solid: Collection[int]) -> list[str]:
-        """Why the grid may come out empty, and what stands in for its penalties."""
+        """Why the grid may come out empty or differ from the game's, and what stands in for its penalties."""
         script, notes = f"the grid script on {self.owner.path!r}", []
         in_use = listing([layers[bit] for bit in sorted(solid)], most=32)
         choices = f"colliders are on the layers {in_use}" if solid else "the scene has no colliders"
@@ -52,6 +52,7 @@ class GridScript:
         elif not set(self.mask) & set(solid):
             mask = listing(layers[bit] for bit in self.mask)
             notes.append(IdleMask(f"{script} has no collider on its mask ({mask}); {_AT_RUN_TIME}; {choices}"))
+        notes += doubts_about(script, self.named, layers)
         if lines := self._cost_lines(layers):
             advice = "has terrain penalties, which are not applied; in a scene file with this one as its base, use:"
             notes.append(Penalties("\n".join([f"{script} {advice}", *lines])))
@@ -62,7 +63,7 @@ class GridScript:
         """Each layer's penalty, from the lists whose entries hold a mask and a penalty."""
         found: dict[int, float] = {}
         for region in (entry for name in self.fields for entry in entries(self.fields, name)):
-            amounts = [amount for name, amount in numbers(region).items() if "penalty" in name]
+            amounts = [amount for name, amount in numbers(region).items() if "penalty" in spelled(name)]
             if amounts:
                 found = dict.fromkeys(next(iter(masks(region).values()), []), amounts[0]) | found
         return dict(sorted(found.items()))
@@ -70,7 +71,7 @@ class GridScript:
     def _cost_lines(self, layers: list[str]) -> list[str]:
         """The TOML that stands in for the script's penalties, if it has any."""
         costs = {layers[bit]: max(1 + penalty / _STEP_COST, 0.1) for bit, penalty in self.penalties.items()}
-        near_walls = [value for name, value in numbers(self.fields).items() if "proximity" in name and value > 0]
+        near_walls = [cost for name, cost in numbers(self.fields).items() if "proximity" in spelled(name) and cost > 0]
         lines = []
         if near_walls and self.node_radius > 0:
             # Beside a straight wall, this share of the square that is averaged lies in the wall.
@@ -85,32 +86,21 @@ class GridScript:
 
 
 def find_grid(objects: list[GameObject]) -> tuple[GridScript | None, list[str]]:
-    """The grid script, an active one if there are several, and a note that names the others."""
+    """The grid script, the likeliest active one if there are several, and a note that names the others."""
     found = [
-        grid
+        GridScript(item, component.fields, named, named.masks[named.mask], named.extent, named.radii[named.radius])
         for item in objects
         for component in item.components
-        if component.kind == SCRIPT and not item.adrift and (grid := _as_grid(item, component.fields))
+        if component.kind == SCRIPT and not item.adrift and (named := GridFields(component.fields)).complete
     ]
     if not found:
         return None, []
-    chosen = max(found, key=lambda grid: (grid.owner.live, flag(grid.fields, "m_Enabled", True), min(grid.size) > 0))
+    chosen = max(found, key=_rank)
     others = listing(grid.owner.path for grid in found if grid is not chosen)
     note = f"the scene has {len(found)} grid scripts; the one on {chosen.owner.path!r} is used, and not {others}"
     return chosen, [note] if others else []
 
 
-def _as_grid(owner: GameObject, fields: Fields) -> GridScript | None:
-    layer_masks = masks(fields)
-    is_navmesh_surface = "m_AgentTypeID" in fields or fields.keys() >= {"m_LayerMask", "m_Size", "m_TileSize"}
-    if not layer_masks or is_navmesh_surface:
-        return None
-    extents = {name: size for name, size in sizes(fields).items() if "siz" in name}
-    of_cells = {name: value for name, value in numbers(fields).items() if _CELL.search(name)}
-    radii = [value for name, value in of_cells.items() if "rad" in name]
-    radii += [value / 2 for name, value in of_cells.items() if "diam" in name or "siz" in name]
-    if not extents or not radii:
-        return None
-    mask = next((name for sign in _BLOCKING for name in layer_masks if sign in name), next(iter(layer_masks)))
-    size = max(extents, key=lambda name: ("world" in name, not _CELL.search(name)))
-    return GridScript(owner, fields, layer_masks[mask], extents[size], radii[0])
+def _rank(grid: GridScript) -> tuple[bool, ...]:
+    enabled = flag(grid.fields, "m_Enabled", True)
+    return grid.owner.live, enabled, grid.named.in_metres, min(grid.size) > 0, grid.named.mask_blocks

@@ -18,6 +18,16 @@ def spelled(name: str) -> str:
     return re.sub("^m_|k__backingfield$|[^a-z]", "", name.lower())
 
 
+@lru_cache(maxsize=4096)
+def words(name: str) -> str:
+    """A field's name as words, so that a tile is not found in a projectile.
+
+    >>> words("m_Node_Radius"), words("<gridXSize>k__BackingField")
+    ('node radius', 'grid x size')
+    """
+    return " ".join(re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.sub("^m_|k__BackingField$", "", name))).lower()
+
+
 def masks(fields: Fields) -> dict[str, list[int]]:
     """Each layer mask, as its layers' numbers."""
     found = {}
@@ -25,7 +35,7 @@ def masks(fields: Fields) -> dict[str, list[int]]:
         if isinstance(value, dict) and "m_Bits" in value:
             with suppress(SceneError):
                 bits = whole(value, "m_Bits")
-                found[spelled(name)] = [layer for layer in range(32) if bits >> layer & 1]
+                found[name] = [layer for layer in range(32) if bits >> layer & 1]
     return found
 
 
@@ -33,7 +43,7 @@ def numbers(fields: Fields) -> dict[str, float]:
     found = {}
     for name in fields:
         with suppress(SceneError):
-            found[spelled(name)] = number(fields, name)
+            found[name] = number(fields, name)
     return found
 
 
@@ -41,7 +51,7 @@ def sizes(fields: Fields) -> dict[str, tuple[float, float]]:
     """Each Vector2 or Vector3, as lengths along X and Z."""
     found = {}
     for name, value in fields.items():
-        axes = numbers(value) if isinstance(value, dict) else {}
+        axes = {spelled(axis): part for axis, part in numbers(value).items()} if isinstance(value, dict) else {}
         if axes.keys() in ({"x", "y"}, {"x", "y", "z"}):
-            found[spelled(name)] = axes["x"], axes.get("z") or axes["y"]
+            found[name] = axes["x"], axes.get("z") or axes["y"]
     return found

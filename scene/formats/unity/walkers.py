@@ -9,6 +9,10 @@ from scene.formats.unity.tree import GameObject
 from scene.records import Agent
 from scene.values import folded
 
+_ENDINGS = ("", "position", "pos", "point", "transform", "object")
+_PLAYER = [name + ending for ending in _ENDINGS for name in ("player", "seeker", "start")]
+_TARGET = [name + ending for ending in _ENDINGS for name in ("target", "destination", "goal", "end")]
+
 
 def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: GridScript | None) -> dict[str, Any]:
     """Return a Scene's `player`, `target` and `agents`."""
@@ -33,13 +37,15 @@ def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: 
     for item in sorted(placed, key=lambda item: item.name):
         for fields in [] if grid and item is grid.owner else _scripts(item):
             goal = pointed_at([fields], "target")
-            if goal and goal is not item and item not in goals:
+            if goal and pointed_at([fields], "seeker") not in (None, item):
+                local.append(fields)  # It finds another object's path, as the scripts beside the grid do.
+            elif goal and goal is not item and item not in goals:
                 goals[item] = goal
-                given = (value for name, value in numbers(fields).items() if name in ("speed", "movespeed"))
+                given = (value for name, value in numbers(fields).items() if spelled(name) in ("speed", "movespeed"))
                 speeds[item] = next((speed for speed in given if speed > 0), Agent.speed)
 
     first = next(iter(goals), None)
-    player, target = pointed_at(local, "player", "seeker", "start"), pointed_at(local, "target", "destination", "goal")
+    player, target = pointed_at(local, *_PLAYER), pointed_at(local, *_TARGET)
     if player is None or player is (target or _goal(goals, player, first) or named("target")):
         player = first or named("player") or named("seeker")
     target = target or _goal(goals, player, first) or named("target")
