@@ -21,13 +21,13 @@ class Hierarchy:
     def __init__(self, objects: Sequence[SceneObject], parents: Sequence[int] | None = None) -> None:
         self.names = [item.name for item in objects]
         self.named: dict[str, list[int]] = _grouped(self.names)
-        self.parents = [ROOT] * len(objects)
-        self.children: dict[int, list[int]] = {}
-        self.paths = [""] * len(objects)
-        self.at_path: dict[str, int] = {}
         if parents is None:
+            # Paths alone come first. A saved scene has only those, and a name elsewhere may be spelled like one.
             waiting = _grouped([item.parent for item in objects])
-            self._grow(lambda parent: self._claim(parent, waiting))
+            self._grow(lambda parent: waiting.pop(None if parent == ROOT else self.paths[parent], []))
+            if waiting:
+                waiting = _grouped([item.parent for item in objects])
+                self._grow(lambda parent: self._claim(parent, waiting))
         else:
             families = _grouped(parents)
             self._grow(lambda parent: families.get(parent, []))
@@ -66,6 +66,10 @@ class Hierarchy:
 
     def _grow(self, children_of: Callable[[int], list[int]]) -> None:
         """Hand out paths from the roots down, as a `parent` key may be a path."""
+        self.parents = [ROOT] * len(self.names)
+        self.children: dict[int, list[int]] = {}
+        self.paths = [""] * len(self.names)
+        self.at_path: dict[str, int] = {}
         generation = [ROOT]
         for _ in range(MAX_DEPTH + 1):
             elders, generation = generation, []

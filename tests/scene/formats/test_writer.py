@@ -90,3 +90,13 @@ def test_a_save_that_fails_leaves_nothing(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"level\.toml"):
         save_scene(Scene(), tmp_path / "absent" / "level.toml")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("names", "parents"),
+    [(["[1]", "[1]", ""], [2, -1, -1]), (["a", "b", "c", "top", "a/b/c", "leaf"], [-1, 0, 1, -1, 3, 2])],
+)
+def test_a_name_spelled_like_another_objects_path_takes_none_of_its_children(tmp_path, names, parents):
+    level = assemble([SceneObject(name) for name in names], parents)
+    save_scene(level, tmp_path / "a.toml")
+    assert [item.path for item in load_scene(tmp_path / "a.toml").objects] == [item.path for item in level.objects]
