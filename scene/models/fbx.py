@@ -6,7 +6,6 @@ import struct
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,12 +18,12 @@ from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats
 from scene.geometry import Geometry
 from scene.limits import check_triangles
+from scene.models.fbx_edits import edited_binary, edited_text, layer_and_name
 from scene.models.nodes import Model, Node, compact, joined
 
 _BINARY = b"Kaydara FBX Binary"
 _PIVOT = "_$AssimpFbx$_"
 _FIRST_READABLE = 7100
-_SCALAR_BYTES = {"C": 1, "Y": 2, "I": 4, "F": 4, "D": 8, "L": 8}
 
 
 def read_fbx(path: Path) -> Model:
@@ -37,7 +36,7 @@ def read_fbx(path: Path) -> Model:
     if not data.startswith(_BINARY):
         data = text_of(data, errors="replace").encode()
     _check_header(data)
-    meshes, entries = _parse(_without_curves(_as_utf8(data) if data.startswith(_BINARY) else data))
+    meshes, entries = _parse(edited_binary(data) if data.startswith(_BINARY) else edited_text(data))
     check_triangles(sum(len(meshes[index][1]) // 12 for *_, indices in entries for index in indices))
 
     @cache
@@ -46,10 +45,11 @@ def read_fbx(path: Path) -> Model:
         return joined(compact(points.reshape(-1, 3), faces.reshape(-1, 3).astype(np.int64)) for points, faces in arrays)
 
     nodes = []
-    for name, parent, rows, indices in entries:
+    for marked, parent, rows, indices in entries:
+        layer, name = layer_and_name(marked)
         with located(f"node {name!r}"):
             matrix = np.array([[values.number("each entry of its transform", entry) for entry in row] for row in rows])
-            nodes.append(Node(name, parent, matrix, mesh_of(indices), pivot=name.partition(_PIVOT)[2] or None))
+            nodes.append(Node(name, parent, matrix, mesh_of(indices), layer, pivot=name.partition(_PIVOT)[2] or None))
     unit = values.positive("UnitScaleFactor", _setting(data, "UnitScaleFactor", 1)) / 100
     return Model(nodes, unit=unit, axes=_axes(data), blender=b"Blender" in data[:2000])
 
@@ -73,37 +73,6 @@ def _check_header(data: bytes) -> None:
         raise SceneError(f"FBX {version / 1000:g} is too old to read; export it again as binary FBX 2011 or later")
 
 
-def _as_utf8(data: bytes) -> bytes:
-    """Put ? for each byte of a binary file's strings that is not UTF-8.
-
-    Older exporters write names and texture paths in a local code page, and the binding refuses a file that has one.
-    """
-    header = struct.Struct("<3QB" if int.from_bytes(data[23:27], "little") >= 7500 else "<3IB")
-    mended, offset, last = bytearray(data), 27, 0
-    with suppress(struct.error, LookupError):  # Assimp will say what is wrong.
-        # A record's children follow its properties, so one pass meets them all. An empty record closes each list.
-        while (record := header.unpack_from(data, offset))[0] or offset < last:
-            end, count, _, name_length = record
-            offset, last = offset + header.size + name_length, max(last, end)
-            for _ in range(count):
-                kind, start = chr(data[offset]), offset + 1
-                if kind in _SCALAR_BYTES:
-                    offset = start + _SCALAR_BYTES[kind]
-                    continue
-                start += 4 if kind in "SR" else 12  # Text, raw bytes and arrays all come after their length.
-                offset = start + struct.unpack_from("<I", data, start - 4)[0]
-                if kind == "S":
-                    mended[start:offset] = data[start:offset].decode(errors="surrogateescape").encode(errors="replace")
-    return bytes(mended)
-
-
-def _without_curves(data: bytes) -> bytes:
-    """Give line geometry a class that Assimp skips. It blocks nothing, and the binding refuses a file that has any."""
-    if data.startswith(_BINARY):
-        return data.replace(b"GeometryS\4\0\0\0Line", b"GeometryS\4\0\0\0None")
-    return re.sub(rb'"Line"(?=\s*{)', b'"None"', data)
-
-
 def _parse(data: bytes) -> Any:
     seconds = 30 + len(data) // 500_000
     with tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
@@ -118,10 +87,8 @@ def _parse(data: bytes) -> Any:
         if b"ModuleNotFoundError" in run.stderr:
             raise SceneError("reading FBX needs Assimp; run `pip install assimp-py`")
         parsed = "its reader crashed" if run.returncode else marshal.loads(result.read_bytes())
-    if isinstance(parsed, str) and "triangulated" in parsed:
-        raise SceneError(
-            "a mesh has loose edges or points, which the FBX reader refuses; export without them, or as GLB"
-        )
+    if isinstance(parsed, str) and parsed.endswith("': "):  # Assimp gives no cause when it found no mesh.
+        raise SceneError("the model has no triangles")
     if isinstance(parsed, str):
         raise SceneError(f"the FBX data cannot be read ({parsed[:200]!r}); export the model again, as GLB if you can")
     return parsed

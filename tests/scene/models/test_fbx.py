@@ -1,6 +1,7 @@
 import struct
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -72,12 +73,17 @@ def test_curves_and_missing_textures_do_not_stop_a_load(tmp_path):
     assert [(item.name, item.shape) for item in level.objects] == [("Rail", None), ("Tower", "mesh")]
 
 
-def binary_fbx(name, width):
-    """A cube called `name`, with offsets of `width` bytes."""
+def binary_fbx(name, width=4, *, polygons=QUADS, on_node=((b"note", b""),), on_mesh=((b"note", b""),)):
+    """A cube called `name`, with offsets of `width` bytes. Its node and its mesh may have (name, value) properties."""
+
+    def custom(pairs):
+        kinds = {int: b"int", bytes: b"KString"}
+        return b"Properties70", [], *[(b"P", [key, kinds[type(item)], b"", b"U", item]) for key, item in pairs]
 
     def value(item):
         if isinstance(item, np.ndarray):
-            return item.dtype.char.encode() + struct.pack("<3I", item.size, 0, item.nbytes) + item.tobytes()
+            packed = zlib.compress(item.tobytes())
+            return item.dtype.char.encode() + struct.pack("<3I", item.size, 1, len(packed)) + packed
         if isinstance(item, bytes):
             return b"S" + struct.pack("<I", len(item)) + item
         return struct.pack("<cq", b"L", item) if item < 100 else struct.pack("<ci", b"I", item)  # Ids are 64-bit.
@@ -94,17 +100,18 @@ def binary_fbx(name, width):
         return bytes(data)
 
     version = 7400 if width == 4 else 7500
-    corners = (QUADS ^ [0, 0, 0, -1]).astype(np.intc)
+    corners = np.array([index for polygon in polygons for index in (*polygon[:-1], ~polygon[-1])], np.intc)
     cube = (
         b"Geometry",
         [1, b"Cube\0\1Geometry", b"Mesh"],
         (b"Vertices", [CORNERS]),
         (b"PolygonVertexIndex", [corners]),
+        custom(on_mesh),
     )
     header = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", version))
     sections = [
         (b"FBXHeaderExtension", [], (b"FBXVersion", [version])),
-        (b"Objects", [], cube, (b"Model", [2, name + b"\0\1Model", b"Mesh"], (b"Version", [232]))),
+        (b"Objects", [], cube, (b"Model", [2, name + b"\0\1Model", b"Mesh"], (b"Version", [232]), custom(on_node))),
         (b"Connections", [], (b"C", [b"OO", 2, 0]), (b"C", [b"OO", 1, 2])),
     ]
     return records(header, sections) + bytes(160)
@@ -117,9 +124,38 @@ def test_a_binary_file_with_names_in_a_local_code_page(tmp_path, width, encoding
     assert (wall.name, wall.layer, len(wall.mesh.faces)) == (name, "UnWalk", 12)
 
 
-def test_loose_edges_are_named(fbx):
-    with pytest.raises(SceneError, match="loose edges"):
-        load_scene(fbx(TOWER, polygons=[*QUADS.tolist(), [0, 7]]))
+def test_loose_edges_and_points_are_passed_over(tmp_path):
+    polygons = [[1, 6], *QUADS.tolist(), [0, 7], [3]]
+    for content in (fbx_text(TOWER, polygons=polygons), *(binary_fbx(b"Tower", n, polygons=polygons) for n in (4, 8))):
+        assert len(load_scene(write(tmp_path / "a.fbx", content))["Tower"].mesh.faces) == 12
+
+
+def test_a_file_of_loose_edges_alone(tmp_path):
+    for content in (fbx_text(TOWER, polygons=[[0, 7]]), binary_fbx(b"Tower", polygons=[[0, 7]])):
+        with pytest.raises(SceneError, match="no triangles"):
+            load_scene(write(tmp_path / "a.fbx", content))
+
+
+@pytest.mark.parametrize(
+    ("properties", "layer"),
+    [
+        ({"on_node": [(b"Layer", "泥".encode())], "on_mesh": [(b"layer", b"Road")]}, "泥"),
+        ({"on_mesh": [(b"layer", b"Road")]}, "Road"),
+        ({"on_node": [(b"layer", 800)]}, "800"),
+        ({"on_node": [(b"player", b"Road"), (b"layer", b" ")]}, "Default"),
+    ],
+)
+def test_a_layer_property_in_a_binary_file(tmp_path, properties, layer):
+    (item,) = load_scene(write(tmp_path / "a.fbx", binary_fbx(b"Tower", **properties))).objects
+    assert (item.name, item.layer) == ("Tower", layer)
+
+
+def test_a_layer_property_in_a_text_file(tmp_path):
+    door = {"RotationPivot": (1, 0, 0), "mark": (0, 0, 0)}
+    text = fbx_text([*TOWER, ("Door", None, True, door), ("Knob", 1, True, {})])
+    text = text.replace('"mark", "Vector3D", "Vector", "",0,0,0', '"layer", "KString", "", "U", "Doors"')
+    found = [(item.path, item.layer) for item in load_scene(write(tmp_path / "a.fbx", text)).objects]
+    assert found == [("Tower", "Default"), ("Door", "Doors"), ("Door/Knob", "Doors")]
 
 
 def test_old_cut_and_foreign_files_are_named(tmp_path):
