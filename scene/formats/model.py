@@ -9,12 +9,11 @@ import numpy as np
 
 from scene.errors import listing, located
 from scene.formats.draft import Draft
-from scene.formats.unlayered import named_like_unwalk
 from scene.frozen import Floats
 from scene.hierarchy import ROOT
 from scene.level import Scene, assemble
 from scene.models import read_model
-from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
+from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, named_like_unwalk, transformed
 from scene.objects import SceneObject
 from scene.values import folded
 

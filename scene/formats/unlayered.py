@@ -1,7 +1,6 @@
 """Choosing the mask for a file that does not say which layers block."""
 
 import math
-import re
 from collections.abc import Collection, Iterable
 from itertools import count
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from scene.errors import Guess, Unread
 from scene.formats.layers import on_layers
 from scene.level import TRIGGERS, Scene
+from scene.models.nodes import named_like_unwalk
 from scene.objects import SceneObject
 from scene.settings import Settings
 from scene.values import folded
@@ -20,15 +20,6 @@ _FEWEST_CELLS, _MOST_CELLS = 5, 1536
 _ENOUGH_CELLS, _AMPLE_CELLS = 64, 1024
 _WIDEST_BODY = 3.0  # Metres.
 _WALKERS = "Characters"
-
-
-def named_like_unwalk(name: str) -> bool:
-    """Whether a name holds "UnWalk", however it is spelled.
-
-    >>> [named_like_unwalk(name) for name in ("Unwalkable", "Wall_UNWALK", "un-walk", "Run walk", "GunWalk")]
-    [True, True, True, False, True]
-    """
-    return re.search(r"unwalk|(?<![a-z])un[ _-]walk", folded(name)) is not None
 
 
 def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str] = ()) -> Scene:

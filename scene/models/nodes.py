@@ -1,5 +1,6 @@
 """What every model reader returns: a tree of nodes, in the file's own right-handed coordinates and units."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from scene.errors import SceneError
 from scene.frozen import Floats, Ints, read_only
 from scene.geometry import Geometry
+from scene.values import folded
 
 NO_PARENT = -1
 IDENTITY = read_only(np.eye(4))
@@ -47,6 +49,15 @@ class Model:
         for node in self.nodes:
             matrices.append((top if node.parent == NO_PARENT else matrices[node.parent]) @ node.matrix)
         return matrices
+
+
+def named_like_unwalk(name: str) -> bool:
+    """Whether a name holds "UnWalk", however it is spelled.
+
+    >>> [named_like_unwalk(name) for name in ("Unwalkable", "Wall_UNWALK", "un-walk", "Run walk", "GunWalk")]
+    [True, True, True, False, True]
+    """
+    return re.search(r"unwalk|(?<![a-z])un[ _-]walk", folded(name)) is not None
 
 
 def affine(linear: Floats, origin: Sequence[float] = (0, 0, 0)) -> Floats:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,18 +14,20 @@ from scene.errors import SceneError, located
 from scene.files import read_bytes, text_of, truncated
 from scene.frozen import Floats, Ints
 from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES, check_triangles
-from scene.models.nodes import NO_PARENT, Model, Node, compact
+from scene.models.nodes import NO_PARENT, Model, Node, compact, joined, named_like_unwalk
 from scene.models.polygons import triangulate
 
 _CHUNK = 1 << 20  # Bytes.
 _BATCH = 5000  # Lines.
 _EDGE = re.compile(r"\s*+f\s++\S++[ \t]++\S++[ \t]*+\n")  # How some exporters write a loose edge, which blocks nothing.
+_Mark = tuple[str, int]  # A name, with its first face.
 
 
 def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     """Return a node for each `o` line, or each `g` line; by default `o`, unless the file has only groups.
 
-    By default, too, the groups of a file's only object are its children, if there are several.
+    By default, too, the groups of a file's only object are its children, if there are several. Otherwise a group
+    counts only if it is named like UnWalk: an object that is all in it gets that layer, and a part becomes a child.
     Groups of one name are one node. Faces before the first such line are named `default` when split by `g`,
     and after the file otherwise.
     """
@@ -43,15 +46,32 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
         nodes.append(Node(objects[0][0] or path.stem))
     by, parent = split or ("o" if objects and not nodes else "g"), 0 if nodes else NO_PARENT
     marks = [("default" if split == "g" else path.stem, 0), *lines.marks[by]]
-    starts = np.append(0, np.cumsum(sizes - 2))[[face for _, face in marks] + [len(sizes)]]
-    runs: dict[tuple[str, int], list[Ints]] = defaultdict(list)
-    for count, (name, _) in enumerate(marks):
-        if starts[count] < starts[count + 1]:
-            runs[name or marks[0][0], count if by == "o" else 0].append(triangles[starts[count] : starts[count + 1]])
-    for (name, _), faces in runs.items():
+    starts = np.append(0, np.cumsum(sizes - 2))
+    runs: dict[tuple[str, int], dict[str, list[Ints]]] = defaultdict(lambda: defaultdict(list))
+    for count, group, first, last in _runs(marks, lines.groups if by == "o" else [], len(sizes)):
+        name = marks[count][0] or marks[0][0]
+        part = group if named_like_unwalk(group) and not named_like_unwalk(name) else ""
+        runs[name, count if by == "o" else 0][part].append(triangles[starts[first] : starts[last]])
+    for (name, _), parts in runs.items():
         with located(f"object {name!r}"):
-            nodes.append(Node(name, parent, mesh=compact(vertices, np.concatenate(faces))))
+            meshes = {part: compact(vertices, np.concatenate(faces)) for part, faces in parts.items()}
+        if "" in meshes:
+            own = len(nodes)
+            nodes.append(Node(name, parent, mesh=meshes.pop("")))
+            nodes += [Node(part, own, mesh=mesh) for part, mesh in meshes.items()]
+        else:
+            nodes.append(Node(name, parent, mesh=joined(meshes.values()), layer="UnWalk"))
     return Model(nodes, blender=b"# Blender" in data[:20], notes=lines.notes())
+
+
+def _runs(marks: list[_Mark], groups: list[_Mark], faces: int) -> Iterator[tuple[int, str, int, int]]:
+    """Each stretch of faces under one mark and in one group: the mark's position, the group, its start and its end."""
+    mark_at = {face: count for count, (_, face) in enumerate(marks)}
+    group_at = {face: name for name, face in groups}
+    count, group = 0, ""
+    for first, last in pairwise(sorted({*mark_at, *group_at, faces})):
+        count, group = mark_at.get(first, count), group_at.get(first, group)
+        yield count, group, first, last
 
 
 def _check_size(data: bytes) -> None:
@@ -76,7 +96,9 @@ class _Lines:
         self.vertices: list[str] = []
         self.faces: list[str] = []
         self.vertices_before: list[int] = []  # For each face, as a negative index counts back from there.
-        self.marks: dict[str, list[tuple[str, int]]] = {"o": [], "g": []}  # Names, each with its first face.
+        self.marks: dict[str, list[_Mark]] = {"o": [], "g": []}
+        self.groups: list[_Mark] = []  # The `g` marks, and a nameless one wherever an object ends its group.
+        self._outer = False
         self.curved = False
         self.last = ""
         for line in self._all():
@@ -89,11 +111,22 @@ class _Lines:
                 self.vertices_before.append(len(self.vertices))
             elif kind in self.marks:
                 self.marks[kind].append((line.strip()[1:].strip(), len(self.faces)))
+                self._follow_groups(kind)
             elif kind == "surf":
                 self.curved = True
             elif kind not in ("f", "l", "p", "curv"):
                 continue
             self.last = kind
+
+    def _follow_groups(self, kind: str) -> None:
+        """A group that starts just before an object holds those that follow. Any other ends with its own object."""
+        if kind == "g":
+            self.groups.append(self.marks["g"][-1])
+            self._outer = False
+        elif self.groups and self.groups[-1][1] == len(self.faces):
+            self._outer = True
+        elif not self._outer:
+            self.groups.append(("", len(self.faces)))
 
     def parsed(self, lines: list[str], parse: Callable[[list[str]], Any], expected: str) -> Any:
         """Convert all the lines at once; if that fails, halve them until the culprit is found."""

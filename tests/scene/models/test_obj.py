@@ -54,6 +54,25 @@ def test_the_groups_of_a_lone_object_are_its_children(obj):
     assert found == [("Level", "Default", 0), ("Level/Floor", "Default", 2), ("Level/UnWalk", "UnWalk", 2)]
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("o A; g UnWalk; F; o B; F; ", [("A", "UnWalk", 1), ("B", "Default", 1)]),
+        ("o A; g Walls Unwalkable; F; ", [("A", "UnWalk", 1)]),
+        ("g UnWalk; o A; F; o B; F; g Floor; o C; F; ", [("A", "UnWalk", 1), ("B", "UnWalk", 1), ("C", "Default", 1)]),
+        ("g UnWalk; v 2 2 2; o A; F; o B; F; ", [("A", "UnWalk", 1), ("B", "UnWalk", 1)]),
+        (
+            "o A; g red; F; g UnWalk; F; g blue; F; o B; F; ",
+            [("A", "Default", 2), ("A/UnWalk", "UnWalk", 1), ("B", "Default", 1)],
+        ),
+        ("o UnWalk; g UnWalk_a; F; g UnWalk_b; F; o B; F; ", [("UnWalk", "UnWalk", 2), ("B", "Default", 1)]),
+    ],
+)
+def test_groups_named_unwalk_count_beside_objects(obj, text, found):
+    level = load_scene(obj(TRIANGLE + text.replace("F;", "f 1 2 3;")))
+    assert [(item.path, item.layer, len(item.mesh.faces)) for item in level.objects] == found
+
+
 def test_a_comment_in_a_local_code_page(tmp_path):
     path = write(tmp_path / "max.obj", "# 创建\n".encode("gbk") + REPORT_17.replace("; ", "\n").encode())
     assert sizes(read_obj(path)) == [("Floor", 2), ("Wall", 2)]
