@@ -4,6 +4,7 @@ import difflib
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Self
 
 
 class SceneError(ValueError):
@@ -45,8 +46,19 @@ class Guess(str):
     node_radius: float | None = None  # If one was chosen as part of the guess.
 
 
-class IdleMask(str):
-    """The warning that nothing lies on a Unity script's mask. It lapses once something does."""
+class Unsure(str):
+    """A warning that lapses once the user gives one of these `[grid]` keys."""
+
+    keys: tuple[str, ...]
+
+    def __new__(cls, text: str, *keys: str) -> Self:
+        note = super().__new__(cls, text)
+        note.keys = keys
+        return note
+
+
+class IdleMask(Unsure):
+    """The warning that nothing lies on a Unity script's mask. It also lapses once something does."""
 
 
 class Penalties(str):

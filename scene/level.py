@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scene import queries, values
-from scene.errors import Guess, IdleMask, Unread, located
+from scene.errors import Guess, IdleMask, Unread, Unsure, located
 from scene.frozen import Frozen
 from scene.geometry import HOLLOW
 from scene.hierarchy import ROOT, Hierarchy
@@ -178,6 +178,11 @@ class Scene(Frozen):
             aside = [name + TRIGGERS for name in settings.unwalkable if values.folded(name + TRIGGERS) in held]
             return settings.overridden({"unwalkable": [*settings.unwalkable, *aside], "floor": settings.floor})
         return settings
+
+    def _settled_by(self, given: Collection[str]) -> "Scene":
+        """The scene without the doubts that these `[grid]` keys answer."""
+        notes = tuple(n for n in self._notes if not (isinstance(n, Unsure) and set(n.keys).intersection(given)))
+        return self if len(notes) == len(self._notes) else self._but(_notes=notes)
 
     def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
         notes = filter(settings.concerns, (*self._notes, *self._leaks))

@@ -33,6 +33,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     [[True, False, True], [False, False, False], [True, False, True]]
     """
     _check_scene(level)
+    level = level._settled_by([key for key, value in settings.items() if value is not None])
     with located(level._source), located("[grid]"):
         resolved = fitted(level, level._settings_with(settings) if settings else level.settings)
         layout = layout_of(resolved)

@@ -10,7 +10,7 @@ from pathing.grid import Cells
 from pathing.layout import layout_of
 from pathing.scan.rules import Rules
 from scene import Scene
-from scene.errors import listing, nearest
+from scene.errors import IdleMask, listing, nearest
 from scene.frozen import Floats
 from scene.physics import probes
 from scene.settings import Settings
@@ -36,11 +36,11 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
         )
 
     index = level._index
-    if not index.holds(settings.unwalkable):
+    if index.holds(settings.unwalkable):
+        yield from _misspelt(level, settings, rules)
+    elif not any(isinstance(note, IdleMask) for note in level.warnings):  # Or its reader has said so already.
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
-    else:
-        yield from _misspelt(level, settings, rules)
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
         if empty := [layer for layer in layers if not index.holds([layer])]:
             yield f"nothing lies on {listing(empty)}, named in {key}; {held()}"

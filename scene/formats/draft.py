@@ -8,17 +8,6 @@ from scene.formats.unlayered import settle_layers, still_guessed
 from scene.level import Scene
 
 
-class _Unsure(str):
-    keys: tuple[str, ...] = ()
-
-
-def unsure(text: str, *keys: str) -> str:
-    """A warning that lapses once a scene file sets one of these `[grid]` keys."""
-    note = _Unsure(text)
-    note.keys = keys
-    return note
-
-
 @dataclass(frozen=True)
 class Draft:
     level: Scene
@@ -40,6 +29,5 @@ class Draft:
         return replace(self, level=level, unsettled=True, given=self.given - {"unwalkable", "floor"})
 
     def finished(self) -> Scene:
-        notes = (n for n in self.level._notes if not isinstance(n, _Unsure) or self.given.isdisjoint(n.keys))
-        level = self.level._but(_notes=tuple(notes))
+        level = self.level._settled_by(self.given)
         return settle_layers(level, blender=self.blender, given=self.given) if self.unsettled else level

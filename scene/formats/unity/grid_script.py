@@ -47,11 +47,10 @@ class GridScript:
         if min(*self.size, self.node_radius) <= 0:
             given = f"size {self.size[0]:g} × {self.size[1]:g} and node radius {self.node_radius:g}"
             notes.append(f"{script} has {given}, so a fitted size or the default radius is used; {_AT_RUN_TIME}")
-        if not self.mask:
-            notes.append(IdleMask(f"{script} has the mask Nothing; {_AT_RUN_TIME}; {choices}"))
-        elif not set(self.mask) & set(solid):
+        if not set(self.mask) & set(solid):
             mask = listing(layers[bit] for bit in self.mask)
-            notes.append(IdleMask(f"{script} has no collider on its mask ({mask}); {_AT_RUN_TIME}; {choices}"))
+            lack = f"no collider on its mask ({mask})" if mask else "the mask Nothing"
+            notes.append(IdleMask(f"{script} has {lack}; {_AT_RUN_TIME}; {choices}", "unwalkable"))
         notes += doubts_about(script, self.named, layers)
         if lines := self._cost_lines(layers):
             advice = "has terrain penalties, which are not applied; in a scene file with this one as its base, use:"

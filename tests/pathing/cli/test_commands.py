@@ -15,6 +15,7 @@ from pathing.cli import COMMANDS
 from scene.formats import sample_names
 from tests.support import ROOT
 from tests.support.commands import unwalk
+from tests.support.unity import UnityProject
 
 
 def python(*arguments, cwd=ROOT, **environment):
@@ -176,3 +177,17 @@ def test_kernels_say_that_they_compile_and_need_no_writable_cache(tmp_path):
     runs = [python("-c", script, NUMBA_CACHE_DIR=str(tmp_path / folder)) for folder in ("cache", "cache", "file/cache")]
     assert [ran.stdout for ran in runs] == ["[[0]]\n"] * 3
     assert [ran.stderr.count("compiling") for ran in runs[:2]] == [1, 0]
+
+
+def test_an_idle_unity_mask_is_warned_of_once(tmp_path):
+    scene = UnityProject(tmp_path).file("Level.unity")
+    scene.grid(bits=0)
+    scene.cube()
+    path = scene.load()._source
+    (warning,) = unwalk("scan", path, "--json").json["warnings"]
+    assert "has the mask Nothing" in warning
+    assert "nothing lies on the unwalkable layers ('Wals')" in unwalk("scan", path, "--unwalkable", "Wals").err
+
+
+def test_a_layer_s_name_cannot_pass_for_another_line():
+    assert len(unwalk("scan", "tutorial", "--unwalkable", "UnWalk,a\nb").out.splitlines()) == 2

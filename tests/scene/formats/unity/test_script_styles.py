@@ -1,8 +1,12 @@
 """Grid scripts that stray from the tutorial's, and scripts that only look like one."""
 
+import pickle
+
 import pytest
 
+from pathing import build_grid
 from scene.formats import load_scene
+from tests.support.commands import unwalk
 from tests.support.unity import Ref, UnityProject, mask
 
 WALLS, GROUND, PROPS = mask(1 << 8), mask(1 << 9), mask(1 << 3)
@@ -108,8 +112,12 @@ def test_the_likelier_of_two_scripts_is_the_grid(scene):
 
 
 @pytest.mark.parametrize("fields", [{"gridSize": (6, 4), "cellSize": 0.5}, {"width": 6, "cellSize": 0.5}])
-def test_a_doubt_lapses_once_a_scene_file_settles_it(scene, tmp_path, fields):
-    assert with_script(scene, MASK | fields).warnings
+def test_a_doubt_lapses_once_the_user_settles_it(scene, tmp_path, fields):
+    level = pickle.loads(pickle.dumps(with_script(scene, MASK | fields)))
+    assert set(level.warnings) & set(build_grid(level).warnings)
+    assert not set(level.warnings) & set(build_grid(level, size=[3, 2]).warnings)
+    assert "--size" in unwalk("scan", level._source).err
+    assert "--size" not in unwalk("scan", level._source, "--size", "3,2").err
     (tmp_path / "own.toml").write_text('base = "Assets/Level.unity"\n[grid]\nsize = [3, 2]')
     assert load_scene(tmp_path / "own.toml").warnings == ()
 
