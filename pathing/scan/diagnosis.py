@@ -53,13 +53,13 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
 
 def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     """Masks often hold empty layers, so one is suspect only when it looks like a layer that the grid ignores."""
+    idle = [layer for layer in settings.unwalkable if not level._index.holds([layer])]
     used = set(map(folded, rules.layers))
-    ignored = [layer for layer in level.layers if folded(layer) not in used]
-    for layer in settings.unwalkable if ignored else ():
-        if not level._index.holds([layer]):
-            for meant in nearest(layer, ignored, cutoff=0.75):
-                if re.findall(r"\d+", meant) == re.findall(r"\d+", layer):  # 'Floor2' is no slip for 'Floor1'.
-                    yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
+    ignored = [layer for layer in level.layers if folded(layer) not in used] if idle else []
+    for layer in idle:
+        for meant in nearest(layer, ignored, cutoff=0.75):
+            if re.findall(r"\d+", meant) == re.findall(r"\d+", layer):  # 'Floor2' is no slip for 'Floor1'.
+                yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
 
 
 def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[str]:
