@@ -10,9 +10,11 @@ from pathing.scan.rules import HAIR, Rules
 from pathing.scan.tiles import Patch
 from pathing.search.steps import DX, DZ, neighbour_windows
 from scene.frozen import Bools, Bytes, Floats, Ints
+from scene.threads import on_all_cores
 
 # With more than this share of steps to look into, scanning all midpoints is quicker than a ray for each.
 _MANY_STEEP = 0.12
+_STEPS_PER_JOB = 1 << 14
 
 Footing = tuple[Floats, Bools]  # Each cell's height, and whether it can be stood on.
 
@@ -90,12 +92,17 @@ def _stop_at_ledges(patch: Patch, rules: Rules, height: Floats, stopped: Bools, 
     here, there = neighbour_windows(direction)
     steep = np.zeros(patch.shape, dtype=bool)
     steep[here] = np.abs(height[here] - height[there]) > rules.max_step
-    x, z = np.nonzero(steep & ~stopped)
-    dx, dz = DX[direction], DZ[direction]
-    starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
-    ends = np.column_stack([patch.xs[x + dx], height[x + dx, z + dz], patch.zs[z + dz]])
-    halfway = None
-    if len(x) > _MANY_STEEP * steep.size and not rules.follows_floor:
-        surface = patch.shifted(dx / 2, dz / 2).drop(rules.ground, rules.ground_below)
-        halfway = surface.height[x, z], surface.normal_y[x, z]
-    stopped[x, z] = ~climbable(patch.index, rules, starts, ends, halfway)
+    steep &= ~stopped
+    cells, (dx, dz) = np.flatnonzero(steep), (DX[direction], DZ[direction])
+    midway = None
+    if len(cells) > _MANY_STEEP * steep.size and not rules.follows_floor:
+        midway = patch.shifted(dx / 2, dz / 2).drop(rules.ground, np.where(steep, rules.ground_below, -np.inf))
+
+    def settle(first: int) -> None:
+        x, z = np.divmod(cells[first : first + _STEPS_PER_JOB], patch.shape[1])
+        starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
+        ends = np.column_stack([patch.xs[x + dx], height[x + dx, z + dz], patch.zs[z + dz]])
+        halfway = midway and (midway.height[x, z], midway.normal_y[x, z])
+        stopped[x, z] = ~climbable(patch.index, rules, starts, ends, halfway)
+
+    on_all_cores(settle, range(0, len(cells), _STEPS_PER_JOB))
