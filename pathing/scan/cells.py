@@ -1,20 +1,16 @@
 """The stages of a scan, for one patch: ground, bodies, layer costs, steps, and the cost of being near walls."""
 
+import itertools
 import math
 
 import numpy as np
 
 from pathing.grid import Cells, clearance_of
-from pathing.scan.ledges import climbable
+from pathing.scan.ledges import stop_at_ledges
 from pathing.scan.rules import HAIR, Rules
 from pathing.scan.tiles import Patch
-from pathing.search.steps import DX, DZ, neighbour_windows
+from pathing.search.steps import neighbour_windows
 from scene.frozen import Bools, Bytes, Floats, Ints
-from scene.threads import on_all_cores
-
-# With more than this share of steps to look into, scanning all midpoints is quicker than a ray for each.
-_MANY_STEEP = 0.12
-_STEPS_PER_JOB = 1 << 14
 
 Footing = tuple[Floats, Bools]  # Each cell's height, and whether it can be stood on.
 
@@ -74,35 +70,14 @@ def _overlapped_rank(patch: Patch, rules: Rules) -> Ints:
 
 def _barred_steps(patch: Patch, rules: Rules, walkable: Bools, height: Floats | float) -> Bytes:
     """The steps between walkable cells that a ledge forbids, or that the body cannot be swept along."""
-    barred = np.zeros(patch.shape, np.uint8)
+    possible = np.zeros((4, *patch.shape), dtype=bool)
     for direction in range(4):
         here, there = neighbour_windows(direction)
-        possible = np.zeros(patch.shape, dtype=bool)
-        possible[here] = walkable[here] & walkable[there]
-        stopped = ~possible
-        for body in rules.swept:
-            patch.mark_overlaps(body, height, stopped, direction)
-        if not isinstance(height, float):
-            _stop_at_ledges(patch, rules, height, stopped, direction)
-        barred |= (stopped & possible).view(np.uint8) << direction
-    return barred
-
-
-def _stop_at_ledges(patch: Patch, rules: Rules, height: Floats, stopped: Bools, direction: int) -> None:
-    here, there = neighbour_windows(direction)
-    steep = np.zeros(patch.shape, dtype=bool)
-    steep[here] = np.abs(height[here] - height[there]) > rules.max_step
-    steep &= ~stopped
-    cells, (dx, dz) = np.flatnonzero(steep), (DX[direction], DZ[direction])
-    midway = None
-    if len(cells) > _MANY_STEEP * steep.size and not rules.follows_floor:
-        midway = patch.shifted(dx / 2, dz / 2).drop(rules.ground, np.where(steep, rules.ground_below, -np.inf))
-
-    def settle(first: int) -> None:
-        x, z = np.divmod(cells[first : first + _STEPS_PER_JOB], patch.shape[1])
-        starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
-        ends = np.column_stack([patch.xs[x + dx], height[x + dx, z + dz], patch.zs[z + dz]])
-        halfway = midway and (midway.height[x, z], midway.normal_y[x, z])
-        stopped[x, z] = ~climbable(patch.index, rules, starts, ends, halfway)
-
-    on_all_cores(settle, range(0, len(cells), _STEPS_PER_JOB))
+        possible[direction][here] = walkable[here] & walkable[there]
+    stopped = ~possible
+    for direction, body in itertools.product(range(4), rules.swept):
+        patch.mark_overlaps(body, height, stopped[direction], direction)
+    if not isinstance(height, float):
+        stop_at_ledges(patch, rules, height, stopped)
+    bits = np.logical_and(stopped, possible, out=stopped).view(np.uint8)
+    return bits[0] | bits[1] << 1 | bits[2] << 2 | bits[3] << 3

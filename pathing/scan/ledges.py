@@ -7,13 +7,64 @@ import math
 
 import numpy as np
 
+from pathing.layout import Layout
 from pathing.scan.rules import HAIR, Rules
-from scene.frozen import Bools, Floats
+from pathing.scan.tiles import Patch, Surface
+from pathing.search.steps import DX, DZ, neighbour_windows
+from scene.frozen import Bools, Floats, Ints
 from scene.physics import probes
 from scene.physics.index import Index
+from scene.threads import on_all_cores
 
 _MOST_HALVINGS = 6
 _ROUNDING = 1e-8
+# With more steps than this for each cell to look into, one scan of their midpoints is quicker than a ray for each.
+_MANY_STEEP = 0.15
+_CELLS_PER_STRIP, _STEPS_PER_JOB = 1 << 18, 1 << 14
+
+
+def stop_at_ledges(patch: Patch, rules: Rules, height: Floats, stopped: Bools) -> None:
+    """Mark the steps that cannot be climbed in `stopped`, which is indexed [direction, x, z] for directions 0 to 3."""
+    steep = np.zeros_like(stopped)
+    for direction in range(4):
+        here, there = neighbour_windows(direction)
+        steep[direction][here] = np.abs(height[here] - height[there]) > rules.max_step
+    steep &= ~stopped
+    count = max(_CELLS_PER_STRIP // patch.shape[1], 1)
+    for first in range(0, patch.shape[0], count):
+        _settle_strip(patch, rules, height, stopped, steep[:, first : first + count], first)
+
+
+def _settle_strip(patch: Patch, rules: Rules, height: Floats, stopped: Bools, steep: Bools, first: int) -> None:
+    """`steep` marks the steps in doubt, for a strip of the patch that starts at x = `first`."""
+    many = np.count_nonzero(steep) > _MANY_STEEP * steep[0].size and not rules.follows_floor
+    midway = _ground_midway(patch, rules, steep, first) if many else None
+
+    def settle(job: tuple[int, Ints]) -> None:
+        direction, (row, z) = job[0], np.divmod(job[1], patch.shape[1])
+        x, dx, dz = first + row, DX[direction], DZ[direction]
+        starts = np.column_stack([patch.xs[x], height[x, z], patch.zs[z]])
+        ends = np.column_stack([patch.xs[x + dx], height[x + dx, z + dz], patch.zs[z + dz]])
+        middle = 2 * row + 1 + dx, 2 * z + dz
+        halfway = midway and (midway.height[middle], midway.normal_y[middle])
+        stopped[direction, x, z] = ~climbable(patch.index, rules, starts, ends, halfway)
+
+    jobs = [
+        (direction, cells[at : at + _STEPS_PER_JOB])
+        for direction, cells in enumerate(map(np.flatnonzero, steep))
+        for at in range(0, len(cells), _STEPS_PER_JOB)
+    ]
+    on_all_cores(settle, jobs)
+
+
+def _ground_midway(patch: Patch, rules: Rules, steep: Bools, first: int) -> Surface:
+    """The ground under the middles of a strip's steps, on cells of half the width that start half a cell before it."""
+    (_, nx, nz), width = steep.shape, patch.width
+    wanted = np.zeros((2 * nx + 1, 2 * nz), dtype=bool)
+    for direction in range(4):
+        wanted[1 + DX[direction] :: 2, DZ[direction] :: 2][:nx] |= steep[direction]
+    halves = Layout((patch.xs[first] - 0.75 * width, patch.zs[0] - 0.25 * width), width / 2, wanted.shape)
+    return Patch(patch.index, halves).drop(rules.ground, np.where(wanted, rules.ground_below, -np.inf))
 
 
 def climbable(

@@ -4,7 +4,6 @@ The rtree names the solids near each tile. Each of their parts then visits only 
 so the work grows with the parts and the cells, not with their product.
 """
 
-import copy
 import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -63,12 +62,6 @@ class Patch:
                 for z in range(0, nz, _TILE_CELLS)
             ]
         )
-
-    def shifted(self, dx: float, dz: float) -> "Patch":
-        """The same patch, moved by parts of a cell."""
-        moved = copy.copy(self)
-        moved.xs, moved.zs = self.xs + dx * self.width, self.zs + dz * self.width
-        return moved
 
     def mark_overlaps(self, body: Body, height: Floats | float, marked: Bools, direction: int | None = None) -> None:
         """Mark the cells where a body overlaps its layers, standing still or stepping in `direction`.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneObject, build_grid, find_path, load_scene
-from pathing.scan import cells
+from pathing.scan import ledges
 from tests.support.grids import FORWARD, assert_walks, is_legal, least_costs
 from tests.support.twins import all_cells, box, least_gaps, random_scene, terrain
 
@@ -58,11 +58,12 @@ def test_stairs_and_ramps_are_climbed_whatever_the_cell_size(radius):
 def test_scanning_all_midpoints_bars_the_same_steps_as_a_ray_for_each(seed, monkeypatch):
     props = [item._edited({"layer": "Ground"}) for item in random_scene(seed, count=16).objects]
     barred = []
-    for share in (0, 1):
-        monkeypatch.setattr(cells, "_MANY_STEEP", share)
+    for many, strip_cells in ((4, 10**6), (0, 10**6), (0, 150)):
+        monkeypatch.setattr(ledges, "_MANY_STEEP", many)
+        monkeypatch.setattr(ledges, "_CELLS_PER_STRIP", strip_cells)
         barred.append(build_grid(Scene([terrain(seed, roughness=1), *props]), ground="Ground", max_step=0.15)._barred)
     assert barred[0].any()
-    assert (barred[0] == barred[1]).all()
+    assert all((barred[0] == other).all() for other in barred[1:])
 
 
 def test_a_route_carries_its_height_and_is_measured_in_3d():
