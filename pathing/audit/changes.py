@@ -1,7 +1,7 @@
 """Pairing the objects of two versions of a scene, and saying how each has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from pathing.wording import position
 from scene import Scene, SceneObject
 from scene.frozen import Floats
+from scene.hierarchy import ROOT
 from scene.solids import Solid
 
 _SAME = 1e-6  # Metres.
@@ -31,7 +32,7 @@ def edits(old: Scene, new: Scene) -> list[Edit]:
         pairs += found
     asleep = [{item.path for item in level.objects if not item._live} for level in (old, new)]
     return [
-        *(Edit(first, second, _how(first, second)) for first, second in pairs),
+        *(Edit(first, second, _how(first, second, _carrier(old, new, first, second))) for first, second in pairs),
         *(Edit(item, None, "switched off" if item.path in asleep[1] else "removed") for item in before),
         *(Edit(None, item, "switched on" if item.path in asleep[0] else "added") for item in after),
     ]
@@ -69,7 +70,25 @@ def _form(item: SceneObject) -> tuple[Hashable, ...]:
     return item.shape, item.size, item.radius, item.height, item.scale
 
 
-def _how(old: SceneObject, new: SceneObject) -> str:
+def _carrier(old: Scene, new: Scene, first: SceneObject, second: SceneObject) -> str | None:
+    """The path of the nearest ancestor that was itself moved, turned or scaled, if the object itself was not."""
+    for before, after in zip(_lineage(old, first), _lineage(new, second), strict=False):
+        if before.path != after.path:
+            break
+        if (before.position, before.rotation, before.scale) != (after.position, after.rotation, after.scale):
+            return None if after is second else after.path
+    return None
+
+
+def _lineage(level: Scene, item: SceneObject) -> Iterator[SceneObject]:
+    """An object, its parent, and so on up."""
+    place = level._tree.find(item.path)
+    while place != ROOT:
+        yield level.objects[place]
+        place = level._tree.parents[place]
+
+
+def _how(old: SceneObject, new: SceneObject, carrier: str | None) -> str:
     assert old._pose is not None and new._pose is not None
     words = []
     if _differ(old._pose.origin, new._pose.origin):
@@ -78,6 +97,8 @@ def _how(old: SceneObject, new: SceneObject) -> str:
         words.append("turned")
     if _differ(old._pose.scale, new._pose.scale) or (old.shape == new.shape and _form(old)[:4] != _form(new)[:4]):
         words.append("resized")
+    if words and carrier is not None:
+        words[-1] += f" along with {carrier!r}"
     if _solid(old).layer != _solid(new).layer:
         words.append(f"put on layer {new.layer!r} from {old.layer!r}")
     return " and ".join(words) or "reshaped"

@@ -55,6 +55,14 @@ def test_each_kind_of_edit_is_named():
     }
 
 
+def test_an_object_that_was_carried_names_the_ancestor_that_moved():
+    crate = SceneObject("Crate", layer="UnWalk", shape="box", parent="Shelf")
+    old = Scene([SceneObject("Room"), SceneObject("Shelf", parent="Room"), crate], settings={"size": [12, 4]})
+    moved = "moved from (0, 0, 0) to (3, 0, 0)"
+    for name, ending in (("Room", " along with 'Room'"), ("Shelf", " along with 'Room/Shelf'"), ("Crate", "")):
+        assert what(diff(old, old.update(name, position=[3, 0, 0]))) == {"Room/Shelf/Crate": moved + ending}
+
+
 def test_deleting_one_of_many_namesakes_does_not_seem_to_move_the_rest():
     old = Scene([box("Cube", [3 * n, 0, 0], [1, 1, 1]) for n in range(4)], settings={"size": [30, 5]})
     assert what(diff(old, old.remove("Cube[1]"))) == {"Cube[1]": "removed"}
