@@ -71,7 +71,10 @@ def test_one_new_grid_searched_from_several_threads(algorithm):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize("spread", [threads.in_chunks, lambda work, count: threads.on_all_cores(work, range(count))])
-def test_ctrl_c_drops_the_work_that_is_waiting(spread):
+def test_ctrl_c_drops_the_work_that_is_waiting(spread, request):
+    # A run that was started in the background ignores SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     begun = []
 
     def work(job):
