@@ -82,7 +82,7 @@ def lab(notebook, tmp_path):
             time.sleep(0.2)
         yield lambda name: f"http://127.0.0.1:{port}/doc/tree/{name}.ipynb?token={token}"
     finally:
-        server.terminate()
+        server.kill()  # Asked nicely, it sometimes waits for ever on one of its own threads. It has no kernel to stop.
         server.wait()
 
 
