@@ -41,7 +41,7 @@ class FlowField(Frozen):
         cells = np.array([_goal_cell(grid, end, snap) for end in ([goals] if ends is None else ends)], np.int64)
         if not len(cells):
             raise ValueError("a flow field needs at least one goal")
-        cost, direction = flood(graph, np.unique(cells[:, 0] * graph.depth + cells[:, 1]))
+        cost, direction = flood(graph, np.unique(graph.indices(cells)))
         self._set(
             goals=read_only(cells),
             cost=read_only((cost * grid._layout.width).reshape(grid.shape)),

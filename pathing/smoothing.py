@@ -37,7 +37,7 @@ def smooth(grid: Grid, route: Route) -> Route:
         return route
     elif route._line is not None:  # Its turns are on cell centres; any other point only follows the ground.
         spots = route._line[(route._line[:, :2] % 1 == 0).all(axis=1), :2].astype(np.int64)
-    found = laid_out(graph, pulled(graph, spots[:, 0] * graph.depth + spots[:, 1]), route.expanded)
+    found = laid_out(graph, pulled(graph, graph.indices(spots)), route.expanded)
     smoothed = Route(route.status, found, grid, route._ends, route.algorithm, optimal=False)
     # A line that only straightened may have gained a rounding error.
     cost = min(smoothed.cost, route.cost) if same_grid else smoothed.cost

@@ -1,7 +1,10 @@
 """Patrols, agents and checks: plain records that a scene carries and `pathing` interprets."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from scene import values
@@ -18,6 +21,15 @@ class Patrol:
     points: tuple[Vector, ...]
     speed: float = 1.0
     wait: float = 0.0
+
+    @cached_property
+    def _length(self) -> float:
+        return sum(math.dist(*leg) for leg in pairwise(self.points))
+
+    @property
+    def _one_way(self) -> float:
+        """Seconds from leaving one end to leaving the other."""
+        return self._length / self.speed + self.wait
 
 
 @dataclass(frozen=True)

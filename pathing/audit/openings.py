@@ -1,8 +1,6 @@
 """Where one can walk at some time, in a level whose doors patrol. A character can always wait for a door."""
 
-import math
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
 
@@ -51,13 +49,8 @@ def _shares(patrols: Mapping[str, Patrol]) -> Iterator[dict[str, float]]:
     for share in np.linspace(0, 1, min(_STOPS_PER_LEG * legs + 1, _MOST_STOPS)).tolist():
         yield dict.fromkeys(patrols, share)
     # Doors that keep different time drift apart, until one is at its first point while the other is at its last.
-    beats = {path: _one_way(patrol) for path, patrol in patrols.items()}
+    beats = {path: round(patrol._one_way, 6) for path, patrol in patrols.items()}
     distinct = sorted(set(beats.values()))
     for end in (0, 1) if len(distinct) > 1 else ():
         for odd in distinct:
             yield {path: end if beat == odd else 1 - end for path, beat in beats.items()}
-
-
-def _one_way(patrol: Patrol) -> float:
-    """Seconds from leaving one end to leaving the other."""
-    return round(sum(math.dist(*leg) for leg in pairwise(patrol.points)) / patrol.speed + patrol.wait, 6)

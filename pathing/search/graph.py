@@ -88,6 +88,10 @@ class Graph:
             jps.prepare(self)
         self.prepared = True
 
+    def indices(self, cells: Ints) -> Ints:
+        """The index of each of (n, 2) cells, which must lie inside."""
+        return cells[:, 0] * self.depth + cells[:, 1]
+
     def walked(self, cells: Ints, expanded: int, events: Floats | None = None) -> Found:
         """The result for a route that steps from cell to cell."""
         length, cost = measure(cells, self.depth, self.cost, self.height)

@@ -35,18 +35,14 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     ways = [lineage(own.nodes, goal)]
     if graph.swept and start != goal and (hit := bumps(graph, ways[0][:-1], ways[0][1:])).any():
         # The search saw only cells. Go back to steps where the body does not fit, which may lose to A*'s own.
-        ways = [_in_steps(graph, ways[0], hit), _indices(graph, astar.search(graph, start, goal, Options()))]
+        ways = [_in_steps(graph, ways[0], hit), graph.indices(astar.search(graph, start, goal, Options()).cells)]
     return min((laid_out(graph, pulled(graph, way), expanded, events) for way in ways), key=lambda found: found.cost)
-
-
-def _indices(graph: Graph, found: Found) -> Ints:
-    return found.cells[:, 0] * graph.depth + found.cells[:, 1]
 
 
 def _in_steps(graph: Graph, turns: Ints, hit: Bools) -> Ints:
     """The turns, with every cell of each line that was hit."""
     pairs = np.column_stack([turns[:-1], turns[1:]])
-    parts = [_indices(graph, laid_out(graph, pair)) if bad else pair for pair, bad in zip(pairs, hit, strict=True)]
+    parts = [graph.indices(laid_out(graph, pair).cells) if bad else pair for pair, bad in zip(pairs, hit, strict=True)]
     return np.concatenate([turns[:1], *(part[1:] for part in parts)])
 
 

@@ -19,15 +19,14 @@ def patrol_at(patrol: Patrol, time: float) -> Vector:
     >>> [patrol_at(Patrol(((0, 0, 0), (2, 0, 0)), speed=2, wait=1), time)[0] for time in (0.5, 1.5, 2.5, 3.5)]
     [1.0, 2, 1.0, 0.0]
     """
-    legs = [(start, end, math.dist(start, end)) for start, end in pairwise(patrol.points) if start != end]
-    length = sum(leg[2] for leg in legs)
-    one_way = length / patrol.speed + patrol.wait
+    length, one_way = patrol._length, patrol._one_way
     if not length or not one_way:
         return patrol.points[0]
     trips, elapsed = divmod(time, one_way)
     covered = min(elapsed * patrol.speed, length)
     along = length - covered if trips % 2 else covered
-    for start, end, leg in legs:
+    for start, end in pairwise(patrol.points):
+        leg = math.dist(start, end)
         if along < leg:
             return between(start, end, along / leg)
         along -= leg

@@ -11,13 +11,6 @@ from tests.support.unity import BUILT_IN, UNWALK, Ref, UnityProject, blocked_cel
 QUARTER_TURN = (0, 0.70710678, 0, 0.70710678)
 
 
-@pytest.fixture
-def scene(tmp_path):
-    scene = UnityProject(tmp_path).file("Level.unity")
-    scene.grid()
-    return scene
-
-
 def bounds(item):
     return np.round(item._solid.bounds, 5).tolist()
 

@@ -8,7 +8,7 @@ from scene.formats.unity.importer import _parts_of
 from scene.geometry import Geometry
 from scene.models.nodes import Model, Node, affine
 from tests.support.model_files import fbx_text
-from tests.support.unity import UNWALK, Handle, Ref, UnityProject, moved
+from tests.support.unity import UNWALK, Handle, Ref, moved
 
 OBJ = "o Ignored\nv 1 0 0\nv 2 0 0\nv 1 1 1\nv 5 5 5\ng Small\nf 1 2 3\ng Large\nf 1 2 4\n"
 ROOTS = {
@@ -21,13 +21,6 @@ METAS = {
     "2019": {"internalIDToNameTable": []},
     "2020": {"internalIDToNameTable": [], "meshes": {"fileIdsGeneration": 2}},
 }
-
-
-@pytest.fixture
-def scene(tmp_path):
-    scene = UnityProject(tmp_path).file("Level.unity")
-    scene.grid()
-    return scene
 
 
 def hashed(text):
