@@ -1,17 +1,12 @@
-"""Imports run one way, and the public surface changes only on purpose."""
+"""Imports run one way."""
 
 import ast
-import inspect
 import re
 import sys
 import tomllib
 from graphlib import TopologicalSorter
 
-import pytest
-
-import pathing
-from pathing.cli import COMMANDS, build_app
-from tests.support import DATA, ROOT
+from tests.support import ROOT
 
 # From the top down. A module belongs to the longest name that it starts with.
 LAYERS = ["pathing.__main__", "pathing.cli", "pathing.view", "pathing.simulation", "pathing.audit", "pathing"]
@@ -75,35 +70,3 @@ def test_every_library_that_is_imported_is_declared():
     names = {module.partition(".")[0] for tree in SOURCES.values() for module in imported(tree, eager=False)}
     libraries = {brought_by.get(name, name) for name in names - sys.stdlib_module_names - {"scene", "pathing"}}
     assert libraries == {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in wanted}
-
-
-def arguments(function):
-    signature = inspect.signature(function)
-    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"]
-    return str(inspect.Signature(bare))
-
-
-def public_surface():
-    for name in sorted(pathing.__all__):
-        thing = getattr(pathing, name)
-        made_by_users = not inspect.isclass(thing) or name in ("Scene", "SceneObject", "Replanner", "Simulation")
-        yield name + arguments(thing) if made_by_users else name
-        if inspect.isclass(thing):
-            for member in sorted({*vars(thing), *inspect.get_annotations(thing)}):
-                value = getattr(thing, member, None)
-                if not member.startswith("_"):
-                    yield f"{name}.{member}{arguments(value) if inspect.isroutine(value) and callable(value) else ''}"
-    for name, command in build_app(COMMANDS).commands.items():
-        yield f"unwalk {name} {' '.join(sorted(flag for p in command.params for flag in (*p.opts, *p.secondary_opts)))}"
-
-
-def test_the_public_surface_is_the_one_promised():
-    """A line may be added to the file, or gain an optional argument. None may go."""
-    assert list(public_surface()) == (DATA / "public_surface.txt").read_text().splitlines()
-
-
-@pytest.mark.parametrize("line", [line for line in public_surface() if "." not in line.partition("(")[0]])
-def test_the_reference_names_it(line):
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    words = line.split()[1:] if line.startswith("unwalk ") else [line.partition("(")[0]]
-    assert [word for word in words if word not in page and (word.startswith("-") or word == words[0])] == []

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from pathing import Grid
 
 FORWARD = [(1, 0), (1, 1), (0, 1), (-1, 1)]
+AROUND = [*FORWARD, *((-dx, -dz) for dx, dz in FORWARD)]
 
 
 def drawn(page, **costs):
@@ -67,17 +68,17 @@ def step_cost(grid, a, b):
 
 
 def least_costs(grid, start, **rules):
-    """scipy's Dijkstra from one cell: an [x, z] array of costs, infinite where there is no route."""
+    """scipy's Dijkstra from one cell, over directed steps: an [x, z] array of costs, infinite where there is no route."""
     depth = grid.shape[1]
     edges = [
         (x * depth + z, (x + dx) * depth + z + dz, step_cost(grid, (x, z), (x + dx, z + dz)))
         for x, z in np.argwhere(grid.walkable).tolist()
-        for dx, dz in FORWARD
+        for dx, dz in AROUND
         if is_legal(grid, (x, z), (x + dx, z + dz), **rules)
     ]
     tails, heads, weights = np.array(edges).reshape(-1, 3).T
     matrix = coo_array((weights, (tails.astype(int), heads.astype(int))), shape=(grid.walkable.size,) * 2)
-    return dijkstra(matrix, directed=False, indices=start[0] * depth + start[1]).reshape(grid.shape)
+    return dijkstra(matrix, directed=True, indices=start[0] * depth + start[1]).reshape(grid.shape)
 
 
 def assert_walks(grid, route, start, goal, **rules):
