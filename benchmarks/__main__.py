@@ -14,7 +14,7 @@ from benchmarks import algorithms, interaction, scan, search, startup
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
-from scene.files import replacing
+from scene.support.files import replacing
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 

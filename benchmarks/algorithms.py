@@ -10,7 +10,7 @@ import numpy as np
 
 from pathing import Grid, Replanner, Route, find_path
 from pathing.search.table import ALGORITHMS
-from scene.frozen import Bools, Ints
+from scene.support.arrays import Bools, Ints
 
 # By name: the walkable cells, indexed [x, z], and (n, 4) queries as start x, start z, goal x, goal z.
 Maps = Mapping[str, tuple[Bools, Ints]]

@@ -35,7 +35,7 @@ def drag_milliseconds(*, frames: int = 100) -> float:
     from pathing.view.editor.pointer import Pointer
     from pathing.view.editor.presenter import Presenter
     from pathing.view.editor.state import Editor
-    from pathing.view.stage import Stage, new_plotter
+    from pathing.view.render.stage import Stage, new_plotter
 
     wall = SceneObject("Wall", layer="UnWalk", shape="box", position=(-10, 3, 10), size=(12, 6, 2))
     editor = Editor(build_grid(cluttered_level(1999).add(wall)))

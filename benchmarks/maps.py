@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from pathing import Grid, load_grid
-from scene.frozen import Bools, Floats, Ints
+from scene.support.arrays import Bools, Floats, Ints
 
 
 class Map(NamedTuple):

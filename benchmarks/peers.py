@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from scene.frozen import Bools, Floats
+from scene.support.arrays import Bools, Floats
 
 Cell = tuple[int, int]
 Query = Callable[[Cell, Cell], Any]

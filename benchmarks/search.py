@@ -15,7 +15,7 @@ from benchmarks.maps import Map, hilly_costs
 from benchmarks.measuring import figure, memory, ms, race, seconds, table, times
 from benchmarks.peers import Query
 from pathing import Grid, find_path, find_paths
-from scene.frozen import Bools, Floats, Ints
+from scene.support.arrays import Bools, Floats, Ints
 
 QUERIES = 60
 LARGE = 128 * 128

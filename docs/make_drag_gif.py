@@ -12,13 +12,13 @@ from PIL import Image, ImageDraw
 from pathing import Simulation, build_grid, load_scene
 from pathing.view.editor.state import Editor
 from pathing.view.editor.window import Window
-from pathing.view.films import BACKDROP
-from pathing.view.gif import write_gif
-from pathing.view.opengl import require_opengl
-from pathing.view.stage import new_plotter
-from pathing.view.staging import photograph
-from scene.frozen import Bytes, Floats
-from scene.palettes import small_png
+from pathing.view.render.animation import BACKDROP
+from pathing.view.render.gif import write_gif
+from pathing.view.render.opengl import require_opengl
+from pathing.view.render.plotter import photograph
+from pathing.view.render.stage import new_plotter
+from scene.support.arrays import Bytes, Floats
+from scene.support.quantize import small_png
 
 IMAGES = Path(__file__).parent / "images"
 ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.6), (9.8, 18.4), (7, 12.2), (12.4, 12.2)]) * 1.25

@@ -7,9 +7,9 @@ from typing import Any
 from PIL import Image
 
 from pathing import build_grid, compare, diff, explain, find_path, load_scene
-from pathing.view.staging import photograph
-from pathing.view.things import panels_of
-from scene.palettes import small_png
+from pathing.view.render.plotter import photograph
+from pathing.view.results.dispatch import panels_of
+from scene.support.quantize import small_png
 
 IMAGES = Path(__file__).parent / "images"
 

@@ -13,65 +13,65 @@ from typing import TYPE_CHECKING, Any
 
 # Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
 _PUBLIC = {
-    "Comparison": "pathing.comparison",
-    "Difference": "pathing.audit.difference",
-    "Explanation": "pathing.audit.explanation",
-    "FlowField": "pathing.flow",
+    "Comparison": "pathing.routing.compare",
+    "Difference": "pathing.audit.diff.difference",
+    "Explanation": "pathing.audit.explain.explanation",
+    "FlowField": "pathing.routing.flow_field",
     "Grid": "pathing.grid",
-    "NavMesh": "pathing.navmesh",
-    "Replanner": "pathing.replanner",
-    "Report": "pathing.audit.report",
-    "Route": "pathing.route",
+    "NavMesh": "pathing.routing.navmesh",
+    "Replanner": "pathing.routing.replanner",
+    "Report": "pathing.audit.check.report",
+    "Route": "pathing.routing.route",
     "Scene": "scene",
     "SceneError": "scene",
     "SceneObject": "scene",
-    "Simulation": "pathing.simulation",
-    "Status": "pathing.route",
-    "build_grid": "pathing.scan",
-    "build_navmesh": "pathing.navmesh",
-    "check": "pathing.audit.check",
-    "compare": "pathing.comparison",
-    "diff": "pathing.audit.diff",
-    "explain": "pathing.audit.explain",
-    "find_path": "pathing.find",
-    "find_paths": "pathing.batch",
-    "flow_field": "pathing.flow",
-    "load_grid": "pathing.grid_files",
+    "Simulation": "pathing.simulation.simulation",
+    "Status": "pathing.routing.route",
+    "build_grid": "pathing.scan.build",
+    "build_navmesh": "pathing.routing.navmesh",
+    "check": "pathing.audit.check.check",
+    "compare": "pathing.routing.compare",
+    "diff": "pathing.audit.diff.diff",
+    "explain": "pathing.audit.explain.explain",
+    "find_path": "pathing.routing.find_path",
+    "find_paths": "pathing.routing.find_paths",
+    "flow_field": "pathing.routing.flow_field",
+    "load_grid": "pathing.saving.grids",
     "load_scene": "scene",
     "plot": "pathing.view.show",
-    "rescan": "pathing.scan",
-    "save_grid": "pathing.grid_files",
+    "rescan": "pathing.scan.build",
+    "save_grid": "pathing.saving.grids",
     "save_scene": "scene",
     "show": "pathing.view.show",
-    "smooth": "pathing.smoothing",
+    "smooth": "pathing.routing.smooth",
 }
 __all__ = list(_PUBLIC)
 
 if TYPE_CHECKING:
-    from pathing.audit.check import check as check
-    from pathing.audit.diff import diff as diff
-    from pathing.audit.difference import Difference as Difference
-    from pathing.audit.explain import explain as explain
-    from pathing.audit.explanation import Explanation as Explanation
-    from pathing.audit.report import Report as Report
-    from pathing.batch import find_paths as find_paths
-    from pathing.comparison import Comparison as Comparison
-    from pathing.comparison import compare as compare
-    from pathing.find import find_path as find_path
-    from pathing.flow import FlowField as FlowField
-    from pathing.flow import flow_field as flow_field
+    from pathing.audit.check.check import check as check
+    from pathing.audit.check.report import Report as Report
+    from pathing.audit.diff.diff import diff as diff
+    from pathing.audit.diff.difference import Difference as Difference
+    from pathing.audit.explain.explain import explain as explain
+    from pathing.audit.explain.explanation import Explanation as Explanation
     from pathing.grid import Grid as Grid
-    from pathing.grid_files import load_grid as load_grid
-    from pathing.grid_files import save_grid as save_grid
-    from pathing.navmesh import NavMesh as NavMesh
-    from pathing.navmesh import build_navmesh as build_navmesh
-    from pathing.replanner import Replanner as Replanner
-    from pathing.route import Route as Route
-    from pathing.route import Status as Status
-    from pathing.scan import build_grid as build_grid
-    from pathing.scan import rescan as rescan
-    from pathing.simulation import Simulation as Simulation
-    from pathing.smoothing import smooth as smooth
+    from pathing.routing.compare import Comparison as Comparison
+    from pathing.routing.compare import compare as compare
+    from pathing.routing.find_path import find_path as find_path
+    from pathing.routing.find_paths import find_paths as find_paths
+    from pathing.routing.flow_field import FlowField as FlowField
+    from pathing.routing.flow_field import flow_field as flow_field
+    from pathing.routing.navmesh import NavMesh as NavMesh
+    from pathing.routing.navmesh import build_navmesh as build_navmesh
+    from pathing.routing.replanner import Replanner as Replanner
+    from pathing.routing.route import Route as Route
+    from pathing.routing.route import Status as Status
+    from pathing.routing.smooth import smooth as smooth
+    from pathing.saving.grids import load_grid as load_grid
+    from pathing.saving.grids import save_grid as save_grid
+    from pathing.scan.build import build_grid as build_grid
+    from pathing.scan.build import rescan as rescan
+    from pathing.simulation.simulation import Simulation as Simulation
     from pathing.view.show import plot as plot
     from pathing.view.show import show as show
     from scene import Scene as Scene

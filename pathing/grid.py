@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pathing.layout import Layout, layout_of
+from pathing.cells.layout import Layout, layout_of
 from pathing.search.graph import Graph
 from scene import Scene
-from scene.frozen import Bools, Bytes, Floats, Frozen, Ints, read_only
-from scene.limits import MAX_CELLS
 from scene.queries import read_points
 from scene.settings import Settings
+from scene.support.arrays import Bools, Bytes, Floats, Ints, read_only
+from scene.support.frozen import Frozen
+from scene.support.limits import MAX_CELLS
 
 
 class Cells(NamedTuple):
@@ -161,7 +162,7 @@ class Grid(Frozen):
             height = None if self._height is None else self._height / self._layout.width
             swept, sweep = self.settings.agent_radius is not None, None
             if swept and self.scene is not None:
-                from pathing.scan.shortcuts import sweeper
+                from pathing.scan.sweep import sweeper
 
                 sweep = sweeper(self.scene, self.settings, self.height)
             graph = Graph(self.walkable, height, self._cost, self._barred, *key[1:], swept=swept, sweep=sweep)
@@ -174,7 +175,7 @@ class Grid(Frozen):
         return {}
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from pathing.picture import bundle_of
+        from pathing.thumbnail import bundle_of
 
         return bundle_of(self)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pathing.find import find_path
 from pathing.grid import Grid
-from pathing.route import Route, Status
-from scene.errors import counted, one_line
+from pathing.routing.find_path import find_path
+from pathing.routing.route import Route, Status
+from scene.support.words import counted, one_line
 
 _MOST_TURNS = 12
 

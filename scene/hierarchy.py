@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from scene.errors import SceneError, UnknownObjectError, chained, listing, nearest
-from scene.limits import MAX_DEPTH
+from scene.errors import SceneError, UnknownObjectError
 from scene.objects import SceneObject
-from scene.values import folded
+from scene.support.limits import MAX_DEPTH
+from scene.support.values import folded
+from scene.support.words import chained, listing, nearest
 
 ROOT = -1
 

@@ -6,16 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scene import values
-from scene.errors import SceneError, listing, located
-from scene.frozen import Bools, Frozen
-from scene.geometry import Geometry
-from scene.models import read_mesh
-from scene.records import Patrol, read_patrol
-from scene.solids import Solid, solid_of
-from scene.tiles import read_tiles
-from scene.transforms import Pose, pose_of
-from scene.values import Vector
+from scene.errors import SceneError, located
+from scene.models.load import read_mesh
+from scene.sections import Patrol, read_patrol
+from scene.shapes.geometry import Geometry
+from scene.shapes.solids import Solid, solid_of
+from scene.shapes.tiles import read_tiles
+from scene.shapes.transforms import Pose, pose_of
+from scene.support import values
+from scene.support.arrays import Bools
+from scene.support.frozen import Frozen
+from scene.support.values import Vector
+from scene.support.words import listing
 
 if TYPE_CHECKING:
     from trimesh import Trimesh

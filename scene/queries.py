@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scene import values
-from scene.frozen import Floats, read_only
-from scene.limits import MAX_MAGNITUDE
 from scene.objects import SceneObject
 from scene.physics import probes
 from scene.physics.index import Index
-from scene.solids import Solid
+from scene.shapes.solids import Solid
+from scene.support import values
+from scene.support.arrays import Floats, read_only
+from scene.support.limits import MAX_MAGNITUDE
 
 
 @dataclass(frozen=True, eq=False)

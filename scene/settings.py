@@ -6,9 +6,9 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from scene import values
 from scene.errors import Guess, Penalties, SceneError, Unread
-from scene.values import Vector, folded
+from scene.support import values
+from scene.support.values import Vector, folded
 
 
 @dataclass(frozen=True, eq=False, repr=False)

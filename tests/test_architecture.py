@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 # From the top down. A module belongs to the longest name that it starts with.
 LAYERS = ["pathing.__main__", "pathing.cli", "pathing.view", "pathing.simulation", "pathing.audit", "pathing"]
-LAYERS += ["pathing.search", "scene.__init__", "scene.formats", "scene"]
+LAYERS += ["pathing.search", "pathing.cells", "scene.__init__", "scene.formats", "scene"]
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
     for package in ("scene", "pathing")

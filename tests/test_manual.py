@@ -18,7 +18,7 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run_from_top_to_bottom(page, tmp_path, monkeypatch):
-    from pathing.view import opengl
+    from pathing.view.render import opengl
 
     if opengl.window_class() is None:
         pytest.skip("the examples draw, and there is no OpenGL")

@@ -6,7 +6,7 @@ import pytest
 
 import pathing
 from pathing import Scene, SceneObject
-from pathing.cli import COMMANDS, build_app
+from pathing.cli.app import COMMANDS, build_app
 from tests.support import DATA, ROOT
 
 MADE_BY_USERS = ("Scene", "SceneObject", "Replanner", "Simulation")

@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from pathing.ends import Cell, inside
 from pathing.grid import Grid
+from pathing.routing.ends import Cell, inside
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene
-from scene.frozen import Bools, Floats, Ints
 from scene.physics import probes
 from scene.physics.parts import TOUCH
-from scene.solids import Solid
-from scene.values import folded
+from scene.shapes.solids import Solid
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.values import folded
 
 Cause = Literal["overlap", "steep", "no_ground", "off_floor", "cost", "outside", "marked", "thin", "ledge"]
 

@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, TypeAlias
 
-from pathing.audit.sources import only_level_in
 from pathing.grid import Grid
-from pathing.scan import build_grid, rescan
+from pathing.scan.build import build_grid, rescan
 from pathing.scan.fitting import fitted
 from scene import Scene, load_scene
 from scene.errors import SceneWarning
+from scene.formats.folders import only_level_in
 from scene.settings import Settings
-from scene.solids import Solid
+from scene.shapes.solids import Solid
 
 Level: TypeAlias = Scene | Grid | str | os.PathLike[str]
 

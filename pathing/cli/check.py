@@ -18,9 +18,9 @@ def check(
     json: JsonFlag = False,
 ) -> bool:
     """Run each level's checks, or the usual ones if it has none. Exits with 1 when any fails."""
-    from pathing.audit.check import check_each
+    from pathing.audit.check.check import check_each
     from pathing.audit.subject import Subject
-    from scene.formats import SUFFIXES
+    from scene.formats.load import SUFFIXES
     from scene.settings import read_settings
 
     sources: list[Path] = []

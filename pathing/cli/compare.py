@@ -15,7 +15,7 @@ from pathing.cli.options import (
 from pathing.cli.output import remark, say, say_json, working
 
 if TYPE_CHECKING:
-    from pathing.comparison import Entry
+    from pathing.routing.compare import Entry
 
 
 def compare(

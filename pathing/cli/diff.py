@@ -21,8 +21,8 @@ def diff(
 ) -> bool:
     """Say which cells an edit opened and closed, and what did it. Exits with 1 when walkability differs."""
     import pathing
-    from pathing.audit.revision import load_revision
-    from pathing.audit.sources import only_level_in
+    from pathing.audit.diff.revision import load_revision
+    from scene.formats.folders import only_level_in
 
     if (new is None) == (against is None):
         raise ValueError(

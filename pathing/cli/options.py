@@ -119,8 +119,8 @@ class LevelOptions:
         import warnings
 
         from pathing import load_scene
-        from pathing.audit.sources import only_level_in
         from scene.errors import SceneWarning, emit, located
+        from scene.formats.folders import only_level_in
 
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):

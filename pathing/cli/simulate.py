@@ -19,7 +19,7 @@ def simulate(
 ) -> bool:
     """Run the scene through time and say who arrived, and when. Exits with 1 unless everyone did."""
     from pathing import Simulation
-    from pathing.simulation.report import describe_outcomes, outcomes
+    from pathing.simulation.summary import describe_outcomes, outcomes
     from scene.errors import located
 
     grid = level.scan(scene, record)
@@ -28,7 +28,7 @@ def simulate(
             simulation = Simulation(grid, moves=moves)
         simulation.run(seconds)
     if record:
-        from pathing.view.films import record_simulation
+        from pathing.view.render.animation import record_simulation
 
         with working("Recording"):
             record_simulation(Simulation(grid, moves=moves), simulation.time, record)

@@ -23,12 +23,12 @@ def view(
     record: Annotated[Path | None, option("Picture", "FILE.gif", "Save the search as an animation.")] = None,
 ) -> None:
     """Show the level, its grid and the route in 3D. Drag anything; press H for the keys."""
-    from pathing.view.coloring import checked_coloring
+    from pathing.view.drawing.coloring import checked_coloring
     from pathing.view.editor.opening import open_window
-    from pathing.view.editor.queries import with_ends
+    from pathing.view.editor.requests import with_ends
     from pathing.view.editor.state import Editor
-    from pathing.view.opengl import has_display
-    from pathing.view.searches import navmeshes_of
+    from pathing.view.render.opengl import has_display
+    from pathing.view.results.searches import navmeshes_of
     from pathing.wording import describe_route
 
     def load() -> "Grid":
@@ -51,7 +51,7 @@ def view(
     for route in editor.routes:
         say(describe_route(route))
     if record:
-        from pathing.view.films import record_replay
+        from pathing.view.render.animation import record_replay
 
         with working("Recording"):
             record_replay(editor.routes[0], record, color_by=color_by)

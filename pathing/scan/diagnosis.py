@@ -6,15 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pathing.cells.layout import layout_of
 from pathing.grid import Cells
-from pathing.layout import layout_of
 from pathing.scan.rules import Rules
 from scene import Scene
-from scene.errors import IdleMask, listing, nearest
-from scene.frozen import Floats
+from scene.errors import IdleMask
 from scene.physics import probes
 from scene.settings import Settings
-from scene.values import folded
+from scene.support.arrays import Floats
+from scene.support.values import folded
+from scene.support.words import listing, nearest
 
 _GROUND_KEYS = {"ground_below", "max_slope", "max_step"}
 

@@ -9,13 +9,13 @@ import dataclasses
 
 import numpy as np
 
-from pathing.scan.cells import Footing
+from pathing.scan.patch import Patch
 from pathing.scan.rules import HAIR, Rules
-from pathing.scan.spots import Spots, find_spots
-from pathing.scan.tiles import Patch
+from pathing.scan.stages import Footing
+from pathing.scan.surfaces import Spots, find_spots
 from scene import Scene
-from scene.frozen import Bools, Floats, Ints
 from scene.settings import Settings
+from scene.support.arrays import Bools, Floats, Ints
 
 _LEAST_STOREY = 0.25  # As a share of the greatest.
 _LEAST_WALLS = 8  # Sides of cells: as many as surround one small crate.

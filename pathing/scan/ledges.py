@@ -7,14 +7,14 @@ import math
 
 import numpy as np
 
-from pathing.layout import Layout
+from pathing.cells.layout import Layout
+from pathing.cells.steps import DX, DZ, neighbour_windows
+from pathing.scan.patch import Patch, Surface
 from pathing.scan.rules import HAIR, Rules
-from pathing.scan.tiles import Patch, Surface
-from pathing.search.steps import DX, DZ, neighbour_windows
-from scene.frozen import Bools, Floats, Ints
 from scene.physics import probes
 from scene.physics.index import Index
-from scene.threads import on_all_cores
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.threads import on_all_cores
 
 _MOST_HALVINGS = 6
 _ROUNDING = 1e-8

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from scene.settings import Settings
-from scene.values import folded
+from scene.support.values import folded
 
 # How far above a surface a test begins when it must not touch that surface, in metres.
 HAIR = 1e-3

@@ -1,1 +1,1 @@
-"""The searches: one file each, named in `table`. They see a `Graph` and nothing else of the grid."""
+"""The searches, a file or folder each. Read `textbook` first. `table` lists them; `contract` is their interface."""

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from pathing.cells.steps import DIAGONAL, STRAIGHT
 from pathing.search.best_first import Guide, came_from, explore
 from pathing.search.contract import FOUND, Found, Options
 from pathing.search.graph import Graph
-from pathing.search.steps import DIAGONAL, STRAIGHT
 
 # What each cell of the longer and of the shorter offset to the goal adds to h.
 _OFFSET_COSTS = {

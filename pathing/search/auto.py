@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pathing.search import astar, jps
+from pathing.search import astar
 from pathing.search.contract import GAVE_UP, NO_LIMIT, Found, Options
 from pathing.search.graph import Graph
+from pathing.search.jps import jps
 
 # Up to this many cells A* is quick enough, and spares a first run the compiling of a second search.
 _SMALL_GRID = 64 * 64

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.search import buckets, heap, lanes
+from pathing.cells.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
 from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
+from pathing.search.queues import buckets, heap, lanes
 from pathing.search.recording import finished, new_log, record
-from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
-from scene.frozen import Bytes, Floats, Ints
-from scene.kernels import kernel, prefetch, signed
+from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.kernels import kernel, prefetch, signed
 
 # Each cell has two numbers side by side: its g, and a mark, which is the search's stamp, plus the direction that
 # the cell was entered in, plus CLOSED.

@@ -10,13 +10,13 @@ import math
 
 import numpy as np
 
-from pathing.search.buffers import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage, x_and_z
+from pathing.cells.steps import DIRECTION_OF, DX, DZ
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.recording import record
-from pathing.search.steps import DIRECTION_OF, DX, DZ
-from scene.frozen import Bytes, Floats, Ints
-from scene.kernels import kernel
+from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage, x_and_z
+from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.kernels import kernel
 
 # The columns of a branch: its cell, its STATE, and the squared distance to the goal from where it met its wall.
 CELL, STATE, MET_AT = range(3)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene.frozen import Floats, Ints, read_only
-from scene.kernels import kernel
+from scene.support.arrays import Floats, Ints, read_only
+from scene.support.kernels import kernel
 
 # How a kernel ends. FULL asks its caller to grow the buffers and run it again.
 FOUND, EXHAUSTED, GAVE_UP, FULL = range(4)

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.search import heap
-from pathing.search.buffers import COST_SO_FAR, MARK, OWN, SCRATCH, Buffers, x_and_z
+from pathing.cells.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options, step_cost
 from pathing.search.graph import Graph, Terrain
+from pathing.search.queues import heap
 from pathing.search.recording import finished, new_log, record
-from pathing.search.steps import DIAGONAL, DX, DZ, FIRST_DIRECTION, STRAIGHT
-from scene.frozen import Floats, Ints
-from scene.kernels import kernel
+from pathing.search.scratch import COST_SO_FAR, MARK, OWN, SCRATCH, Buffers, x_and_z
+from scene.support.arrays import Floats, Ints
+from scene.support.kernels import kernel
 
 G, RHS = COST_SO_FAR, OWN
 _ROOM_TO_EXPAND = 16

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.cells.steps import label_regions, legal_steps
 from pathing.search.contract import FOUND, Found, measure
-from pathing.search.steps import label_regions, legal_steps
-from scene.frozen import Bools, Bytes, Floats, Ints, read_only
+from scene.support.arrays import Bools, Bytes, Floats, Ints, read_only
 
 # Whether the character's body hits anything between each pair of points, which are rows as in `Found.line`.
 Sweep = Callable[[Floats, Floats], Bools]
@@ -81,7 +81,7 @@ class Graph:
         self.regions  # noqa: B018
 
     def prepare(self) -> None:
-        from pathing.search import jps
+        from pathing.search.jps import jps
 
         self.note_flood()
         if self.plain and not self.prepared:

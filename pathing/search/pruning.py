@@ -5,8 +5,8 @@ Each table is indexed [direction of arrival, the parent's byte], and holds a byt
 
 import numpy as np
 
-from pathing.search.steps import DX, DZ
-from scene.frozen import Bytes
+from pathing.cells.steps import DX, DZ
+from scene.support.arrays import Bytes
 
 _PARENTS_STEPS = np.arange(256)
 

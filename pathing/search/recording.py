@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scene.frozen import Floats
-from scene.kernels import kernel
+from scene.support.arrays import Floats
+from scene.support.kernels import kernel
 
 # The columns of an event. Cells are graph indices, with -1 for no parent. G and H end up in cell widths.
 CLOSED, CELL, PARENT, G, H = range(5)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pathing.search.contract import NO_LIMIT, Options
 from pathing.search.graph import Graph
-from scene.errors import listing
+from scene.support.words import listing
 
 HEURISTICS = ("octile", "manhattan", "euclidean", "chebyshev", "none")
 
@@ -46,7 +46,7 @@ class Algorithm:
     any_angle: bool = False  # Whether its routes may leave the steps from cell to cell.
 
     def load(self, function: str | None = None) -> Callable[..., Any]:
-        module, own = self.function.split(".")
+        module, own = self.function.rsplit(".", 1)
         return getattr(importlib.import_module(f"pathing.search.{module}"), function or own)
 
     @property
@@ -60,11 +60,11 @@ ALGORITHMS = {
         Algorithm("auto", "auto.search", _ANY_RULES | {HEURISTIC}, optimal=True),
         Algorithm("astar", "astar.search", _ANY_RULES | {HEURISTIC}, optimal=True),
         Algorithm("dijkstra", "astar.dijkstra", _ANY_RULES, optimal=True),
-        Algorithm("jps", "jps.search", _USUAL, optimal=True),
+        Algorithm("jps", "jps.jps.search", _USUAL, optimal=True),
         Algorithm("bstar", "bstar.search", _USUAL | {FOUR_MOVES, HEIGHTS, BARRED_STEPS}, optimal=False),
         Algorithm("dstar", "dstar.search", _ANY_RULES, optimal=True),
         Algorithm("theta", "theta.search", _ANY_GRID - {NO_MESHES}, optimal=False, any_angle=True),
-        Algorithm("navmesh", "polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
+        Algorithm("navmesh", "polyanya.polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
         Algorithm(
             "tutorial",
             "tutorial.search",

@@ -9,15 +9,16 @@ import math
 
 import numpy as np
 
-from pathing.search import astar, heap
-from pathing.search.buffers import CHECKED, CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage, x_and_z
+from pathing.cells.steps import DX, DZ, FIRST_DIRECTION
+from pathing.search import astar
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options, step_cost
 from pathing.search.graph import Graph, Terrain
+from pathing.search.line_of_sight import ROUNDING, along, bumps, laid_out, pulled
+from pathing.search.queues import heap
 from pathing.search.recording import record
-from pathing.search.sight import ROUNDING, along, bumps, laid_out, pulled
-from pathing.search.steps import DX, DZ, FIRST_DIRECTION
-from scene.frozen import Bools, Floats, Ints
-from scene.kernels import kernel
+from pathing.search.scratch import CHECKED, CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage, x_and_z
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.kernels import kernel
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:

@@ -6,12 +6,12 @@ by F, then H, then when a node was first added.
 
 import numpy as np
 
-from pathing.search import heap
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
+from pathing.search.queues import heap
 from pathing.search.recording import finished, new_log, record
-from scene.frozen import Bools, Floats, Ints
-from scene.kernels import kernel
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.kernels import kernel
 
 # The columns of a node. ADDED counts from 1, and is 0 for a node that was never opened.
 G_COST, PARENT, ADDED, IS_CLOSED = range(4)

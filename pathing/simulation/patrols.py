@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 from scene import Scene
-from scene.records import Patrol
-from scene.values import Vector
+from scene.sections import Patrol
+from scene.support.values import Vector
 
 
 def between(start: Vector, end: Vector, share: float) -> Vector:

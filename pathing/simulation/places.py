@@ -3,10 +3,10 @@
 import heapq
 import math
 
-from pathing.ends import cell_of, inside, is_free, nearest_free, spot_of
+from pathing.cells.steps import DX, DZ
 from pathing.grid import Grid
-from pathing.search.steps import DX, DZ
-from scene.values import Vector
+from pathing.routing.ends import cell_of, inside, is_free, nearest_free, spot_of
+from scene.support.values import Vector
 
 
 def footing(grid: Grid, position: Vector) -> tuple[Vector, str | None]:

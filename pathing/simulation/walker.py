@@ -5,14 +5,14 @@ from bisect import bisect_right
 
 import numpy as np
 
-from pathing.ends import Cell
+from pathing.cells.steps import DX, DZ
 from pathing.grid import Grid
-from pathing.route import Route
-from pathing.search.steps import DX, DZ
+from pathing.routing.ends import Cell
+from pathing.routing.route import Route
 from pathing.simulation.patrols import between
-from scene.frozen import Floats
-from scene.records import Agent
-from scene.values import Vector
+from scene.sections import Agent
+from scene.support.arrays import Floats
+from scene.support.values import Vector
 
 _STEP_BITS = np.zeros((3, 3), np.uint8)  # Indexed by a step's dx and dz.
 _STEP_BITS[DX, DZ] = 1 << np.arange(8)

@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from pathing import picture as grid_pictures
-from pathing.view import notebook, opengl, web
-from pathing.view.coloring import checked_coloring
-from pathing.view.drawing import Drawing
-from pathing.view.panels import size_for
-from pathing.view.things import draw_panels, flattened, panels_of
+from pathing import thumbnail as grid_pictures
+from pathing.view import notebook
+from pathing.view.drawing.coloring import checked_coloring
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.render import opengl
+from pathing.view.results.dispatch import draw_panels, flattened, panels_of
+from pathing.view.results.panels import size_for
+from pathing.view.web.page import page as web_page
 from scene import Scene
-from scene.errors import listing
-from scene.files import replacing
-from scene.palettes import small_png
-from scene.picture import plan_of
+from scene.support.files import replacing
+from scene.support.quantize import small_png
+from scene.support.words import listing
+from scene.thumbnail import plan_of
 
 if TYPE_CHECKING:
     import pyvista
@@ -66,7 +68,7 @@ def show(
         raise ValueError(f"{html}: a page's name must end in '.html'")
     if html is not None:
         with replacing(html) as draft:
-            draft.write_text(web.page(_drawings(panels, options)), "ascii")
+            draft.write_text(web_page(_drawings(panels, options)), "ascii")
     if screenshot is not None:
         _save_picture(panels, options, screenshot)
     if screenshot is not None or html is not None:
@@ -89,7 +91,7 @@ def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> 
     >>> plotter.add_title("Level 1")  # doctest: +SKIP
     >>> plotter.show()  # doctest: +SKIP
     """
-    from pathing.view.staging import staged
+    from pathing.view.render.plotter import staged
 
     panels, options = _checked(things, color_by, step)
     if notebook.in_notebook():
@@ -101,7 +103,7 @@ def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> 
 def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     """The one place where a real window opens. It returns when the window is closed."""
     from pathing.view.editor.opening import editor_for, open_window
-    from pathing.view.staging import staged
+    from pathing.view.render.plotter import staged
 
     if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
         open_window(editor)
@@ -129,7 +131,7 @@ def _drawings(panels: Panels, options: dict[str, Any]) -> list[Drawing]:
 
 def _save_picture(panels: Panels, options: dict[str, Any], path: FilePath) -> None:
     opengl.require_opengl()
-    from pathing.view.staging import photograph
+    from pathing.view.render.plotter import photograph
 
     with replacing(path) as draft:
         photograph(panels, **options).save(draft, quality=92)
@@ -143,11 +145,11 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
     if opengl.window_class() is None:
         still = _from_above(drawings[0])
     else:
-        from pathing.view.staging import photograph
+        from pathing.view.render.plotter import photograph
 
         still = photograph(panels, size=(width, height), zoom=0.9, **options)
     words = "\n".join(" ".join(f"{drawing.title} {drawing.status}".split()) for drawing in drawings)
-    page = web.page(drawings) if notebook.wants_page() else None
+    page = web_page(drawings) if notebook.wants_page() else None
     notebook.display(small_png(still), page, words, height)
 
 

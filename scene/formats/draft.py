@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from scene.errors import Guess
 from scene.formats.layers import Patterns, by_patterns
 from scene.formats.unlayered import settle_layers, still_guessed
-from scene.level import Scene
+from scene.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from scene.errors import SceneError
-from scene.files import read_bytes
 from scene.formats.tile_maps import check_size, tile_scene
-from scene.level import Scene
-from scene.limits import MAX_CELLS
+from scene.scene import Scene
+from scene.support.files import read_bytes
+from scene.support.limits import MAX_CELLS
 
 # Pillow goes by content, and would hand a renamed PostScript file to Ghostscript.
 _FORMATS = ("PNG", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "PPM")

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from scene import values
-from scene.errors import Unread, listing, nearest
+from scene.errors import Unread
 from scene.hierarchy import ROOT
-from scene.level import Scene
-from scene.values import folded
+from scene.scene import Scene
+from scene.support import values
+from scene.support.values import folded
+from scene.support.words import listing, nearest
 
 Patterns = Mapping[str, tuple[str, ...]]
 

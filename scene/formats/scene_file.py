@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scene import values
 from scene.errors import Guess, SceneError, Unread, located
-from scene.files import line_at, read_bytes, referenced, text_of
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
-from scene.geometry import Geometry
 from scene.hierarchy import ROOT, Hierarchy
-from scene.level import Scene, assemble
-from scene.models import read_mesh_and_notes
+from scene.models.load import read_mesh_and_notes
 from scene.objects import READERS, SceneObject
-from scene.records import Agent, Check, read_agents, read_checks, read_patrol
+from scene.scene import Scene, assemble
+from scene.sections import Agent, Check, read_agents, read_checks, read_patrol
 from scene.settings import Settings
-from scene.syntax import parse_json, parse_toml
-from scene.values import folded
+from scene.shapes.geometry import Geometry
+from scene.support import values
+from scene.support.files import line_at, read_bytes, referenced, text_of
+from scene.support.syntax import parse_json, parse_toml
+from scene.support.values import folded
 
 FORMAT = 1
 PARSERS = {".toml": parse_toml, ".json": parse_json}

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError
-from scene.files import line_at, read_bytes, text_of, truncated
-from scene.frozen import Bools
-from scene.level import Scene, assemble
-from scene.limits import MAX_CELLS
 from scene.objects import SceneObject
+from scene.scene import Scene, assemble
+from scene.support.arrays import Bools
+from scene.support.files import line_at, read_bytes, text_of, truncated
+from scene.support.limits import MAX_CELLS
 
 _HEADER_LINE = re.compile(r"\s*(type|height|width)[ \t]+(\S+)[ \t]*\n", re.IGNORECASE)
 

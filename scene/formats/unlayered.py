@@ -9,11 +9,11 @@ import numpy as np
 
 from scene.errors import Guess, Unread
 from scene.formats.layers import on_layers
-from scene.level import TRIGGERS, Scene
 from scene.models.nodes import named_like_unwalk
 from scene.objects import SceneObject
+from scene.scene import TRIGGERS, Scene
 from scene.settings import Settings
-from scene.values import folded
+from scene.support.values import folded
 
 # Cells along the longer side of a fitted grid: the range that is left alone, and what is aimed for outside it.
 _FEWEST_CELLS, _MOST_CELLS = 5, 1536

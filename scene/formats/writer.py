@@ -9,18 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scene import values
 from scene.errors import Guess, SceneError, Unread
-from scene.files import replacing
 from scene.formats.scene_file import FORMAT
-from scene.geometry import Geometry
-from scene.level import Scene
-from scene.models import fingerprint, read_mesh_and_notes
+from scene.models.load import fingerprint, read_mesh_and_notes
 from scene.models.nodes import MIRROR, transformed
 from scene.objects import SceneObject
-from scene.records import keys_of
-from scene.syntax import quoted, toml_key
-from scene.tiles import tile_rows
+from scene.scene import Scene
+from scene.sections import keys_of
+from scene.shapes.geometry import Geometry
+from scene.shapes.tiles import tile_rows
+from scene.support import values
+from scene.support.files import replacing
+from scene.support.syntax import quoted, toml_key
 
 # Triangles, counted once for each use. A scene with more keeps its larger meshes in files, which load far faster.
 _INLINE_IN_ALL, _INLINE_EACH = 20_000, 48

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from scene import values
 from scene.errors import SceneError, located
-from scene.files import read_bytes, text_of, truncated
-from scene.frozen import Floats
-from scene.geometry import Geometry
-from scene.limits import check_triangles
 from scene.models.fbx_edits import edited_binary, edited_text, layer_and_name
 from scene.models.nodes import Model, Node, compact, joined
+from scene.shapes.geometry import Geometry
+from scene.support import values
+from scene.support.arrays import Floats
+from scene.support.files import read_bytes, text_of, truncated
+from scene.support.limits import check_triangles
 
 _BINARY = b"Kaydara FBX Binary"
 _PIVOT = "_$AssimpFbx$_"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.limits import MAX_DEPTH, MAX_TRIANGLES
+from scene.support.limits import MAX_DEPTH, MAX_TRIANGLES
 
 _START = 27
 _SCALAR_BYTES = {"C": 1, "Y": 2, "I": 4, "F": 4, "D": 8, "L": 8}

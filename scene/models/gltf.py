@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from scene import values
-from scene.errors import SceneError, chained, located
-from scene.frozen import Floats, Ints
-from scene.geometry import Geometry
-from scene.limits import MAX_DEPTH, check_triangles
+from scene.errors import SceneError, located
 from scene.models.gltf_data import Document
 from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, joined, transformed
-from scene.transforms import rotation_matrix
+from scene.shapes.geometry import Geometry
+from scene.shapes.transforms import rotation_matrix
+from scene.support import values
+from scene.support.arrays import Floats, Ints
+from scene.support.limits import MAX_DEPTH, check_triangles
+from scene.support.words import chained
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _DRACO, _INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError, located
-from scene.files import read_bytes, referenced, text_of, truncated
-from scene.limits import MAX_TRIANGLES
-from scene.syntax import parse_json
+from scene.support.files import read_bytes, referenced, text_of, truncated
+from scene.support.limits import MAX_TRIANGLES
+from scene.support.syntax import parse_json
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError
-from scene.frozen import Floats, Ints, read_only
-from scene.geometry import Geometry
-from scene.values import folded
+from scene.shapes.geometry import Geometry
+from scene.support.arrays import Floats, Ints, read_only
+from scene.support.values import folded
 
 NO_PARENT = -1
 IDENTITY = read_only(np.eye(4))

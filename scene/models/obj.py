@@ -11,11 +11,11 @@ from typing import Any, Literal
 import numpy as np
 
 from scene.errors import SceneError, located
-from scene.files import read_bytes, text_of, truncated
-from scene.frozen import Floats, Ints
-from scene.limits import MAX_MAGNITUDE, MAX_TRIANGLES, check_triangles
 from scene.models.nodes import NO_PARENT, Model, Node, compact, joined, named_like_unwalk
 from scene.models.polygons import triangulate
+from scene.support.arrays import Floats, Ints
+from scene.support.files import read_bytes, text_of, truncated
+from scene.support.limits import MAX_MAGNITUDE, MAX_TRIANGLES, check_triangles
 
 _CHUNK = 1 << 20  # Bytes.
 _BATCH = 5000  # Lines.

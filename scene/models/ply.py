@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError
-from scene.files import read_bytes, text_of, truncated
-from scene.geometry import Geometry
-from scene.limits import check_triangles
 from scene.models.nodes import Model, Node, compact
 from scene.models.polygons import triangulate
+from scene.shapes.geometry import Geometry
+from scene.support.files import read_bytes, text_of, truncated
+from scene.support.limits import check_triangles
 
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 float32 float64"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scene.frozen import Bools, Floats, Ints
-from scene.limits import check_triangles
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.limits import check_triangles
 
 
 def triangulate(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from scene.errors import SceneError, located
-from scene.files import decode, read_bytes, text_of, truncated
-from scene.frozen import Floats
-from scene.geometry import Geometry
-from scene.limits import check_triangles
 from scene.models.nodes import Model, Node
+from scene.shapes.geometry import Geometry
+from scene.support.arrays import Floats
+from scene.support.files import decode, read_bytes, text_of, truncated
+from scene.support.limits import check_triangles
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])

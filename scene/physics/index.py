@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import rtree.index
 
-from scene.frozen import Bools, Floats, Ints
+from scene.physics.bvh import LEAF_SIZE, ROOT, fit_trees, z_order
 from scene.physics.parts import BOX, CAPSULE, FIRST_NODE, FIRST_PART, LEAF_COUNT, TOUCH, TRIANGLE, Pack
-from scene.physics.trees import LEAF_SIZE, ROOT, fit_trees, z_order
-from scene.values import folded
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.values import folded
 
 if TYPE_CHECKING:
-    from scene.solids import Solid
+    from scene.shapes.solids import Solid
 
 Mask = Collection[str] | None  # Layer names; None for every layer.
 

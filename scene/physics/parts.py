@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.frozen import Floats, Ints
-from scene.kernels import kernel
 from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
+from scene.support.arrays import Floats, Ints
+from scene.support.kernels import kernel
 
 BOX, CAPSULE, TRIANGLE = range(3)
 # The columns of Pack.solids.

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.frozen import Bools, Floats, Ints
-from scene.kernels import kernel
-from scene.limits import MAX_MAGNITUDE
-from scene.physics.bodies import body_bounds, body_gap
+from scene.physics.bvh import encloses, leaf_parts, next_leaf, z_order
+from scene.physics.gjk import body_bounds, body_gap
 from scene.physics.index import Index, Mask, Shelf
 from scene.physics.parts import KIND, TOUCH, Pack
 from scene.physics.rays import DOWN, ray_part, ray_solid, starts_within
-from scene.physics.trees import encloses, leaf_parts, next_leaf, z_order
 from scene.physics.vectors import dot, load
-from scene.threads import on_all_cores
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.kernels import kernel
+from scene.support.limits import MAX_MAGNITUDE
+from scene.support.threads import on_all_cores
 
 if TYPE_CHECKING:
-    from scene.solids import Solid
+    from scene.shapes.solids import Solid
 
 _GROUP_SIZE = 32
 _PAIRS_PER_JOB = 1 << 13

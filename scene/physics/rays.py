@@ -2,7 +2,7 @@
 
 import math
 
-from scene.kernels import kernel
+from scene.physics.bvh import ROOT, after, encloses, leaf_parts
 from scene.physics.parts import (
     BOX,
     CAPSULE,
@@ -16,8 +16,8 @@ from scene.physics.parts import (
     has_area,
     nearest_on_segment,
 )
-from scene.physics.trees import ROOT, after, encloses, leaf_parts
 from scene.physics.vectors import Vec, add, cross, dot, load, sub, times
+from scene.support.kernels import kernel
 
 DOWN = (0.0, -1.0, 0.0)
 NO_NORMAL = (math.nan, math.nan, math.nan)

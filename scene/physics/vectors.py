@@ -1,7 +1,7 @@
 """3D vectors as tuples, which kernels keep in registers."""
 
-from scene.frozen import Floats
-from scene.kernels import kernel
+from scene.support.arrays import Floats
+from scene.support.kernels import kernel
 
 Vec = tuple[float, float, float]
 

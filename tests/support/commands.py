@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from pathing.cli import main
+from pathing.cli.app import main
 
 
 class Ran(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pathing import build_grid
-from pathing.view.drawing import Drawing
+from pathing.view.drawing.drawing import Drawing
 from pathing.view.editor import commands
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer

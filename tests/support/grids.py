@@ -68,7 +68,7 @@ def step_cost(grid, a, b):
 
 
 def least_costs(grid, start, **rules):
-    """scipy's Dijkstra from one cell, over directed steps: an [x, z] array of costs, infinite where there is no route."""
+    """scipy's Dijkstra from one cell, over directed steps: costs by [x, z], infinite where there is no route."""
     depth = grid.shape[1]
     edges = [
         (x * depth + z, (x + dx) * depth + z + dz, step_cost(grid, (x, z), (x + dx, z + dz)))

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pathing.view import opengl, palette
-from pathing.view.things import draw, flattened
+from pathing.view.drawing import palette
+from pathing.view.render import opengl
+from pathing.view.results.dispatch import draw, flattened
 
 
 def require_opengl():
@@ -38,7 +39,7 @@ class Camera:
 
     def __init__(self, *things, size=(480, 360), **options):
         require_opengl()
-        from pathing.view.stage import Stage, new_plotter
+        from pathing.view.render.stage import Stage, new_plotter
 
         self.stage = Stage(new_plotter(off_screen=True, size=size), zoom=0.5)
         draw(self.stage, list(flattened(things)), **options)

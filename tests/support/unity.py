@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene.formats import load_scene
+from scene.formats.load import load_scene
 
 PREAMBLE = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
 BUILT_IN = "0000000000000000e000000000000000"

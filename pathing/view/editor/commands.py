@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pathing.search.table import ALGORITHMS, UnsupportedError
-from pathing.view.coloring import COLORINGS
+from pathing.view.drawing.coloring import COLORINGS
 from pathing.view.editor import edits
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.state import Editor
-from scene.values import folded
+from scene.support.values import folded
 
 _TURN = 15  # Degrees.
 PLAIN = "plain"

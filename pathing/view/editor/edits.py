@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pathing.ends import inside
 from pathing.grid import Grid
+from pathing.routing.ends import inside
 from scene import Scene, SceneObject
-from scene.frozen import Floats
-from scene.records import Patrol
+from scene.sections import Patrol
 from scene.settings import Settings
-from scene.transforms import Pose, quaternion
-from scene.values import Vector, folded
+from scene.shapes.transforms import Pose, quaternion
+from scene.support.arrays import Floats
+from scene.support.values import Vector, folded
 
 # New obstacles, measured in cells so that they suit any grid.
 NEW_SHAPES = {"box": (2.8, 1.6, 2.8), "wall": (6.8, 1.6, 0.8), "cylinder": (2.8, 2.0, 2.8)}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pathing.grid import Grid
-from pathing.route import Route
-from pathing.scan import build_grid
+from pathing.routing.route import Route
+from pathing.scan.build import build_grid
 from pathing.view.editor.state import Editor
 from scene import Scene, SceneError
 from scene.errors import SceneWarning
@@ -38,7 +38,7 @@ def open_window(editor: Editor) -> None:
     import pyvista
 
     from pathing.view.editor.window import Window
-    from pathing.view.stage import new_plotter
+    from pathing.view.render.stage import new_plotter
 
     if pyvista.OFF_SCREEN:  # The user has asked pyvista for no windows, and nobody could close this one.
         return

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.ends import Cell, inside
 from pathing.grid import Grid
+from pathing.routing.ends import Cell, inside
 from pathing.scan.rules import Rules
 from pathing.view.editor.edits import Handle
 from scene import SceneObject
-from scene.frozen import Floats
-from scene.values import Vector, folded
+from scene.support.arrays import Floats
+from scene.support.values import Vector, folded
 
 _MARKER_HEIGHT, _MARKER_REACH = 1.8, 0.65  # Cells.
 _LEAST_REACH = 0.008  # Radians, about ten pixels, so that a marker on a large grid can still be caught.

@@ -1,7 +1,7 @@
 """Things that play: a search step by step, and the simulation."""
 
-from pathing.route import Route
-from pathing.simulation import Simulation
+from pathing.routing.route import Route
+from pathing.simulation.simulation import Simulation
 
 _LONGEST_REPLAY, _SLOWEST_REPLAY = 12.0, 4.0  # Seconds for the whole; steps a second.
 _LONGEST_FRAME = 0.25  # Seconds. On a machine that cannot keep up, time slows down and the window still answers.

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.ends import inside
-from pathing.view.cells import over
+from pathing.routing.ends import inside
+from pathing.view.drawing.cells import over
 from pathing.view.editor import edits
 from pathing.view.editor.document import Document
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.picking import Pick, Ray, cell_under, pick
 from pathing.view.editor.state import Editor
 from scene import Scene
-from scene.frozen import Floats
-from scene.values import Vector
+from scene.support.arrays import Floats
+from scene.support.values import Vector
 
 _FINEST = 0.01  # Cells. A drag moves in steps of this, which keeps the saved numbers short.
 

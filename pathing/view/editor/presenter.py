@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from pathing.audit.blockers import blockers_at, joined
-from pathing.ends import Cell, inside
 from pathing.grid import Grid
-from pathing.route import Route
-from pathing.simulation import Simulation
-from pathing.simulation.report import summary
-from pathing.view import cells, palette
-from pathing.view.drawing import Drawing
+from pathing.routing.ends import Cell, inside
+from pathing.routing.route import Route
+from pathing.simulation.simulation import Simulation
+from pathing.simulation.summary import summary
+from pathing.view.drawing import cells, palette
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.parts import Part, polyline, squares
 from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
-from pathing.view.parts import Part, polyline, squares
-from pathing.view.searches import draw_navmesh, erase_navmesh, navmeshes_of
-from pathing.view.simulations import draw_agents, draw_patrols
+from pathing.view.results.searches import draw_navmesh, erase_navmesh, navmeshes_of
+from pathing.view.results.simulations import draw_agents, draw_patrols
 from pathing.wording import position
 from scene import Scene
 

@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from pathing.ends import Cell
-from pathing.find import plan_for
 from pathing.grid import Grid
-from pathing.route import Route
+from pathing.routing.ends import Cell
+from pathing.routing.find_path import plan_for
+from pathing.routing.route import Route
 from pathing.search.table import UnsupportedError
-from pathing.simulation import Simulation
-from pathing.simulation.report import summary
+from pathing.simulation.simulation import Simulation
+from pathing.simulation.summary import summary
 from pathing.view.editor.document import Document
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.playback import Performance, Playhead
-from pathing.view.editor.queries import Query, queries_for, with_ends_of
+from pathing.view.editor.requests import Query, queries_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
 from scene.errors import Damaged, SceneError, SceneWarning
-from scene.values import folded
+from scene.support.values import folded
 
 _POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
 

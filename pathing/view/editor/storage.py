@@ -13,8 +13,8 @@ import platformdirs
 from pathing.grid import Grid
 from pathing.scan.fitting import fitted
 from scene import Scene, save_scene
-from scene.files import recording
-from scene.formats import SAMPLES
+from scene.formats.load import SAMPLES
+from scene.support.files import recording
 
 Stamp = tuple[int, int, int] | None
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from pathing.view import palette
-from pathing.view.lettering import length_of, shortened, wrapped, write
+from pathing.view.drawing import palette
+from pathing.view.render.text import length_of, shortened, wrapped, write
 
 # In pixels at a zoom of 1.
 _TEXT, _BUTTON, _PADDING, _INSET, _ICON, _GAP, _TRACK = 13, 30, 5, 9, 12, 11, 300

@@ -14,17 +14,17 @@ import numpy as np
 import pyvista as pv
 
 from pathing.audit.blockers import blockers_at
-from pathing.scan import build_grid
-from pathing.view.actors import CardActor
-from pathing.view.camera import TOP, Camera
+from pathing.scan.build import build_grid
+from pathing.view.drawing.camera import TOP, Camera
 from pathing.view.editor import commands
-from pathing.view.editor.panels import Panel, command_at, panels_for
+from pathing.view.editor.controls import Panel, command_at, panels_for
+from pathing.view.editor.orbit import orbited, panned, zoomed
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.presenter import Presenter
 from pathing.view.editor.state import Editor
-from pathing.view.editor.steering import orbited, panned, zoomed
-from pathing.view.stage import Stage
+from pathing.view.render.actors import CardActor
+from pathing.view.render.stage import Stage
 from scene import Scene, SceneObject
 
 _FRAME = 15  # Milliseconds.

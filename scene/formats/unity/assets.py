@@ -10,7 +10,7 @@ from scene.formats.unity.meshes import BUILT_IN_GUID, built_in_mesh, probuilder_
 from scene.formats.unity.project import Project
 from scene.formats.unity.records import MESH, TERRAIN_DATA, Record, Ref
 from scene.formats.unity.terrain import Terrain, read_terrain
-from scene.geometry import Geometry
+from scene.shapes.geometry import Geometry
 
 Value = TypeVar("Value")
 

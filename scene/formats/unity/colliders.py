@@ -12,11 +12,11 @@ from scene.formats.unity.omissions import Omissions
 from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries, flag, number, ref, vector, whole
 from scene.formats.unity.terrain import Terrain, Window, triangles_in
 from scene.formats.unity.tree import GameObject
-from scene.geometry import Geometry
 from scene.hierarchy import ROOT
-from scene.limits import MAX_TRIANGLES
 from scene.objects import SceneObject
 from scene.settings import Settings
+from scene.shapes.geometry import Geometry
+from scene.support.limits import MAX_TRIANGLES
 
 _TINY = 1e-9  # Metres. Unity allows a radius of 0, which still blocks as a point.
 _WHOLE_TERRAINS = 4_000_000  # Triangles. Up to this, terrains are kept whole, so that the grid can be moved.

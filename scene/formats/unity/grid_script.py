@@ -3,15 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from scene.errors import IdleMask, Penalties, listing
+from scene.errors import IdleMask, Penalties
 from scene.formats.unity.grid_doubts import doubts_about
 from scene.formats.unity.grid_fields import GridFields
 from scene.formats.unity.records import SCRIPT, Fields, entries, flag
 from scene.formats.unity.scripts import masks, numbers, spelled
 from scene.formats.unity.tree import GameObject
 from scene.settings import Settings, read_settings
-from scene.syntax import quoted, toml_key
-from scene.values import folded
+from scene.support.syntax import quoted, toml_key
+from scene.support.values import folded
+from scene.support.words import listing
 
 _STEP_COST = 10  # What the tutorial charges for one straight step, on top of which a penalty comes.
 _BLUR = 3  # Cells on each side over which the tutorial averages penalties.

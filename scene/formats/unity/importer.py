@@ -9,8 +9,7 @@ import numpy as np
 import xxhash
 
 from scene.errors import SceneError, located
-from scene.files import read_bytes, text_of
-from scene.formats.model import split_transform
+from scene.formats.model_scene import split_transform
 from scene.formats.unity.records import (
     GAME_OBJECT,
     MESH,
@@ -27,12 +26,13 @@ from scene.formats.unity.records import (
     whole,
 )
 from scene.formats.unity.text import read_fields
-from scene.frozen import Floats
-from scene.geometry import Geometry
-from scene.limits import MAX_DEPTH
-from scene.models import READERS, read_model
+from scene.models.load import READERS, read_model
 from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
 from scene.models.obj import read_obj
+from scene.shapes.geometry import Geometry
+from scene.support.arrays import Floats
+from scene.support.files import read_bytes, text_of
+from scene.support.limits import MAX_DEPTH
 
 _ROOT_NAME = "//RootNode"
 _TYPES = {GAME_OBJECT: "GameObject", TRANSFORM: "Transform", MESH: "Mesh", MESH_COLLIDER: "MeshCollider"}

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scene import primitives
 from scene.errors import SceneError
 from scene.formats.unity.records import SCRIPT, Fields, Record, blob, entries, integers, table, vector, whole
-from scene.geometry import Geometry
+from scene.shapes import primitives
+from scene.shapes.geometry import Geometry
 
 BUILT_IN_GUID = "0000000000000000e000000000000000"
 _BYTES_BY_FORMAT = dict(enumerate([4, 2, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4]))

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from scene.errors import Penalties, Unread, counted, listing
+from scene.errors import Penalties, Unread
 from scene.formats.unity.tree import GameObject
+from scene.support.words import counted, listing
 
 LEFT_OUT = "is left out, so its cells may read as free"
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from scene.errors import SceneError
-from scene.files import decode, read_bytes
 from scene.formats.unity.binary import BinaryReader, is_binary
 from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Document, Fields, entries, flag
 from scene.formats.unity.text import read_text
-from scene.values import folded
+from scene.support.files import decode, read_bytes
+from scene.support.values import folded
 
 _BUILT_IN_LAYERS = ["Default", "TransparentFX", "Ignore Raycast", "", "Water", "UI"]
 _GUID = re.compile(r"^guid: *([0-9a-fA-F]{32})", re.MULTILINE)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scene import values
+from scene.support import values
 
 # Unity's class ids.
 GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 4, 20, 43, 55, 78, 114

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scene.errors import SceneError, chained, located
+from scene.errors import SceneError, located
 from scene.formats.unity.assets import Assets, is_model
 from scene.formats.unity.records import GAME_OBJECT, INSTANCE, TRANSFORM, Record, Ref, ref
-from scene.limits import MAX_DEPTH
+from scene.support.limits import MAX_DEPTH
+from scene.support.words import chained
 
 # A million objects, each with a transform and a collider.
 MAX_RECORDS = 3_000_000

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scene.errors import SceneError
 from scene.formats.unity.records import Fields, blob, entries, table, vector, whole
-from scene.geometry import Geometry
+from scene.shapes.geometry import Geometry
 
 _FULL_HEIGHT = 32766
 Window = tuple[range, range]  # Samples along X, and along Z.

@@ -7,11 +7,11 @@ from typing import Any
 import yaml
 
 from scene.errors import Damaged, SceneError, Unread
-from scene.files import line_at
 from scene.formats.unity import records as unity
 from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
-from scene.limits import MAX_DEPTH
-from scene.syntax import quoted
+from scene.support.files import line_at
+from scene.support.limits import MAX_DEPTH
+from scene.support.syntax import quoted
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEADER = re.compile(r"\n--- !u!(\d{1,10}) &(-?\d{1,20})( stripped)?[ \t]*(?=\n|\Z)")

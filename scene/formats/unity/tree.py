@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from scene.errors import SceneError, chained
+from scene.errors import SceneError
 from scene.formats.unity.records import GAME_OBJECT, TRANSFORMS, Fields, Record, flag, ref, vector, whole
-from scene.limits import MAX_DEPTH
-from scene.transforms import Pose, pose_of
-from scene.values import Vector
+from scene.shapes.transforms import Pose, pose_of
+from scene.support.limits import MAX_DEPTH
+from scene.support.values import Vector
+from scene.support.words import chained
 
 
 @dataclass(eq=False)

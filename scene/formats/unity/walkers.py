@@ -6,8 +6,8 @@ from scene.formats.unity.grid_script import GridScript
 from scene.formats.unity.records import CAMERA, SCRIPT, Fields, Ref
 from scene.formats.unity.scripts import numbers, spelled
 from scene.formats.unity.tree import GameObject
-from scene.records import Agent
-from scene.values import folded
+from scene.sections import Agent
+from scene.support.values import folded
 
 _ENDINGS = ("", "position", "pos", "point", "transform", "object")
 _PLAYER = [name + ending for ending in _ENDINGS for name in ("player", "seeker", "start")]

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from pathing import load_grid
-from pathing.cli import COMMANDS
-from scene.formats import sample_names
+from pathing.cli.app import COMMANDS
+from scene.formats.load import sample_names
 from tests.support import ROOT
 from tests.support.commands import unwalk
 from tests.support.unity import UnityProject

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageColor
 
 from pathing import Scene, save_scene
-from pathing.view import palette
+from pathing.view.drawing import palette
 from tests.support.commands import unwalk
 
 LEVEL = """

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, build_grid, rescan
-from pathing.scan import tiles
+from pathing.scan import patch
 from tests.support.twins import KINDS, box, random_object, random_scene, terrain
 
 SETTINGS = {
@@ -45,9 +45,9 @@ def test_it_equals_a_full_scan(kind, seed):
 
 def test_only_the_cells_near_an_edit_are_tested(monkeypatch):
     level = Scene([box("Crate", [0, 0, 0], [1, 1, 1]), box("Rock", [90, 0, 90], [1, 1, 1])])
-    grid, shapes, original = build_grid(level, size=[500, 500]), [], tiles.Patch.mark_overlaps
+    grid, shapes, original = build_grid(level, size=[500, 500]), [], patch.Patch.mark_overlaps
     monkeypatch.setattr(
-        tiles.Patch, "mark_overlaps", lambda patch, *a: (shapes.append(patch.shape), original(patch, *a))
+        patch.Patch, "mark_overlaps", lambda patch, *a: (shapes.append(patch.shape), original(patch, *a))
     )
     assert rescan(grid, level.replace(target=[1, 0, 1])).scene.target == (1, 0, 1)
     assert shapes == []

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_grid, save_grid, smooth
-from pathing.search.sight import _in_sight, laid_out
+from pathing.search.line_of_sight import _in_sight, laid_out
 from tests.support.grids import drawn, is_legal, random_grid
 from tests.support.sight import flat_line, squares
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from pathing import Grid, find_path
-from pathing.search import best_first, heap, jps, lanes
+from pathing.search import best_first
+from pathing.search.jps import jps
+from pathing.search.queues import heap, lanes
 from tests.support.grids import assert_walks, least_costs, random_grid
 
 

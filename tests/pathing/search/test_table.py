@@ -8,7 +8,7 @@ import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths
 from pathing.search import table
-from pathing.search.buffers import SCRATCH
+from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS
 from tests.support import ROOT
 from tests.support.grids import assert_walks, least_costs, random_grid

@@ -7,7 +7,7 @@ import pytest
 from pathing import Grid, Scene, SceneError, SceneObject, Simulation, build_grid, find_path, load_scene
 from pathing.simulation.patrols import patrol_at
 from scene.errors import SceneWarning
-from scene.records import Patrol
+from scene.sections import Patrol
 
 
 def box(name, x, z, size=(0.8, 1, 0.8), **keys):

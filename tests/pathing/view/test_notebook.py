@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from pathing.view import palette
+from pathing.view.drawing import palette
 from tests.support import ROOT
 from tests.support.pictures import middle_of, near, pixels_of
 

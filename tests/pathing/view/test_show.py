@@ -10,8 +10,10 @@ import pytest
 from PIL import Image, ImageSequence
 
 from pathing import Scene, plot, show
-from pathing.view import notebook, opengl, palette
-from pathing.view.gif import write_gif
+from pathing.view import notebook
+from pathing.view.drawing import palette
+from pathing.view.render import opengl
+from pathing.view.render.gif import write_gif
 from tests.support import ROOT
 from tests.support.pictures import middle_of, pixels_of, require_opengl
 

@@ -14,7 +14,7 @@ import pytest
 
 from scene import Scene, SceneError, load_scene
 from scene.errors import SceneWarning
-from scene.files import read_bytes, recording
+from scene.support.files import read_bytes, recording
 from tests.support.model_files import Gltf, write
 from tests.support.scene_files import FILES, TEXT_FILES, picture, summary
 

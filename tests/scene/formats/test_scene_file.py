@@ -7,8 +7,8 @@ import pytest
 
 from scene import SceneError, load_scene
 from scene.errors import SceneWarning
-from scene.formats import SAMPLES, sample_names
-from scene.records import Agent, Check, Patrol
+from scene.formats.load import SAMPLES, sample_names
+from scene.sections import Agent, Check, Patrol
 from tests.support import ROOT
 from tests.support.model_files import blocked, obj_boxes, write
 from tests.support.scene_files import EVERY_KEY, MAZE, ROOM, TEXT_FILES, summary

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pathing import build_grid
 from scene import Scene, SceneError, SceneObject, load_scene, save_scene
 from scene.errors import Unread
-from scene.formats import sample_names
-from scene.level import assemble
+from scene.formats.load import sample_names
+from scene.scene import assemble
 from tests.support.model_files import obj_boxes, write
 from tests.support.scene_files import FILES, summary
 

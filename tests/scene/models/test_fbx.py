@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from scene import SceneError, load_scene
-from scene.models import read_mesh
 from scene.models.fbx import read_fbx
+from scene.models.load import read_mesh
 from tests.support import SHARED, needs_shared
 from tests.support.model_files import CORNERS, QUADS, fbx_text, write
 

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 from scene import SceneError, load_scene
-from scene.geometry import ANY_WINDING
+from scene.shapes.geometry import ANY_WINDING
 from tests.support.model_files import CORNERS, TRIANGLES, Gltf, blocked, write
 
 EIGHT = {"center": [0, 0, 0], "size": [8, 8]}

@@ -102,7 +102,7 @@ def test_what_is_left_out_is_said(obj, tail, word):
 
 
 def test_polygons_count_towards_the_limit_before_parsing(obj, monkeypatch):
-    for module in ("limits", "models.obj"):
+    for module in ("support.limits", "models.obj"):
         monkeypatch.setattr(f"scene.{module}.MAX_TRIANGLES", 10)
     assert sizes(read_obj(obj(TRIANGLE + "f 1 2 3 1 # a b; " * 5))) == [("level", 10)]
     with pytest.raises(SceneError, match="12 triangles"):

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 from scene import SceneError, SceneObject, load_scene
-from scene.models import read_mesh
+from scene.models.load import read_mesh
 from tests.support.model_files import Gltf, obj_boxes, ply, stl_binary, stl_text, write
 
 CUBES = {

@@ -7,13 +7,13 @@ import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene
 from pathing.search.table import ALGORITHMS
-from pathing.view.drawing import Drawing
+from pathing.view.drawing.drawing import Drawing
 from pathing.view.editor import commands, edits
+from pathing.view.editor.controls import command_at, panels_for
 from pathing.view.editor.opening import editor_for
-from pathing.view.editor.panels import command_at, panels_for
 from pathing.view.editor.picking import Ray, cell_under
 from pathing.view.editor.presenter import Presenter
-from pathing.view.editor.queries import with_ends
+from pathing.view.editor.requests import with_ends
 from pathing.view.editor.state import Editor
 from tests.support.editing import Hands, above
 
@@ -282,7 +282,7 @@ def test_no_order_of_commands_breaks_it(subject, tmp_path, monkeypatch):
 
 
 def test_a_thousand_edits_leak_no_actor_and_no_memory():
-    from pathing.view.stage import Stage, new_plotter
+    from pathing.view.render.stage import Stage, new_plotter
 
     stage = Stage(new_plotter(off_screen=True))
     hands = Hands(load_scene("tutorial"), stage)

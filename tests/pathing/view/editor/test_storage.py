@@ -5,7 +5,7 @@ import pytest
 
 from pathing import build_grid, check, load_scene
 from pathing.view.editor.state import Editor
-from scene.formats import SAMPLES
+from scene.formats.load import SAMPLES
 from tests.support.editing import Hands, above
 from tests.support.unity import UnityProject
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import ImageColor
 
 from pathing import load_scene
-from pathing.view import palette
-from scene.formats import SAMPLES
+from pathing.view.drawing import palette
+from scene.formats.load import SAMPLES
 from tests.support.real_window import RealWindow, needs_xvfb, virtual_screen
 
 pytestmark = needs_xvfb

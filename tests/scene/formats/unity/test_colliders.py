@@ -5,7 +5,8 @@ import pytest
 
 from pathing import build_grid, find_path
 from scene.errors import SceneError
-from scene.formats import load_scene, save_scene
+from scene.formats.load import load_scene
+from scene.formats.writer import save_scene
 from tests.support.unity import BUILT_IN, UNWALK, Ref, UnityProject, blocked_cells
 
 QUARTER_TURN = (0, 0.70710678, 0, 0.70710678)

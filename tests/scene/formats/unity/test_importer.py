@@ -3,10 +3,10 @@ import pytest
 import trimesh
 import xxhash
 
-from scene.formats import load_scene
+from scene.formats.load import load_scene
 from scene.formats.unity.importer import _parts_of
-from scene.geometry import Geometry
 from scene.models.nodes import Model, Node, affine
+from scene.shapes.geometry import Geometry
 from tests.support.model_files import fbx_text
 from tests.support.unity import UNWALK, Handle, Ref, moved
 

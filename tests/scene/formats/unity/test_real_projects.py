@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from scene.formats import load_scene, save_scene
+from scene.formats.load import load_scene
+from scene.formats.writer import save_scene
 from tests.support import SHARED, needs_shared
 from tests.support.unity import blocked_mask
 

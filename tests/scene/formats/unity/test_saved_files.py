@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from scene.errors import SceneError
-from scene.formats import load_scene
+from scene.formats.load import load_scene
 from scene.formats.unity.text import read_fields
 from tests.support.unity import BUILT_IN, Handle, Ref, UnityProject, blocked_cells, mask, moved
 

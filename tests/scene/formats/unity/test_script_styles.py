@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from pathing import build_grid
-from scene.formats import load_scene
+from scene.formats.load import load_scene
 from tests.support.commands import unwalk
 from tests.support.unity import Ref, UnityProject, mask
 

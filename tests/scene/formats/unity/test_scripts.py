@@ -1,6 +1,6 @@
 import pytest
 
-from scene.formats import load_scene
+from scene.formats.load import load_scene
 from tests.support.unity import Ref, UnityProject, blocked_cells, mask
 
 

@@ -1,0 +1,1 @@
+"""`check`: whether a level still keeps its rules."""

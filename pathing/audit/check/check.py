@@ -1,0 +1,108 @@
+"""check: a level's own rules, or the usual ones when it has written none."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pathing.audit.check.lints import slips
+from pathing.audit.check.report import Finding, Report
+from pathing.audit.check.route_checks import Examiner
+from pathing.audit.subject import Level, Subject, quietly
+from pathing.grid import Grid
+from scene import Scene
+from scene.errors import SceneError, Unread
+from scene.formats.folders import levels_in
+from scene.settings import read_settings
+from scene.support.words import counted
+
+
+def check(*levels: Level | Iterable[Level], **settings: Any) -> Report:
+    """Run each level's `[[checks]]`. With none written, check that the player reaches the target and that nothing on
+    the mask was unreadable, and warn of the usual slips.
+
+    A level is a Scene, a Grid, a file's path, or a folder, which stands for the scenes in it. Keywords override
+    `[grid]` keys. A file that cannot be opened is a failure in the report, not an exception.
+
+    >>> report = check("tutorial")
+    >>> bool(report), [finding.outcome for finding in report.findings]
+    (True, ['pass', 'pass'])
+    """
+    read_settings(settings)
+    flat = [one for level in levels for one in ([level] if _is_one(level) else level)]  # type: ignore[union-attr]
+    return check_each(flat, partial(Subject.of, settings=settings))
+
+
+def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
+    """`check`, where `scan` opens a level."""
+    if not levels:
+        raise ValueError("there is no level to check")
+    findings: list[Finding] = []
+    drawn = Report(())
+    for label, level in _listed(levels):
+        try:
+            if isinstance(level, SceneError):
+                raise level
+            with quietly():  # The report has the warnings.
+                subject = scan(level)
+                own = tuple(_examine(label, subject))
+        except (ValueError, OSError, ImportError) as error:
+            findings.append(Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: ")))
+            continue
+        # Routes keep their grid alive, which a folder of large levels cannot afford.
+        findings += (replace(finding, _route=None) for finding in own)
+        if drawn._grid is None or (drawn and not all(own)):
+            drawn = Report(own, subject.grid)
+    return Report(tuple(findings), drawn._grid, drawn.findings)
+
+
+def _is_one(level: object) -> bool:
+    return isinstance(level, str | bytes | Scene | Grid) or not isinstance(level, Iterable)
+
+
+def _listed(levels: list[Any]) -> Iterator[tuple[str, Any]]:
+    """Each level once, with its label. A folder that holds none yields the error."""
+    seen = set()
+    for number, level in enumerate(levels, 1):
+        if not isinstance(level, str | os.PathLike):
+            source = getattr(getattr(level, "scene", level), "_source", None)
+            yield (source.name if source else "level") + f" {number}" * (len(levels) > 1), level
+            continue
+        try:
+            names = levels_in(level)
+        except SceneError as error:
+            yield os.fspath(level), error
+            continue
+        yield from ((name, name) for name in names if name not in seen)
+        seen.update(names)
+
+
+def _examine(label: str, subject: Subject) -> Iterator[Finding]:
+    grid, level = subject.grid, subject.grid.scene
+    finding = partial(Finding, label)
+    if level is None:
+        yield finding("The player reaches the target", "skip", "this grid has no scene")
+        return
+    examiner = Examiner(label, subject)
+    unread = [note for note in grid.warnings if isinstance(note, Unread)]
+    if level.checks:
+        for rule in level.checks:
+            yield from examiner.written(rule)
+        if unread:
+            yield finding("Something on the mask was not read", "warning", "\n".join(unread))
+    else:
+        yield (reach := examiner.usual())
+        outcome: Any = "fail" if unread else "pass"
+        yield finding("Everything on the mask was read", outcome, "\n".join(unread) or _counted(grid))
+        for slip in slips(grid, reach._route):
+            yield finding(slip.name, "warning", slip.message, slip.objects, slip.position)
+    for note in grid.warnings:
+        if not isinstance(note, Unread):
+            yield finding("From reading" if note in level._notes else "The grid may miss the level", "warning", note)
+
+
+def _counted(grid: Grid) -> str:
+    assert grid.scene is not None
+    count = len(grid.scene._index.solids(grid.settings.unwalkable))
+    return counted(count, "collider")

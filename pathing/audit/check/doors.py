@@ -1,0 +1,56 @@
+"""Where one can walk at some time, in a level whose doors patrol. A character can always wait for a door."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from pathing.grid import Grid
+from pathing.scan.build import rescan
+from scene import Scene
+from scene.sections import Patrol
+
+_STOPS_PER_LEG, _MOST_STOPS = 4, 33
+
+
+def through_time(grid: Grid) -> tuple[Grid, Grid]:
+    """The grid as the patrols begin, and one with every cell and step that is open at some point of them."""
+    level = grid.scene
+    assert level is not None
+    patrols = {item.path: item.patrol for item in level.objects if item.patrol and item._live}
+    if not patrols:
+        return grid, grid
+    scenes = _moments(level, patrols)
+    first = moment = rescan(grid, next(scenes))
+    walkable, steps, cost = first.walkable, first._graph().steps, first._cost
+    for posed in scenes:
+        moment = rescan(moment, posed)
+        walkable, steps = walkable | moment.walkable, steps | moment._graph().steps
+        cost = None if cost is None else np.minimum(cost, moment.cost)
+    cells = first._cells._replace(walkable=walkable, cost=cost, barred=~steps.reshape(grid.shape) & np.uint8(15))
+    return first, Grid._of(cells, grid.settings, first.scene, grid.warnings)
+
+
+def _moments(level: Scene, patrols: Mapping[str, Patrol]) -> Iterator[Scene]:
+    """The scene at each moment that is tried, from the one at which the patrols begin."""
+    before: Mapping[str, float] = {}
+    for shares in _shares(patrols):
+        for path, share in shares.items():
+            if share != before.get(path):
+                points = np.array(patrols[path].points)
+                at = [np.interp(share, np.linspace(0, 1, len(points)), axis) for axis in points.T]
+                level = level.update(path, position=at)
+        before = shares
+        yield level
+
+
+def _shares(patrols: Mapping[str, Patrol]) -> Iterator[dict[str, float]]:
+    """For each moment, how far each object is through its points, from 0 to 1."""
+    legs = max(len(patrol.points) - 1 for patrol in patrols.values())
+    for share in np.linspace(0, 1, min(_STOPS_PER_LEG * legs + 1, _MOST_STOPS)).tolist():
+        yield dict.fromkeys(patrols, share)
+    # Doors that keep different time drift apart, until one is at its first point while the other is at its last.
+    beats = {path: round(patrol._one_way, 6) for path, patrol in patrols.items()}
+    distinct = sorted(set(beats.values()))
+    for end in (0, 1) if len(distinct) > 1 else ():
+        for odd in distinct:
+            yield {path: end if beat == odd else 1 - end for path, beat in beats.items()}

@@ -1,0 +1,141 @@
+"""Judging the checks that are about a route."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
+
+from pathing.audit.blockers import blockers_at, joined
+from pathing.audit.check.doors import through_time
+from pathing.audit.check.report import Finding, Outcome
+from pathing.audit.explain.explain import why_not
+from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.removal import Remover
+from pathing.audit.subject import Subject
+from pathing.grid import Grid
+from pathing.routing.approach import cells_beside, route_beside
+from pathing.routing.ends import position_named
+from pathing.routing.find_path import find_path
+from pathing.routing.route import Route, Status
+from pathing.wording import describe_route, describe_turns
+from scene.errors import SceneError
+from scene.sections import Check
+from scene.support.values import Vector, folded
+from scene.support.words import listing, nearest
+
+_REACH = "The player reaches the target"
+
+
+class _Scan(NamedTuple):
+    subject: Subject  # As the patrols begin, which is where a failure is explained.
+    remover: Remover
+    ever_open: Grid
+
+    @classmethod
+    def of(cls, subject: Subject) -> "_Scan":
+        first, ever_open = through_time(subject.grid)
+        return cls(subject._replace(grid=first), Remover(first), ever_open)
+
+
+class Examiner:
+    """Judges one level. Checks share their scans, and failures between the same two regions one explanation."""
+
+    def __init__(self, label: str, subject: Subject) -> None:
+        self._finding = partial(Finding, label)
+        self._subject = subject
+        self._scans: dict[float | None, _Scan] = {None: _Scan.of(subject)}
+        self._explained: dict[Any, Explanation] = {}
+        self._grid = subject.grid
+
+    def usual(self) -> Finding:
+        """Whether the player reaches the target."""
+        level = self._grid.scene
+        assert level is not None
+        if level.player is None or level.target is None:
+            if level.player is None and level.target is None:
+                return self._finding(_REACH, "skip", "the scene has no player and no target")
+            missing = "player" if level.player is None else "target"
+            return self._finding(_REACH, "warning", f"not checked, as the scene has no {missing}")
+        return self._judge(_REACH, Check(_REACH), level.player, level.target, None)
+
+    def written(self, rule: Check) -> Iterator[Finding]:
+        """A finding for each pair of ends that a check names."""
+        try:
+            starts, goals = self._places("from", rule.start), self._places("to", rule.goal)
+            if rule.agent_radius not in self._scans:
+                self._scans[rule.agent_radius] = _Scan.of(self._subject.but(agent_radius=rule.agent_radius))
+        except SceneError as error:
+            yield self._finding(rule.name, "fail", str(error))
+            return
+        for (start_name, start, _), (goal_name, goal, path) in product(starts, goals):
+            which = " ".join(filter(None, (start_name, goal_name)))
+            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, path)
+
+    def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
+        """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
+        level = self._grid.scene
+        assert level is not None
+        if not isinstance(place, str):
+            return [("", place, None)]
+        own = {"player": level.player, "target": level.target}
+        if place in level._tree.at_path or (own.get(folded(place)) and place not in level):
+            matches = [level[place]] if place in level._tree.at_path else []
+            if not matches or matches[0]._live:
+                return [("", position_named(self._grid, place, key), place if matches else None)]
+        else:
+            matches = [level.objects[position] for position in level._tree.matching(place)]
+        if active := [item for item in matches if item._live]:
+            return [(f"{key} {item.path}", level._place_of(item.path), item.path) for item in active]
+        if matches:
+            raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
+        if folded(place) in own:
+            raise SceneError(f"{key} = {place!r}, but the scene has no {folded(place)}")
+        close = nearest(place, level._tree.named, most=3, cutoff=0.5)
+        raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
+
+    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
+        subject, remover, ever_open = self._scans[rule.agent_radius]
+        route = find_path(ever_open, start, goal)
+        if path and route.status is Status.goal_blocked:
+            route = route_beside(ever_open, start, path) or route
+        if route or not rule.reachable:
+            verdict = (
+                _measured(rule, route) if route else _shut(route, bool(path and len(cells_beside(ever_open, path))))
+            )
+            return self._finding(name, *verdict, _route=route or None)
+        grid, key = subject.grid, object()
+        if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
+            # The object itself need not go, so what is explained is the way to its side.
+            goal = min(map(tuple, grid.center_of(beside).tolist()), key=partial(math.dist, goal))
+        route = find_path(grid, start, goal)
+        if route.status is Status.no_route:
+            key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))
+        if key not in self._explained:
+            self._explained[key] = why_not(subject, remover, route, (start, goal))
+        found = replace(self._explained[key], route=route)
+        place = None if found.cell is None else grid.center_of(found.cell)
+        return self._finding(name, "fail", repr(found), found._culprits, place, found)
+
+
+def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
+    length, slack = f"{route.length:.2f} m", 1e-9 * route.length  # A sum of steps is not exact.
+    if not rule.reachable:
+        fault = f"it must stay shut, but a route of {length} leads there"
+    elif rule.max_length is not None and route.length > rule.max_length + slack:
+        fault = f"the route is {route.length:.6g} m, above max_length ({rule.max_length:g})"
+    elif rule.min_length is not None and route.length < rule.min_length - slack:
+        fault = f"the route is {route.length:.6g} m, below min_length ({rule.min_length:g})"
+    else:
+        return "pass", length
+    return "fail", f"{fault}\n{describe_turns(route)}"
+
+
+def _shut(route: Route, is_solid: bool) -> tuple[Outcome, str]:
+    """A place that must stay shut has no route, which means little if the question was void."""
+    if blockers := blockers_at(route._grid, route._ends[0]):
+        return "fail", f"nothing can be reached from the start, so this proves nothing: {joined(blockers)}"
+    if route.status is Status.no_route or (route.status is Status.goal_blocked and is_solid):
+        return "pass", describe_route(route)
+    return "warning", f"this proves little, as nobody could stand there anyway: {describe_route(route)}"

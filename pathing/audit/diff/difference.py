@@ -1,0 +1,142 @@
+"""Difference: what `diff` found, and the words for it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from pathing.grid import Grid
+from pathing.routing.route import Route
+from pathing.wording import position
+from scene.support.arrays import Bools, read_only
+from scene.support.values import Vector
+from scene.support.words import counted
+
+_MOST_LINES = 12
+
+
+@dataclass(frozen=True)
+class Change:
+    """An object whose edit opened or closed cells, or steps between cells."""
+
+    object: str  # Its path in the new scene, or in the old one if it is gone.
+    what: str
+    opened: int
+    closed: int
+    steps: int
+    old_object: str | None  # Its path in the old scene, which deleting a namesake can change. None if it is new.
+    gone: bool
+
+
+@dataclass(frozen=True)
+class Area:
+    """A region that was cut off or joined. `holds` has "player" and "target" if they stand in it."""
+
+    cells: int
+    position: Vector
+    holds: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference:
+    """What an edit changed. It prints as sentences, and is true when walkability differs.
+
+    `opened`, `closed` and `compared` are read-only masks over the cells of the `new` grid, indexed [x, z].
+    """
+
+    old: Grid
+    new: Grid
+    compared: Bools  # Where the two grids overlap.
+    opened: Bools
+    closed: Bools
+    # Between cells that are walkable in both, as when a thin fence or a ledge comes or goes.
+    steps_opened: int
+    steps_closed: int
+    objects: tuple[Change, ...]
+    cut_off: tuple[Area, ...]
+    joined: tuple[Area, ...]
+    old_route: Route | None  # None where a scene lacks an end.
+    new_route: Route | None
+    notes: tuple[str, ...]  # Changes to the grid's settings and to the ends.
+
+    @property
+    def _grid(self) -> Grid:
+        return self.new
+
+    @property
+    def _culprits(self) -> tuple[str, ...]:
+        """The objects of the new scene to point at in a picture."""
+        return tuple(change.object for change in self.objects if not change.gone)
+
+    def __bool__(self) -> bool:
+        return bool(self.opened.any() or self.closed.any() or self.steps_opened or self.steps_closed)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({key: read_only(v) if isinstance(v, np.ndarray) else v for key, v in state.items()})
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _plain(self) -> dict[str, Any]:
+        """The fields for JSON. Cells are those of the new grid."""
+        masks = {"opened": self.opened, "closed": self.closed}
+        routes = {"old_route": self.old_route, "new_route": self.new_route}
+        return {
+            "differs": bool(self),
+            "compared": int(self.compared.sum()),
+            **{key: int(mask.sum()) for key, mask in masks.items()},
+            **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
+            "steps_opened": self.steps_opened,
+            "steps_closed": self.steps_closed,
+            **{key: [asdict(one) for one in getattr(self, key)] for key in ("objects", "cut_off", "joined")},
+            **{
+                key: None if route is None else {"status": route.status, "length": route.length, "cost": route.cost}
+                for key, route in routes.items()
+            },
+            "notes": self.notes,
+        }
+
+    def _lines(self) -> Iterator[str]:
+        if self:
+            yield f"{counted(self.opened.sum(), 'cell')} opened, {self.closed.sum():,} closed"
+        else:
+            yield f"walkability is the same on {counted(self.compared.sum(), 'cell')}"
+        if self.steps_opened or self.steps_closed:
+            yield f"{counted(self.steps_opened, 'step')} between walkable cells opened, {self.steps_closed:,} closed"
+        yield from _shortened([_about_change(change) for change in self.objects])
+        for verb, areas in (("Cut off", self.cut_off), ("Joined", self.joined)):
+            yield from _shortened([_about_area(verb, area) for area in areas])
+        if self.old_route is not None or self.new_route is not None:
+            yield _about_routes(self.old_route, self.new_route)
+        yield from self.notes
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], f"  and {len(lines) - _MOST_LINES:,} more"]
+
+
+def _about_change(change: Change) -> str:
+    counts = (("opens", change.opened, "cell"), ("closes", change.closed, "cell"), ("changes", change.steps, "step"))
+    effects = ", ".join(f"{verb} {counted(number, noun)}" for verb, number, noun in counts if number)
+    return f"  {change.object!r} was {change.what}: {effects}"
+
+
+def _about_area(verb: str, area: Area) -> str:
+    holding = f", with the {' and the '.join(area.holds)}" if area.holds else ""
+    return f"{verb}: {counted(area.cells, 'cell')} round {position(area.position)}{holding}"
+
+
+def _about_routes(old: Route | None, new: Route | None) -> str:
+    before, after = (
+        "without its ends" if route is None else f"{route.length:.2f} m" if route else route.status
+        for route in (old, new)
+    )
+    if old and new:
+        if before != after:
+            return f"The route was {before} and is now {after} ({new.length - old.length:+.2f} m)."
+        if not np.isclose(old.cost, new.cost):
+            return f"The route is still {after}, but its cost was {old.cost:.2f} and is now {new.cost:.2f}."
+        same = old.points.shape == new.points.shape and np.allclose(old.points, new.points)
+        return f"The route is the same, {after}." if same else f"The route is still {after}, by other cells."
+    return f"The route is still missing: {after}." if before == after else f"The route was {before} and is now {after}."

@@ -1,0 +1,175 @@
+"""Explanation: what `explain` found, and the words for it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pathing.audit.blockers import Blocker, joined
+from pathing.audit.explain.gaps import Gap
+from pathing.audit.explain.width import Spot
+from pathing.grid import Grid
+from pathing.routing.ends import Cell, inside
+from pathing.routing.route import Route, Status
+from pathing.wording import describe_route, position
+from scene.support.words import listing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Why a cell is blocked or a route is missing, or how tight a route is. It prints as sentences.
+
+    True when the cell is walkable, or the route was found. Objects go by their paths, and lengths are in metres.
+    """
+
+    _grid: Grid
+    route: Route | None = None  # None when a cell was asked about.
+    # The cell asked about, the blocked end, or where the barrier between the ends is thinnest; and what is there.
+    cell: Cell | None = None
+    blockers: tuple[Blocker, ...] = ()
+    remove: tuple[str, ...] = ()  # Objects whose removal opens a route.
+    proven_smallest: bool = False
+    alternatives: tuple[str, ...] = ()  # Other objects that would each do in place of a single one.
+    node_radius: float | None = None  # One that finds a route which these cells miss.
+    same_size_node_radius: float | None = None  # One that does so with the present radius as `agent_radius`.
+    gap: Gap | None = None  # The one that they miss, or the one that stops a wider character.
+    tightest: Spot | None = None  # Of the route, or the room at a walkable cell.
+    widest_radius: float | None = None  # The largest `agent_radius` that still has a route between the ends.
+    bottleneck: Spot | None = None  # What stops a wider one.
+    _way: Route | None = None  # Through the barrier at `cell`.
+    _finer: Route | None = None  # The route that `node_radius` finds.
+
+    @property
+    def _culprits(self) -> tuple[str, ...]:
+        """The objects to point at in a picture."""
+        spots = (self.tightest, self.bottleneck) if self else ()
+        named = [*self.remove, *(one.object for one in self.blockers), *(spot.object for spot in spots if spot)]
+        named += self.gap.objects if self.gap else ()
+        return tuple(dict.fromkeys(filter(None, named)))
+
+    def __bool__(self) -> bool:
+        return not self.blockers if self.route is None else bool(self.route)
+
+    def __repr__(self) -> str:
+        if self.route is None:
+            return "\n".join(self._about_cell())
+        details = self._about_room() if self.route else self._about_barrier(self.route)
+        return "\n".join([describe_route(self.route), *details])
+
+    def _plain(self) -> dict[str, Any]:
+        """The fields for JSON."""
+        route = self.route
+        status = ("walkable" if self else "blocked") if route is None else route.status
+        there = self.cell is not None and inside(self._grid, self.cell)
+        return {
+            "status": "outside" if route is None and not there else status,
+            "length": None if route is None else route.length,
+            "cell": self.cell,
+            "position": self._grid.center_of(self.cell) if self.cell and there else None,
+            "blockers": [asdict(one) for one in self.blockers],
+            "remove": self.remove,
+            "proven_smallest": self.proven_smallest,
+            "alternatives": self.alternatives,
+            "node_radius": self.node_radius,
+            "same_size_node_radius": self.same_size_node_radius,
+            "gap": self.gap and asdict(self.gap),
+            "tightest": self.tightest and asdict(self.tightest),
+            "widest_radius": self.widest_radius,
+            "bottleneck": self.bottleneck and asdict(self.bottleneck),
+            "text": repr(self),
+        }
+
+    def _about_cell(self) -> Iterator[str]:
+        assert self.cell is not None
+        if not inside(self._grid, self.cell):
+            yield f"cell {self.cell} is outside the grid, which {extent(self._grid)}"
+            return
+        named, cost = f"cell {self.cell} at {position(self._grid.center_of(self.cell))}", self._grid.cost[self.cell]
+        yield (
+            f"{named} is blocked:" if self.blockers else f"{named} is walkable" + f", at cost {cost:g}" * int(cost != 1)
+        )
+        yield from (f"  {one}" for one in self.blockers)
+        if spot := self.tightest:
+            yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
+
+    def _about_room(self) -> Iterator[str]:
+        if spot := self.tightest:
+            yield f"Its tightest spot is {position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}."
+        radius, limit = self.widest_radius, self.bottleneck
+        if radius == 0:
+            yield "No character really gets through: the route crosses something thin between cells. Set agent_radius."
+        elif radius == math.inf:
+            yield "Nothing limits how wide a character can be."
+        elif radius is not None and limit is None:
+            yield f"A character {2 * radius:g} m across gets through (agent_radius {radius:g})."
+            if self._grid.settings.agent_height:
+                yield "A wider one would be wider than its agent_height."
+            else:
+                yield "A wider sphere would ride over the walls; set agent_height to test an upright character."
+        elif radius is not None and limit is not None:
+            yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
+            cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
+            yield f"A wider one is stopped by {cause}{self._where(limit)}."
+            if self.gap and self.gap.width > 2.1 * radius:
+                yield "The cells lie off the middle of that gap, so finer ones may let a wider character through."
+
+    def _where(self, spot: Spot) -> str:
+        """What else hems a character in at a spot that is not in a gap."""
+        assert self.route is not None
+        cell, shape = self._grid.cell_at(spot.position), self._grid.shape
+        if self.gap is None and cell in self.route._ends:
+            return f", where it {'starts' if cell == self.route._ends[0] else 'ends'}"
+        on_edge = any(at in (0, count - 1) for at, count in zip(cell, shape, strict=True))
+        return ", on the grid's edge" if self.gap is None and on_edge else ""
+
+    def _about_barrier(self, route: Route) -> Iterator[str]:
+        if self.cell is None:
+            yield f"The grid {extent(self._grid)}; check its center and size."
+            return
+        place = position(self._grid.center_of(self.cell))
+        if route.status is not Status.no_route:
+            yield f"At {place}, {joined(self.blockers)}."
+        if self.remove:
+            count = len(self.remove)
+            through = f", through {place}" if route.status is Status.no_route else ""
+            yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
+            terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin")]
+            if terrain and route.status is Status.no_route:
+                yield f"On the way, {joined(terrain)}."
+            if self.alternatives:
+                yield f"Removing any one of these would do too: {listing(self.alternatives)}."
+            if count > 1 and self.proven_smallest:
+                yield f"No fewer than these {count} objects will do."
+            elif count > 1:
+                yield f"These {count} objects are not proven to be the fewest."
+        else:
+            if route.status is Status.no_route:
+                yield f"The barrier is thinnest at {place}: {joined(self.blockers)}."
+            if self._grid.scene is not None:
+                yield "No objects were found whose removal opens a route."
+        if self.node_radius is not None:
+            yield from self._about_gap()
+
+    def _about_gap(self) -> Iterator[str]:
+        assert self.route is not None
+        unmeasured = "a gap on the way" if self.route.status is Status.no_route else "an end so near an obstacle"
+        gap, radius = _gap_words(self.gap) if self.gap else unmeasured, self._grid.settings.body_radius
+        yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
+        if self._grid.settings.agent_radius is None and self.same_size_node_radius:
+            yield (
+                f"That shrinks the test sphere too; node_radius {self.same_size_node_radius:g} with "
+                f"agent_radius {radius:g} finds one at its present size."
+            )
+        elif self._grid.settings.agent_radius is None:
+            yield f"That shrinks the test sphere too; at its present size, {2 * radius:g} m across, none was found."
+
+
+def _gap_words(gap: Gap) -> str:
+    first, second = gap.objects
+    sides = f"in {first!r}" if first == second else f"between {first!r} and {second!r}"
+    return f"the gap of {round(gap.width, 3):g} m {sides} at {position(gap.position)}"
+
+
+def extent(grid: Grid) -> str:
+    (x, z), width, (nx, nz) = grid._layout
+    return f"spans x = {x:g} to {x + nx * width:g} and z = {z:g} to {z + nz * width:g}"

@@ -1,0 +1,63 @@
+"""Where a grid's cells lie in the world."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scene.errors import SceneError
+from scene.settings import Settings
+from scene.support.arrays import Floats, Ints
+from scene.support.limits import MAX_CELLS
+
+
+class Layout(NamedTuple):
+    """`shape` cells of `width` metres along X and Z, starting at `corner`, the grid's least X and Z."""
+
+    corner: tuple[float, float]
+    width: float
+    shape: tuple[int, int]
+
+    def centers(self, axis: int) -> Floats:
+        """The cell centres along X (0) or Z (1)."""
+        return self.corner[axis] + (np.arange(self.shape[axis]) + 0.5) * self.width
+
+    def to_world(self, spots: Floats | Ints) -> Floats:
+        """Take (..., 2) grid coordinates, in which cell (x, z) is centred on (x, z), to world X and Z."""
+        return self.corner + (spots + 0.5) * self.width
+
+    def to_grid(self, points: Floats) -> Floats:
+        """Take (..., 3) world points to grid coordinates."""
+        return (points[..., ::2] - self.corner) / self.width - 0.5
+
+    def cells_at(self, points: Floats) -> Ints:
+        """The cells that contain (..., 3) world points. A border belongs to the higher cell; nothing is clamped."""
+        flat = points[..., ::2]
+        rounding = 1e-15 * (np.abs(flat) + np.abs(self.corner))  # So that 0.3 is on a border of 0.1 m cells.
+        return np.floor((flat - self.corner + rounding) / self.width).clip(-(2**62), 2**62).astype(np.int64)
+
+
+def layout_of(settings: Settings) -> Layout:
+    """The layout for settings that have a centre and a size."""
+    assert settings.center is not None and settings.size is not None
+    (x, _, z), size, radius = settings.center, settings.size, settings.node_radius
+    # As Mathf.RoundToInt: in float32, and half to even.
+    with np.errstate(all="ignore"):
+        nx, nz = np.rint(np.array(size, np.float32) / (2 * np.float32(radius))).tolist()
+    described = f"a grid of {size[0]:g} x {size[1]:g} m with node_radius {radius:g}"
+    if not min(nx, nz) >= 1:
+        raise SceneError(f"{described} has no cells; make it larger, or node_radius smaller")
+    if not nx * nz <= MAX_CELLS:
+        raise SceneError(
+            f"{described} has {nx:,.0f} x {nz:,.0f} cells, beyond the limit of {MAX_CELLS:,} in all; "
+            f"node_radius = {_radius_that_fits(size):g} would fit"
+        )
+    return Layout((x - size[0] / 2, z - size[1] / 2), 2 * radius, (int(nx), int(nz)))
+
+
+def _radius_that_fits(size: Sequence[float]) -> float:
+    """Rounded up to two digits, with room for the margin of a fitted grid."""
+    radius = 1.002 * max(math.sqrt(size[0] * size[1] / MAX_CELLS), max(size) / MAX_CELLS) / 2
+    digit = 10 ** (math.floor(math.log10(radius)) - 1)
+    return math.ceil(radius / digit) * digit

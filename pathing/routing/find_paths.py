@@ -1,0 +1,172 @@
+"""find_paths: many queries on one grid, on all cores."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathing.grid import Grid
+from pathing.routing.ends import End, many_ends
+from pathing.routing.find_path import Plan, plan_for, route_by
+from pathing.routing.route import Route, Status
+from pathing.search import auto
+from pathing.search.jps.batch import Batch, search_many
+from scene.support.arrays import Floats, Ints, read_only
+from scene.support.frozen import Frozen
+from scene.support.limits import MAX_MAGNITUDE
+from scene.support.threads import in_chunks
+
+# Fewer queries than this would not pay for labelling the regions, which one kernel call for all needs.
+_LEAST_BATCH = 32
+
+
+class Routes(Frozen, Sequence[Route]):
+    """Routes in the order asked for, which also gives their measures as arrays."""
+
+    _routes: list[Route | None]  # None until first asked for, where the batch holds the answer.
+    _grid: Grid
+    _algorithm: str
+    _asked: tuple[Any, ...]
+    _batch: Batch | None
+    _batched: Ints  # The queries that the batch answered, in rising order.
+
+    def __init__(
+        self,
+        routes: list[Route | None],
+        grid: Grid,
+        algorithm: str,
+        asked: tuple[Any, ...],
+        batch: Batch | None,
+        batched: Ints,
+    ) -> None:
+        self._set(_routes=routes, _grid=grid, _algorithm=algorithm, _asked=asked, _batch=batch, _batched=batched)
+
+    @overload
+    def __getitem__(self, which: int) -> Route: ...
+    @overload
+    def __getitem__(self, which: slice) -> list[Route]: ...
+    def __getitem__(self, which: int | slice) -> Route | list[Route]:
+        if isinstance(which, slice):
+            return [self[query] for query in range(len(self))[which]]
+        route = self._routes[which]
+        if route is None:
+            assert self._batch
+            found = self._batch.found(self._rows[which])
+            ends = tuple(found.cells[0].tolist()), tuple(found.cells[-1].tolist())
+            route = Route(Status.found, found, self._grid, ends, self._algorithm, True, self._asked)
+            self._routes[which] = route
+        return route
+
+    def __len__(self) -> int:
+        return len(self._routes)
+
+    def __iter__(self) -> Iterator[Route]:
+        return map(self.__getitem__, range(len(self)))
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        return read_only(np.array([Status.found if route is None else route.status for route in self._routes], str))
+
+    @cached_property
+    def length(self) -> Floats:
+        return self._column("length", self._grid._layout.width)
+
+    @cached_property
+    def cost(self) -> Floats:
+        return self._column("cost", self._grid._layout.width)
+
+    @cached_property
+    def expanded(self) -> Ints:
+        return self._column("expanded", 1)
+
+    @cached_property
+    def _rows(self) -> list[int]:
+        """Each batched query's row in the batch."""
+        return np.searchsorted(self._batched, np.arange(len(self))).tolist()
+
+    def _column(self, name: str, unit: float) -> NDArray[Any]:
+        column = np.array([getattr(route, name, 0) for route in self._routes], type(unit))
+        if self._batch:
+            column[self._batched] = getattr(self._batch, name) * unit
+        return read_only(column)
+
+    def __repr__(self) -> str:
+        return f"<Routes: {np.count_nonzero(self.status == Status.found)} of {len(self)} found>"
+
+
+def find_paths(
+    grid: Grid,
+    starts: Any,
+    goals: Any,
+    *,
+    algorithm: str = "auto",
+    moves: int | None = None,
+    cut_corners: bool | None = None,
+    snap: bool = False,
+    partial: bool = False,
+    heuristic: str | None = None,
+    weight: float | None = None,
+    max_expanded: int | None = None,
+    trace: bool = False,
+) -> Routes:
+    """Return what `find_path` would for each pair of ends, in order.
+
+    `starts` and `goals` are lists of ends, (n, 2) cells or (n, 3) positions. A single end serves every query.
+
+    >>> grid = Grid.from_array([[True, True, False, True]])
+    >>> find_paths(grid, (0, 0), [(0, 1), (0, 3)]).status.tolist()
+    ['found', 'no_route']
+    """
+    plan = plan_for(grid, algorithm, moves, cut_corners, heuristic, weight, max_expanded, trace)
+    starts, goals = _paired(starts, goals)
+    batch, batched = _search_in_one_call(plan, grid, starts, goals)
+    routes: list[Route | None] = [None] * len(starts)
+    rest = np.delete(np.arange(len(starts)), batched).tolist()
+
+    def answer(chunk: slice) -> None:
+        for query in rest[chunk]:
+            routes[query] = route_by(plan, grid, starts[query], goals[query], snap, partial)
+
+    in_chunks(answer, len(rest))
+    return Routes(routes, grid, plan.algorithm.name, (*plan.asked, snap, partial), batch, batched)
+
+
+def _search_in_one_call(plan: Plan, grid: Grid, starts: Any, goals: Any) -> tuple[Batch | None, Ints]:
+    """Answer the queries that `find_path` would hand straight to jump point search. Returns which those were."""
+    graph, name = plan.graph, plan.algorithm.name
+    by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, plan.options))
+    if not (by_jumps and plan.skips_hopeless and len(starts) >= _LEAST_BATCH):
+        return None, np.empty(0, np.int64)
+    sources, targets = _indices(grid, starts), _indices(grid, goals)
+    region = graph.regions[sources]
+    fit = (sources >= 0) & (targets >= 0) & (region >= 0) & (region == graph.regions[targets])
+    if name == "auto" and not graph.prepared:
+        fit &= ~auto.are_near(graph, sources, targets)
+    return search_many(graph, sources[fit], targets[fit]), np.flatnonzero(fit)
+
+
+def _indices(grid: Grid, ends: Any) -> Ints:
+    """Each end as an index into the graph; -1 where it is outside, or needs reading on its own."""
+    try:
+        rows = np.asarray(ends)
+    except ValueError:  # Ends of several kinds.
+        rows = np.empty(0)
+    if rows.shape[1:] == (3,) and rows.dtype.kind in "fiu" and (np.abs(rows) <= MAX_MAGNITUDE).all():
+        rows = grid._layout.cells_at(rows.astype(np.float64))
+    if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
+        return np.full(len(ends), -1)
+    x, z = rows.astype(np.int64).T
+    return np.where((x >= 0) & (x < grid.shape[0]) & (z >= 0) & (z < grid.shape[1]), x * grid.shape[1] + z, -1)
+
+
+def _paired(starts: Any, goals: Any) -> tuple[Sequence[End], Sequence[End]]:
+    many_starts, many_goals = many_ends(starts), many_ends(goals)
+    if many_starts is None:
+        many_starts = [starts] * (1 if many_goals is None else len(many_goals))
+    if many_goals is None:
+        many_goals = [goals] * len(many_starts)
+    if len(many_starts) != len(many_goals):
+        raise ValueError(f"there are {len(many_starts)} starts but {len(many_goals)} goals")
+    return many_starts, many_goals

@@ -1,0 +1,124 @@
+"""From a scene to a grid: the first scan, and rescans after edits."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pathing.cells.layout import Layout, layout_of
+from pathing.grid import Cells, Grid
+from pathing.scan.diagnosis import diagnose
+from pathing.scan.fitting import fitted
+from pathing.scan.floor import follow_floor
+from pathing.scan.patch import Patch, Window
+from pathing.scan.rules import Rules
+from pathing.scan.stages import influence, scan_cells
+from scene import Scene
+from scene.errors import emit, located
+from scene.settings import Settings
+from scene.support.values import folded
+
+# With more changed objects than this, one scan of everything is quicker than one for each.
+_MOST_WINDOWS = 32
+
+
+def build_grid(level: Scene, **settings: Any) -> Grid:
+    """Scan a scene: a cell is blocked when the sphere at its centre overlaps an object on an unwalkable layer.
+
+    Keywords override the scene's `[grid]` keys. Whatever makes the result suspect is in `Grid.warnings`.
+
+    >>> from pathing import Scene, SceneObject
+    >>> level = Scene([SceneObject("Crate", layer="UnWalk", shape="box")])
+    >>> build_grid(level, size=[3, 3]).walkable.tolist()  # Touching counts.
+    [[True, False, True], [False, False, False], [True, False, True]]
+    """
+    _check_scene(level)
+    level = level._settled_by([key for key, value in settings.items() if value is not None])
+    with located(level._source), located("[grid]"):
+        resolved = fitted(level, level._settings_with(settings) if settings else level.settings)
+        layout = layout_of(resolved)
+    notes = level._warnings_for(resolved)
+    cells, resolved = _scan_all(level, resolved, layout)
+    grid = Grid._of(cells, resolved, level, notes + diagnose(level, resolved, cells))
+    emit(note for note in grid.warnings if note not in notes or note not in level.warnings)
+    return grid
+
+
+def rescan(grid: Grid, level: Scene) -> Grid:
+    """Return the grid for an edited scene, equal to a full scan with `grid.settings`.
+
+    Only the cells that the edit can reach are tested, unless the grid follows a floor, which any edit can reshape.
+
+    >>> from pathing import Scene, SceneObject
+    >>> level = Scene([SceneObject("Crate", layer="UnWalk", shape="box", scale=0.5)])
+    >>> grid = build_grid(level, size=[3, 1])
+    >>> rescan(grid, level.update("Crate", position=[1, 0, 0])).walkable.tolist()
+    [[True], [True], [False]]
+    """
+    _check_scene(level)
+    settings, layout = grid.settings, grid._layout
+    rules = Rules.of(settings)
+    windows = None if grid.scene is None else _changed_windows(grid.scene, level, rules, layout)
+    if windows is None or (windows and settings.floor is not None):
+        cells, settings = _scan_all(level, settings, layout)
+    elif windows:
+        cells = Cells(*(array if array is None else array.copy() for array in grid._cells))  # type: ignore[arg-type]
+        for window in windows:
+            _scan_into(cells, level, rules, layout, window)
+    else:
+        cells = grid._cells
+    edited = Grid._of(cells, settings, level, level._warnings_for(settings) + diagnose(level, settings, cells))
+    if windows == [] and not any(graph.prepared for key, graph in list(grid._caches.items()) if key[0] == "graph"):
+        edited._set(_caches=grid._caches)  # The same cells, so the same search tables.
+    return edited
+
+
+def _check_scene(level: object) -> None:
+    if not isinstance(level, Scene):
+        raise TypeError(f"a Scene is needed, not a {type(level).__name__}; see load_scene")
+
+
+def _scan_all(level: Scene, settings: Settings, layout: Layout) -> tuple[Cells, Settings]:
+    patch, footing = Patch(level._index, layout), None
+    if settings.floor is not None:
+        settings, footing = follow_floor(level, settings, patch)
+    return scan_cells(patch, Rules.of(settings), footing), settings
+
+
+def _changed_windows(old: Scene, new: Scene, rules: Rules, layout: Layout) -> list[Window] | None:
+    """Round each collider that came or went, the cells whose result may differ. None when there are too many."""
+    layers = set(map(folded, rules.layers))
+    changed = [solid for solid in old._index.difference(new._index) if solid.layer in layers]
+    if len(changed) > _MOST_WINDOWS:
+        return None
+    reach = rules.radius + influence(rules, layout.width) * layout.width
+    windows = []
+    for solid in changed:
+        spans = []
+        for axis, (corner, count) in enumerate(zip(layout.corner, layout.shape, strict=True)):
+            low, high = solid.bounds[2 * axis] - reach - corner, solid.bounds[3 + 2 * axis] + reach - corner
+            spans.append(slice(max(math.floor(low / layout.width), 0), min(math.ceil(high / layout.width), count)))
+        if all(span.start < span.stop for span in spans):
+            windows.append((spans[0], spans[1]))
+    return _joined(windows)
+
+
+def _joined(windows: list[Window]) -> list[Window]:
+    """One window round them all if that adds few cells, as when an object is dragged."""
+    if len(windows) < 2:
+        return windows
+    x, z = (slice(min(w[axis].start for w in windows), max(w[axis].stop for w in windows)) for axis in (0, 1))
+    area = [(wx.stop - wx.start) * (wz.stop - wz.start) for wx, wz in [(x, z), *windows]]
+    return [(x, z)] if area[0] < sum(area[1:]) + 10_000 else windows
+
+
+def _scan_into(cells: Cells, level: Scene, rules: Rules, layout: Layout, window: Window) -> None:
+    """Scan a window with a margin, as its cells depend on their neighbours, and keep only the window."""
+    margin = influence(rules, layout.width)
+    x, z = (slice(max(span.start - margin, 0), span.stop + margin) for span in window)
+    inner = tuple(
+        slice(own.start - wide.start, own.stop - wide.start) for own, wide in zip(window, (x, z), strict=True)
+    )
+    for whole, part in zip(cells, scan_cells(Patch(level._index, layout, (x, z)), rules), strict=True):
+        if whole is not None:
+            whole[window] = np.asarray(part)[inner]

@@ -1,0 +1,59 @@
+"""A heuristic that knows about walls.
+
+Goldberg and Harrelson 2005, "Computing the Shortest Path: A* Search Meets Graph Theory": if every cell knows its true
+distance to a landmark, then no route between two cells is shorter than the difference of their distances.
+
+Distances are kept modulo 2³². The difference, read as a signed number, is then a distance round a circle: never more
+than the true one, still consistent, and exact in half the memory.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathing.cells.steps import DX, DZ
+from pathing.search.best_first import Scratch, explore
+from pathing.search.graph import Graph
+from scene.support.arrays import Ints
+from scene.support.kernels import kernel, signed
+from scene.support.threads import on_all_cores
+
+COUNT = 8
+Landmarks = NDArray[np.int32]  # (cells, COUNT)
+NO_LANDMARKS = np.empty((0, COUNT), np.int32)
+
+
+def build_landmarks(graph: Graph) -> Landmarks:
+    """Put landmarks round the edge of a uniform graph's largest region, and flood from each on all cores."""
+    stride = 1 + 2 * (len(graph.steps) // 40_000)  # A sample of the cells is enough to choose from.
+    sample = graph.regions[::stride]
+    if sample.max() < 0:
+        return NO_LANDMARKS
+    cells = stride * np.flatnonzero(sample == np.bincount(sample[sample >= 0]).argmax())
+    spots = np.column_stack(np.divmod(cells, graph.depth))
+    low, high = spots.min(axis=0), spots.max(axis=0)
+    rim = low + (high - low) * (1 + np.column_stack([DX, DZ])) / 2  # The corners, and the middle of each side.
+    table = np.zeros((len(graph.steps), COUNT), np.int32)
+    scratch = Scratch()  # Its own, as a flood touches every page and the threads' would keep them.
+
+    def fill(column: int) -> None:
+        landmark = cells[np.square(spots - rim[column]).sum(axis=1).argmin()]
+        explored = explore(graph, np.array([landmark]), scratch=scratch)
+        _store(explored.marks, explored.stamp, table, column)
+
+    on_all_cores(fill, range(COUNT))
+    return table
+
+
+@kernel
+def _store(marks: Ints, stamp: int, table: Landmarks, column: int) -> None:
+    for cell in range(len(table)):
+        if marks[2 * cell + 1] >= stamp:
+            table[cell, column] = marks[2 * cell]
+
+
+@kernel(inner=True)
+def lower_bound(table: Landmarks, cell: int, goal: int) -> int:
+    bound = 0
+    for column in range(COUNT):
+        bound = max(bound, abs(signed(np.int32(table[np.uint64(cell), column] - table[np.uint64(goal), column]))))
+    return bound

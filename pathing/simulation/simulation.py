@@ -1,0 +1,269 @@
+"""A scene through time: patrols move, the grid follows, and agents walk to their targets."""
+
+import math
+
+import numpy as np
+
+from pathing.grid import Grid
+from pathing.routing.approach import route_beside
+from pathing.routing.ends import Cell, inside, position_named
+from pathing.routing.find_path import find_path
+from pathing.routing.route import Route
+from pathing.scan.build import build_grid, rescan
+from pathing.simulation.patrols import patrols_of, posed
+from pathing.simulation.places import footing, way_out
+from pathing.simulation.walker import Walker
+from scene import Scene, SceneError
+from scene.errors import emit
+from scene.sections import Agent
+from scene.support import values
+from scene.support.arrays import Floats
+from scene.support.values import Vector, folded
+
+TICKS_A_SECOND = 20
+# A target that has moved is worth a new route once it has gone this share of the way that is left.
+_DRIFT = 0.1
+
+
+class Simulation:
+    """Unity's `Update` loop for a scene's agents and patrols. With no agents, the player is the only one.
+
+    Agents re-plan when their route is cut, wait while there is none, and never walk into a blocked cell.
+    The world moves 20 times a second whatever `dt` is, so a run depends on nothing but the scene.
+    Pass a Grid in place of the scene to use its settings. `moves` is 8, or 4 for straight steps only.
+
+    >>> level = Scene(agents=[{"name": "Guard", "position": [0.5, 0, 0.5], "target": [6.5, 0, 0.5], "speed": 2}])
+    >>> simulation = Simulation(level)
+    >>> simulation.step(1.5)
+    >>> simulation.positions.tolist(), simulation.states
+    ([[3.5, 0.0, 0.5]], ('walking',))
+    >>> simulation.run().arrivals.tolist()
+    [3.0]
+    """
+
+    def __init__(self, level: Scene | Grid, *, moves: int | None = None) -> None:
+        grid = level if isinstance(level, Grid) else build_grid(level)
+        if grid.scene is None:
+            raise ValueError("this grid has no scene, so it has no agents; make it with build_grid")
+        if moves not in (None, 4, 8):
+            raise ValueError(f"moves must be 4 or 8, not {moves!r}")
+        self._time, self._ticks, self._moves = 0.0, 0, moves or 8
+        self._patrols = patrols_of(grid.scene)
+        # Searches use `_map`, which is `_grid` as it was when its cells last changed, and so keeps its tables.
+        self._grid = self._map = rescan(grid, posed(grid.scene, self._patrols, 0.0))
+        self._walkers, self._warnings = _placed(self._grid, self._moves)
+        self._named = {folded(walker.agent.name): walker for walker in reversed(self._walkers)}
+        self._tried: list[Cell | None] = [None] * len(self._walkers)
+        self._pairs: list[tuple[Cell, Cell]] = []  # Each agent's cell and its target's, when last steered.
+        self._steer(0.0)
+        self._samples = [self.positions]
+        emit(self._warnings)
+
+    def step(self, dt: float) -> None:
+        """Advance by `dt` seconds. One long step gives the same as many short ones."""
+        end = self._time + values.not_negative("dt", dt)
+        while (tick := (self._ticks + 1) / TICKS_A_SECOND) <= end + 1e-9:
+            self._note_arrivals(tick)
+            self._time, self._ticks = tick, self._ticks + 1
+            self._enter(self._rescanned(posed(self.level, self._patrols, tick)))
+            self._samples.append(self.positions)
+        if end > self._time + 1e-9:  # Nearer than that, rounding in a sum of steps is dropped.
+            self._time = end
+        self._note_arrivals(self._time)
+
+    def run(self, seconds: float = 120.0) -> "Simulation":
+        """Step until `done`, for `seconds` at most, and return the simulation."""
+        end = self._time + values.not_negative("seconds", seconds)
+        while not self.done and self._time < end - 1e-9:
+            self.step(min((self._ticks + 1) / TICKS_A_SECOND, end) - self._time)
+        return self
+
+    @property
+    def time(self) -> float:
+        """Seconds since the start."""
+        return self._time
+
+    @property
+    def level(self) -> Scene:
+        """The scene as it is now. Assign an edited one to change the world round the same agents."""
+        assert self._grid.scene is not None
+        return self._grid.scene
+
+    @level.setter
+    def level(self, level: Scene) -> None:
+        if not isinstance(level, Scene):
+            raise values.wrong("level", "a Scene", level)
+        patrols = patrols_of(level)
+        grid = self._rescanned(posed(level, patrols, self._ticks / TICKS_A_SECOND))
+        self._targets_in(grid)  # A target that is gone is refused before anything changes.
+        self._patrols = patrols
+        self._enter(grid)
+
+    @property
+    def grid(self) -> Grid:
+        """The grid as it is now."""
+        return self._grid
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Which agents could not start where they were placed."""
+        return self._warnings
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The agents, in the order that every other attribute has them."""
+        return tuple(walker.agent.name for walker in self._walkers)
+
+    @property
+    def positions(self) -> Floats:
+        """(agents, 3): where each is now."""
+        return np.array([walker.position(self._time) for walker in self._walkers])
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        """For each agent "walking", "waiting" or "arrived"."""
+        return tuple(
+            "arrived" if w.arrival < math.inf else "walking" if w.walking else "waiting" for w in self._walkers
+        )
+
+    @property
+    def routes(self) -> tuple[Route, ...]:
+        """Each agent's latest route. For one that waits, its status says why."""
+        return tuple(walker.route for walker in self._walkers if walker.route is not None)
+
+    @property
+    def arrivals(self) -> Floats:
+        """(agents,): when each reached its target, in seconds; infinite until it does."""
+        return np.array([walker.arrival for walker in self._walkers])
+
+    @property
+    def done(self) -> bool:
+        """Whether every agent has arrived, or waits in a world where nothing moves."""
+        states = set(self.states)
+        return states == {"arrived"} or not ("walking" in states or self._patrols or self.level.target_patrol)
+
+    @property
+    def times(self) -> Floats:
+        """(samples,): every twentieth of a second so far, and now."""
+        ticks = np.arange(self._ticks + 1) / TICKS_A_SECOND
+        return np.append(ticks, self._time) if self._time > ticks[-1] else ticks
+
+    @property
+    def trajectories(self) -> Floats:
+        """(agents, samples, 3): where each agent was at each of `times`."""
+        return np.stack([*self._samples, self.positions][: len(self.times)], axis=1)
+
+    def _lines_ahead(self) -> list[Floats]:
+        """For each agent, the (n, 3) line that it has still to walk."""
+        return [walker.line_ahead(self._time) for walker in self._walkers]
+
+    def _rescanned(self, level: Scene) -> Grid:
+        return self._grid if level is self.level else rescan(self._grid, level)
+
+    def _targets_in(self, grid: Grid) -> Floats:
+        """(agents, 3): where each agent's target is."""
+        targets = []
+        for walker in self._walkers:
+            try:
+                targets.append(self._target_of(walker, grid))
+            except SceneError as error:
+                raise SceneError(f"agent {walker.agent.name!r}: {error}") from None
+        return np.array(targets)
+
+    def _target_of(self, walker: Walker, grid: Grid) -> Vector:
+        level, target = grid.scene, walker.agent.target
+        assert level is not None
+        if not isinstance(target, str):
+            if position := target or level.target:
+                return position
+            raise SceneError("it has no target, and nor has the scene")
+        if target not in level and (other := self._named.get(folded(target), walker)) is not walker:
+            return other.position(self._time)
+        return position_named(grid, target, "target")
+
+    def _enter(self, grid: Grid) -> None:
+        """Move on to the next state of the world."""
+        before, self._grid = self._map, grid
+        pairs = zip(before._cells, grid._cells, strict=True)
+        if not all(old is new or np.array_equal(old, new) for old, new in pairs):  # type: ignore[arg-type]
+            self._map = grid
+            self._tried = [None] * len(self._walkers)
+            self._give_way(before)
+        self._steer(self._time)
+
+    def _give_way(self, before: Grid) -> None:
+        """Stop those whose route is cut, and push aside those on whom something has closed."""
+        grid, time = self._map, self._time
+        for walker, cell in zip(self._walkers, self._cells_of(self.positions), strict=True):
+            here = walker.position(time)
+            if not inside(grid, cell):
+                continue
+            if not grid.walkable[cell]:
+                walker.stand(way_out(before, grid, here) or here, time)
+            elif walker.is_cut(grid, time) if walker.walking else before.height[cell] != grid.height[cell]:
+                rise = float(grid.height[cell] - before.height[cell])
+                walker.stand((here[0], here[1] + rise, here[2]), time)
+
+    def _steer(self, time: float) -> None:
+        """Give a new route to each agent that needs one and may get one."""
+        self._goals = self._cells_of(self._targets_in(self._grid))
+        before, self._pairs = self._pairs, list(zip(self._cells_of(self.positions), self._goals, strict=True))
+        for number, (walker, (cell, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
+            if walker.arrival < math.inf:
+                continue
+            if walker.walking and goal != walker.goal and (cell == goal or before[number] == (goal, cell)):
+                walker.stand(walker.position(time), time)  # They have run into each other, or swapped cells.
+                walker.arrival = time
+            elif goal != self._tried[number] and self._wants_route(walker, goal, time):
+                self._tried[number] = goal
+                self._plan(walker, cell, goal, time)
+        self._note_arrivals(time)
+
+    def _wants_route(self, walker: Walker, goal: Cell, time: float) -> bool:
+        if not walker.walking or walker.goal is None:
+            return True
+        cells_left = (walker.end_time - time) * walker.agent.speed / self._map._layout.width
+        return goal != walker.goal and math.dist(goal, walker.goal) > _DRIFT * cells_left
+
+    def _plan(self, walker: Walker, cell: Cell, goal: Cell, time: float) -> None:
+        route, target = find_path(self._map, cell, goal, moves=self._moves), walker.agent.target
+        if not route and isinstance(target, str) and target in self.level:
+            route = route_beside(self._grid, cell, target, moves=self._moves) or route
+        if route:
+            walker.follow(route, time)
+            walker.goal = goal
+        elif not walker.walking:  # Otherwise it goes on to where the target could last be reached.
+            walker.route = route
+
+    def _note_arrivals(self, time: float) -> None:
+        for number, (walker, goal) in enumerate(zip(self._walkers, self._goals, strict=True)):
+            if walker.walking and walker.end_time <= time + 1e-9:
+                if walker.goal == goal:
+                    walker.arrival = walker.end_time
+                else:
+                    self._tried[number] = None
+                walker.stand(walker.position(math.inf), time)
+
+    def _cells_of(self, points: Floats) -> list[Cell]:
+        return [(x, z) for x, z in self._map._layout.cells_at(points).tolist()]
+
+    def __repr__(self) -> str:
+        states = self.states
+        return f"<Simulation at {self._time:.2f} s: {states.count('arrived')} of {len(states)} arrived>"
+
+
+def _placed(grid: Grid, moves: int) -> tuple[list[Walker], tuple[str, ...]]:
+    """The scene's agents, each on a free cell, and a warning for each that had to be moved to one."""
+    level = grid.scene
+    assert level is not None
+    if not level.agents and level.player is None:
+        raise SceneError("nobody walks in this scene: give it a [player] or [[agents]]")
+    walkers, warnings = [], []
+    for agent in level.agents or [Agent("Player", level.player)]:  # type: ignore[arg-type]
+        position, fault = footing(grid, agent.position)
+        walkers.append(Walker(agent, position, moves))
+        if fault:
+            x, y, z = position
+            outcome = f"it starts on the nearest free cell, at ({x:g}, {y:g}, {z:g})"
+            warnings.append(f"agent {agent.name!r} is {fault}; {outcome if grid.walkable.any() else 'no cell is free'}")
+    return walkers, tuple(warnings)

@@ -1,0 +1,68 @@
+"""Where to look from, in the scene's own coordinates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from scene.support.arrays import Floats
+
+VIEW_ANGLE = 30.0  # Degrees from the bottom of the picture to its top.
+# Degrees round from -Z towards +X, and degrees above the horizon. Straight down would leave "up" undefined.
+ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
+SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
+_OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])
+
+
+class Camera(NamedTuple):
+    focus: Floats
+    azimuth: float
+    elevation: float
+    distance: float
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: to the right of the picture, up it, and back towards the eye."""
+        turn, tilt = math.radians(self.azimuth), math.radians(self.elevation)
+        level, up = np.array([math.sin(turn), 0, -math.cos(turn)]), np.array([0, 1, 0])
+        right = np.array([math.cos(turn), 0, math.sin(turn)])
+        return np.array(
+            [right, up * math.cos(tilt) - level * math.sin(tilt), level * math.cos(tilt) + up * math.sin(tilt)]
+        )
+
+    @property
+    def eye(self) -> Floats:
+        return self.focus + self.distance * self.axes[2]
+
+
+def framing(points: Floats, angles: tuple[float, float], aspect: float, fill: tuple[float, float]) -> Camera:
+    """The camera that centres (n, 3) points and has them fill these shares of the picture's width and height."""
+    camera = Camera((points.min(axis=0) + points.max(axis=0)) / 2, *angles, 0.0)
+    slopes = math.tan(math.radians(VIEW_ANGLE / 2)) * np.array([aspect * fill[0], fill[1]])
+    for _ in range(4):  # Perspective makes the near side larger, so the middle is found by closing in on it.
+        seen = (points - camera.focus) @ camera.axes.T
+        distance = max((np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max(), 1e-3)
+        flat = seen[:, :2] * distance / np.maximum(distance - seen[:, 2:], 1e-9)
+        right, up = (flat.min(axis=0) + flat.max(axis=0)) / 2
+        # Along the ground, so that the camera orbits a point of the level.
+        ahead = camera.axes[1] * (1, 0, 1) / math.sin(math.radians(angles[1])) ** 2
+        camera = Camera(camera.focus + right * camera.axes[0] + up * ahead, *angles, distance)
+    seen = (points - camera.focus) @ camera.axes.T
+    return camera._replace(distance=max((np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max(), 1e-3))
+
+
+def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill: float) -> Camera:
+    """Slide framed points to the left, drawing back to keep them in view, until none lies above and right of `corner`.
+
+    The picture runs from -1 to 1 both ways, and `fill` is the share of its width that the points may take.
+    """
+    seen = (points - camera.focus) @ camera.axes.T
+    slopes = math.tan(math.radians(VIEW_ANGLE / 2)) * np.array([aspect, 1])
+    flat, depth = seen[:, :2] / slopes, seen[:, 2]
+    for slide in np.arange(round(MOST_SLIDE / SLIDE_STEP) + 1) * SLIDE_STEP:
+        distance = max(camera.distance, ((fill * depth - flat[:, 0]) / (fill - slide)).max())
+        offsets = (flat - (slide * distance, 0)) / np.maximum(distance - depth, 1e-9)[:, None] - corner
+        # What lies between the points is clear too when some line through the corner has them all on its near side.
+        if (offsets @ _OUTWARDS).max(axis=0).min() <= 0:
+            break
+    return camera._replace(focus=camera.focus + slide * distance * slopes[0] * camera.axes[0], distance=distance)

@@ -1,0 +1,103 @@
+"""Colliders merged into a few parts, so that thousands of them cost a handful of actors."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
+
+from pathing.grid import Grid
+from pathing.view.drawing import palette
+from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.parts import Indices, Part, shaded
+from pathing.view.drawing.roles import Casting, overhead
+from pathing.view.drawing.shading import creases, lit, normals_of
+from scene import SceneObject
+from scene.support.arrays import Bytes, Floats
+
+# Each kind of part: whether it is of edges, whether it is seen through, and its opacity.
+_KINDS = {
+    "solid": (False, False, 1.0),
+    "edges": (True, False, 1.0),
+    "see-through": (False, True, 0.16),
+    "see-through edges": (True, True, 0.45),
+}
+_MOST_OUTLINED = 100_000  # Triangles in a collider.
+
+
+class Batch:
+    """Some objects as one part of each kind, remembering whose each triangle and edge is."""
+
+    def __init__(self, items: Iterable[SceneObject], casting: Casting, grid: Grid | None) -> None:
+        self.slots = {item: slot for slot, item in enumerate(items)}
+        self._count = len(self.slots)
+        self.parts: dict[str, Part] = {}
+        self.entries: dict[Entry, None] = {}
+        self._owners: dict[str, Indices] = {}
+        self._lighting: tuple[Indices, Floats]  # For each point of the surfaces, its owner and its brightness.
+        self._tints: dict[SceneObject, str] = {}
+        self._colors: Bytes  # Those points' colours without the tints.
+        if self.slots:
+            self._build(casting, grid)
+
+    def drop(self, items: Collection[SceneObject]) -> None:
+        gone = np.zeros(self._count, bool)
+        gone[[self.slots.pop(item) for item in items]] = True
+        for kind, part in self.parts.items():
+            kept = ~gone[self._owners[kind]]
+            if not kept.all():
+                self.parts[kind] = part._replace(cells=part.cells.compress(kept, axis=0))
+                self._owners[kind] = self._owners[kind][kept]
+
+    def tint(self, tints: Mapping[SceneObject, str]) -> None:
+        """Give some objects other colours, and the rest their own again."""
+        own = {item: color for item, color in tints.items() if item in self.slots}
+        if own == self._tints:
+            return
+        self._tints, (owners, brightness) = own, self._lighting
+        colors = self._colors.copy()
+        for color in set(own.values()):
+            chosen = np.isin(owners, [self.slots[item] for item in own if own[item] == color])
+            colors[chosen] = shaded(palette.rgb(color), brightness[chosen])
+        for kind, part in self.parts.items():
+            self.parts[kind] = part if _KINDS[kind][0] else part._replace(colors=colors)
+
+    def edges_of(self, items: Iterable[SceneObject]) -> Floats:
+        """The (n, 2, 3) ends of the edges of those objects that are here."""
+        slots, ends = [self.slots[item] for item in items if item in self.slots], [np.empty((0, 2, 3))]
+        for kind, part in self.parts.items():
+            if slots and _KINDS[kind][0]:
+                ends.append(part.points[part.cells[np.isin(self._owners[kind], slots)]])
+        return np.concatenate(ends)
+
+    def _build(self, casting: Casting, grid: Grid | None) -> None:
+        roles = [casting.role(item) for item in self.slots]
+        meshes = [item._solid.triangles() for item in self.slots if item._solid]
+        point_counts, face_counts = np.array([(len(points), len(faces)) for points, faces in meshes]).T
+        point_owners, owners = (np.arange(len(meshes)).repeat(counts) for counts in (point_counts, face_counts))
+        points = np.concatenate([points for points, _ in meshes])
+        faces = np.concatenate([faces for _, faces in meshes]) + (np.cumsum(point_counts) - point_counts)[owners, None]
+        points[:, 1] -= np.array([role.sink for role in roles])[point_owners]
+        corners = points[faces]
+        normals = normals_of(corners)
+        faint = np.array([role.see_through for role in roles])[owners]
+        if grid is not None:
+            faint |= overhead(grid, corners, owners, np.array([item.shape == "mesh" for item in self.slots]))
+
+        colors = np.array([palette.rgb(role.color) for role in roles])[point_owners]
+        sources, split, brightness = lit(len(points), faces, normals)
+        surface = Part(points[sources], split, shaded(colors[sources], brightness))
+        outlined = np.flatnonzero((face_counts <= _MOST_OUTLINED)[owners])
+        edges, beside = (
+            creases(points, point_owners, faces[outlined], normals[outlined])
+            if len(outlined)
+            else (np.empty((0, 2), np.int64), outlined)
+        )
+        outline, beside = Part(points, edges, colors // 2), outlined[beside]
+        self._lighting, self._colors = (point_owners[sources], brightness), surface.colors
+        for kind, (of_edges, see_through, opacity) in _KINDS.items():
+            part, faces_beside = (outline, beside) if of_edges else (surface, slice(None))
+            kept, whose = faint[faces_beside] == see_through, owners[faces_beside]
+            if kept.any():
+                self.parts[kind] = part._replace(cells=part.cells[kept], opacity=opacity)
+                self._owners[kind] = whose[kept]
+        for item, role in zip(self.slots, roles, strict=True):
+            self.entries[Entry(role.color, item.layer if item.color else role.label)] = None

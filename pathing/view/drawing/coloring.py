@@ -1,0 +1,96 @@
+"""Colours for a grid's cells, with the legend that explains them."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pathing.grid import Grid
+from pathing.view.drawing import palette
+from pathing.view.drawing.parts import Texels
+from scene.support.arrays import Floats
+from scene.support.words import counted, listing
+
+COLORINGS = ("cost", "height", "clearance", "region")
+
+
+class Entry(NamedTuple):
+    """A line of the legend."""
+
+    color: str
+    text: str
+
+
+class Scale(NamedTuple):
+    """What the two ends of `palette.RAMP` stand for."""
+
+    title: str
+    low: str
+    high: str
+
+
+class Coloring(NamedTuple):
+    texels: Texels  # Indexed [x, z], with holes for the blocked cells.
+    entries: tuple[Entry, ...] = ()
+    scale: Scale | None = None
+
+
+def checked_coloring(color_by: str | None) -> str | None:
+    if color_by is not None and str(color_by).lower() not in COLORINGS:
+        raise ValueError(f"color_by must be one of {listing(COLORINGS)}, not {color_by!r}")
+    return color_by and color_by.lower()
+
+
+def colored(grid: Grid, color_by: str | None) -> Coloring:
+    if color_by == "region":
+        return _by_region(grid)
+    if color_by is not None:
+        return heat(grid, getattr(grid, color_by), color_by, "" if color_by == "cost" else " m")
+    texels, entries = _grey(grid), [Entry(palette.WALKABLE, "walkable")]
+    if grid._cost is not None:  # Or a route that goes round a marsh would look like a mistake.
+        for compare, color, words in ((np.less, palette.CHEAP, "less"), (np.greater, palette.DEAR, "more")):
+            which = grid.walkable & compare(grid._cost, 1)
+            if which.any():
+                doublings = np.abs(np.log2(grid._cost[which]))
+                texels[which] = _blend(palette.WALKABLE, color)[(255 * doublings / doublings.max()).astype(np.uint8)]
+                entries.append(Entry(color, f"costs {words}"))
+    return Coloring(texels, tuple(entries))
+
+
+def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = "") -> Coloring:
+    """Colour the walkable cells by a value each. `endless` says what an infinite one means."""
+    texels, finite = _grey(grid), grid.walkable & np.isfinite(values)
+    known = values[finite]
+    entries = (Entry(palette.WALKABLE, endless or f"{title}: unlimited"),) if len(known) < grid.walkable.sum() else ()
+    if not len(known):
+        return Coloring(texels, entries)
+    low, high = known.min(), known.max()
+    spread = high - low if high - low > 1e-6 else np.inf
+    texels[finite] = _blend(*palette.RAMP)[((known - low) * (255 / spread)).astype(np.uint8)]
+    ends = [f"{round(end, 2) + 0.0:,.10g}{unit}" for end in (low, high)]
+    if ends[0] == ends[1] and spread == np.inf:
+        return Coloring(texels, (Entry(palette.RAMP[0], f"{title}: {ends[0]} everywhere"), *entries))
+    return Coloring(texels, entries, Scale(title, *ends))
+
+
+def _by_region(grid: Grid) -> Coloring:
+    """The largest region keeps the usual grey, and colours repeat among the smallest."""
+    sizes = np.bincount(grid.regions[grid.walkable])
+    order, colors = np.argsort(-sizes, kind="stable"), palette.REGIONS
+    ranks = np.argsort(order)
+    slots = np.where(ranks == 0, 0, 1 + (ranks - 1) % (len(colors) - 1))
+    texels = np.array([*map(palette.texel, colors), 0], np.uint32)[np.append(slots, -1)][grid.regions]
+    entries = [Entry(colors[rank], f"region {at}: {counted(sizes[at], 'cell')}") for rank, at in enumerate(order[:5])]
+    if len(sizes) > len(entries):
+        entries.append(Entry(colors[len(entries)], f"and {len(sizes) - len(entries):,} more"))
+    return Coloring(texels, tuple(entries))
+
+
+def _grey(grid: Grid) -> Texels:
+    return grid.walkable * palette.texel(palette.WALKABLE)
+
+
+@cache
+def _blend(*colors: str) -> Texels:
+    """256 texels that run through some colours."""
+    return np.insert(palette.ramp(np.linspace(0, 1, 256), colors), 3, 255, axis=1).view(np.uint32).ravel()

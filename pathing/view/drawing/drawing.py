@@ -1,0 +1,259 @@
+"""Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pathing.grid import Grid
+from pathing.routing.route import Route
+from pathing.scan.fitting import fitted
+from pathing.view.drawing import camera, cells, framing, palette, replay
+from pathing.view.drawing.coloring import Coloring, Entry, Scale, checked_coloring, colored
+from pathing.view.drawing.parts import Indices, Part, blocks, dots, rim
+from pathing.view.drawing.replay import Replay
+from pathing.view.drawing.roles import Casting
+from pathing.view.drawing.routes import measure, route_entries, route_parts
+from pathing.view.drawing.scenery import Scenery
+from pathing.wording import blocked_count
+from scene import Scene, SceneObject
+from scene.support.arrays import Bools, Floats
+from scene.support.words import counted
+
+_FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
+_LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery")
+
+
+class Drawing:
+    """One panel of a picture. Each `set_` method replaces one aspect of it, and redoes only what differs.
+
+    Every position is in the scene's own coordinates. Set the grid before whatever stands on it.
+    """
+
+    def __init__(self) -> None:
+        self.parts: dict[str, Part] = {}
+        self.scene: Scene | None = None
+        self.grid: Grid | None = None
+        self.routes: tuple[Route, ...] = ()
+        self.color_by: str | None = None
+        self.replay: Replay | None = None
+        self.step = 0
+        self.title = self.footnote = ""
+        self.scale: Scale | None = None
+        self.is_compact = False  # For a small panel: only marked cells are in the legend, and routes are bands.
+        self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
+        self.also_framed: list[Floats] = []  # Points that other panels need in view.
+        self._status: str | None = None
+        self._entries: dict[str, Sequence[Entry]] = {}
+        self._coloring: Coloring | None = None
+        self._marks: dict[str, tuple[Bools | Indices, Entry]] = {}
+        self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
+        self._end_states: dict[str, object] = {}
+        self._tints: dict[str, dict[SceneObject, str]] = {}
+        self._surface: Part | None = None
+        self._scenery: Scenery | None = None
+
+    def put(self, name: str, part: Part | None, *entries: Entry) -> None:
+        """Show a part and its lines of the legend in place of the last of that name. None takes it away."""
+        if part is None or not len(part.cells):
+            self.parts.pop(name, None)
+            self._entries.pop(f"part {name}", None)
+        else:
+            self.parts[name], self._entries[f"part {name}"] = part, entries
+
+    def set_grid(self, grid: Grid) -> None:
+        """Draw a grid's cells, and the scene that it was scanned from."""
+        old, self.grid = self.grid, grid
+        moved = old is None or old._layout != grid._layout or old.settings.center != grid.settings.center
+        if moved or old is None or not _same_relief(old, grid):
+            self._surface = cells.surface(grid)
+            self.put("slab", cells.slab(grid.settings) if grid._height is None else None)
+        if moved:
+            self._scenery, self._marks, self.replay = None, {}, None
+        self._paint()
+        if grid.scene is not None:
+            self.set_scene(grid.scene)
+
+    def set_scene(self, level: Scene) -> None:
+        """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
+        self.scene, casting = level, self._casting(level)
+        if self._scenery is None or self._scenery.casting != casting:
+            self._scenery = Scenery(casting)
+        self._scenery.update(level.objects, self.grid)
+        self._put_scenery(self._scenery)
+        self._entries["scenery"] = self._scenery.entries
+        if self.grid is None:
+            self.put("slab", None if casting.level is None else cells.slab(fitted(level, level.settings)))
+
+    def set_coloring(self, coloring: str | Coloring | None) -> None:
+        """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
+        given = isinstance(coloring, Coloring)
+        self._coloring = coloring if isinstance(coloring, Coloring) else None
+        self.color_by = None if given else checked_coloring(coloring)  # type: ignore[arg-type]
+        self._paint()
+
+    def mark_cells(self, name: str, which: Bools | Indices | None, color: str = palette.SPOT) -> None:
+        """Colour some cells, blocked or not, given as a mask or as (n, 2). `name` goes in the legend; None clears."""
+        if which is None:
+            self._marks.pop(name, None)
+        else:
+            self._marks[name] = which, Entry(color, name)
+        self._paint()
+
+    def set_routes(self, routes: Iterable[Route]) -> None:
+        """Draw routes, each in its own colour."""
+        self.routes = tuple(routes)
+        searching = self.replay is not None and self.step < self.replay.steps
+        solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
+        self.put("routes", None if self.replay else solid)
+        self.put("route lines", None if self.replay and self.grid and cells.has_cubes(self.grid) else line)
+        self._entries["routes"] = route_entries(self.routes)
+        if self.replay and len(self.routes) == 1:
+            self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
+
+    def set_ends(self, player: ArrayLike | None, target: ArrayLike | None) -> None:
+        """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them."""
+        self._ends, unit, entries = (player, target), self.unit, []
+        for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
+            feet = self.feet([] if where is None else where)
+            entries += [Entry(color, name)] * bool(len(feet))
+            state = (feet.tolist(), unit, self.replay is None, self._is_far)
+            if self._end_states.get(name) != state:
+                self._end_states[name] = state
+                # In a replay a block would hide the cell's numbers.
+                self.put(name, rim(feet, unit, color) if self.replay else blocks(feet, 0.96 * unit, 1.8 * unit, color))
+                heads = feet + np.array([0, 0 if self.replay else 1.8 * unit, 0])
+                self.put(f"{name} dot", dots(heads, color, 13) if self._is_far else None)
+        self._entries["ends"] = entries
+
+    def set_agents(self, positions: ArrayLike) -> None:
+        """Draw a purple block at each of (n, 3) positions."""
+        feet = self.feet(positions)
+        self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
+        self.put("agent dots", dots(feet, palette.AGENT, 7) if self._is_far else None)
+        self._entries["agents"] = [Entry(palette.AGENT, "agent")] if len(feet) else []
+
+    def set_replay(self, route: Route | None, step: int | None = None) -> None:
+        """Show a traced route's search after `step` steps, up to `self.replay.steps`, the default. None ends it."""
+        if route is None or self.replay is None or self.replay.route is not route:
+            self.replay = None if route is None else Replay(route)
+        last = self.replay.steps if self.replay else 0
+        self.step = last if step is None else min(max(step, 0), last)
+        self._paint()
+        self.set_routes(self.routes)
+        self.set_ends(*self._ends)
+
+    def set_highlight(
+        self, items: Iterable[SceneObject], color: str = palette.CULPRIT, label: str = "", *, name: str = "highlight"
+    ) -> None:
+        """Tint objects, and outline them through whatever hides them. Each `name` is a highlight of its own."""
+        self._tints[name] = dict.fromkeys(items, color)
+        if self._scenery is not None:
+            ghost, edges = self._scenery.highlight(self._tints[name], color)
+            self.put(name, ghost)
+            self.put(f"{name} edges", edges)
+            self._entries[f"tint {name}"] = [Entry(color, label)] if label and self._tints[name] else []
+            self._put_scenery(self._scenery)
+
+    def set_status(self, text: str | None) -> None:
+        """Replace the status, which may have several lines. None goes back to `summary`."""
+        self._status = text
+
+    @property
+    def status(self) -> str:
+        if self._status is not None:
+            return self._status
+        return self.summary + (f"\n{self.replay.describe(self.step)}" if self.replay else "")
+
+    @property
+    def summary(self) -> str:
+        """The grid and the routes in one line."""
+        if self.grid is None:
+            count = len(self.scene.objects) if self.scene else 0
+            return counted(count, "object")
+        (nx, nz), routes = self.grid.shape, self.routes
+        words = [f"{nx} × {nz} cells of {self.grid._layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
+        if len(routes) == 1:
+            words.append(f"route {measure(routes[0])}" if len(routes[0].cells) else measure(routes[0]))
+        elif routes:
+            words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
+        return "  ·  ".join(words)
+
+    @property
+    def legend(self) -> list[Entry]:
+        extras = [name for name in self._entries if name not in _LEGEND_ORDER]
+        groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
+        return list(self._entries.get("marks", ()) if self.is_compact else dict.fromkeys(itertools.chain(*groups)))
+
+    @property
+    def unit(self) -> float:
+        """Metres across a cell."""
+        owner = self.grid or self.scene
+        return 2 * owner.settings.node_radius if owner else 1.0
+
+    def feet(self, positions: ArrayLike) -> Floats:
+        """(n, 3) positions, raised or lowered onto the drawn cells."""
+        points = np.array(positions, np.float64).reshape(-1, 3)
+        return points if self.grid is None else cells.over(self.grid, self.grid._layout.to_grid(points))
+
+    def extent(self) -> Floats:
+        """(n, 3) points that a view of the whole should hold."""
+        ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
+        if self.grid is None:
+            slab = [self.parts["slab"].points] if "slab" in self.parts else []
+            return framing.scene_extent(self.scene or Scene(), [*ends, *slab, *self.also_framed])
+        searched = None if self.replay is None else self.replay.trace.cells
+        return np.vstack([framing.grid_extent(self.grid, ends, searched), *self.also_framed])
+
+    def angles(self) -> tuple[float, float]:
+        """From where this is best seen."""
+        if self.replay is not None:
+            return camera.TOP
+        return framing.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
+
+    def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
+        """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
+        return camera.framing(self.extent(), angles, aspect, self.fill)
+
+    def cell_colors(self) -> Coloring:
+        """New colours for the cells, with their marks but without the replay."""
+        assert self.grid is not None
+        given = self._coloring
+        coloring = given._replace(texels=given.texels.copy()) if given else colored(self.grid, self.color_by)
+        for which, entry in self._marks.values():
+            coloring.texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
+        return coloring
+
+    @property
+    def _is_far(self) -> bool:
+        return self.grid is not None and max(self.grid.shape) > _FAR
+
+    def _casting(self, level: Scene) -> Casting:
+        settings = (self.grid or level).settings
+        hair = cells.hair(self.grid) if self.grid else 0.04 * settings.node_radius
+        return Casting.of(settings, hair, cells.CUBE_HEIGHT * 2 * settings.node_radius)
+
+    def _put_scenery(self, scenery: Scenery) -> None:
+        tints = {item: color for group in self._tints.values() for item, color in group.items()}
+        parts = {f"scenery {name}": part for name, part in scenery.parts(tints).items()}
+        for name in [*parts, *(name for name in self.parts if name.startswith("scenery ") and name not in parts)]:
+            self.put(name, parts.get(name))
+
+    def _paint(self) -> None:
+        if self._surface is None:
+            return
+        texels, self._entries["cells"], self.scale = self.cell_colors()
+        if self.replay is not None:
+            self.replay.paint(texels, self.step)
+        if "slab" in self.parts:
+            self._entries["cells"] = [*self._entries["cells"], Entry(palette.SLAB, "blocked")]
+        self._entries["marks"] = [entry for _, entry in self._marks.values()]
+        self._entries["replay"] = replay.ENTRIES if self.replay else ()
+        self.put("cells", self._surface._replace(texture=texels))
+
+
+def _same_relief(old: Grid, new: Grid) -> bool:
+    if old._height is None or new._height is None:
+        return old._height is new._height
+    return np.array_equal(old.walkable, new.walkable) and np.array_equal(old._height, new._height)

@@ -1,0 +1,122 @@
+"""What a drawing is made of. Points are in the scene's own coordinates, and light is baked into the colours."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pathing.view.drawing.palette import rgb
+from scene.support.arrays import Bytes, Floats
+
+Indices = NDArray[Any]  # Of integers, whatever their width.
+Texels = NDArray[np.uint32]
+
+
+class Part(NamedTuple):
+    """Triangles, line segments or dots, as `cells` has three columns, two or one."""
+
+    points: Floats
+    cells: Indices
+    colors: Bytes  # (n, 3), one for each point.
+    opacity: float = 1.0
+    width: float = 1.0  # Pixels across a line or a dot.
+    on_top: bool = False  # Seen through everything else.
+    texture: Texels | None = None  # Multiplies the colours.
+    uv: Floats | None = None  # From 0 to 1 along the texture's first and second index.
+    smooth: bool = False  # Whether texels blend into one another.
+    ruled: bool = False  # Whether a line parts the texels, once they are large enough to show it.
+
+
+# The corners of a square, and a block made of a top and four sides, each with corners of its own.
+SQUARE = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)])
+_BLOCK = np.array([(0, 1, 2, 3), (0, 4, 5, 1), (1, 5, 6, 2), (2, 6, 7, 3), (3, 7, 4, 0)])
+_BLOCK_NORMALS = np.array([(0, 1, 0), (-1, 0, 0), (0, 0, 1), (1, 0, 0), (0, 0, -1)])
+
+
+def light(normals: NDArray[Any]) -> Floats:
+    """How bright surfaces with these unit normals are: 1 facing up, so that a top has its legend's colour."""
+    x, y, z = normals.T
+    return np.minimum(0.71 + 0.29 * np.abs(y) - 0.13 * x - 0.07 * z, 1.04)
+
+
+def shaded(colors: Bytes, brightness: Floats) -> Bytes:
+    return np.minimum(colors * brightness[..., None], 255).astype(np.uint8)
+
+
+def plain(points: ArrayLike, cells: Indices, color: str, **style: Any) -> Part:
+    """A part of one colour."""
+    flat = np.asarray(points, np.float64).reshape(-1, 3)
+    return Part(flat, cells, np.tile(rgb(color), (len(flat), 1)), **style)
+
+
+def quads(corners: Floats, color: str, **style: Any) -> Part:
+    """Two triangles for each (4, 3) corners."""
+    first = 4 * np.arange(corners.size // 12)[:, None, None]
+    return plain(corners, (first + np.array([(0, 1, 2), (0, 2, 3)])).reshape(-1, 3), color, **style)
+
+
+def squares(centers: Floats, width: ArrayLike) -> Floats:
+    """(n, 4, 3) corners of level squares, or of rectangles when `width` gives X and Z."""
+    return centers[:, None] + np.insert(SQUARE * np.asarray(width), 1, 0, axis=1)
+
+
+def prisms(tops: Floats, depth: ArrayLike, color: str) -> Part:
+    """Blocks that reach `depth` metres down from their (n, 4, 3) tops. Each takes 20 points."""
+    bottoms = tops.copy()
+    bottoms[..., 1] -= np.reshape(depth, (-1, 1))
+    part = quads(np.concatenate([tops, bottoms], axis=1).take(_BLOCK, axis=1), color)
+    return part._replace(colors=np.tile(shaded(rgb(color), light(_BLOCK_NORMALS).repeat(4)), (len(tops), 1)))
+
+
+def blocks(feet: Floats, width: float, height: float, color: str) -> Part:
+    """Blocks that stand on (n, 3) points."""
+    return prisms(squares(feet + np.array([0, height, 0]), width), height, color)
+
+
+def rim(feet: Floats, width: float, color: str) -> Part:
+    """Low square frames round (n, 3) points."""
+    offsets = np.array([(-0.47, 0.06, 0), (0.47, 0.06, 0), (0, 0.06, -0.47), (0, 0.06, 0.47)]) * width
+    sizes = np.array([(0.1, 1.04), (0.1, 1.04), (1.04, 0.1), (1.04, 0.1)]) * width
+    tops = [squares(feet + offset, size) for offset, size in zip(offsets, sizes, strict=True)]
+    return prisms(np.concatenate(tops), 0.1 * width, color)
+
+
+def polyline(points: Floats, color: str, **style: Any) -> Part:
+    return plain(points, np.arange(max(len(points) - 1, 0))[:, None] + np.array([0, 1]), color, **style)
+
+
+def dots(points: Floats, color: str, width: float) -> Part:
+    """Round marks that keep their size on the screen and are never hidden."""
+    return plain(points, np.arange(len(points))[:, None], color, width=width, on_top=True)
+
+
+def ribbon(points: Floats, width: float, color: str) -> Part:
+    """A flat band along a line. Each stretch overshoots a little, which fills the corners."""
+    steps = np.diff(points, axis=0) * (1, 0, 1)
+    along = steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-12) * width / 2
+    across = along[:, ::-1] * (1, 0, -1)
+    tails, heads = points[:-1] - along / 3, points[1:] + along / 3
+    return quads(np.stack([tails - across, heads - across, heads + across, tails + across], axis=1), color)
+
+
+def arrows(centers: Floats, directions: NDArray[Any], length: float, color: str) -> Part:
+    """Flat arrows at (n, 3) points, along (n, 2) directions on XZ."""
+    along = np.insert(directions / np.linalg.norm(directions, axis=1, keepdims=True), 1, 0, axis=1) * length
+    shape = np.array([(0.5, 0), (0.05, 0.27), (0.05, -0.27), (0.05, 0.07), (-0.5, 0.07), (-0.5, -0.07), (0.05, -0.07)])
+    points = centers[:, None] + shape @ np.stack([along, along[:, ::-1] * (1, 0, -1)], axis=1)
+    faces = len(shape) * np.arange(len(centers))[:, None, None] + np.array([(0, 1, 2), (3, 4, 5), (3, 5, 6)])
+    return plain(points, faces.reshape(-1, 3), color)
+
+
+def joined(parts: Iterable[Part | None]) -> Part | None:
+    """Untextured parts as one, in the style of the first."""
+    given = [part for part in parts if part is not None and len(part.cells)]
+    if len(given) < 2:
+        return given[0] if given else None
+    starts = np.cumsum([0, *(len(part.points) for part in given[:-1])])
+    return given[0]._replace(
+        points=np.concatenate([part.points for part in given]),
+        cells=np.concatenate([part.cells + start for part, start in zip(given, starts, strict=True)]),
+        colors=np.concatenate([part.colors for part in given]),
+    )

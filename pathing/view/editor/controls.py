@@ -1,0 +1,153 @@
+"""Which controls an editor shows, and where in the window. Pixels count from the top left."""
+
+from typing import NamedTuple
+
+from pathing.view.editor import widgets
+from pathing.view.editor.commands import COMMANDS, HELP, PLAIN, choices
+from pathing.view.editor.state import Editor, Notice
+from pathing.view.editor.widgets import Box, Control, Widget
+from pathing.view.render import cards
+
+Groups = tuple[tuple[Control, ...], ...]
+_BETWEEN, _COMPASS = 6, 86  # Pixels at a zoom of 1.
+
+
+class Panel(NamedTuple):
+    widget: Widget
+    left: int
+    top: int
+
+    def box(self, command: str) -> Box:
+        left, top, right, bottom = self.widget.boxes[command]
+        return self.left + left, self.top + top, self.left + right, self.top + bottom
+
+    def command_at(self, x: float, y: float) -> str | None:
+        """The command under a pixel: empty between the buttons, and None off the panel."""
+        x, y = x - self.left, y - self.top
+        if not (0 <= x < self.widget.image.width and 0 <= y < self.widget.image.height):
+            return None
+        reach = {"scrub": self.widget.image.height / 5}  # Its knob overhangs the ends of its track.
+        for command, (left, top, right, bottom) in self.widget.boxes.items():
+            if left - reach.get(command, 0) <= x < right + reach.get(command, 0) and top <= y < bottom:
+                return command
+        return ""
+
+
+def panels_for(
+    editor: Editor, size: tuple[int, int], zoom: float, hot: str = "", *, has_scores: bool = True
+) -> dict[str, Panel]:
+    """The panels from the back to the front. `hot` is the command under the mouse.
+
+    `has_scores` says whether a replay's cells are large enough to show their numbers.
+    """
+    width, height = size
+    least_left = round((cards.MARGIN + _COMPASS) * zoom)
+    room = round(width - least_left - cards.MARGIN * zoom)
+    bars = {
+        "tools": _tools(editor),
+        "replay": _replay(editor, has_scores),
+        "selection": _selection(editor),
+        "question": _question(editor),
+    }
+    stack = {name: widgets.bar(groups, _own(hot, groups), room, zoom) for name, groups in bars.items() if groups}
+    if notice := _notice(editor):
+        stack["notice"] = widgets.message(*notice, room, zoom)
+    if editor.load_error:
+        stack["error"] = widgets.message(f"{editor.load_error}\nThis is the last level that loaded.", True, room, zoom)
+    panels, floor = {}, height - round(cards.MARGIN * zoom)
+    for name, widget in stack.items():
+        panels[name] = Panel(widget, max((width - widget.image.width) // 2, least_left), floor - widget.image.height)
+        floor = panels[name].top - round(_BETWEEN * zoom)
+    opener = f"menu={editor.popup}"
+    if editor.popup == "help":
+        sheet = widgets.help_sheet(tuple(HELP.items()), zoom)
+        panels["popup"] = Panel(sheet, (width - sheet.image.width) // 2, max((height - sheet.image.height) // 2, 0))
+    elif owner := next((panel for panel in panels.values() if opener in panel.widget.boxes), None):
+        lines = tuple(
+            Control(widgets.short(label), f"{editor.popup}={label}", active=chosen, enabled=enabled)
+            for label, chosen, enabled in choices(editor, editor.popup or "")
+        )
+        sheet = widgets.menu(lines, hot, zoom)
+        left = min(round(owner.box(opener)[0]), width - sheet.image.width)
+        panels["popup"] = Panel(sheet, left, max(owner.top - sheet.image.height - round(4 * zoom), 0))
+    return panels
+
+
+def command_at(panels: dict[str, Panel], x: float, y: float) -> str | None:
+    found = (panel.command_at(x, y) for panel in reversed(panels.values()))
+    return next((command for command in found if command is not None), None)
+
+
+def _own(hot: str, groups: Groups) -> str:
+    """`hot` if it is in this bar, so that the other bars are not drawn again as the mouse moves."""
+    return hot if any(control.command == hot for group in groups for control in group) else ""
+
+
+def _button(editor: Editor, label: str, command: str, icon: str = "", *, active: object = False) -> Control:
+    return Control(label, command, icon, bool(active), bool(COMMANDS[command].enabled(editor)))
+
+
+def _opener(editor: Editor, label: str, menu: str, widest: str = "") -> Control:
+    return Control(label, f"menu={menu}", "menu", editor.popup == menu, widest=widest)
+
+
+def _tools(editor: Editor) -> Groups:
+    playing, four = bool(editor.performance and editor.performance.playing), editor.options.get("moves") == 4
+    play = Control("Pause" if playing else "Play", "play", "pause" if playing else "play", playing, widest="Pause")
+    if editor.playhead:
+        play = play._replace(command="simulate")
+    save = _button(editor, "Save *" if editor.document.is_unsaved else "Save", "save")._replace(widest="Save *")
+    adding = (_opener(editor, "Add", "add"),) if editor.document.has_scene else ()
+    return (
+        (play, _button(editor, "", "stop", "stop"), _button(editor, "Replay search", "replay", active=editor.playhead)),
+        (
+            _opener(editor, f"Algorithm: {editor.options.get('algorithm', 'auto')}", "algorithm", "Algorithm: navmesh"),
+            Control("8-way", "moves=8", active=not four),
+            Control("4-way", "moves=4", active=four),
+        ),
+        (_opener(editor, f"Colour: {editor.color_by or PLAIN}", "color", "Colour: clearance"),),
+        (*adding, _button(editor, "Undo", "undo"), _button(editor, "Redo", "redo"), save),
+        (
+            _button(editor, "Top", "top view"),
+            _button(editor, "Reset", "reset view"),
+            _button(editor, "Help", "help", active=editor.popup == "help"),
+        ),
+    )
+
+
+def _replay(editor: Editor, has_scores: bool) -> Groups:
+    if not (head := editor.playhead):
+        return ()
+    icons = {"first": "first", "back": "back", "play": "pause" if head.playing else "play"}
+    buttons = tuple(Control("", *pair) for pair in (icons | {"forward": "forward", "last": "last"}).items())
+    slider = Control(command="scrub", share=round(head.step / max(head.steps, 1), 3))
+    count = Control(f"{head.step:,} / {head.steps:,}", widest=f"{head.steps:,} / {head.steps:,}")
+    hints = "Zoom in to read F, G and H", "10 straight, 14 diagonal"
+    return buttons, (slider, count), (Control(hints[has_scores], widest=hints[0]),)
+
+
+def _selection(editor: Editor) -> Groups:
+    if editor.selected is None:
+        return ()
+    item = editor.level[editor.selected]
+    return (
+        (Control(widgets.short(item.name)), *[_button(editor, "Select parent", "parent")] * bool(item.parent)),
+        (_button(editor, "Turn left", "turn left"), _button(editor, "Turn right", "turn right")),
+        (_opener(editor, f"Layer: {widgets.short(item.layer)}", "layer"),),
+        (_button(editor, "Delete", "delete"),),
+    )
+
+
+def _question(editor: Editor) -> Groups:
+    if editor.popup != "overwrite" or not (original := editor.document.saver.original):
+        return ()
+    words = f"Overwrite {widgets.short(original.name)}? Its comments go, and any base is merged in."
+    return (Control(words),), (Control("Overwrite", "confirm", active=True), Control("Cancel", "cancel"))
+
+
+def _notice(editor: Editor) -> Notice | None:
+    if editor.adding:
+        return Notice(f"Click a cell to put the {editor.adding} there")
+    if editor.notice or not editor.missing_end or editor.level.agents:
+        return editor.notice
+    return Notice(f"Click a cell to place the {editor.missing_end.kind}")

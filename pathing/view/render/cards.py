@@ -1,0 +1,74 @@
+"""The legend, the status and the compass, as small RGBA images to lay over a view."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from pathing.view.drawing import palette
+from pathing.view.drawing.coloring import Entry, Scale
+from pathing.view.render.text import length_of, shortened, wrapped, write
+from scene.support.arrays import Floats
+
+# In pixels at a zoom of 1.
+MARGIN, _PADDING, _LINE, _TEXT, _SWATCH, _BAR = 12, 10, 22, 14, 13, 130
+_MOST_LINES, _WIDEST_ENTRY = 12, 300
+
+
+def text_card(title: str, text: str, widest: int, zoom: float) -> Image.Image | None:
+    """Lines of text under a title, wrapped to `widest` pixels."""
+    size, pad, step = (round(length * zoom) for length in (_TEXT, _PADDING, _LINE))
+    lines = [(line, True) for line in wrapped(title, size, widest - 2 * pad) if title]
+    lines += [(line, False) for row in text.splitlines() for line in wrapped(row, size, widest - 2 * pad)]
+    if not lines:
+        return None
+    if len(lines) > 3 * _MOST_LINES:
+        lines[3 * _MOST_LINES - 1 :] = [("…", False)]
+    card, pen = _card(max(length_of(line, size) for line, _ in lines) + 2 * pad, step * len(lines) + pad, zoom)
+    for row, (line, bold) in enumerate(lines):
+        write(pen, (pad, pad / 2 + step * (row + 0.5)), line, size, stroke_width=0.35 * zoom * bold)
+    return card
+
+
+def legend_card(entries: Sequence[Entry], scale: Scale | None, zoom: float) -> Image.Image | None:
+    if not entries and scale is None:
+        return None
+    size, pad, step, swatch, bar = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE - 1, _SWATCH, _BAR))
+    texts = [shortened(entry.text, size, _WIDEST_ENTRY * zoom) for entry in entries]
+    widths = [swatch + pad * 0.8 + length_of(text, size) for text in texts]
+    widths += [bar, length_of(scale.title, size), length_of(f"{scale.low}  {scale.high}", size)] if scale else []
+    inner = round(max(widths))
+    card, pen = _card(inner + 2 * pad, step * (len(entries) + 2.7 * bool(scale)) + pad, zoom)
+    y = (pad + step) / 2
+    for entry, text in zip(entries, texts, strict=True):
+        pen.rounded_rectangle((pad, y - swatch / 2, pad + swatch, y + swatch / 2), 3 * zoom, entry.color)
+        write(pen, (pad * 1.8 + swatch, y), text, size)
+        y += step
+    if scale:
+        write(pen, (pad, y), scale.title, size)
+        colors = np.tile(palette.ramp(np.linspace(0, 1, inner)), (swatch, 1, 1))
+        card.paste(Image.fromarray(colors), (pad, round(y + step * 0.55)))
+        write(pen, (pad, y + 1.7 * step), scale.low, size)
+        write(pen, (pad + inner, y + 1.7 * step), scale.high, size, anchor="rm")
+    return card
+
+
+def compass(axes: Floats, zoom: float) -> Image.Image:
+    """The scene's X, Y and Z as seen by a camera with these `Camera.axes`."""
+    half = round(42 * zoom) * 2  # Drawn at twice the size, as Pillow's lines are jagged.
+    card = Image.new("RGBA", (2 * half, 2 * half), (255, 255, 255, 0))
+    pen = ImageDraw.Draw(card)
+    for axis in np.argsort(axes[2]):
+        # Y is short, or from the usual angle it would cover Z.
+        tip, color = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis], palette.AXES[axis]
+        pen.line([half, half, *tip], color, round(4 * zoom))
+        pen.ellipse([*(tip - 16 * zoom), *(tip + 16 * zoom)], color)
+        write(pen, tuple(tip), "XYZ"[axis], round(21 * zoom), anchor="mm", fill="white")
+    return card.reduce(2)
+
+
+def _card(width: float, height: float, zoom: float) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    card = Image.new("RGBA", (round(width), round(height)), (255, 255, 255, 0))
+    pen = ImageDraw.Draw(card)
+    pen.rounded_rectangle((0, 0, card.width - 1, card.height - 1), 7 * zoom, (255, 255, 255, 222))
+    return card, pen

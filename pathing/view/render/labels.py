@@ -1,0 +1,69 @@
+"""A replay's parent arrows and F, G and H, for the cells that have room for them."""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from pathing.view.drawing import cells, palette
+from pathing.view.drawing.parts import SQUARE, Indices, Part, Texels, arrows, quads
+from pathing.view.drawing.replay import ROOM_FOR_ALL, ROOM_FOR_ARROW, ROOM_FOR_F, Replay
+from pathing.view.render.fonts import font_for
+from scene.support.arrays import Floats
+
+_GLYPHS, _GLYPH_WIDTH, _GLYPH_HEIGHT = "0123456789∞", 44, 64
+_ASPECT = 0.62  # Of a digit's advance to its box's height.
+
+
+def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> tuple[Part | None, Part | None]:
+    """The arrows and the digits for events whose cells are `pixels` across. Text is upright towards `up`, on XZ."""
+    grid, trace = replay.route._grid, replay.trace
+    events, pixels = events[pixels >= ROOM_FOR_ARROW], pixels[pixels >= ROOM_FOR_ARROW]
+    if not len(events):
+        return None, None
+    width = grid._layout.width
+    middles = cells.tops(grid, trace.cells[events])
+    middles[:, 1] += width * (0.02 if grid._height is None else 0.3)
+    frame = np.array([(up[1], 0, -up[0]), (up[0], 0, up[1])]) * width  # Rows: along the text, and up it.
+    room = np.median(pixels)  # One layout for all, since a border between two would look like a result.
+    parented = trace.parent[events, 0] >= 0
+    towards = (trace.parent[events] - trace.cells[events])[parented].astype(np.float64)
+    parented[parented], towards = towards.any(axis=1), towards[towards.any(axis=1)]
+    if room < ROOM_FOR_F:
+        return arrows(middles[parented], towards, 0.62 * width, palette.ARROW), None
+    g, h = replay.scores[events].T
+    f = np.where((g < 0) | (h < 0), -1, g + h)
+    numbers: list[tuple[Indices, tuple[float, float], float, float]]  # Values, where, how high and how wide at most.
+    if room < ROOM_FOR_ALL:
+        numbers, arrow_at, arrow_length = [(f, (0, 0.14), 0.46, 0.86)], -0.25, 0.32
+    else:
+        numbers = [(g, (-0.22, 0.3), 0.23, 0.41), (h, (0.22, 0.3), 0.23, 0.41), (f, (0, 0.02), 0.38, 0.84)]
+        arrow_at, arrow_length = -0.29, 0.26
+    corners, uv = zip(*(_digits(middles, frame, *number) for number in numbers), strict=True)
+    text = quads(np.concatenate(corners), palette.INK, texture=_atlas(), uv=np.concatenate(uv), smooth=True)
+    return arrows(middles[parented] + arrow_at * frame[1], towards, arrow_length * width, palette.ARROW), text
+
+
+def _digits(
+    middles: Floats, frame: Floats, values: Indices, at: tuple[float, float], height: float, widest: float
+) -> tuple[Floats, Floats]:
+    """The corners of a quad for each digit, and where in the atlas they lie. A negative value is infinite."""
+    counts = np.log10(np.maximum(values, 1)).astype(np.int64) + 1
+    cell = np.arange(len(values)).repeat(counts)
+    place = np.cumsum(counts)[cell] - 1 - np.arange(len(cell))
+    glyph = np.where(values[cell] < 0, 10, values[cell] // 10**place % 10)
+    heights = np.minimum(height, widest / (_ASPECT * counts))[cell, None, None]
+    offsets = SQUARE * (_GLYPH_WIDTH / _GLYPH_HEIGHT, 1) + np.zeros((len(cell), 1, 1))
+    offsets[..., 0] += (((counts[cell] - 1) / 2 - place) * _ASPECT)[:, None]
+    uv = np.stack(np.broadcast_arrays(0.5 - SQUARE[:, 1], (glyph[:, None] + 0.5 + SQUARE[:, 0]) / len(_GLYPHS)), -1)
+    return middles[cell, None] + (offsets * heights + at) @ frame, uv.reshape(-1, 2)
+
+
+@cache
+def _atlas() -> Texels:
+    image = Image.new("RGBA", (_GLYPH_WIDTH * len(_GLYPHS), _GLYPH_HEIGHT), (255, 255, 255, 0))
+    for slot, glyph in enumerate(_GLYPHS):
+        font, _ = font_for(glyph, 60 if glyph.isdigit() else 48)
+        spot = ((slot + 0.5) * _GLYPH_WIDTH, _GLYPH_HEIGHT / 2)
+        ImageDraw.Draw(image).text(spot, glyph, "white", font, anchor="mm", stroke_width=1)
+    return np.array(image).view(np.uint32)[..., 0]

@@ -1,0 +1,207 @@
+"""Stage: a drawing that keeps a pyvista plotter in step with itself."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import ArrayLike
+from PIL import Image
+from vtkmodules.vtkRenderingCore import vtkRenderer
+
+from pathing.grid import Grid
+from pathing.view.drawing import camera, cells, palette
+from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.parts import Part
+from pathing.view.drawing.replay import ROOM_FOR_ARROW
+from pathing.view.render import cards, opengl
+from pathing.view.render.actors import CardActor, PartActor, mirrored
+from pathing.view.render.labels import label_parts
+from pathing.view.results.panels import size_for
+from scene.support.arrays import Floats
+
+_SAMPLES = 4
+
+
+def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None = None, **options: Any) -> pv.Plotter:
+    """A plotter for stages, in which dragging orbits with Y kept up."""
+    plotter = pv.Plotter(off_screen=off_screen, window_size=list(size or size_for(1)), title="unwalk", **options)
+    plotter.enable_terrain_style(mouse_wheel_zooms=True, shift_pans=True)
+    plotter.clear_events_for_key("v")  # It would turn Z up.
+    plotter.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES)
+    return plotter
+
+
+class Stage(Drawing):
+    """A `Drawing` in a plotter's active renderer. See `Drawing` for the methods that say what is shown.
+
+        stage = Stage(new_plotter())
+        stage.set_grid(grid)  # And its scene.
+        stage.set_routes([route])
+        stage.set_ends(level.player, level.target)
+        stage.reset_camera()
+        stage.plotter.show()
+
+    Call them again after an edit, then `plotter.render()`; nothing renders by itself. There is one actor for each
+    name given to `put`, made on first use and refilled ever after. None can be picked: cast `ray` into the scene.
+    Every position is in the scene's coordinates; `mirrored` converts for anything added to the plotter directly.
+
+    `zoom` multiplies whatever is measured in pixels. The status sits at the top left, the legend at the top right and
+    the compass at the bottom left, or at the bottom right when a footnote takes its place.
+    """
+
+    def __init__(self, plotter: pv.Plotter, *, zoom: float = 1.0) -> None:
+        super().__init__()
+        self.plotter, self.renderer, self.zoom = plotter, plotter.renderer, zoom
+        self.has_compass = True
+        self._actors: dict[tuple[str, bool], PartActor] = {}
+        self._cards: dict[str, CardActor] = {}
+        self._labelled: Any = None
+        self.renderer.set_background(palette.HORIZON, top=palette.SKY)
+        self.renderer.SetDitherGradient(False)
+        # A second layer, with a depth buffer of its own, for what is never hidden.
+        self.overlay = vtkRenderer()
+        self.overlay.SetLayer(1)
+        self.overlay.InteractiveOff()
+        self.overlay.SetViewport(self.renderer.GetViewport())
+        for renderer in (self.renderer, self.overlay):
+            renderer.SetUseOIT(False)  # It would switch multisampling off.
+        window = self.renderer.GetRenderWindow()
+        window.SetNumberOfLayers(max(window.GetNumberOfLayers(), 2))
+        window.AddRenderer(self.overlay)
+        self.renderer.AddObserver("StartEvent", self._before_render)
+
+    def set_grid(self, grid: Grid) -> None:
+        super().set_grid(grid)
+        if not self.plotter.off_screen and opengl.is_software():
+            # There, smooth edges more than double the time of a frame, which a large level cannot spare.
+            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cells.has_cubes(grid) else 0)
+
+    def put(self, name: str, part: Part | None, *entries: Entry) -> None:
+        super().put(name, part, *entries)
+        part = self.parts.get(name)
+        for on_top, renderer in ((False, self.renderer), (True, self.overlay)):
+            shown = part if part is not None and part.on_top == on_top else None
+            if shown is not None and (name, on_top) not in self._actors:
+                self._actors[name, on_top] = PartActor()
+                renderer.AddActor(self._actors[name, on_top].actor)
+            if (name, on_top) in self._actors:
+                self._actors[name, on_top].show(shown)
+
+    def put_card(
+        self, name: str, key: Any, make: Callable[[], Image.Image | None], corner: tuple[float, float]
+    ) -> None:
+        """Lay an RGBA image over the view, calling `make` only if `key` has changed.
+
+        `corner` runs from (0, 0), the bottom left, to (1, 1).
+        """
+        if name not in self._cards:
+            self._cards[name] = CardActor()
+            self.overlay.AddViewProp(self._cards[name].actor)
+        card, margin = self._cards[name], cards.MARGIN * self.zoom
+        if card.key != (key, self.zoom):
+            card.key = key, self.zoom
+            card.show(make())
+        room = np.subtract(self.renderer.GetSize(), card.size) - 2 * margin
+        card.actor.SetPosition(*np.rint(margin + room * corner))
+
+    def reset_camera(self) -> None:
+        """Frame the whole level from the angle that suits it."""
+        self.look(self.angles())
+
+    def top_view(self) -> None:
+        """Frame the whole level from above, with +X to the right and +Z up the picture."""
+        self.look(camera.TOP)
+
+    def look(self, angles: tuple[float, float]) -> None:
+        width, height = self.renderer.GetSize()
+        self.aim(self.framing(angles, width / max(height, 1)))
+
+    def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
+        """As a drawing's, but out from under the legend."""
+        view, card = super().framing(angles, aspect), cards.legend_card(self.legend, self.scale, self.zoom)
+        if card is None:
+            return view
+        covered = np.add(card.size, cards.MARGIN * self.zoom) / np.maximum(self.renderer.GetSize(), 1)
+        corner = 1 - 2 * covered + self.renderer.GetActiveCamera().GetWindowCenter()
+        return camera.clear_of(corner, view, self.extent(), aspect, self.fill[0])
+
+    def aim(self, view: camera.Camera) -> None:
+        lens = self.renderer.GetActiveCamera()
+        lens.SetPosition(*mirrored(view.eye))
+        lens.SetFocalPoint(*mirrored(view.focus))
+        lens.SetViewUp(0, 1, 0)
+        lens.SetViewAngle(camera.VIEW_ANGLE)
+        self.renderer.camera_set = True
+        self.renderer.ResetCameraClippingRange()
+
+    def to_pixels(self, points: ArrayLike) -> Floats:
+        """(n, 2) window pixels, counted from the bottom left as mouse events are, for (n, 3) scene points."""
+        seen = np.insert(mirrored(np.reshape(points, (-1, 3))), 3, 1, axis=1) @ self._projection().T
+        flat = seen[:, :2] / np.maximum(seen[:, 3:], 1e-12)
+        return (flat + 1) / 2 * self.renderer.GetSize() + self.renderer.GetOrigin()
+
+    def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
+        """The origin and the unit direction, in the scene, of the ray through a window pixel."""
+        flat = (np.array([x, y]) - self.renderer.GetOrigin()) / self.renderer.GetSize() * 2 - 1
+        ends = np.array([[*flat, -1, 1], [*flat, 0, 1]]) @ np.linalg.inv(self._projection()).T
+        near, far = mirrored(ends[:, :3] / ends[:, 3:])
+        return near, (far - near) / np.linalg.norm(far - near)
+
+    def _projection(self) -> Floats:
+        aspect = self.renderer.GetTiledAspectRatio()
+        return np.asarray(
+            pv.array_from_vtkmatrix(
+                self.renderer.GetActiveCamera().GetCompositeProjectionTransformMatrix(aspect, -1, 1)
+            ),
+            np.float64,
+        )
+
+    def _before_render(self, *_: object) -> None:
+        """Bring up to date whatever depends on the camera or on the window's size."""
+        lens, zoom, width = self.renderer.GetActiveCamera(), self.zoom, self.renderer.GetSize()[0]
+        axes = mirrored(pv.array_from_vtkmatrix(lens.GetViewTransformMatrix())[:3, :3])
+        self._label(axes)
+        self.renderer.ResetCameraClippingRange()
+        near, far = lens.GetClippingRange()
+        lens.SetClippingRange(near * 0.7, far * 1.3)  # Room for the overlay's parts.
+        # Copied, as VTK lends each renderer a camera while it reads the window, and crashes if that is swapped.
+        self.overlay.GetActiveCamera().DeepCopy(lens)
+        for actor in self._actors.values():
+            actor.scale_widths(zoom)
+        legend, scale = self.legend, self.scale
+        self.put_card("legend", (legend, scale), lambda: cards.legend_card(legend, scale, zoom), (1, 1))
+        room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
+        words = (self.title, self.status, room)
+        self.put_card("status", words, lambda: cards.text_card(*words, zoom), (0, 1))
+        note = ("", self.footnote, round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom))
+        self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (0, 0))
+        turned = self.has_compass and axes.round(2).tolist()
+        self.put_card(
+            "compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (bool(self.footnote), 0)
+        )
+
+    def _label(self, axes: Floats) -> None:
+        """Write in the replay's cells that are in view and large enough."""
+        lens, replay, size = self.renderer.GetActiveCamera(), self.replay, self.renderer.GetSize()
+        state = replay and (replay, self.step, lens.GetPosition(), lens.GetFocalPoint(), lens.GetViewAngle(), size)
+        if state == self._labelled:
+            return
+        self._labelled = state
+        parts: tuple[Part | None, Part | None] = (None, None)
+        near_pixels = self.unit * size[1] / (2 * math.tan(math.radians(lens.GetViewAngle() / 2)))  # At one metre.
+        # From high over a large search no cell has room, and going through them all would slow the orbit.
+        if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
+            events = replay.events_at(self.step)
+            middles = cells.tops(replay.route._grid, replay.trace.cells[events])
+            depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
+            pixels = near_pixels / depth
+            off_center = np.abs(self.to_pixels(middles) - self.renderer.GetCenter()) - pixels[:, None]
+            seen = (depth > 1e-9) & (off_center < np.divide(size, 2)).all(axis=1)
+            quarter = round(math.atan2(axes[0, 2], axes[0, 0]) / (math.pi / 2)) * math.pi / 2
+            upright = np.array([-math.sin(quarter), math.cos(quarter)])
+            parts = label_parts(replay, events[seen], pixels[seen] * math.sqrt(abs(axes[2, 1])) / self.zoom, upright)
+        self.put("parent arrows", parts[0])
+        self.put("scores", parts[1])

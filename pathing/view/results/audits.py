@@ -1,0 +1,125 @@
+"""Pictures of an explanation, a check's report and a difference."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from pathing.audit.check.report import Report
+from pathing.audit.diff.difference import Difference
+from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.width import Spot
+from pathing.routing.ends import inside
+from pathing.view.drawing import cells, palette
+from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.parts import dots, joined, polyline, squares
+from pathing.view.drawing.routes import measure, route_line
+from pathing.view.results.searches import draw_routes
+from scene import Scene, SceneObject
+from scene.support.arrays import Floats
+from scene.support.words import listing
+
+_MOST_LINES = 5
+
+
+def draw_explanation(drawing: Drawing, found: Explanation) -> None:
+    """The objects to blame, the cell in question, the tightest spot, and the route that a remedy would open."""
+    grid = found._grid
+    if found.route is not None:
+        draw_routes(drawing, [found.route])
+        if found.route.status == "no_route":
+            reached = grid.regions == grid.regions[found.route._ends[0]]
+            drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
+    _highlight(drawing, grid.scene, found._culprits, palette.CULPRIT)
+    if found.cell is not None and inside(grid, found.cell):
+        border = squares(cells.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
+        _pin(drawing, "cell", border, Entry(palette.SPOT, f"cell {found.cell}"))
+    _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
+    if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
+        _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
+    remedies = (("if removed", found._way if found.remove else None), ("on finer cells", found._finer))
+    for color, (words, route) in zip(palette.REMEDIES, remedies, strict=True):
+        if route is not None and len(route.cells):
+            line = polyline(route_line(route), color, width=3, on_top=True)
+            drawing.put(f"route {words}", line, Entry(color, f"route {words}"))
+    _say(drawing, repr(found).splitlines())
+
+
+def draw_report(drawing: Drawing, report: Report) -> None:
+    """One level of a report: the first that fails a check. Its first failed route is explained."""
+    if report._grid is None:
+        raise ValueError("no level of this report could be opened, so there is nothing to draw")
+    findings = sorted(report._drawn, key=lambda finding: (bool(finding), finding.outcome != "warning"))
+    explained = [finding.explanation for finding in findings if finding.explanation is not None]
+    if explained and explained[0]._grid._layout == report._grid._layout:
+        draw_explanation(drawing, explained[0])
+    if routes := [finding._route for finding in findings if finding._route is not None]:
+        draw_routes(drawing, [*drawing.routes, *routes])  # The one that failed keeps its ends.
+    for outcome, color in (("warning", palette.WARNING), ("fail", palette.CULPRIT)):
+        own = [finding for finding in findings if finding.outcome == outcome]
+        paths = [path for finding in own for path in finding.objects]
+        paths += [path for one in explained for path in one._culprits if outcome == "fail"]
+        _highlight(drawing, report._grid.scene, paths, color)
+        places = drawing.feet([one.position for one in own if one.position is not None and one.explanation is None])
+        drawing.put(f"{outcome} places", dots(places, color, 13), Entry(color, outcome))
+    counts = Counter(finding.outcome for finding in findings)
+    drawing.title = f"{findings[0].level}: " if findings else ""
+    drawing.title += ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+    told = [finding for finding in findings if finding.outcome not in ("pass", "skip")] or findings
+    lines = [f"{finding.outcome}: {finding.name}" for finding in told]
+    _say(drawing, [*lines[:1], *(told[0].message.splitlines() if told else ()), *lines[1:]])
+
+
+def draw_difference(drawing: Drawing, change: Difference) -> None:
+    """Opened and closed cells in two colours, with the edited objects as they were and as they are."""
+    for words, mask, color in (("opened", change.opened, palette.OPENED), ("closed", change.closed, palette.SHUT)):
+        drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
+    was = [one.old_object for one in change.objects if one.old_object is not None]
+    drawing.set_highlight(_found(change.old.scene, was), palette.OPENED, name="old")
+    now = _found(change.new.scene, change._culprits)
+    drawing.set_highlight(now, palette.EDITED, "edited", name="new")
+    if change.new_route is not None:
+        draw_routes(drawing, [change.new_route])
+    old = change.old_route
+    if old and (change.new_route is None or not np.array_equal(old.points, change.new_route.points)):
+        line = polyline(route_line(old), palette.INK, width=2, on_top=True, opacity=0.8)
+        drawing.put("old route", line, Entry(palette.INK, f"old route: {measure(old)}"))
+    _say(drawing, repr(change).splitlines())
+
+
+def _found(level: Scene | None, paths: Iterable[str]) -> list[SceneObject]:
+    return [level[path] for path in dict.fromkeys(paths) if level is not None and path in level]
+
+
+def _highlight(drawing: Drawing, level: Scene | None, paths: Iterable[str], color: str) -> None:
+    items = _found(level, paths)
+    drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
+
+
+def _pin(drawing: Drawing, name: str, loop: Floats, entry: Entry) -> None:
+    """A closed line with a pin in its middle, seen through whatever stands there."""
+    middle = loop[:-1].mean(axis=0, keepdims=True)
+    head = middle + np.array([0, np.ptp(drawing.extent(), axis=0).max() / 10, 0])
+    lines = (polyline(line, entry.color, width=3, on_top=True) for line in (loop, np.vstack([middle, head])))
+    drawing.put(name, joined(lines), entry)
+    drawing.put(f"{name} head", dots(head, entry.color, 14))
+
+
+def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
+    """The largest character that fits, as a circle round its feet."""
+    if spot is None:
+        return
+    turns = np.linspace(0, 2 * np.pi, 49)
+    middle = drawing.feet(spot.position)
+    circle = middle + spot.clearance * np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
+    _pin(drawing, words, circle, Entry(color, f"{words}: radius {spot.clearance:.2f} m"))
+
+
+def _say(drawing: Drawing, lines: list[str]) -> None:
+    """The first line is the status, and the rest go under the picture."""
+    rest = [line.strip() for line in lines[1:]]
+    if len(rest) > _MOST_LINES:
+        rest[_MOST_LINES - 1 :] = [f"and {len(rest) - _MOST_LINES + 1:,} more lines"]
+    drawing.set_status("".join(lines[:1]))
+    drawing.footnote = "\n".join(rest)

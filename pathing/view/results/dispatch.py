@@ -1,0 +1,112 @@
+"""How each type of thing is drawn, and which things share a panel."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pathing.audit.check.report import Report
+from pathing.audit.diff.difference import Difference
+from pathing.audit.explain.explanation import Explanation
+from pathing.grid import Grid
+from pathing.routing.compare import Comparison
+from pathing.routing.flow_field import FlowField
+from pathing.routing.navmesh import NavMesh
+from pathing.routing.route import Route
+from pathing.simulation.simulation import Simulation
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.results import audits, searches, simulations
+from scene import Scene
+
+# Scenes, grids and routes are the ground that these are drawn on. Each has a `_grid`.
+DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
+    NavMesh: searches.draw_navmesh,
+    FlowField: searches.draw_flow_field,
+    searches.Contender: searches.draw_contender,
+    Explanation: audits.draw_explanation,
+    Report: audits.draw_report,
+    Difference: audits.draw_difference,
+    Simulation: simulations.draw_run,
+}
+# Things that take a panel for each of their pieces.
+SPLITTERS: dict[type, Callable[[Any], Sequence[Any]]] = {
+    Comparison: searches.contenders,
+}
+_KNOWN = (Scene, Grid, Route, *DRAWERS, *SPLITTERS)
+
+
+def flattened(things: Iterable[Any]) -> Iterator[Any]:
+    """The things themselves, with lists of them, such as `find_paths` returns, opened up."""
+    for thing in things:
+        if isinstance(thing, _KNOWN):
+            yield thing
+        elif isinstance(thing, Iterable) and not isinstance(thing, str | bytes | np.ndarray):
+            yield from flattened(thing)
+        else:
+            hint = "; load a file with load_scene first" if isinstance(thing, str) or hasattr(thing, "suffix") else ""
+            raise TypeError(f"a {type(thing).__name__} cannot be drawn, only scenes, grids, routes and results{hint}")
+
+
+def panels_of(things: Sequence[Any]) -> list[list[Any]]:
+    """Share flattened things out. What would cover one another, such as two grids, goes side by side."""
+    wholes = [thing for thing in things if type(thing) in SPLITTERS]
+    if wholes:
+        rest = [thing for thing in things if type(thing) not in SPLITTERS]
+        return [[*rest, piece] for whole in wholes for piece in SPLITTERS[type(whole)](whole)]
+    scenes = list(dict.fromkeys(thing for thing in things if isinstance(thing, Scene)))
+    if len(scenes) < 2 and _fit_one_grid(things):
+        return [list(things)]
+    panels: dict[Any, list[Any]] = {}
+    for thing in things:
+        if not isinstance(thing, Scene):
+            panels.setdefault(_grid_of(thing), []).append(thing)
+    drawn = [grid.scene for grid in panels if grid]
+    return [*panels.values(), *([level] for level in scenes if level not in drawn)]
+
+
+def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None, step: int | None = None) -> None:
+    """Draw one panel's things together. A route brings its grid along, and a grid its scene."""
+    routes = [thing for thing in things if isinstance(thing, Route)]
+    grids = [thing for thing in things if isinstance(thing, Grid)] or list(filter(None, map(_grid_of, things)))
+    scenes = [thing for thing in things if isinstance(thing, Scene)]
+    drawing.set_coloring(color_by)
+    if grids:
+        drawing.set_grid(grids[0])
+    if scenes:
+        drawing.set_scene(scenes[0])
+    if drawing.scene:
+        drawing.set_ends(drawing.scene.player, drawing.scene.target)
+        drawing.set_agents([agent.position for agent in drawing.scene.agents])
+    if routes:
+        searches.draw_routes(drawing, routes)
+    for thing in things:
+        if type(thing) in DRAWERS:
+            DRAWERS[type(thing)](drawing, thing)
+    if len(routes) == 1 and (routes[0].trace is not None or step is not None):
+        drawing.set_replay(routes[0], step)
+    elif step is not None:
+        raise ValueError(f"step needs exactly one route, found with trace=True, and there are {len(routes)}")
+    if color_by is not None and drawing.grid is None:
+        raise ValueError("color_by colours a grid's cells, so it needs a grid: see build_grid")
+
+
+def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **options: Any) -> None:
+    """Draw each panel. They share the first one's camera, which must therefore hold them all."""
+    for drawing, things in zip(drawings, panels, strict=True):
+        draw(drawing, things, **options)
+    drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
+
+
+def _fit_one_grid(things: Sequence[Any]) -> bool:
+    """Routes can be laid over any grid. A result or a replay colours cells, and so needs cells like its own."""
+    others = {(type(thing), _grid_of(thing)) for thing in things if not isinstance(thing, Scene | Route)}
+    kinds = {kind for kind, _ in others}
+    if len(others) > len(kinds):  # Two of a kind, each with a grid of its own.
+        return False
+    routes = [thing for thing in things if isinstance(thing, Route)]
+    colors_cells = kinds - {Grid} or (len(routes) == 1 and routes[0].trace is not None)
+    return not colors_cells or len({grid._layout for grid in map(_grid_of, things) if grid}) < 2
+
+
+def _grid_of(thing: Any) -> Grid | None:
+    return thing if isinstance(thing, Grid) else getattr(thing, "_grid", None)

@@ -1,0 +1,58 @@
+"""Drawing a simulation: its agents, their routes and the tracks of whatever patrols."""
+
+import numpy as np
+
+from pathing.simulation.simulation import Simulation
+from pathing.simulation.summary import summary
+from pathing.view.drawing import palette
+from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.parts import joined, polyline, ribbon
+from scene import Scene
+from scene.support.arrays import Floats
+
+_MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
+
+
+def draw_run(drawing: Drawing, simulation: Simulation) -> None:
+    """The present moment, and the way that each agent has come."""
+    draw_simulation(drawing, simulation)
+    lift = np.array([0, 0.1 * drawing.unit, 0])
+    trails = (polyline(drawing.feet(trail) + lift, palette.AGENT, width=2) for trail in simulation.trajectories)
+    drawing.put("trails", joined(trails), Entry(palette.AGENT, "walked so far"))
+
+
+def draw_simulation(drawing: Drawing, simulation: Simulation) -> None:
+    drawing.set_grid(simulation.grid)
+    draw_patrols(drawing, simulation.level)
+    draw_agents(drawing, simulation)
+    drawing.set_status(summary(simulation))
+
+
+def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
+    """Each agent, with the way that it has still to go. A lone player keeps its red block."""
+    level, positions = simulation.level, simulation.positions
+    drawing.set_routes([])
+    drawing.set_ends(level.player if level.agents else positions, level.target)
+    drawing.set_agents(positions if level.agents else [])
+    lines = [line for line in simulation._lines_ahead() if len(line) > 1]
+    ways = []
+    for number, line in enumerate(lines):
+        above = drawing.feet(line) + np.array([0, drawing.unit * (0.1 + 0.1 * number / len(lines)), 0])
+        color = palette.ROUTES[0]
+        ways.append(
+            ribbon(above, 0.26 * drawing.unit, color) if len(positions) <= _MOST_RIBBONS else polyline(above, color)
+        )
+    drawing.put("ways", joined(ways), Entry(palette.ROUTES[0], "route"))
+
+
+def draw_patrols(drawing: Drawing, level: Scene) -> None:
+    """A track on the ground under everything that patrols."""
+    tracks: list[Floats] = [np.array(level.target_patrol.points)] if level.target_patrol else []
+    for item in level.objects:
+        if item.patrol and item._live:
+            points, parent = np.array(item.patrol.points), level[item.parent]._pose if item.parent else None
+            tracks.append(parent.apply(points) if parent else points)
+    lift = np.array([0, 0.03 * drawing.unit, 0])
+    bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, palette.PATROL) for track in tracks)
+    drawing.put("patrols", joined(bands), Entry(palette.PATROL, "patrol"))

@@ -1,0 +1,136 @@
+"""One reader per file format, each returning a Scene."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+
+from scene.errors import SceneError, emit, located
+from scene.formats.draft import Draft
+from scene.formats.layers import read_patterns
+from scene.formats.model_scene import read_model_scene
+from scene.formats.scene_file import PARSERS, SceneFile
+from scene.models.load import READERS as MODEL_READERS
+from scene.models.load import unknown_format
+from scene.scene import Scene
+from scene.support import values
+from scene.support.files import recording
+from scene.support.limits import MAX_DEPTH
+from scene.support.words import chained, listing
+
+# Each takes a path and returns a Scene, and is imported when first used. Model formats are in `MODEL_READERS`.
+_READERS = {
+    ".unity": "scene.formats.unity.load:read_unity",
+    ".prefab": "scene.formats.unity.load:read_unity",
+    ".map": "scene.formats.tile_maps:read_moving_ai",
+    ".txt": "scene.formats.tile_maps:read_maze",
+    ".maze": "scene.formats.tile_maps:read_maze",
+    **dict.fromkeys(
+        [".png", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm"],
+        "scene.formats.images:read_image",
+    ),
+}
+SUFFIXES = (*PARSERS, *MODEL_READERS, *_READERS)
+SAMPLES = Path(__file__).parents[2] / "scenes"
+
+
+def load_scene(
+    source: str | os.PathLike[str],
+    *,
+    layers: Mapping[str, str | Sequence[str]] | None = None,
+    up: str = "y",
+    scale: float = 1,
+) -> Scene:
+    """Open a scene file, a Unity scene, a model or a tile map by its path, or a sample by its name.
+
+    `layers={"UnWalk": ["Wall*"]}` puts objects on layers by their own or an ancestor's name. `up` ("y" or "z")
+    and `scale` (metres in one of the file's units) correct a model. A file that cannot be used raises SceneError;
+    what was left out of one that can is in `.warnings`, and is raised as Python warnings too.
+
+    >>> load_scene("tutorial")["Pillar"].layer
+    'UnWalk'
+    >>> load_scene("tutorial", layers={"Props": ["Pil*"]})["Pillar"].layer
+    'Props'
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise values.wrong("source", "a file's path or a sample's name", source)
+    patterns = read_patterns("layers", {} if layers is None else layers)
+    up, scale = values.keyword("up", up, ("y", "z")), values.positive("scale", scale)
+    # Numbers that overflow are refused by name, so numpy need not warn about them.
+    with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
+        path = _find(os.fspath(source))
+        level = _open(path, up, scale).relayered(patterns).finished()
+    level = level._but(_source=path.absolute(), _files=tuple(files))
+    emit(level.warnings)
+    return level
+
+
+def sample_names() -> list[str]:
+    """The names of the levels that come with the package.
+
+    >>> "tutorial" in sample_names()
+    True
+    """
+    return sorted(_samples())
+
+
+def _samples() -> dict[str, Path]:
+    # A scene file comes last, so that it wins over the base of the same name that it builds on.
+    paths = sorted(SAMPLES.iterdir(), key=lambda path: path.suffix in PARSERS)
+    return {path.stem: path for path in paths if path.suffix in SUFFIXES}
+
+
+def _find(source: str) -> Path:
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises for a name such as "~old.toml")
+    if "://" in source:
+        raise SceneError("network addresses are never opened; download the file and give its path")
+    if os.path.isfile(path) or path.suffix or path.name != source:  # noqa: PTH113 (nor does this one raise)
+        return path
+    if sample := _samples().get(values.folded(source)):
+        return sample
+    if not os.path.isdir(path):  # noqa: PTH112
+        raise SceneError(f"no such file or sample; the samples are {listing(sample_names(), most=30)}")
+    return path
+
+
+def _open(path: Path, up: str, scale: float) -> Draft:
+    """Follow `base` keys down to a file that has none, then apply the scene files from there back up."""
+    chain: list[SceneFile] = []
+    draft = None
+    below: Path | None = path
+    while below and not draft:
+        _check_chain([file.path for file in chain], below)
+        with located(f"base {below}" if chain else None):
+            if below.suffix.lower() in PARSERS:
+                chain.append(SceneFile(below))
+                below = chain[-1].base
+            else:
+                draft = _read(below, up, scale)
+    if (up, scale) != ("y", 1) and not (below and below.suffix.lower() in MODEL_READERS):
+        raise SceneError("up and scale correct a model file, and this neither is one nor has one as its base")
+    for file in reversed(chain):
+        with located(None if file is chain[0] else f"base {file.path}"):
+            draft = file.over(draft)
+    assert draft
+    return draft
+
+
+def _read(path: Path, up: str, scale: float) -> Draft:
+    suffix = path.suffix.lower()
+    if suffix in MODEL_READERS:
+        return read_model_scene(path, up=up, scale=scale)
+    if suffix not in _READERS:
+        raise unknown_format(path, list(SUFFIXES))
+    level = resolve_name(_READERS[suffix])(path)
+    return Draft(level, unsettled=level.settings.center is None)  # A file that places a grid names its mask too.
+
+
+def _check_chain(above: list[Path], path: Path) -> None:
+    names = [other.name for other in (*above, path)]
+    chain = chained(names)
+    if len(above) > MAX_DEPTH:
+        raise SceneError(f"base files nest more than {MAX_DEPTH} deep: {chain}")
+    if any(other.name == path.name and os.path.realpath(other) == os.path.realpath(path) for other in above):
+        raise SceneError(f"base files form a cycle: {chain}")

@@ -1,0 +1,50 @@
+"""Unity scenes and prefabs, read without Unity.
+
+`text` and `binary` turn a file into records, `prefabs` expands instances, `tree` links the GameObjects,
+`colliders` makes the scene's objects, and `grid_script` and `walkers` read what the scene's scripts say.
+"""
+
+from contextlib import closing
+from pathlib import Path
+
+from scene.formats.unity.assets import Assets
+from scene.formats.unity.colliders import Builder
+from scene.formats.unity.grid_doubts import not_understood
+from scene.formats.unity.grid_script import find_grid
+from scene.formats.unity.omissions import Omissions
+from scene.formats.unity.prefabs import expand
+from scene.formats.unity.project import Project
+from scene.formats.unity.tree import grow
+from scene.formats.unity.walkers import find_walkers
+from scene.scene import Scene, assemble
+from scene.settings import Settings
+
+
+def read_unity(path: Path) -> Scene:
+    """Return a .unity or .prefab file as a scene. Without a grid script, its settings are the defaults."""
+    with closing(Project(path)) as project:
+        return _read(project)
+
+
+def _read(project: Project) -> Scene:
+    assets = Assets(project)
+    records = expand(project.scene, assets)
+    objects, by_id = grow(records)
+    omissions = Omissions(project.layers)
+    builder = Builder(assets, records, omissions)
+    for item in objects:
+        builder.add(item)
+
+    grid, notes = find_grid(objects)
+    settings, penalised = Settings(), set()
+    if grid:
+        settings = grid.settings(project.layers, used={item.layer for item in objects})
+        penalised = grid.penalties.keys() - grid.mask
+        notes += grid.notes(project.layers, builder.solid)
+    else:
+        notes += not_understood(objects, project.layers)
+    builder.add_terrains(settings)
+    notes = [*project.notes, *omissions.notes(solid=builder.solid, penalised=penalised), *builder.notes, *notes]
+    walkers = find_walkers(objects, by_id, grid)
+    level = assemble(builder.objects, builder.parents, notes=notes, settings=settings, **walkers)
+    return level._but(_triggers=frozenset(builder.triggers))

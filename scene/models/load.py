@@ -1,0 +1,74 @@
+"""Model files: their meshes and nodes, before any of it becomes a scene.
+
+Readers give the cause of an error, and their callers add the file's name.
+"""
+
+import hashlib
+from pathlib import Path
+from pkgutil import resolve_name
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from scene.errors import SceneError, emit, located
+from scene.models.nodes import MIRROR, Model, joined, transformed
+from scene.shapes.geometry import Geometry
+from scene.support.files import read_bytes
+
+READERS = {
+    ".gltf": "scene.models.gltf:read_gltf",
+    ".glb": "scene.models.gltf:read_gltf",
+    ".obj": "scene.models.obj:read_obj",
+    ".fbx": "scene.models.fbx:read_fbx",
+    ".stl": "scene.models.stl:read_stl",
+    ".ply": "scene.models.ply:read_ply",
+}
+_BLENDER = "a Blender project, which only Blender can read; use File > Export > glTF 2.0 there, and open the .glb"
+_OTHER_TOOLS = (".max", ".ma", ".mb", ".c4d", ".skp", ".dae", ".3ds", ".usd", ".usdz", ".step", ".stp", ".3mf")
+
+# By content, so that it can never be stale.
+_MESHES: WeakValueDictionary[tuple[Path, str], Geometry] = WeakValueDictionary()
+
+
+def read_model(path: Path) -> Model:
+    """Return the nodes of a model file of any format. At least one of them has a mesh."""
+    if path.suffix.lower() not in READERS:
+        raise unknown_format(path, list(READERS))
+    with np.errstate(all="ignore"):  # What is not finite is refused by name further on.
+        model: Model = resolve_name(READERS[path.suffix.lower()])(path)
+    if not any(node.mesh for node in model.nodes):
+        raise SceneError("the model has no triangles")
+    return model
+
+
+def read_mesh(path: Path) -> Geometry:
+    """Return all of a model file as one mesh in the scene's left-handed coordinates. Its users share one Geometry."""
+    mesh, notes = read_mesh_and_notes(path)
+    emit(notes)
+    return mesh
+
+
+def read_mesh_and_notes(path: Path) -> tuple[Geometry, list[str]]:
+    """`read_mesh`, with what was left out returned instead of raised as warnings."""
+    with located(path), np.errstate(all="ignore"):
+        model = read_model(path)
+        placed = zip(model.nodes, model.world_matrices(), strict=True)
+        mesh = joined(transformed(node.mesh, MIRROR @ matrix) for node, matrix in placed if node.mesh)
+    assert mesh
+    shared = _MESHES.setdefault((path.resolve(), fingerprint(mesh)), mesh._but(source=path.resolve()))
+    return shared, [f"{path.name}: {note}" for note in model.notes]
+
+
+def fingerprint(mesh: Geometry) -> str:
+    """Sixteen hexadecimal digits that differ between meshes."""
+    return hashlib.sha256((mesh.vertices + 0.0).tobytes() + mesh.faces.tobytes()).hexdigest()[:16]
+
+
+def unknown_format(path: Path, known: list[str]) -> SceneError:
+    """Say what a file that has no reader is, and what to do. If it cannot even be opened, that is raised instead."""
+    suffix = path.suffix.lower()
+    if read_bytes(path).startswith(b"BLENDER") or suffix.startswith(".blend"):
+        return SceneError(f"this is {_BLENDER}")
+    if suffix in _OTHER_TOOLS:
+        return SceneError(f"{suffix} models are not read; export it as GLB, FBX or OBJ")
+    return SceneError(f"its name does not end in an extension that is read: {' '.join(known)}")

@@ -1,0 +1,76 @@
+"""The distance from a standing or moving body to one part.
+
+A body is a radius round a core. The core is a point (a sphere), that point drawn up by `rise` (a capsule), and
+either of those swept along `move`. Core and part are both convex, so one method serves every pair:
+Gilbert, Johnson and Keerthi 1988, "A fast procedure for computing the distance between complex objects".
+"""
+
+import math
+
+from scene.physics.parts import BOX, CAPSULE, TOUCH, Pack, corners, nearest_on_triangle, point_gap
+from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
+from scene.support.kernels import kernel
+
+
+@kernel(inner=True)
+def body_bounds(foot: Vec, rise: float, move: Vec, reach: float) -> tuple[Vec, Vec]:
+    end = add(foot, move)
+    return sub(least(foot, end), (reach, reach, reach)), add(greatest(foot, end), (reach, reach + rise, reach))
+
+
+@kernel(inner=True)
+def _farthest(pack: Pack, kind: int, part: int, way: Vec) -> Vec:
+    """A point of the part, or of a capsule's axis, that lies farthest along `way`."""
+    if kind == BOX:
+        point = load(pack.boxes, part, 0)
+        for axis in range(3):
+            unit = load(pack.boxes, part, 6 + 3 * axis)
+            point = add(point, times(unit, math.copysign(pack.boxes[part, 3 + axis], dot(unit, way))))
+        return point
+    if kind == CAPSULE:
+        a, b = load(pack.capsules, part, 0), load(pack.capsules, part, 3)
+    else:
+        a, b, c = corners(pack, part)
+        if dot(sub(c, b), way) > 0:
+            b = c
+    return b if dot(sub(b, a), way) > 0 else a
+
+
+@kernel(inner=True)
+def _holds_origin(a: Vec, b: Vec, c: Vec, d: Vec) -> bool:
+    """Whether a tetrahedron holds the origin. A flat one does not: its faces decide instead."""
+    volumes = dot(b, cross(c, d)), -dot(a, cross(c, d)), dot(a, cross(b, d)), -dot(a, cross(b, c))
+    noise = 1e-14 * max(dot(a, a), dot(b, b), dot(c, c), dot(d, d)) ** 1.5
+    return (min(volumes) >= 0 and max(volumes) > noise) or (max(volumes) <= 0 and min(volumes) < -noise)
+
+
+@kernel(inner=True)
+def body_gap(pack: Pack, kind: int, part: int, foot: Vec, rise: float, move: Vec, reach: float) -> float:
+    """The distance from a body's core to a part if that is within `reach`, and otherwise some greater number."""
+    spread = (rise + math.sqrt(dot(move, move))) / 2
+    middle = add(add(foot, times(move, 0.5)), (0.0, rise / 2, 0.0))
+    gap = point_gap(pack, kind, part, middle)
+    if spread == 0 or gap == 0 or gap - spread > reach:
+        return gap
+    padding = pack.capsules[part, 6] if kind == CAPSULE else 0.0
+    # Triangle a, b, c lies in the set of differences between the two, and closes in on the origin.
+    a = b = c = nearest = sub(_farthest(pack, kind, part, (1.0, 0.0, 0.0)), middle)
+    distance = math.sqrt(dot(nearest, nearest))
+    for _ in range(64):
+        core = add(foot, move) if dot(move, nearest) > 0 else foot
+        core = add(core, (0.0, rise if nearest[1] > 0 else 0.0, 0.0))
+        new = sub(_farthest(pack, kind, part, times(nearest, -1.0)), core)
+        at_least = dot(nearest, new) / distance
+        if not at_least < distance - TOUCH / 100 or at_least - padding > reach:
+            break
+        if at_least <= 0 and _holds_origin(a, b, c, new):
+            return 0.0
+        before, first, second, third = distance, a, b, c
+        for _ in range(3):
+            point = nearest_on_triangle(new, first, second)
+            if math.sqrt(dot(point, point)) < distance:
+                a, b, c, nearest, distance = new, first, second, point, math.sqrt(dot(point, point))
+            first, second, third = second, third, first
+        if distance == before:
+            break
+    return max(min(distance - padding, gap), 0.0)

@@ -1,0 +1,120 @@
+"""Patrols, agents and checks: plain records that a scene carries and `pathing` interprets."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from scene.errors import SceneError, located
+from scene.support import values
+from scene.support.values import Vector
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Patrol:
+    """There and back along `points` for ever, at `speed` metres a second, resting `wait` seconds at each end."""
+
+    points: tuple[Vector, ...]
+    speed: float = 1.0
+    wait: float = 0.0
+
+    @cached_property
+    def _length(self) -> float:
+        return sum(math.dist(*leg) for leg in pairwise(self.points))
+
+    @property
+    def _one_way(self) -> float:
+        """Seconds from leaving one end to leaving the other."""
+        return self._length / self.speed + self.wait
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A walker. Its `target` is a position, "player" or an object's name; None means the scene's target."""
+
+    name: str
+    position: Vector
+    target: Vector | str | None = None
+    speed: float = 3.5
+
+
+@dataclass(frozen=True)
+class Check:
+    """A rule about the route between two places. In a file, `start` and `goal` are written `from` and `to`."""
+
+    name: str
+    start: Vector | str = "player"
+    goal: Vector | str = "target"
+    reachable: bool = True
+    min_length: float | None = None
+    max_length: float | None = None
+    agent_radius: float | None = None
+
+
+def keys_of(record: Patrol | Agent | Check) -> dict[str, Any]:
+    """The keys that a file holds for a record."""
+    spelled = {"start": "from", "goal": "to"}
+    return {spelled.get(key, key): value for key, value in vars(record).items() if value is not None}
+
+
+def read_patrol(key: str, value: Any) -> Patrol:
+    if isinstance(value, Patrol):
+        return value
+    with located(key):
+        keys = values.table(value, {"points": _points, "speed": values.positive, "wait": values.not_negative})
+        values.require(keys, "points")
+        return Patrol(**keys)
+
+
+def read_agents(items: Iterable[Any]) -> tuple[Agent, ...]:
+    def read(item: Any, name: str) -> Agent:
+        readers = {"name": values.text, "position": values.vector, "target": values.place, "speed": values.positive}
+        keys = values.table(item, readers)
+        values.require(keys, "position")
+        return Agent(keys.pop("name", name), **keys)
+
+    return _read_each(items, Agent, read)
+
+
+def read_checks(items: Iterable[Any]) -> tuple[Check, ...]:
+    def read(item: Any, name: str) -> Check:
+        keys = values.table(item, _CHECK_READERS)
+        check = Check(keys.pop("name", name), keys.pop("from", "player"), keys.pop("to", "target"), **keys)
+        if not check.reachable and keys.keys() & {"min_length", "max_length"}:
+            raise SceneError("a place that must not be reachable has no route to measure; drop the lengths")
+        if check.max_length is not None and (check.min_length or 0) > check.max_length:
+            raise SceneError(f"min_length ({check.min_length:g}) is above max_length ({check.max_length:g})")
+        return check
+
+    return _read_each(items, Check, read)
+
+
+def _read_each(items: Iterable[Any], kind: type[Record], read: Callable[[Any, str], Record]) -> tuple[Record, ...]:
+    records = []
+    for count, item in enumerate(items, 1):
+        name = f"{kind.__name__} {count}"
+        with located(name.lower()):
+            records.append(item if isinstance(item, kind) else read(item, name))
+    return tuple(records)
+
+
+def _points(key: str, value: Any) -> tuple[Vector, ...]:
+    points = tuple(values.vector(f"each of {key}", point) for point in values.sequence(key, value))
+    if len(points) < 2:
+        raise values.wrong(key, "two positions or more", value)
+    return points
+
+
+_CHECK_READERS: dict[str, values.Reader] = {
+    "name": values.text,
+    "from": values.place,
+    "to": values.place,
+    "reachable": values.flag,
+    "min_length": values.not_negative,
+    "max_length": values.not_negative,
+    "agent_radius": values.positive,
+}

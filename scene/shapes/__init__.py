@@ -1,0 +1,1 @@
+"""From an object's keys to its collider in the world: meshes, built-in shapes and Unity's transforms."""

@@ -1,0 +1,1 @@
+"""Tools that know nothing of levels, which both packages use: arrays, kernels, threads, files, values and words."""

@@ -1,0 +1,102 @@
+"""The one way to compile a function with numba.
+
+numba renews a cached function only when that function's own file changes, so a kernel that calls into another
+file would go stale. The cache therefore lives in a folder named by a hash of every file that holds kernels.
+A file that holds only constants for kernels says so in a comment that starts with "# Kernels read".
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+import numpy as np
+import platformdirs
+from llvmlite import ir
+from numba.core import event
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGES = ("scene", "pathing")
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, inner: bool = False, allocates: bool = False) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = False) -> Any:
+    """Compile a function on its first call. It releases the GIL, and checks no index.
+
+    An `inner` kernel is inlined into other kernels and cannot be called from Python.
+    Only a kernel that `allocates` may create arrays; the rest are spared numba's reference counting.
+    """
+    options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+
+    def compile_later(function: Any) -> Any:
+        if inner:
+            return numba.njit(forceinline=True, **options | {"no_cpython_wrapper": True})(function)
+        config: Any = numba.config
+        users_folder = config.CACHE_DIR
+        config.CACHE_DIR = _cache_folder()
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # No folder can be written to.
+            return numba.njit(**options)(function)
+        finally:
+            config.CACHE_DIR = users_folder
+
+    return compile_later(function) if function else compile_later
+
+
+def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
+    """In a kernel, `prefetch(array, row)` starts fetching a row from memory. Any row is safe: nothing is read."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view, word = context.make_array(signature.args[0])(context, builder, arguments[0]), ir.IntType(32)
+        offset = builder.mul(builder.extract_value(view.strides, 0), arguments[1])
+        address = builder.gep(builder.bitcast(view.data, ir.IntType(8).as_pointer()), [offset])
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # For reading, to keep, as data.
+
+    return numba.void(array, numba.int64), generate
+
+
+prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
+# In a kernel, this widens a small or unsigned integer so that arithmetic on it behaves as Python's does.
+signed = cast(Callable[[Any], int], np.int64)
+
+
+@cache
+def _cache_folder() -> str:
+    root = Path(__file__).parents[2]
+    digest = hashlib.sha256()
+    for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
+        source = path.read_bytes()
+        if b"\n@kernel" in source or b"# Kernels read" in source:
+            digest.update(source)
+    home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("unwalk", appauthor=False)
+    return str(Path(home) / f"kernels-{digest.hexdigest()[:16]}")
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause, once, when a kernel is not in the cache."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if not self.said and module.partition(".")[0] in _PACKAGES:
+            self.said = True
+            print("unwalk: compiling kernels on their first use; later runs skip this.", file=sys.stderr, flush=True)
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing more needs saying."""
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,48 @@
+"""Counts and names, as messages give them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "cell"), counted(1200, "cell")
+    ('1 cell', '1,200 cells')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Quote names for a message.
+
+    >>> listing("abcd", most=2)
+    "'a', 'b' and 2 more"
+    """
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def one_line(name: str) -> str:
+    """A name, quoted only if it could pass itself off as more lines of output."""
+    return name if name.isprintable() else repr(name)
+
+
+def chained(names: list[str]) -> str:
+    """Show how files or nodes lead from one to the next, without the middle of a long chain.
+
+    >>> chained(["a", "b", "a"])
+    'a -> b -> a'
+    """
+    return " -> ".join(names if len(names) < 10 else [*names[:4], "…", *names[-4:]])
+
+
+def nearest(word: str, known: Iterable[str], *, most: int = 1, cutoff: float = 0.0) -> list[str]:
+    """Return the known words most like `word`, whatever their letter case.
+
+    >>> nearest("Postion", ["rotation", "position"])
+    ['position']
+    """
+    spellings = {name.casefold(): name for name in known}
+    return [spellings[match] for match in difflib.get_close_matches(word.casefold(), spellings, most, cutoff)]

@@ -1,0 +1,110 @@
+"""Small pictures from above, drawn with Pillow, for a value left at the end of a notebook's cell."""
+
+import base64
+import html
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
+
+from scene.objects import SceneObject
+from scene.support.arrays import Floats
+from scene.support.quantize import small_png
+from scene.support.values import folded
+
+if TYPE_CHECKING:
+    from scene.scene import Scene
+
+# Shared with the 3D views.
+SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
+OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
+
+_LONGER_SIDE, _FINE = 360, 2  # Pixels, and how many times finer it is drawn, as Pillow's edges are jagged.
+_SHADES, _MOST_OUTLINED, _PAPER = 12, 1000, "#e6e9ee"
+
+
+class Plan:
+    """A rectangle of the world from above, with +X to the right and +Z up the picture."""
+
+    def __init__(self, corner: Any, size: Any, color: str) -> None:
+        self.corner, self.size = np.array(corner, np.float64), np.array(size, np.float64)
+        self.pixels = np.maximum(np.rint(self.size / self.size.max() * _LONGER_SIDE), 8).astype(int) * _FINE
+        self.image = Image.new("RGB", tuple(self.pixels.tolist()), color)
+        self.pen = ImageDraw.Draw(self.image)
+
+    def place(self, points: Any) -> Floats:
+        """(..., 2) pixels for (..., 3) world points."""
+        shares = (np.asarray(points)[..., ::2] - self.corner) / self.size
+        return (shares * (1, -1) + (0, 1)).clip(-1000, 1000) * self.pixels
+
+    def line(self, points: Any, color: str, width: float) -> None:
+        if len(points) > 1:
+            self.pen.line(self.place(points).ravel().tolist(), color, round(width * _FINE), "curve")
+
+    def ends(self, player: Any, target: Any) -> None:
+        for point, color in ((player, PLAYER), (target, TARGET)):
+            if point is not None:
+                at = self.place(point)
+                self.pen.ellipse([*(at - 6 * _FINE), *(at + 6 * _FINE)], color, INK, _FINE // 2)
+
+    def fill(self, item: SceneObject, color: str) -> None:
+        """Paint an object. Higher is lighter, which shows a house's walls on its floor, and a terrain's hills."""
+        assert item._solid is not None and item._pose is not None
+        if item.tiles is not None:
+            self._fill_tiles(item.tiles, item._pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
+            return
+        points, faces = item._solid.triangles()
+        corners, heights = self.place(points)[faces], points[faces, 1].max(axis=1)
+        levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
+        is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
+        triangles, channels = corners.reshape(-1, 6), np.array(ImageColor.getrgb(color)[:3])
+        if len(faces) <= _MOST_OUTLINED:
+            for triangle in triangles[~is_speck].tolist():
+                self.pen.line([*triangle, *triangle[:2]], tuple((channels // 2).tolist()), _FINE + 1)
+        for level in np.unique(levels):
+            shade, here = tuple((channels * (1 + 0.3 * level / _SHADES)).astype(int).tolist()), levels == level
+            self.pen.point(triangles[here & is_speck].ravel().tolist(), shade)
+            for triangle in triangles[here & ~is_speck].tolist():
+                self.pen.polygon(triangle, shade, shade)
+
+    def picture(self) -> Image.Image:
+        return self.image.reduce(_FINE)
+
+    def _fill_tiles(self, tiles: Any, frame: Floats, color: str) -> None:
+        origin, along_x, along_z = self.place(frame)
+        to_tiles = np.linalg.pinv(np.column_stack([along_z - origin, along_x - origin]))
+        matrix = np.column_stack([to_tiles, -to_tiles @ origin]).ravel().tolist()
+        mask = Image.fromarray(tiles).transform(self.image.size, Image.Transform.AFFINE, matrix)
+        self.image.paste(color, mask=mask)
+
+
+def plan_of(level: "Scene") -> Plan:
+    """Obstacles are painted last, so that no other roof hides them."""
+    settings, ends = level.settings, [end for end in (level.player, level.target) if end is not None]
+    if settings.size is not None:
+        size = np.array(settings.size)
+        corner = np.array(settings.center or (0, 0, 0))[::2] - size / 2
+    else:
+        points = np.vstack([level._index.bounds().reshape(-1, 3), *ends])[:, ::2]
+        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
+        margin = max((high - low).max() / 25, 1.0)
+        corner, size = low - margin, high - low + 2 * margin
+    plan, owners = Plan(corner, size, _PAPER), level._owners
+    masks = (settings.unwalkable, settings.ground, settings.costs)
+    mask, ground, costly = ({folded(layer) for layer in layers or ()} for layers in masks)
+    for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.layer in costly, solid.bounds[4])):
+        usual = GROUND if solid.layer in ground else OBSTACLE if solid.layer in mask else SCENERY
+        plan.fill(owners[solid], owners[solid].color or usual)
+    plan.ends(level.player, level.target)
+    return plan
+
+
+def captioned(plan: Plan, summary: str) -> dict[str, Any]:
+    """What a notebook shows: the picture, with the summary under it."""
+    encoded = base64.b64encode(small_png(plan.picture())).decode()
+    picture = f'<img alt="Seen from above" src="data:image/png;base64,{encoded}">'
+    return {"text/html": f"<div>{picture}<pre>{html.escape(summary)}</pre></div>", "image/png": encoded}
+
+
+def bundle_of(level: "Scene") -> dict[str, Any]:
+    return captioned(plan_of(level), repr(level)[1:-1])

@@ -1,0 +1,141 @@
+"""The exported page, in a real browser."""
+
+import numpy as np
+import pytest
+
+from pathing import Grid, Scene, build_grid, compare, explain, find_path, show
+from pathing.view.drawing import palette
+from pathing.view.drawing.replay import Replay
+from tests.support.levels import box, doorway
+from tests.support.pictures import middle_of, near, pixels_of
+
+_SIZE = {"width": 640, "height": 440}
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens the page of some things, offline. Afterwards, it must have asked for nothing and raised nothing."""
+    context, trouble = browser.new_context(viewport=_SIZE, offline=True), []
+
+    def open_page(*things, **options):
+        path = tmp_path / "page.html"
+        show(*things, html=path, **options)
+        page = context.new_page()
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.on("pageerror", trouble.append)
+        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-frames]")
+        return page
+
+    yield open_page
+    context.close()
+    assert not trouble
+
+
+def seen(page):
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return pixels_of(page.locator("main").screenshot(style="header { display: none }"))
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end)
+    page.mouse.up()
+
+
+def test_the_page_shows_the_windows_picture(visit, look, tutorial):
+    page = visit(*tutorial)
+    legend = page.inner_text(".legend").splitlines()
+    page.add_style_tag(content=".legend { display: none }")  # It is larger than the camera's, and takes other room.
+    page.click("#home")
+    pixels = seen(page)
+    camera = look(*tutorial, size=pixels.shape[1::-1])
+    camera.stage.reset_camera()
+    camera.shoot()
+    for color in (palette.ROUTES[0], palette.OBSTACLE, palette.WALKABLE):
+        ours, theirs = near(pixels, color), near(camera.pixels, color)
+        assert (ours & theirs).sum() > 0.7 * (ours | theirs).sum()
+    assert page.inner_text(".status") == camera.stage.status
+    assert legend == [entry.text for entry in camera.stage.legend]
+
+
+def test_it_orbits_pans_zooms_and_resets(visit, tutorial):
+    page = visit(*tutorial)
+    home = seen(page)
+    drag(page, (50, 250), (590, 250))  # Half a turn.
+    turned = seen(page)
+    assert middle_of(home, palette.PLAYER)[0] < 320 < middle_of(turned, palette.PLAYER)[0]
+    page.keyboard.down("Shift")
+    drag(page, (300, 250), (240, 250))
+    assert middle_of(turned, palette.SLAB)[0] - middle_of(seen(page), palette.SLAB)[0] == pytest.approx(60, abs=12)
+    page.keyboard.up("Shift")
+    page.mouse.wheel(0, 200)
+    assert near(seen(page), palette.WALKABLE).sum() < 0.7 * near(turned, palette.WALKABLE).sum()
+    page.click("#home")
+    assert (seen(page) != home).any(axis=2).mean() < 0.02  # Thin outlines are not drawn quite the same twice.
+
+
+def test_a_large_grid_far_from_the_origin_keeps_its_corners(visit):
+    far = 3_000_000
+    level = Scene([box("Block", [far + 70, 0.5, 30], [40, 1, 20], color="black")])
+    page = visit(build_grid(level, center=[far, 0, 0], size=[200, 100]))
+    page.click("#top")
+    pixels = seen(page)
+    (column, row), (rows, columns) = middle_of(pixels, "black"), np.nonzero(near(pixels, palette.WALKABLE))
+    metre, middle = np.ptp(rows) / 100, (columns.min() + columns.max()) / 2
+    assert (column - middle, len(pixels) / 2 - row) == pytest.approx((70 * metre, 30 * metre), abs=10)
+
+
+def test_the_slider_steps_through_a_search(visit):
+    walkable = np.ones((7, 5), bool)
+    walkable[3, 1:] = False
+    route = find_path(Grid.from_array(walkable), (1, 3), (5, 3), algorithm="astar", trace=True)
+    page, replay, inks = visit(route, step=1), Replay(route), []
+    assert replay.describe(1) in page.inner_text(".status")
+    for step in (0, 6, replay.steps):
+        page.locator("#step").fill(str(step))
+        pixels = seen(page)
+        assert replay.describe(step) in page.inner_text(".status")
+        assert (near(pixels, palette.ON_ROUTE, 3).sum() > 2000) == (step == replay.steps)
+        inks.append(near(pixels, palette.INK, 40).sum())
+    assert 0 < inks[0] < inks[1] < inks[2]
+    page.click("#play")
+    page.get_by_text(replay.describe(2)).or_(page.get_by_text(replay.describe(3))).wait_for()
+    page.get_by_role("button", name="Pause").click()
+
+
+def test_one_slider_drives_the_search_in_each_panel(visit):
+    grids = [Grid.from_array(np.ones((side, 2), bool)) for side in (9, 4)]
+    routes = [find_path(grid, (0, 0), (grid.shape[0] - 1, 0), algorithm="astar", trace=True) for grid in grids]
+    page = visit(*grids, *routes)
+    page.locator("#step").fill("6")
+    long, short = page.locator(".status").all_inner_texts()
+    assert "step 6 of 9" in long and "step 4 of 4" in short
+
+
+def test_the_legend_covers_none_of_the_level(visit, tutorial):
+    page = visit(explain(tutorial[1]))
+    pixels, legend = seen(page), page.locator(".legend").bounding_box()
+    level = near(pixels, palette.SLAB) | near(pixels, palette.TARGET)
+    assert level.any() and not level[: int(legend["y"] + legend["height"]), int(legend["x"]) :].any()
+    assert not level[:, 0].any()
+
+
+def test_panels_turn_together(visit, tutorial):
+    page = visit(compare(tutorial[1], "player", "target", algorithms=["astar", "dijkstra"]))
+    before = np.array_split(seen(page), 2, axis=1)
+    drag(page, (40, 250), (300, 250))
+    after = np.array_split(seen(page), 2, axis=1)
+    assert near(before[0], palette.EXPLORED).sum() < near(before[1], palette.EXPLORED).sum() / 2
+    spots = [middle_of(panel, palette.TARGET) for panel in (*after, before[1])]
+    assert spots[0] == pytest.approx(spots[1], abs=3) and spots[1] != pytest.approx(spots[2], abs=30)
+
+
+def test_names_stay_text(visit):
+    name = "大门</script><img src=x onerror=alert(1)>/*FILL*/&amp;"
+    found = explain(doorway(3).add(box(name, [0, 0, 0], [3, 2, 0.8])), at=(0, 0, 0))
+    page = visit(found)
+    assert found.blockers[0].object in page.inner_text(".footnote") and "<img" in page.inner_text(".legend")
+    assert page.locator("img").count() == 0
