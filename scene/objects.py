@@ -15,7 +15,7 @@ from scene.shapes.tiles import read_tiles
 from scene.shapes.transforms import Pose, pose_of
 from scene.support import values
 from scene.support.arrays import Bools
-from scene.support.frozen import Frozen
+from scene.support.frozen import Door, Frozen
 from scene.support.values import Vector
 from scene.support.words import listing
 
@@ -88,6 +88,10 @@ class SceneObject(Frozen):
             name = (given["shape"] or "empty").capitalize() if name is None else values.text("name", name)
         fields = _ABSENT | COMMON_KEYS | SHAPE_KEYS[given["shape"]] | given
         self._set(_geometry=fields.pop("mesh"), name=name, path=name, _pose=None, _solid=None, _live=False, **fields)
+
+    @property
+    def _inner(self) -> Any:
+        return Door(self)
 
     @property
     def world_position(self) -> Vector:

@@ -19,7 +19,7 @@ from scene.settings import Settings, read_settings
 from scene.shapes.geometry import HOLLOW
 from scene.shapes.solids import Solid
 from scene.support import values
-from scene.support.frozen import Frozen
+from scene.support.frozen import Door, Frozen
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
 
@@ -70,6 +70,10 @@ class Scene(Frozen):
         self._set(**_read_fields(player=player, target=target, settings=settings, **rest))
         self._set(_notes=(), _triggers=frozenset(), _source=None, _files=())
         self._set(**_arranged([_checked(item) for item in objects], None))
+
+    @property
+    def _inner(self) -> Any:
+        return Door(self)
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -93,11 +93,11 @@ def step_blockers(grid: Grid, tails: Ints, heads: Ints) -> list[tuple[Blocker, .
     found: list[dict[Blocker, None]] = [{} for _ in tails]
     for body in rules.swept:
         for row, solid, _ in body_contacts(level, body, feet, ends - feet):
-            found[row][Blocker("thin", level._owners[solid].path, level._owners[solid].layer)] = None
+            found[row][Blocker("thin", level._inner.owners[solid].path, level._inner.owners[solid].layer)] = None
     upper = ground_under(level, rules, np.where(feet[:, 1:2] > ends[:, 1:2], feet, ends))[2]
     for own, top, rise in zip(found, upper, np.abs(feet - ends)[:, 1].round(6).tolist(), strict=True):
         if not own:
-            path, layer = (level._owners[top].path, level._owners[top].layer) if top else (None, None)
+            path, layer = (level._inner.owners[top].path, level._inner.owners[top].layer) if top else (None, None)
             own[Blocker("ledge", path, layer, rise=rise)] = None
     return [tuple(own) for own in found]
 
@@ -109,7 +109,7 @@ def body_contacts(
     if not body.layers or not len(feet):
         return []
     cores = feet + np.array([0.0, body.lift, 0.0])
-    return probes.contacts(level._index, body.layers, cores, body.radius, rise=body.rise, moves=moves)
+    return probes.contacts(level._inner.index, body.layers, cores, body.radius, rise=body.rise, moves=moves)
 
 
 def ground_under(level: Scene, rules: Rules, feet: Floats) -> tuple[Floats, Floats, list[Solid | None]]:
@@ -118,7 +118,7 @@ def ground_under(level: Scene, rules: Rules, feet: Floats) -> tuple[Floats, Floa
     origins = feet + np.array([0.0, rules.max_step + HAIR if rules.follows_floor else HAIR, 0.0])
     origins[:, 1] = np.minimum(origins[:, 1], rules.ground_below)
     down = np.tile([0.0, -1.0, 0.0], (len(feet), 1))
-    distance, normal, solids = probes.cast(level._index, rules.ground, origins, down, math.inf)
+    distance, normal, solids = probes.cast(level._inner.index, rules.ground, origins, down, math.inf)
     return origins[:, 1] - distance, normal[:, 1], solids.tolist()
 
 
@@ -126,14 +126,14 @@ def _tests(level: Scene, rules: Rules, feet: Floats) -> Iterator[tuple[int, Bloc
     """The reasons for blocked cells, by row, the most telling first."""
 
     def of(cause: Cause, solid: Solid, **amounts: float | None) -> Blocker:
-        return Blocker(cause, level._owners[solid].path, level._owners[solid].layer, **amounts)
+        return Blocker(cause, level._inner.owners[solid].path, level._inner.owners[solid].layer, **amounts)
 
     overlaps = [
         (row, solid, math.inf if gap <= TOUCH else max(round(body.radius - gap, 6), 0.0))
         for body in rules.bodies
         for row, solid, gap in body_contacts(level, body, feet)
     ]
-    overlaps.sort(key=lambda overlap: (-overlap[2], level._owners[overlap[1]].path))
+    overlaps.sort(key=lambda overlap: (-overlap[2], level._inner.owners[overlap[1]].path))
     touched = {row for row, _, _ in overlaps}
     forbidden = tuple(folded(layer) for layer, cost in rules.costs.items() if cost == math.inf)
     voids = set()

@@ -33,7 +33,7 @@ class Subject(NamedTuple):
             level = load_scene(only_level_in(level))
         if not isinstance(level, Scene):
             raise TypeError(f"a Scene, a Grid or a file's path is needed, not a {type(level).__name__}")
-        return cls(build_grid(level, **settings), level._settings_with(settings))
+        return cls(build_grid(level, **settings), level._inner.settings_with(settings))
 
     def but(self, **keys: Any) -> "Subject":
         """The same scene, scanned with some keys changed."""
@@ -53,15 +53,17 @@ def without(grid: Grid, solids: Collection[Solid]) -> Grid:
     level = grid.scene
     assert level is not None
     gone = set(solids)
-    objects = tuple(item._but(active=False, _live=False) if item._solid in gone else item for item in level.objects)
-    return rescan(grid, level._with_objects(level._index.edited(gone, ()), objects=objects))
+    objects = tuple(
+        item._but(active=False, _live=False) if item._inner.solid in gone else item for item in level.objects
+    )
+    return rescan(grid, level._with_objects(level._inner.index.edited(gone, ()), objects=objects))
 
 
 def patrolling(level: Scene) -> list[Solid]:
     """The colliders that move in a simulation, so that where they stand now says little."""
     movers = (position for position, item in enumerate(level.objects) if item.patrol)
-    moved = (level.objects[member] for position in movers for member in level._tree.family(position))
-    return list({item._solid: None for item in moved if item._live and item._solid})
+    moved = (level.objects[member] for position in movers for member in level._inner.tree.family(position))
+    return list({item._inner.solid: None for item in moved if item._inner.live and item._inner.solid})
 
 
 def _as_asked(grid: Grid) -> Settings:

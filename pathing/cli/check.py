@@ -27,7 +27,7 @@ def check(
 
     def scan(source: str) -> Subject:
         loaded = level.load(source)
-        sources.extend(loaded._files)
+        sources.extend(loaded._inner.files)
         with working(f"Scanning {source}"):
             return Subject.of(loaded, {})
 

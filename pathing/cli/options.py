@@ -125,7 +125,7 @@ class LevelOptions:
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
             level = load_scene(only_level_in(source), **reading)
-        spare(level._files, *outputs)
+        spare(level._inner.files, *outputs)
         if "costs" in keys:
             named = {layer.casefold() for layer in keys["costs"]}
             others = {
@@ -133,7 +133,7 @@ class LevelOptions:
             }
             keys["costs"] = others | keys["costs"]
         with located(source):
-            level = level._settled_by(keys).replace(settings=level._settings_with(keys))
+            level = level._inner.settled_by(keys).replace(settings=level._inner.settings_with(keys))
         emit(level.warnings)
         return level
 

@@ -24,8 +24,8 @@ def cells_beside(grid: Grid, name: str) -> Ints:
     level, layout = grid.scene, grid._layout
     assert level is not None
     body = next((body for body in Rules.of(grid.settings).bodies if body.radius and body.layers), None)
-    own = {level.objects[member]._solid for member in level._tree.family(level._tree.find(name))}
-    solids = [solid for solid in level._index.solids(body.layers) if solid in own] if body else []
+    own = {level.objects[member]._inner.solid for member in level._inner.tree.family(level._inner.tree.find(name))}
+    solids = [solid for solid in level._inner.index.solids(body.layers) if solid in own] if body else []
     if body is None or not solids:
         return np.empty((0, 2), np.int64)
     bounds, reach = np.array([solid.bounds for solid in solids]), body.radius + _BESIDE * layout.width
@@ -33,7 +33,7 @@ def cells_beside(grid: Grid, name: str) -> Ints:
     first, last = layout.cells_at(np.array([low - reach, high + reach])).clip(0)
     cells = first + np.argwhere(grid.walkable[first[0] : last[0] + 1, first[1] : last[1] + 1])
     cores, gaps = grid.center_of(cells) + np.array([0, body.lift, 0]), np.full(len(cells), np.inf)
-    for row, solid, gap in probes.contacts(level._index, body.layers, cores, reach, rise=body.rise):
+    for row, solid, gap in probes.contacts(level._inner.index, body.layers, cores, reach, rise=body.rise):
         if solid in own:
             gaps[row] = min(gaps[row], gap)
     cells, cores, gaps = (array[gaps < np.inf] for array in (cells, cores, gaps))
@@ -41,5 +41,5 @@ def cells_beside(grid: Grid, name: str) -> Ints:
     ways = (cores.clip(low, high) - cores) * (1, 0, 1)
     ways = np.where(ways.any(axis=1, keepdims=True), ways, ((low + high) / 2 - cores) * (1, 0, 1))
     ways *= (0.99 * gaps / np.maximum(np.linalg.norm(ways, axis=1), 1e-12))[:, None]
-    touched = probes.contacts(level._index, body.layers, cores, 0.0, rise=body.rise, moves=ways)
+    touched = probes.contacts(level._inner.index, body.layers, cores, 0.0, rise=body.rise, moves=ways)
     return np.delete(cells, [row for row, solid, _ in touched if solid not in own], axis=0)

@@ -28,7 +28,7 @@ def read_end(grid: Grid, end: End, role: str) -> Cell | values.Vector:
     except (TypeError, ValueError):
         pass
     if isinstance(end, SceneObject):
-        return grid.scene._place_of(end.path) if grid.scene and end in grid.scene.objects else end.world_position
+        return grid.scene._inner.place_of(end.path) if grid.scene and end in grid.scene.objects else end.world_position
     if not hasattr(end, "__len__") or len(end) != 3:
         raise values.wrong(f"the {role}", "a cell (two integers), a position (three numbers) or a name", end)
     return values.vector(f"the {role}", end)
@@ -48,7 +48,7 @@ def position_named(grid: Grid, name: str, role: str) -> values.Vector:
     if level is None:
         raise ValueError(f"the {role} is named {name!r}, but this grid has no scene to look names up in")
     own = {"player": level.player, "target": level.target}.get(values.folded(name))
-    return own if own is not None and name not in level else level._place_of(name)
+    return own if own is not None and name not in level else level._inner.place_of(name)
 
 
 def cell_of(grid: Grid, end: Cell | values.Vector) -> Cell:

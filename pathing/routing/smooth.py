@@ -10,6 +10,7 @@ from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.search.line_of_sight import laid_out, pulled
 from pathing.search.table import NO_MESHES
+from scene.support.frozen import replaced
 
 
 def smooth(grid: Grid, route: Route) -> Route:
@@ -41,8 +42,8 @@ def smooth(grid: Grid, route: Route) -> Route:
     smoothed = Route(route.status, found, grid, route._ends, route.algorithm, optimal=False)
     # A line that only straightened may have gained a rounding error.
     cost = min(smoothed.cost, route.cost) if same_grid else smoothed.cost
-    return smoothed._but(
-        cost=cost, length=cost if smoothed.length == smoothed.cost else smoothed.length, trace=route.trace
+    return replaced(
+        smoothed, cost=cost, length=cost if smoothed.length == smoothed.cost else smoothed.length, trace=route.trace
     )
 
 

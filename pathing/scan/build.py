@@ -33,11 +33,11 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     [[True, False, True], [False, False, False], [True, False, True]]
     """
     _check_scene(level)
-    level = level._settled_by([key for key, value in settings.items() if value is not None])
-    with located(level._source), located("[grid]"):
-        resolved = fitted(level, level._settings_with(settings) if settings else level.settings)
+    level = level._inner.settled_by([key for key, value in settings.items() if value is not None])
+    with located(level._inner.source), located("[grid]"):
+        resolved = fitted(level, level._inner.settings_with(settings) if settings else level.settings)
         layout = layout_of(resolved)
-    notes = level._warnings_for(resolved)
+    notes = level._inner.warnings_for(resolved)
     cells, resolved = _scan_all(level, resolved, layout)
     grid = Grid._of(cells, resolved, level, notes + diagnose(level, resolved, cells))
     emit(note for note in grid.warnings if note not in notes or note not in level.warnings)
@@ -67,7 +67,7 @@ def rescan(grid: Grid, level: Scene) -> Grid:
             _scan_into(cells, level, rules, layout, window)
     else:
         cells = grid._cells
-    edited = Grid._of(cells, settings, level, level._warnings_for(settings) + diagnose(level, settings, cells))
+    edited = Grid._of(cells, settings, level, level._inner.warnings_for(settings) + diagnose(level, settings, cells))
     if windows == [] and not any(graph.prepared for key, graph in list(grid._caches.items()) if key[0] == "graph"):
         edited._set(_caches=grid._caches)  # The same cells, so the same search tables.
     return edited
@@ -79,7 +79,7 @@ def _check_scene(level: object) -> None:
 
 
 def _scan_all(level: Scene, settings: Settings, layout: Layout) -> tuple[Cells, Settings]:
-    patch, footing = Patch(level._index, layout), None
+    patch, footing = Patch(level._inner.index, layout), None
     if settings.floor is not None:
         settings, footing = follow_floor(level, settings, patch)
     return scan_cells(patch, Rules.of(settings), footing), settings
@@ -88,7 +88,7 @@ def _scan_all(level: Scene, settings: Settings, layout: Layout) -> tuple[Cells, 
 def _changed_windows(old: Scene, new: Scene, rules: Rules, layout: Layout) -> list[Window] | None:
     """Round each collider that came or went, the cells whose result may differ. None when there are too many."""
     layers = set(map(folded, rules.layers))
-    changed = [solid for solid in old._index.difference(new._index) if solid.layer in layers]
+    changed = [solid for solid in old._inner.index.difference(new._inner.index) if solid.layer in layers]
     if len(changed) > _MOST_WINDOWS:
         return None
     reach = rules.radius + influence(rules, layout.width) * layout.width
@@ -119,6 +119,6 @@ def _scan_into(cells: Cells, level: Scene, rules: Rules, layout: Layout, window:
     inner = tuple(
         slice(own.start - wide.start, own.stop - wide.start) for own, wide in zip(window, (x, z), strict=True)
     )
-    for whole, part in zip(cells, scan_cells(Patch(level._index, layout, (x, z)), rules), strict=True):
+    for whole, part in zip(cells, scan_cells(Patch(level._inner.index, layout, (x, z)), rules), strict=True):
         if whole is not None:
             whole[window] = np.asarray(part)[inner]

@@ -26,7 +26,7 @@ def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     if not cells.walkable.any():
         notes.append(f"every cell is blocked: {_why_all_blocked(level, settings, rules, cells)}")
     elif not rules.ground and cells.walkable.all():
-        notes.extend(_out_of_reach(level._index.bounds(settings.unwalkable), settings, rules))
+        notes.extend(_out_of_reach(level._inner.index.bounds(settings.unwalkable), settings, rules))
     return tuple(notes)
 
 
@@ -36,7 +36,7 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
             f"the scene's layers are {listing(level.layers, most=32)}" if level.layers else "the scene has no colliders"
         )
 
-    index = level._index
+    index = level._inner.index
     if index.holds(settings.unwalkable):
         yield from _misspelt(level, settings, rules)
     elif not any(isinstance(note, IdleMask) for note in level.warnings):  # Or its reader has said so already.
@@ -54,7 +54,7 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
 
 def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     """Masks often hold empty layers, so one is suspect only when it looks like a layer that the grid ignores."""
-    idle = [layer for layer in settings.unwalkable if not level._index.holds([layer])]
+    idle = [layer for layer in settings.unwalkable if not level._inner.index.holds([layer])]
     used = set(map(folded, rules.layers))
     ignored = [layer for layer in level.layers if folded(layer) not in used] if idle else []
     for layer in idle:
@@ -89,10 +89,10 @@ def _why_all_blocked(level: Scene, settings: Settings, rules: Rules, cells: Cell
     feet = np.insert(layout.to_world(np.column_stack(np.divmod(sample, layout.shape[1]))), 1, heights, axis=1)
     body = rules.bodies[0]
     touched = probes.contacts(
-        level._index, body.layers, feet + np.array([0, body.lift, 0]), body.radius, rise=body.rise
+        level._inner.index, body.layers, feet + np.array([0, body.lift, 0]), body.radius, rise=body.rise
     )
     if len({row for row, _, _ in touched}) * 2 > len(sample):
-        culprit = level._owners[Counter(solid for _, solid, _ in touched).most_common(1)[0][0]]
+        culprit = level._inner.owners[Counter(solid for _, solid, _ in touched).most_common(1)[0][0]]
         return (
             f"{culprit.path!r}, on layer {culprit.layer!r}, overlaps the most. If it is the floor, move it to another "
             "layer or raise the grid's center, since touching counts"

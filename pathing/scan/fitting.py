@@ -17,7 +17,7 @@ def fitted(level: Scene, settings: Settings) -> Settings:
     places = [level.player, level.target, *(agent.position for agent in level.agents)]
     places += [agent.target for agent in level.agents if isinstance(agent.target, tuple)]
     places += level.target_patrol.points if level.target_patrol else ()
-    points = np.vstack([level._index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
+    points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
     width = 2 * settings.node_radius
     # Rounded, so that an edge which lies on a cell border on paper does not add a cell.

@@ -35,7 +35,7 @@ def follow_floor(level: Scene, settings: Settings, patch: Patch) -> tuple[Settin
     spots = find_spots(patch, rules)
     areas = _Areas(spots, patch.width, rules.max_step + HAIR)
     if isinstance(settings.floor, str):
-        bounds = level._index.bounds(rules.ground)
+        bounds = level._inner.index.bounds(rules.ground)
         if not len(spots.cell):
             height = None
         elif np.isfinite(rules.ground_below):

@@ -26,7 +26,9 @@ def sweeper(level: Scene, settings: Settings, height: Floats) -> Sweep:
         for body in bodies:
             if body.radius and body.layers:
                 lifted = feet + np.array([0.0, body.lift, 0.0])
-                hit |= probes.touching(level._index, body.layers, lifted, body.radius, rise=body.rise, moves=moves)
+                hit |= probes.touching(
+                    level._inner.index, body.layers, lifted, body.radius, rise=body.rise, moves=moves
+                )
         return hit
 
     return sweep

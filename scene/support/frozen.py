@@ -1,6 +1,6 @@
 """The base of immutable values."""
 
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, TypeVar
 
 import numpy as np
 
@@ -29,3 +29,19 @@ class Frozen:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._set(**{name: read_only(v) if isinstance(v, np.ndarray) else v for name, v in state.items()})
+
+
+Value = TypeVar("Value", bound=Frozen)
+
+
+def replaced(value: Value, /, **fields: Any) -> Value:
+    """Return a copy with some fields changed. Caches are copied too, so the caller must replace stale ones."""
+    return value._but(**fields)
+
+
+class Door:
+    def __init__(self, value: Frozen) -> None:
+        self._value = value
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._value, f"_{name}")

@@ -26,16 +26,18 @@ def test_a_swept_capsule_is_as_near_as_its_nearest_point(kind):
     level = Scene([random_object(rng, "It", kind, spread=0)])
     feet, moves = rng.uniform(-3, 2, (40, 3)), rng.uniform(-2, 2, (40, 3)) * rng.integers(0, 2, (40, 3))
     along, up = np.mgrid[0:1:25j, 0:1.2:13j].reshape(2, -1, 1)
-    for row, _, gap in probes.contacts(level._index, None, feet, 50, rise=1.2, moves=moves):
+    for row, _, gap in probes.contacts(level._inner.index, None, feet, 50, rise=1.2, moves=moves):
         samples = feet[row] + along * moves[row] + up * (0, 1, 0)
-        nearest = min(sample_gap for *_, sample_gap in probes.contacts(level._index, None, samples, 50))
+        nearest = min(sample_gap for *_, sample_gap in probes.contacts(level._inner.index, None, samples, 50))
         assert nearest - 0.1 <= gap <= nearest + 1e-9
 
 
 @pytest.mark.parametrize(("radius", "touches"), [(0.5, True), (0.499999, False)])
 def test_a_body_that_slides_along_a_wall_touches_it(radius, touches):
     level = Scene([box("Wall", [1, 0, 0], [1, 9, 1], rotation=[0, 90, 0])])
-    hit = probes.touching(level._index, None, np.array([[0, 0, -2.0]]), radius, rise=1, moves=np.array([[0, 0, 5.0]]))
+    hit = probes.touching(
+        level._inner.index, None, np.array([[0, 0, -2.0]]), radius, rise=1, moves=np.array([[0, 0, 5.0]])
+    )
     assert hit.tolist() == [touches]
 
 
@@ -57,7 +59,7 @@ def test_a_ray_stops_on_the_first_surface(seed):
         assert np.linalg.norm(hits.normal[row]) == pytest.approx(1)
     # Nothing lies on the way, by the swept test, which knows nothing of rays.
     ways = directions / np.linalg.norm(directions, axis=1, keepdims=True) * (hits.distance.clip(max=50)[:, None] - 1e-4)
-    assert not probes.touching(level._index, None, origins, 0.0, moves=ways).any()
+    assert not probes.touching(level._inner.index, None, origins, 0.0, moves=ways).any()
 
 
 def test_rays_honour_layers_distance_and_insides():

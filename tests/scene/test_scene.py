@@ -30,7 +30,7 @@ def test_the_mesh_is_closed_faces_outwards_and_lies_on_what_is_tested(kind, seed
     assert mesh.is_watertight
     assert mesh.volume > 0
     assert level.check_sphere(mesh.vertices, 1e-7).all()
-    assert mesh.bounds.ravel() == pytest.approx(level._index.bounds()[0], abs=0.03)
+    assert mesh.bounds.ravel() == pytest.approx(level._inner.index.bounds()[0], abs=0.03)
 
 
 def test_a_box_does_not_shear_under_its_parent_but_a_mesh_does():
@@ -72,7 +72,7 @@ def test_awkward_names_still_get_paths_of_their_own(entries):
     for name, parent in entries:
         level = level.add(SceneObject(name, parent=level.objects[parent].path if parent < len(level.objects) else None))
     assert all(level[item.path] is item for item in level.objects)
-    assert Scene(level.objects)._tree.parents == level._tree.parents
+    assert Scene(level.objects)._inner.tree.parents == level._inner.tree.parents
 
 
 def test_children_follow_their_parent_and_the_old_scene_stays(walls):
@@ -117,7 +117,7 @@ def test_scenes_are_immutable_and_pickle_whole():
     copy = pickle.loads(pickle.dumps(level))
     assert copy.check_sphere([0.5, 0, 0], 0.1)
     assert copy.settings == level.settings
-    assert not copy["It"]._geometry.vertices.flags.writeable
+    assert not copy["It"]._inner.geometry.vertices.flags.writeable
     for value, name in ((level, "player"), (level["It"], "layer"), (level.settings, "node_radius")):
         with pytest.raises(AttributeError):
             setattr(value, name, 1)

@@ -135,6 +135,6 @@ def summary(level):
         for item in level.objects
     ]
     shapes = [item.mesh.triangles.tolist() for item in level.objects]
-    notes = [(str(note), getattr(note, "layer", None)) for note in level._notes]
+    notes = [(str(note), getattr(note, "layer", None)) for note in level._inner.notes]
     ends = level.player, level.target, level.target_patrol
     return objects, shapes, ends, level.settings.plain(), level.agents, level.checks, level.warnings, notes

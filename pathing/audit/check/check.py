@@ -99,10 +99,12 @@ def _examine(label: str, subject: Subject) -> Iterator[Finding]:
             yield finding(slip.name, "warning", slip.message, slip.objects, slip.position)
     for note in grid.warnings:
         if not isinstance(note, Unread):
-            yield finding("From reading" if note in level._notes else "The grid may miss the level", "warning", note)
+            yield finding(
+                "From reading" if note in level._inner.notes else "The grid may miss the level", "warning", note
+            )
 
 
 def _counted(grid: Grid) -> str:
     assert grid.scene is not None
-    count = len(grid.scene._index.solids(grid.settings.unwalkable))
+    count = len(grid.scene._inner.index.solids(grid.settings.unwalkable))
     return counted(count, "collider")

@@ -16,7 +16,7 @@ def through_time(grid: Grid) -> tuple[Grid, Grid]:
     """The grid as the patrols begin, and one with every cell and step that is open at some point of them."""
     level = grid.scene
     assert level is not None
-    patrols = {item.path: item.patrol for item in level.objects if item.patrol and item._live}
+    patrols = {item.path: item.patrol for item in level.objects if item.patrol and item._inner.live}
     if not patrols:
         return grid, grid
     scenes = _moments(level, patrols)

@@ -71,11 +71,11 @@ def _beyond_cells(grid: Grid, bounds: Floats) -> Floats:
 
 
 def _off_the_grid(grid: Grid, level: Scene) -> Iterator[Slip]:
-    solids = level._index.solids(grid.settings.unwalkable)
+    solids = level._inner.index.solids(grid.settings.unwalkable)
     # A fence round the grid is not a miss.
-    outside = _beyond_cells(grid, level._index.bounds(grid.settings.unwalkable)) > 3 * grid._layout.width
+    outside = _beyond_cells(grid, level._inner.index.bounds(grid.settings.unwalkable)) > 3 * grid._layout.width
     if 2 * outside.sum() > len(solids) and not any("outside the grid" in note for note in grid.warnings):
-        paths = tuple(level._owners[solids[number]].path for number in np.flatnonzero(outside))
+        paths = tuple(level._inner.owners[solids[number]].path for number in np.flatnonzero(outside))
         message = f"{len(paths):,} of the {len(solids):,} obstacles lie outside the grid, which {extent(grid)}"
         yield Slip("The grid may miss the level", f"{message}: {listing(paths, _MOST_NAMED)}", paths)
 
@@ -85,7 +85,7 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
     from scipy.ndimage import binary_dilation
 
     body = rules.bodies[0]
-    count = len(level._index.bounds(body.layers))
+    count = len(level._inner.index.bounds(body.layers))
     if not count or (count == 1 and not (rules.ground or rules.costs or grid.walkable.all())):
         return
     rim = grid.center_of(np.argwhere(binary_dilation(grid.walkable, np.ones((3, 3), bool)) & ~grid.walkable))
@@ -94,7 +94,7 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
         tails = np.argwhere(barred_steps(grid, direction))
         feet, ends = grid.center_of(tails), grid.center_of(tails + np.array([DX[direction], DZ[direction]]))
         busy |= {solid for _, solid, _ in body_contacts(level, body, feet, ends - feet)}
-    idle = [solid for solid in level._index.solids(body.layers) if solid not in busy]
+    idle = [solid for solid in level._inner.index.solids(body.layers) if solid not in busy]
     if not idle:
         return
     bounds = np.array([solid.bounds for solid in idle])
@@ -119,7 +119,7 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
     paths, phrases = [], []
     for number in np.flatnonzero(~excused).tolist():
         why = "floats above" if above[number] else "lies below" if below[number] else "slips between"
-        paths.append(level._owners[idle[number]].path)
+        paths.append(level._inner.owners[idle[number]].path)
         phrases.append(f"{paths[-1]!r} at {position(middles[number])} {why} the shapes that are tested")
     if paths:
         yield Slip(
@@ -139,19 +139,19 @@ def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
         return
     # A flat grid often runs through its floor, so the body stands on whatever most of the route lies in.
     down = np.tile([0.0, -1.0, 0.0], (len(feet), 1))
-    drops = probes.cast(level._index, layers, feet - down * _TALL, down, _TALL)[0]
+    drops = probes.cast(level._inner.index, layers, feet - down * _TALL, down, _TALL)[0]
     feet[:, 1] += max(_TALL - float(np.median(drops)), 0.0)
     trunk = Body(layers, rules.radius / 8, rules.max_step + rules.radius / 8 + 0.01, _TALL)
     crossed: dict[Solid, int] = {}
     for row, solid, _ in body_contacts(level, trunk, feet[:-1], np.diff(feet, axis=0)):
         crossed[solid] = min(row, crossed.get(solid, row))
     spared = {solid for _, solid, _ in body_contacts(level, trunk._replace(radius=rules.radius), feet[[0, -1]])}
-    spared |= {level.objects[member]._solid for member in walkers(level)}  # type: ignore[misc]
+    spared |= {level.objects[member]._inner.solid for member in walkers(level)}  # type: ignore[misc]
     # Hills under a flat grid are floor too: they lie under or over most of the way.
     plumb = Counter(solid for _, solid, _ in body_contacts(level, Body(layers, 1e-6, -1e3, 2e3), feet))
     found = [
-        (level._owners[solid], row)
-        for solid, row in sorted(crossed.items(), key=lambda pair: (pair[1], level._owners[pair[0]].path))
+        (level._inner.owners[solid], row)
+        for solid, row in sorted(crossed.items(), key=lambda pair: (pair[1], level._inner.owners[pair[0]].path))
         if solid not in spared and solid.bounds[4] - solid.bounds[1] >= _TALL and plumb[solid] < 0.9 * len(feet)
     ]
     if found:

@@ -83,7 +83,7 @@ def _region_at(grid: Grid, place: Vector | None) -> int:
 def _cells_among_obstacles(grid: Grid, count: int) -> Ints:
     """How many cells of each region lie within the bounds of all the obstacles."""
     assert grid.scene is not None
-    corners = grid.scene._index.bounds(grid.settings.unwalkable).reshape(-1, 3)
+    corners = grid.scene._inner.index.bounds(grid.settings.unwalkable).reshape(-1, 3)
     if not len(corners):
         return np.zeros(count, np.int64)
     (x, z), (far_x, far_z) = grid.cell_at([corners.min(axis=0), corners.max(axis=0)]).clip(0)
@@ -110,9 +110,9 @@ def _shells(grid: Grid, feet: Floats) -> list[set[str]]:
     assert level is not None
     cores = feet + np.array([0.0, Rules.of(grid.settings).bodies[0].lift + HAIR, 0.0])
     filled = {}
-    for solid in level._index.solids(grid.settings.unwalkable):
-        item = level._owners[solid]
-        surface = item._geometry if item.collider == "surface" else None
+    for solid in level._inner.index.solids(grid.settings.unwalkable):
+        item = level._inner.owners[solid]
+        surface = item._inner.geometry if item.collider == "surface" else None
         near = surface and ((cores > solid.bounds[:3]) & (cores < solid.bounds[3:])).all(axis=1).any()
         if surface and near and surface.filling != HOLLOW:
             filled[dataclasses.replace(solid, filling=surface.filling)] = item.path

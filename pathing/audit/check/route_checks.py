@@ -80,19 +80,19 @@ class Examiner:
         if not isinstance(place, str):
             return [("", place, None)]
         own = {"player": level.player, "target": level.target}
-        if place in level._tree.at_path or (own.get(folded(place)) and place not in level):
-            matches = [level[place]] if place in level._tree.at_path else []
-            if not matches or matches[0]._live:
+        if place in level._inner.tree.at_path or (own.get(folded(place)) and place not in level):
+            matches = [level[place]] if place in level._inner.tree.at_path else []
+            if not matches or matches[0]._inner.live:
                 return [("", position_named(self._grid, place, key), place if matches else None)]
         else:
-            matches = [level.objects[position] for position in level._tree.matching(place)]
-        if active := [item for item in matches if item._live]:
-            return [(f"{key} {item.path}", level._place_of(item.path), item.path) for item in active]
+            matches = [level.objects[position] for position in level._inner.tree.matching(place)]
+        if active := [item for item in matches if item._inner.live]:
+            return [(f"{key} {item.path}", level._inner.place_of(item.path), item.path) for item in active]
         if matches:
             raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
         if folded(place) in own:
             raise SceneError(f"{key} = {place!r}, but the scene has no {folded(place)}")
-        close = nearest(place, level._tree.named, most=3, cutoff=0.5)
+        close = nearest(place, level._inner.tree.named, most=3, cutoff=0.5)
         raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
 
     def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:

@@ -51,9 +51,9 @@ class Blame:
         for side, grid in enumerate(self._grids):
             layers = set(map(folded, Rules.of(grid.settings).layers))
             for item in filter(None, ((edit.old, edit.new)[side] for edit in self._edits)):
-                assert item._solid is not None
-                bounds = np.array(item._solid.bounds)
-                if item._solid.layer in layers and ((bounds[[3, 5]] < low) | (bounds[[0, 2]] > high)).any():
+                assert item._inner.solid is not None
+                bounds = np.array(item._inner.solid.bounds)
+                if item._inner.solid.layer in layers and ((bounds[[3, 5]] < low) | (bounds[[0, 2]] > high)).any():
                     found.append(item.path)
         return list(dict.fromkeys(found))
 
@@ -68,6 +68,6 @@ class Blame:
             for cells in places if rows and rules.ground else ():
                 solids = ground_under(grid.scene, rules, grid.center_of(cells[version][rows]))[2]
                 for row, solid in zip(rows, solids, strict=True):
-                    if solid and (path := grid.scene._owners[solid].path) in self._numbers[version]:
+                    if solid and (path := grid.scene._inner.owners[solid].path) in self._numbers[version]:
                         guilty[row].add(self._numbers[version][path])
         self._counts.update((number, kind) for found in guilty for number in found)

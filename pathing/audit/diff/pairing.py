@@ -23,14 +23,14 @@ class Edit(NamedTuple):
 
 def edits(old: Scene, new: Scene) -> list[Edit]:
     """The objects whose collider differs. Deleting `Cube[1]` renumbers the rest, so equal colliders pair first."""
-    before, after = list(old._owners.values()), list(new._owners.values())
+    before, after = list(old._inner.owners.values()), list(new._inner.owners.values())
     for same in (lambda item: (item.name, _fingerprint(item)), _fingerprint):
         _, before, after = _paired(before, after, same)
     pairs = []
     for key in (lambda item: (item.path, _form(item)), lambda item: (item.name, _form(item)), lambda item: item.path):
         found, before, after = _paired(before, after, key)
         pairs += found
-    asleep = [{item.path for item in level.objects if not item._live} for level in (old, new)]
+    asleep = [{item.path for item in level.objects if not item._inner.live} for level in (old, new)]
     return [
         *(Edit(first, second, _how(first, second, _carrier(old, new, first, second))) for first, second in pairs),
         *(Edit(item, None, "switched off" if item.path in asleep[1] else "removed") for item in before),
@@ -56,8 +56,8 @@ def _paired(
 
 
 def _solid(item: SceneObject) -> Solid:
-    assert item._solid is not None
-    return item._solid
+    assert item._inner.solid is not None
+    return item._inner.solid
 
 
 def _fingerprint(item: SceneObject) -> Hashable:
@@ -82,20 +82,22 @@ def _carrier(old: Scene, new: Scene, first: SceneObject, second: SceneObject) ->
 
 def _lineage(level: Scene, item: SceneObject) -> Iterator[SceneObject]:
     """An object, its parent, and so on up."""
-    place = level._tree.find(item.path)
+    place = level._inner.tree.find(item.path)
     while place != ROOT:
         yield level.objects[place]
-        place = level._tree.parents[place]
+        place = level._inner.tree.parents[place]
 
 
 def _how(old: SceneObject, new: SceneObject, carrier: str | None) -> str:
-    assert old._pose is not None and new._pose is not None
+    assert old._inner.pose is not None and new._inner.pose is not None
     words = []
-    if _differ(old._pose.origin, new._pose.origin):
+    if _differ(old._inner.pose.origin, new._inner.pose.origin):
         words.append(f"moved from {position(old.world_position)} to {position(new.world_position)}")
-    if _differ(old._pose.rotation, new._pose.rotation):
+    if _differ(old._inner.pose.rotation, new._inner.pose.rotation):
         words.append("turned")
-    if _differ(old._pose.scale, new._pose.scale) or (old.shape == new.shape and _form(old)[:4] != _form(new)[:4]):
+    if _differ(old._inner.pose.scale, new._inner.pose.scale) or (
+        old.shape == new.shape and _form(old)[:4] != _form(new)[:4]
+    ):
         words.append("resized")
     if words and carrier is not None:
         words[-1] += f" along with {carrier!r}"

@@ -43,7 +43,7 @@ def load_revision(
     label = f"{source} at {revision}"
     with located(label), tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
         copy = _Copy(Path(folder).resolve(), path, revision)
-        copy.prefetch(present._files if present else ())
+        copy.prefetch(present._inner.files if present else ())
         while True:
             with recording() as wanted, warnings.catch_warnings(action="ignore", category=SceneWarning):
                 try:
@@ -57,7 +57,7 @@ def load_revision(
             raise SceneError(failure)
     if copy.borrowed:
         emit([f"{label}: git has no old version of {listing(copy.borrowed)}, so the present one is used"])
-    notes = tuple(_reworded(note, copy.renamed(note)) for note in level._notes)
+    notes = tuple(_reworded(note, copy.renamed(note)) for note in level._inner.notes)
     level = level._but(_source=path, _files=(), _notes=notes)
     emit(f"{label}: {note}" for note in level.warnings if not (present and note in present.warnings))
     return level

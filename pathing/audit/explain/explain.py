@@ -58,9 +58,9 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
         return Explanation(grid, route, cell, () if cell is None else blockers_at(grid, cell))
     found = Explanation(grid, route)
     if grid.scene is not None:
-        owners = grid.scene._owners
+        owners = grid.scene._inner.owners
         found = _with_gap(found, subject, ends or route._ends)
-        suspects = [grid.scene[path]._solid for path in found.gap.objects] if found.gap else []
+        suspects = [grid.scene[path]._inner.solid for path in found.gap.objects] if found.gap else []
         if removal := remover.fewest(start, goal, suspects):
             remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)

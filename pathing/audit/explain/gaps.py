@@ -43,13 +43,13 @@ def narrowest_gap(grid: Grid, points: Floats, radius: float) -> Gap | None:
     ways = np.tile(np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]), (len(feet), 1))
     for body in (body for body in Rules.of(grid.settings).bodies if body.radius and body.layers):
         origins = np.repeat(feet + np.array([0, body.lift + HAIR, 0]), len(turns), axis=0)
-        distances, _, solids = probes.cast(level._index, body.layers, origins, ways, widest)
+        distances, _, solids = probes.cast(level._inner.index, body.layers, origins, ways, widest)
         widths = distances.reshape(len(feet), 2, _BEARINGS).sum(axis=1).round(6)
         row, bearing = np.unravel_index(widths.argmin(), widths.shape)
         if widths[row, bearing] <= widest:
             ahead, behind = (row * len(turns) + bearing + half for half in (0, _BEARINGS))
             x, y, z = (feet[row] + ways[ahead] * (distances[ahead] - distances[behind]) / 2).round(6).tolist()
-            first, second = sorted(level._owners[solids[ray]].path for ray in (ahead, behind))
+            first, second = sorted(level._inner.owners[solids[ray]].path for ray in (ahead, behind))
             gaps.append(Gap((x, y, z), float(widths[row, bearing]), (first, second)))
     return min(gaps, key=lambda gap: gap.width, default=None)
 

@@ -31,14 +31,14 @@ class Obstruction:
     def __init__(self, grid: Grid, *, terrain: bool) -> None:
         assert grid.scene is not None
         self.grid, self.level, self.rules = grid, grid.scene, Rules.of(grid.settings)
-        self.terrain, self.solids = terrain, self.level._index.solids()
+        self.terrain, self.solids = terrain, self.level._inner.index.solids()
         self._numbers = {solid: number for number, solid in enumerate(self.solids)}
         self._sets = {0: FREE}
         self._bodies = self.rules.bodies if terrain else self.rules.bodies[:1]
         self.cells = np.zeros(grid.shape, np.int32)
         self.steps = {direction: np.zeros(grid.shape, np.int32) for direction in _ALONG}
         # What is left when every obstacle is gone.
-        self.bare = None if terrain else without(grid, self.level._index.solids(self._bodies[0].layers))
+        self.bare = None if terrain else without(grid, self.level._inner.index.solids(self._bodies[0].layers))
         if self.bare is not None:
             self.fix(self.bare)
         self._label_cells()
@@ -91,7 +91,7 @@ class Obstruction:
 
     def _label_cells(self) -> None:
         cells = np.argwhere(~self.grid.walkable & (self.cells != FIXED))
-        obstacles = self.level._index.solids(self._bodies[0].layers)
+        obstacles = self.level._inner.index.solids(self._bodies[0].layers)
         if len(obstacles) == 1 and not self.terrain:  # As in a tile map, whose cells may be millions.
             self.cells[tuple(cells.T)] = self._labels(1, [(0, obstacles[0])], FIXED)
             return

@@ -106,7 +106,7 @@ class Remover:
     def _by_trial(self, best: Removal, start: Cell, goal: Cell) -> Removal:
         """Where ground may go, only scans can prove a set smallest. Try every smaller one, if they are few."""
         assert self.grid.scene is not None
-        solids, sizes = self.grid.scene._index.solids(self.rules.layers), range(1, len(best.solids))
+        solids, sizes = self.grid.scene._inner.index.solids(self.rules.layers), range(1, len(best.solids))
         if best.smallest or sum(math.comb(len(solids), size) for size in sizes) > self._trials:
             return best
         for fewer in itertools.chain.from_iterable(itertools.combinations(solids, size) for size in sizes):

@@ -41,7 +41,7 @@ def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
         lifted = ((body, feet + np.array([0, body.lift, 0])) for body in _bodies(grid, radius))
         return np.any(
             [np.zeros(len(feet), dtype=bool)]
-            + [probes.touching(level._index, b.layers, at, radius, rise=b.rise, moves=moves) for b, at in lifted],
+            + [probes.touching(level._inner.index, b.layers, at, radius, rise=b.rise, moves=moves) for b, at in lifted],
             axis=0,
         )
 
@@ -59,10 +59,10 @@ def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
         hit = touched((low + high) / 2)
         low, high = (low, (low + high) / 2) if hit.any() else ((low + high) / 2, high)
     found = [pair for body in _bodies(grid, high * 1.0001) for pair in body_contacts(level, body, feet, moves)]
-    _, solid, _ = min(found, key=lambda pair: (round(pair[2], 6), level._owners[pair[1]].path))
+    _, solid, _ = min(found, key=lambda pair: (round(pair[2], 6), level._inner.owners[pair[1]].path))
     rows = sorted(row for row, other, _ in found if other is solid)
     x, y, z = (feet + moves / 2)[rows[len(rows) // 2]].round(6).tolist()
-    return Spot((x, y, z), round(high, 6), level._owners[solid].path)
+    return Spot((x, y, z), round(high, 6), level._inner.owners[solid].path)
 
 
 def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | None]:
@@ -128,7 +128,7 @@ def _most_radius(grid: Grid) -> float:
     most = math.hypot(*grid.shape) * grid._layout.width
     if held := _held_up(grid):
         # Such a sphere rises as it grows, and from about this size on it only rides higher over the walls.
-        top = grid.scene._index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()
+        top = grid.scene._inner.index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()
         most = min(most, max(_GROWTH * top, held.radius))
     return float(most)
 

@@ -70,7 +70,7 @@ class Batch:
 
     def _build(self, casting: Casting, grid: Grid | None) -> None:
         roles = [casting.role(item) for item in self.slots]
-        meshes = [item._solid.triangles() for item in self.slots if item._solid]
+        meshes = [item._inner.solid.triangles() for item in self.slots if item._inner.solid]
         point_counts, face_counts = np.array([(len(points), len(faces)) for points, faces in meshes]).T
         point_owners, owners = (np.arange(len(meshes)).repeat(counts) for counts in (point_counts, face_counts))
         points = np.concatenate([points for points, _ in meshes])

@@ -15,7 +15,7 @@ _ROUND_A_SEARCH = 2  # Cells.
 
 
 def scene_extent(level: Scene, others: Sequence[Floats]) -> Floats:
-    points = np.vstack([level._index.bounds().reshape(-1, 3), *others])
+    points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *others])
     return _box_round(points if len(points) else np.array([[-5.0, 0, -5], [5, 0, 5]]))
 
 
@@ -38,7 +38,7 @@ def best_angles(level: Scene | None, settings: Settings, extent: Floats) -> tupl
     """A map is seen as it reads on the page. Otherwise, the more floor that walls would hide, the higher the eye."""
     if level is None or any(item.tiles is not None for item in level.objects):
         return camera.STEEP
-    walls = level._index.bounds(settings.unwalkable)
+    walls = level._inner.index.bounds(settings.unwalkable)
     across, _, deep = np.ptp(extent, axis=0).clip(1e-9)
     heights = walls[:, 4] - np.maximum(walls[:, 1], extent[:, 1].min())
     hidden = (np.minimum(walls[:, 3] - walls[:, 0], across) * heights.clip(0)).sum() / (across * deep)

@@ -45,8 +45,8 @@ class Casting(NamedTuple):
         return cls(unwalkable, ground, costly, level, floor, hair, cube_height)
 
     def role(self, item: SceneObject) -> Role:
-        assert item._solid is not None
-        layer, top = item._solid.layer, item._solid.bounds[4]
+        assert item._inner.solid is not None
+        layer, top = item._inner.solid.layer, item._inner.solid.bounds[4]
         if layer in self.ground or (layer in self.unwalkable and top < self.floor):
             # Roads and rugs are often laid exactly on the ground.
             return Role(

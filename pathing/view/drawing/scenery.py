@@ -31,7 +31,7 @@ class Scenery:
         if not gone and not new:
             return
         # In the scene's order, so that the same scene always gives the same picture.
-        come = [item for item in objects if item in new and item._live and item._solid]
+        come = [item for item in objects if item in new and item._inner.live and item._inner.solid]
         self._maps = {item: part for item, part in self._maps.items() if item in present}
         self._maps |= {item: _tile_sheets(item, self.casting) for item in come if _is_large_map(item)}
         come = [item for item in come if item not in self._maps]
@@ -48,7 +48,7 @@ class Scenery:
 
     def highlight(self, items: Collection[SceneObject], color: str) -> tuple[Part | None, Part]:
         """A ghost of those objects that a tint would not show up, being faint or of another scene, and all edges."""
-        unseen = [item for item in items if item._solid and not _is_large_map(item)]
+        unseen = [item for item in items if item._inner.solid and not _is_large_map(item)]
         unseen = [item for item in unseen if item not in self._objects or self.casting.role(item).see_through]
         ghosts = Batch(unseen, self.casting, None)
         ghosts.tint(dict.fromkeys(unseen, color))
@@ -74,14 +74,14 @@ class Scenery:
 
 
 def _is_large_map(item: SceneObject) -> bool:
-    return item.tiles is not None and item._solid is not None and len(item._solid.parts) > _MOST_TILE_BOXES
+    return item.tiles is not None and item._inner.solid is not None and len(item._inner.solid.parts) > _MOST_TILE_BOXES
 
 
 def _tile_sheets(item: SceneObject, casting: Casting) -> Part:
     """A tile map's walls as stacked sheets with holes, which pass for boxes at a tiny share of the triangles."""
-    assert item.tiles is not None and item.height is not None and item._pose is not None
+    assert item.tiles is not None and item.height is not None and item._inner.pose is not None
     uv, shares = np.tile(SQUARE + 0.5, (4, 1)), np.repeat([1.0, 0.75, 0.5, 0.25], 4)
-    corners = item._pose.apply(np.insert(uv * item.tiles.shape, 1, shares * item.height, axis=1))
+    corners = item._inner.pose.apply(np.insert(uv * item.tiles.shape, 1, shares * item.height, axis=1))
     part = quads(corners, item.color or palette.MAP_WALL, texture=item.tiles * palette.texel("white"), uv=uv)
     colors = shaded(part.colors, np.where(shares == 1, 1, 0.7))
     return part._replace(colors=colors, opacity=0.08 if casting.role(item).see_through else 1.0)

@@ -16,7 +16,7 @@ class Document:
 
     def __init__(self, grid: Grid, level: Scene) -> None:
         self.has_scene = grid.scene is not None
-        self.saver = Saver(level._source)
+        self.saver = Saver(level._inner.source)
         self.past: deque[Scene] = deque(maxlen=_MOST_UNDOS)
         self.future: list[Scene] = []
         self.grid, self._saved = grid, level

@@ -38,7 +38,7 @@ def position_of(level: Scene, handle: Handle) -> Vector | None:
 
 def family_of(level: Scene, path: str) -> list[SceneObject]:
     """An object and all that is under it."""
-    return [level.objects[member] for member in level._tree.family(level._tree.find(path))]
+    return [level.objects[member] for member in level._inner.tree.family(level._inner.tree.find(path))]
 
 
 def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
@@ -77,7 +77,7 @@ def climb(grid: Grid, start: Vector, shift: Floats) -> float:
 def turned(level: Scene, path: str, degrees: float) -> Scene:
     """Turn an object clockwise, seen from above, about the vertical through its middle."""
     item = level[path]
-    parent = level[item.parent]._pose if item.parent else None
+    parent = level[item.parent]._inner.pose if item.parent else None
     up = np.array([0.0, 1.0, 0.0])
     if parent is not None:
         mirror = np.copysign(1.0, parent.scale)
@@ -93,7 +93,7 @@ def turned(level: Scene, path: str, degrees: float) -> Scene:
     after = level.update(path, rotation=rotation)
     # A model's origin is often far from its mesh, which would swing out of sight.
     anchor = _anchor(level, path)
-    pose, new_pose = item._pose, after[path]._pose
+    pose, new_pose = item._inner.pose, after[path]._inner.pose
     assert pose is not None and new_pose is not None
     slip = anchor - new_pose.apply(_local(pose, anchor - pose.origin))
     return moved(after, Handle("object", path), slip) if np.abs(slip).max() > 1e-6 else after
@@ -128,15 +128,15 @@ def layer_choices(level: Scene, settings: Settings) -> list[str]:
 def _anchor(level: Scene, path: str) -> Floats:
     """The point that an object turns about: one that a turn leaves as it is, so that turning back undoes it."""
     item = level[path]
-    assert item._pose is not None
-    if item._geometry is not None:
-        vertices = item._geometry.vertices
-        return item._pose.apply((vertices.min(axis=0) + vertices.max(axis=0)) / 2)
-    return item._pose.apply(np.array(item.center or (0.0, 0.0, 0.0)))
+    assert item._inner.pose is not None
+    if item._inner.geometry is not None:
+        vertices = item._inner.geometry.vertices
+        return item._inner.pose.apply((vertices.min(axis=0) + vertices.max(axis=0)) / 2)
+    return item._inner.pose.apply(np.array(item.center or (0.0, 0.0, 0.0)))
 
 
 def _under_parent(level: Scene, item: SceneObject, shift: Floats) -> Floats:
-    parent = level[item.parent]._pose if item.parent else None
+    parent = level[item.parent]._inner.pose if item.parent else None
     return shift if parent is None else _local(parent, shift)
 
 

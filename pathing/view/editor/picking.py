@@ -93,8 +93,8 @@ def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[flo
 
 
 def _fills_grid(grid: Grid, item: SceneObject) -> bool:
-    assert item._solid is not None
-    x, _, z, far_x, _, far_z = item._solid.bounds
+    assert item._inner.solid is not None
+    x, _, z, far_x, _, far_z = item._inner.solid.bounds
     return min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * grid._layout.width
 
 

@@ -19,6 +19,7 @@ from pathing.view.editor.requests import Query, queries_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
 from scene.errors import Damaged, SceneError, SceneWarning
+from scene.support.frozen import replaced
 from scene.support.values import folded
 
 _POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
@@ -50,7 +51,7 @@ class Editor:
         self.queries = queries_for(routes) or [Query(options or {})]
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
-        self._paths = self.level._tree.paths
+        self._paths = self.level._inner.tree.paths
         self.hovered: Cell | None = None
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
@@ -59,7 +60,7 @@ class Editor:
         self.notice: Notice | None = None
         self.load_error: str | None = None
         self.rescued: list[str] = []  # What to tell the user once the window has closed.
-        self.watcher = Watcher(level._files, reload) if reload else None
+        self.watcher = Watcher(level._inner.files, reload) if reload else None
         self._clock = self._next_poll = self._notice_ends = 0.0
         self.routes = tuple(routes)
         if not routes:
@@ -112,7 +113,7 @@ class Editor:
     def refresh(self) -> None:
         """Catch up with a change to the document."""
         # Once objects have come or gone, a path such as Cube[1] may mean another one.
-        paths, self._paths = self._paths, self.level._tree.paths
+        paths, self._paths = self._paths, self.level._inner.tree.paths
         if paths is not self._paths and paths != self._paths:
             self.selected = None
         self._search()
@@ -157,7 +158,7 @@ class Editor:
         elif self.performance:
             self.performance.playing = not self.performance.playing
         else:
-            grid = self.document.grid._but(scene=self.level)
+            grid = replaced(self.document.grid, scene=self.level)
             with warnings.catch_warnings(action="ignore", category=SceneWarning):
                 self.performance = Performance(Simulation(grid, moves=self.options.get("moves")))
             if notes := self.performance.simulation.warnings:

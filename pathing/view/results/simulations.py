@@ -50,8 +50,8 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
     """A track on the ground under everything that patrols."""
     tracks: list[Floats] = [np.array(level.target_patrol.points)] if level.target_patrol else []
     for item in level.objects:
-        if item.patrol and item._live:
-            points, parent = np.array(item.patrol.points), level[item.parent]._pose if item.parent else None
+        if item.patrol and item._inner.live:
+            points, parent = np.array(item.patrol.points), level[item.parent]._inner.pose if item.parent else None
             tracks.append(parent.apply(points) if parent else points)
     lift = np.array([0, 0.03 * drawing.unit, 0])
     bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, palette.PATROL) for track in tracks)

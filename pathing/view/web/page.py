@@ -62,7 +62,7 @@ def page(drawings: Sequence[Drawing]) -> str:
     folder = resources.files(__package__)
     source = folder.joinpath("page.html").read_text("utf-8")
     script = "\n".join(folder.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
-    title = first.scene._source.name if first.scene and first.scene._source else "unwalk"
+    title = first.scene._inner.source.name if first.scene and first.scene._inner.source else "unwalk"
     head, middle, tail = source.replace("/*SCRIPT*/", script).split("/*FILL*/")
     # With no "<" in it, nothing in a name can close the script.
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")

@@ -183,7 +183,7 @@ def test_an_idle_unity_mask_is_warned_of_once(tmp_path):
     scene = UnityProject(tmp_path).file("Level.unity")
     scene.grid(bits=0)
     scene.cube()
-    path = scene.load()._source
+    path = scene.load()._inner.source
     (warning,) = unwalk("scan", path, "--json").json["warnings"]
     assert "has the mask Nothing" in warning
     assert "nothing lies on the unwalkable layers ('Wals')" in unwalk("scan", path, "--unwalkable", "Wals").err

@@ -10,6 +10,7 @@ from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths
 from pathing.search import table
 from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS
+from scene.support.frozen import replaced
 from tests.support import ROOT
 from tests.support.grids import assert_walks, least_costs, random_grid
 from tests.support.sight import any_angle_lengths
@@ -38,7 +39,7 @@ NEEDS = {
     table.HEIGHTS: (lambda seed: random_grid(seed, most=14, heights=True), {}),
     table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, barred=True), {}),
     table.SWEEPS: (with_a_body, {}),
-    table.NO_MESHES: (lambda seed: with_a_body(seed)._but(scene=None), {}),
+    table.NO_MESHES: (lambda seed: replaced(with_a_body(seed), scene=None), {}),
 }
 COLUMNS = {
     "`moves=4`": table.FOUR_MOVES,

@@ -92,8 +92,8 @@ def test_mesh_paths_as_windows_users_write_them(load, tmp_path, written):
     mesh = write(tmp_path / "new" / "rock 岩.obj", obj_boxes(("Rock", (2, 0, 0), 1)))
     level = load(f"[[objects]]\nmesh = {written}\n" * 2)
     assert level.objects[0].mesh.centroid == pytest.approx([-2, 0, 0])
-    assert level.objects[0]._geometry is level.objects[1]._geometry
-    assert level._files[1].samefile(mesh)
+    assert level.objects[0]._inner.geometry is level.objects[1]._inner.geometry
+    assert level._inner.files[1].samefile(mesh)
 
 
 def test_what_a_mesh_file_left_out_is_a_warning_of_the_scene(load, tmp_path):
@@ -125,7 +125,7 @@ def test_keys_override_and_add_to_a_base(load, tmp_path):
     paths = ["Group[1]/Wall[1]/Lamp/Bulb", "Group[1]/Wall[1]/Lamp", "Plane[1]/Plane", "Group[2]"]
     assert [item.path for item in level.objects[7:]] == paths
     assert level["Bulb"].world_position == (1, 0, 0)
-    assert level._files == (tmp_path / "level.toml", tmp_path / "parts" / "old.toml")
+    assert level._inner.files == (tmp_path / "level.toml", tmp_path / "parts" / "old.toml")
 
 
 def test_a_door_added_to_a_maze(load, tmp_path):
@@ -164,7 +164,7 @@ def test_a_warning_follows_an_unread_collider_to_its_new_layer(load):
 def test_samples_open_by_name_unless_a_file_has_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tutorial").mkdir()
-    assert pickle.loads(pickle.dumps(load_scene("tutorial")))._source == SAMPLES / "tutorial.toml"
+    assert pickle.loads(pickle.dumps(load_scene("tutorial")))._inner.source == SAMPLES / "tutorial.toml"
     assert all(load_scene(name).objects for name in sample_names())
     with pytest.raises(SceneError, match=r"tutoral: no such file or sample; .*'tutorial'"):
         load_scene("tutoral")

@@ -47,7 +47,7 @@ def test_any_names_tree_and_numbers_survive(tmp_path_factory, entries, as_json):
     level = assemble(objects, [pick % (count + 1) - 1 for count, (_, pick, _) in enumerate(entries)])
     copy = again(level, tmp_path_factory.getbasetemp() / ("any.json" if as_json else "any.toml"))
     assert summary(copy) == summary(level)
-    assert copy._tree.parents == level._tree.parents
+    assert copy._inner.tree.parents == level._inner.tree.parents
 
 
 def test_warnings_are_kept_with_their_layers(tmp_path):

@@ -28,7 +28,7 @@ def test_nodes_keep_their_names_parents_and_shared_mesh(fbx):
     )
     assert [item.path for item in level.objects] == ["UnWalk row", "UnWalk row/A", "UnWalk row/B"]
     assert level["B"].world_position == pytest.approx((-2.5, 0, 2.5), abs=1e-6)
-    assert level["A"]._geometry is level["B"]._geometry
+    assert level["A"]._inner.geometry is level["B"]._inner.geometry
     assert level["A"].mesh.volume == pytest.approx(1)
 
 

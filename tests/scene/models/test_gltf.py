@@ -23,14 +23,14 @@ def test_report_15_nodes_place_their_instances(load):
     assert [item.path for item in level.objects if item.shape] == ["Row/A", "Row/B"]
     assert level["A"].world_position == pytest.approx((-2.5, 0, -0.5))
     assert level["B"].world_position == pytest.approx((-2.5, 0, 2.5))
-    assert level["A"]._geometry is level["B"]._geometry
+    assert level["A"]._inner.geometry is level["B"]._inner.geometry
     assert blocked(level, **EIGHT) == [(1, 3), (1, 6)]
 
 
 def test_report_16_two_materials_are_one_object(load):
     level = load(Gltf([{"name": "Wall", "mesh": 0, "translation": [0.5, 0, 0.5]}], parts=2), layers={"UnWalk": "Wall"})
     (wall,) = level.objects
-    assert (wall.name, len(wall.mesh.faces), wall._geometry.filling) == ("Wall", 12, ANY_WINDING)
+    assert (wall.name, len(wall.mesh.faces), wall._inner.geometry.filling) == ("Wall", 12, ANY_WINDING)
     assert wall.mesh.volume == pytest.approx(0.8**3)
     assert blocked(level, **EIGHT) == [(3, 4)]
 
@@ -150,7 +150,7 @@ def test_a_buffer_file_is_found_recorded_or_named(tmp_path):
     with pytest.raises(SceneError, match=r"model\.gltf: node 'Cube': .*\.bin': no such file"):
         load_scene(path)
     buffer = write(tmp_path / "Data" / "my 墙.bin", gltf.data)
-    assert load_scene(path)._files == (path, buffer)
+    assert load_scene(path)._inner.files == (path, buffer)
     write(buffer, gltf.data[:100])
     with pytest.raises(SceneError, match="truncated"):
         load_scene(path)

@@ -32,7 +32,7 @@ def test_the_set_is_as_small_as_brute_force_finds(kind):
         if opens(grid, ()):
             continue
         found = removal.Remover(grid).fewest((0, 0), (11, 11))
-        names = [grid.scene._owners[solid].path for solid in found.solids]
+        names = [grid.scene._inner.owners[solid].path for solid in found.solids]
         assert opens(grid, names), seed
         walls = [item.path for item in grid.scene.objects if item.layer == "UnWalk"]
         assert not any(opens(grid, fewer) for fewer in itertools.combinations(walls, len(names) - 1)), seed

@@ -136,7 +136,7 @@ def test_a_unity_scene_that_is_cut_between_objects_leaves_the_last_good_level_up
     scene = UnityProject(tmp_path).file("Level.unity")
     scene.grid()
     scene.cube("Wall")
-    path = scene.load()._source
+    path = scene.load()._inner.source
     hands, whole = watching(path), path.read_bytes()
     path.write_bytes(whole[: whole.rindex(b"--- !u!")])
     hands.wait(1)

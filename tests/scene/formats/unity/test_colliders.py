@@ -13,7 +13,7 @@ QUARTER_TURN = (0, 0.70710678, 0, 0.70710678)
 
 
 def bounds(item):
-    return np.round(item._solid.bounds, 5).tolist()
+    return np.round(item._inner.solid.bounds, 5).tolist()
 
 
 def collider(scene, kind, /, scale=(1, 1, 1), layer=UNWALK, **fields):
@@ -116,7 +116,7 @@ def add_terrain(scene, side=3, holes="", trees=(), **keys):
 def test_terrain_ignores_rotation_and_scale(scene, keys):
     add_terrain(scene, position=(1, 1, 1), holes="ffffffff", **keys)
     level = scene.load()
-    (hills,) = level._owners.values()
+    (hills,) = level._inner.owners.values()
     assert bounds(hills) == [1, 1, 1, 3, 6, 5]
     assert [3, 6, 1] in hills.mesh.vertices.tolist()
     assert level.warnings == ()
@@ -229,7 +229,7 @@ def test_a_probuilder_prefab_has_its_mesh_only_in_its_script(scene, names):
         scene.instance(prefab.guid)
     level = scene.load()
     assert level["Ramp[1]"].mesh.triangles.tolist() == [[[0, 0, 0], [2, 0, 0], [0, 1, 3]]]
-    assert level["Ramp[1]"]._geometry is level["Ramp[2]"]._geometry
+    assert level["Ramp[1]"]._inner.geometry is level["Ramp[2]"]._inner.geometry
     assert not level.warnings
 
 

@@ -39,7 +39,7 @@ def test_instances_keep_their_own_overrides_and_additions(project, old):
     assert blocked_cells(level) == {(4, 4), (4, 5), (0, 4), (1, 4), (2, 4), (1, 2), (1, 7)}
     assert level["Added"].path == "Left/Crate/Added"
     assert level.warnings == ()
-    assert prefab.path in level._files
+    assert prefab.path in level._inner.files
 
 
 def test_nested_variants_are_addressed_through_their_instances(project):

@@ -33,7 +33,7 @@ def test_scene_matches_cell_for_cell(case):
     else:
         assert level.settings.size is None
     for scan in filter(lambda scan: scan and scan["grid"], (case, case.get("probe"))):
-        assert sum(item.layer in scan["layers"] for item in level._owners.values()) == scan["colliders_on_mask"]
+        assert sum(item.layer in scan["layers"] for item in level._inner.owners.values()) == scan["colliders_on_mask"]
         expected = np.array([list(line) for line in (UNITY / scan["mask"]).read_text().split()])
         blocked = blocked_mask(level, **scan["grid"], unwalkable=scan["layers"])
         assert blocked.shape == expected.shape

@@ -116,8 +116,8 @@ def test_a_doubt_lapses_once_the_user_settles_it(scene, tmp_path, fields):
     level = pickle.loads(pickle.dumps(with_script(scene, MASK | fields)))
     assert set(level.warnings) & set(build_grid(level).warnings)
     assert not set(level.warnings) & set(build_grid(level, size=[3, 2]).warnings)
-    assert "--size" in unwalk("scan", level._source).err
-    assert "--size" not in unwalk("scan", level._source, "--size", "3,2").err
+    assert "--size" in unwalk("scan", level._inner.source).err
+    assert "--size" not in unwalk("scan", level._inner.source, "--size", "3,2").err
     (tmp_path / "own.toml").write_text('base = "Assets/Level.unity"\n[grid]\nsize = [3, 2]')
     assert load_scene(tmp_path / "own.toml").warnings == ()
 
