@@ -25,6 +25,7 @@ _PUBLIC = {
     "Scene": "scene",
     "SceneError": "scene",
     "SceneObject": "scene",
+    "SceneWarning": "scene",
     "Simulation": "pathing.simulation.simulation",
     "Status": "pathing.routing.route",
     "build_grid": "pathing.scan.build",
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from scene import Scene as Scene
     from scene import SceneError as SceneError
     from scene import SceneObject as SceneObject
+    from scene import SceneWarning as SceneWarning
     from scene import load_scene as load_scene
     from scene import save_scene as save_scene
 

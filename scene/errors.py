@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Self
 
 
 class SceneError(ValueError):
@@ -19,49 +18,6 @@ class UnknownObjectError(SceneError, KeyError):
 
 class SceneWarning(UserWarning):
     """Something that was left out of a scene, or that makes its grid suspect."""
-
-
-class Unread(str):
-    """A warning about something that could not be read, so that its cells may wrongly be free.
-
-    With a `layer`, it is reported only while the grid uses that layer.
-    """
-
-    layer: str | None
-
-    def __new__(cls, text: str, layer: str | None = None) -> "Unread":
-        note = super().__new__(cls, text)
-        note.layer = layer
-        return note
-
-
-class Damaged(Unread):
-    """The warning that a file seems to be cut short."""
-
-
-class Guess(str):
-    """The warning that a file has no layers. It lapses once the user says which layers block."""
-
-    node_radius: float | None = None  # If one was chosen as part of the guess.
-
-
-class Unsure(str):
-    """A warning that lapses once the user gives one of these `[grid]` keys."""
-
-    keys: tuple[str, ...]
-
-    def __new__(cls, text: str, *keys: str) -> Self:
-        note = super().__new__(cls, text)
-        note.keys = keys
-        return note
-
-
-class IdleMask(Unsure):
-    """The warning that nothing lies on a Unity script's mask. It also lapses once something does."""
-
-
-class Penalties(str):
-    """A warning about a Unity script's own terrain penalties. It lapses once the user gives costs."""
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from scene.errors import SceneError, UnknownObjectError
+from scene.errors import SceneError, UnknownObjectError, located
 from scene.objects import SceneObject
 from scene.support.limits import MAX_DEPTH
 from scene.support.values import folded
@@ -47,6 +47,11 @@ class Hierarchy:
             raise UnknownObjectError(f"{len(matches)} objects are named {name!r}; use one of their paths: {paths}")
         close = nearest(str(name), self.named, most=3, cutoff=0.5)
         raise UnknownObjectError(f"no object is named {name!r}" + (f"; near names: {listing(close)}" if close else ""))
+
+    def parent_of(self, item: SceneObject) -> int:
+        """The position of the object that a `parent` key names, or ROOT."""
+        with located(f"object {item.name!r}: parent"):
+            return ROOT if item.parent is None else self.find(item.parent)
 
     def matching(self, pattern: str) -> list[int]:
         """The objects whose name or path is `pattern`, or fits it with shell wildcards, whatever the letter case."""

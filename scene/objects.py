@@ -1,10 +1,10 @@
 """SceneObject: one entry of a scene, and the keys that describe it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scene.errors import SceneError, located
 from scene.models.load import read_mesh
@@ -15,7 +15,7 @@ from scene.shapes.tiles import read_tiles
 from scene.shapes.transforms import Pose, pose_of
 from scene.support import values
 from scene.support.arrays import Bools
-from scene.support.frozen import Door, Frozen
+from scene.support.frozen import Frozen, replaced
 from scene.support.values import Vector
 from scene.support.words import listing
 
@@ -47,6 +47,18 @@ SHAPE_KEYS: dict[str | None, dict[str, Any]] = {
 }
 
 
+class ObjectInner(NamedTuple):
+    """What the rest of the product may read of an object. All but `geometry` is set by the scene that holds it."""
+
+    geometry: Geometry | None
+    pose: Pose | None = None
+    solid: Solid | None = None
+    live: bool = False  # Active, as are all its ancestors.
+
+
+_BARE = ObjectInner(None)  # Shared, as most objects have no mesh.
+
+
 class SceneObject(Frozen):
     """A shape on a layer, or an empty that only groups others. It takes the scene file's keys.
 
@@ -76,27 +88,20 @@ class SceneObject(Frozen):
     direction: str | None
     collider: str | None
     tiles: Bools | None
-    _geometry: Geometry | None
-    # Set by the scene that holds the object.
-    _pose: Pose | None
-    _solid: Solid | None
-    _live: bool  # Active, as are all its ancestors.
+    _inner: ObjectInner
 
     def __init__(self, name: str | None = None, **keys: Any) -> None:
         with located("an unnamed object" if name is None else f"object {name!r}"):
             given = _read_keys(keys)
             name = (given["shape"] or "empty").capitalize() if name is None else values.text("name", name)
         fields = _ABSENT | COMMON_KEYS | SHAPE_KEYS[given["shape"]] | given
-        self._set(_geometry=fields.pop("mesh"), name=name, path=name, _pose=None, _solid=None, _live=False, **fields)
-
-    @property
-    def _inner(self) -> Any:
-        return Door(self)
+        geometry = fields.pop("mesh")
+        self._set(name=name, path=name, _inner=ObjectInner(geometry) if geometry else _BARE, **fields)
 
     @property
     def world_position(self) -> Vector:
         """The object's origin in the world, in metres."""
-        x, y, z = self.position if self._pose is None else self._pose.origin.tolist()
+        x, y, z = self.position if self._inner.pose is None else self._inner.pose.origin.tolist()
         return x, y, z
 
     @property
@@ -104,42 +109,50 @@ class SceneObject(Frozen):
         """A new Trimesh of the volume that is tested, in world coordinates. An empty's has no faces."""
         from trimesh import Trimesh
 
-        solid = self._solid if self._pose else self._placed(None)._solid
+        solid = (self if self._inner.pose else placed(self, None))._inner.solid
         if solid is None:
             return Trimesh()
         vertices, faces = solid.triangles()
         return Trimesh(vertices.copy(), faces.copy(), process=False)
 
-    def _keys(self) -> dict[str, Any]:
-        """The keys that differ from their defaults. With the name, they make this object again."""
-        fields = vars(self) | {"mesh": self._geometry}
-        defaults = COMMON_KEYS | SHAPE_KEYS[self.shape]
-        return {
-            key: fields[key]
-            for key, default in defaults.items()
-            if (fields[key] is not None if default is None else fields[key] != default)
-        }
-
-    def _edited(self, changes: Mapping[str, Any]) -> "SceneObject":
-        """An unplaced object with some keys changed. A new shape sheds the keys that it has no use for."""
-        keys = {"name": self.name} | self._keys()
-        if changes.keys() & {"vertices", "faces"}:
-            keys.pop("mesh", None)
-        if changes.keys() & {"shape", "mesh", "vertices", "tiles"}:
-            with located(f"object {self.name!r}"):
-                shape = _shape("shape", changes["shape"]) if changes.get("shape") else _implied_shape(changes)
-            if shape != self.shape:
-                keys = {key: value for key, value in keys.items() if key != "shape" and key not in _ABSENT}
-        return SceneObject(**(keys | dict(changes)))
-
-    def _placed(self, parent: "SceneObject | None") -> "SceneObject":
-        """A copy that stands in the world, under a parent that already does."""
-        pose = pose_of(self.position, self.rotation, self.scale, parent._pose if parent else None)
-        live = self.active and (parent is None or parent._live)
-        return self._but(_pose=pose, _solid=solid_of(self, pose), _live=live)
-
     def __repr__(self) -> str:
         return f"<SceneObject {self.path!r}: {self.shape or 'empty'} on {self.layer!r} at {self.world_position}>"
+
+
+def given_keys(item: SceneObject) -> dict[str, Any]:
+    """The name, and the keys that differ from their defaults. They make the object again."""
+    fields = vars(item) | {"mesh": item._inner.geometry}
+    defaults = {"name": None} | COMMON_KEYS | SHAPE_KEYS[item.shape]
+    return {
+        key: fields[key]
+        for key, default in defaults.items()
+        if (fields[key] is not None if default is None else fields[key] != default)
+    }
+
+
+def edited(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
+    """An unplaced object with some keys changed. A new shape sheds the keys that it has no use for."""
+    keys = given_keys(item)
+    if changes.keys() & {"vertices", "faces"}:
+        keys.pop("mesh", None)
+    if changes.keys() & {"shape", "mesh", "vertices", "tiles"}:
+        with located(f"object {item.name!r}"):
+            shape = _shape("shape", changes["shape"]) if changes.get("shape") else _implied_shape(changes)
+        if shape != item.shape:
+            keys = {key: value for key, value in keys.items() if key != "shape" and key not in _ABSENT}
+    return SceneObject(**(keys | dict(changes)))
+
+
+def placed(item: SceneObject, parent: SceneObject | None) -> SceneObject:
+    """A copy that stands in the world, under a parent that already does."""
+    pose = pose_of(item.position, item.rotation, item.scale, parent._inner.pose if parent else None)
+    live = item.active and (parent is None or parent._inner.live)
+    return replaced(item, _inner=ObjectInner(item._inner.geometry, pose, solid_of(item, pose), live))
+
+
+def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:
+    """The colliders of those that are active."""
+    return [inner.solid for item in objects if (inner := item._inner).live and inner.solid]
 
 
 def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Scene: an immutable tree of objects, with its edits and its physics queries."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,21 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scene import queries
-from scene.errors import Guess, IdleMask, Unread, Unsure, located
+from scene.errors import located
+from scene.guess import overriding_guess
 from scene.hierarchy import ROOT, Hierarchy
-from scene.objects import SceneObject
+from scene.notes import Note, as_note
+from scene.objects import SceneObject, edited, placed, solids_of
 from scene.physics.index import Index
 from scene.sections import Agent, Check, Patrol, read_agents, read_checks, read_patrol
 from scene.settings import Settings, read_settings
 from scene.shapes.geometry import HOLLOW
 from scene.shapes.solids import Solid
 from scene.support import values
-from scene.support.frozen import Door, Frozen
+from scene.support.frozen import Frozen, replaced
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
-
-# What follows a layer's name in that of the layer where a guess puts its triggers.
-TRIGGERS = " triggers"
 
 Layers = str | Collection[str] | None
 
@@ -49,11 +48,7 @@ class Scene(Frozen):
     agents: tuple[Agent, ...]
     checks: tuple[Check, ...]
     target_patrol: Patrol | None
-    _notes: tuple[str, ...]  # Every warning from the reader, whichever layer it is about.
-    _tree: Hierarchy
-    _triggers: frozenset[int]  # While a file is being loaded, the positions of its trigger volumes.
-    _source: Path | None  # The file that it was loaded from.
-    _files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
+    _inner: "SceneInner"
 
     def __init__(
         self,
@@ -67,79 +62,72 @@ class Scene(Frozen):
         target_patrol: Any = None,
     ) -> None:
         rest = {"agents": agents, "checks": checks, "target_patrol": target_patrol}
-        self._set(**_read_fields(player=player, target=target, settings=settings, **rest))
-        self._set(_notes=(), _triggers=frozenset(), _source=None, _files=())
-        self._set(**_arranged([_checked(item) for item in objects], None))
-
-    @property
-    def _inner(self) -> Any:
-        return Door(self)
+        fields = _read_fields(player=player, target=target, settings=settings, **rest)
+        inner = SceneInner(fields, [_checked(item) for item in objects])
+        self._set(_inner=inner, objects=inner.objects, **fields)
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What could not be read or had to be guessed, in words."""
-        return self._warnings_for(self.settings)
+        return self._inner.warnings_for(self.settings)
 
     @property
     def layers(self) -> tuple[str, ...]:
         """The layers that hold an active collider."""
-        return tuple({solid.layer: item.layer for solid, item in self._owners.items()}.values())
+        return tuple({solid.layer: item.layer for solid, item in self._inner.owners.items()}.values())
 
     def __getitem__(self, name: str) -> SceneObject:
-        return self.objects[self._tree.find(name)]
+        return self.objects[self._inner.tree.find(name)]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._tree.at_path or name in self._tree.named
+        return name in self._inner.tree.at_path or name in self._inner.tree.named
 
     def add(self, item: SceneObject) -> "Scene":
         """Return the scene with one more object, under its `parent` if it names one."""
-        parents = [*self._tree.parents, self._parent_of(_checked(item))]
-        return self._rearranged([*self.objects, item], parents, moved={len(self.objects)})
+        tree = self._inner.tree
+        parents = [*tree.parents, tree.parent_of(_checked(item))]
+        return self._inner.rearranged([*self.objects, item], parents, moved={len(self.objects)})
 
     def remove(self, name: str) -> "Scene":
         """Return the scene without an object and its children."""
-        gone = set(self._tree.family(self._tree.find(name)))
+        tree = self._inner.tree
+        gone = set(tree.family(tree.find(name)))
         kept = [position for position in range(len(self.objects)) if position not in gone]
         renumbered = {ROOT: ROOT} | {old: new for new, old in enumerate(kept)}
-        parents = [renumbered[self._tree.parents[position]] for position in kept]
-        return self._rearranged([self.objects[position] for position in kept], parents, moved=())
+        parents = [renumbered[tree.parents[position]] for position in kept]
+        return self._inner.rearranged([self.objects[position] for position in kept], parents, moved=())
 
     def update(self, name: str, /, **keys: Any) -> "Scene":
         """Return the scene with some keys of an object changed; None resets a key. Children follow their parent."""
-        position = self._tree.find(name)
+        tree = self._inner.tree
+        position = tree.find(name)
         objects = list(self.objects)
         old = objects[position]
-        new = objects[position] = old._edited(keys)._but(path=old.path)
-        family = self._tree.family(position)
+        new = objects[position] = replaced(edited(old, keys), path=old.path)
+        family = tree.family(position)
         if (new.name, new.parent) != (old.name, old.parent):
-            parents = list(self._tree.parents)
-            parents[position] = self._parent_of(new)
-            return self._rearranged(objects, parents, moved=set(family))
-        if new._geometry is not old._geometry:
+            parents = list(tree.parents)
+            parents[position] = tree.parent_of(new)
+            return self._inner.rearranged(objects, parents, moved=set(family))
+        if new._inner.geometry is not old._inner.geometry:
             _check_size(objects)
-        for member in family:
-            parent = self._tree.parents[member]
-            objects[member] = objects[member]._placed(None if parent == ROOT else objects[parent])
-        before, after = _solids(self.objects[m] for m in family), _solids(objects[m] for m in family)
-        edited = self._with_objects(self._index.edited(before, after), objects=tuple(objects))
-        if not self._leaks and not any(_is_leaky(objects[member]) for member in family):
-            edited._set(_leaks=())  # Spares each frame of a drag a look at every object.
-        return edited
+        return self._inner.placed_again(objects, family)
 
     def replace(self, **fields: Any) -> "Scene":
         """Return the scene with another `player`, `target`, `settings`, `agents`, `checks` or `target_patrol`."""
-        return self._but(_index=self._index, **_read_fields(**fields))
+        # Asking for the index makes it, so that both scenes share one.
+        return self._inner.but(index=self._inner.index, fields=self._inner.fields | _read_fields(**fields))
 
     def check_sphere(self, center: ArrayLike, radius: float, layers: Layers = None) -> Any:
         """Unity's `Physics.CheckSphere`: whether a sphere overlaps an active object on `layers` (None for any).
 
         Returns a bool for one centre, and a bool array for (n, 3) centres. Touching counts.
         """
-        return queries.check_sphere(self._index, center, radius, layers)
+        return queries.check_sphere(self._inner.index, center, radius, layers)
 
     def overlap_sphere(self, center: ArrayLike, radius: float, layers: Layers = None) -> Any:
         """Unity's `Physics.OverlapSphere`: a list of the objects overlapped, by path, or one list for each centre."""
-        return queries.overlap_sphere(self._index, self._owners, center, radius, layers)
+        return queries.overlap_sphere(self._inner.index, self._inner.owners, center, radius, layers)
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, layers: Layers = None, *, max_distance: float = math.inf
@@ -152,81 +140,7 @@ class Scene(Frozen):
         >>> hit.distance, hit.point, hit.object.name
         (3.0, (1.0, 0.0, 2.0), 'Floor')
         """
-        return queries.raycast(self._index, self._owners, origin, direction, layers, max_distance)
-
-    @cached_property
-    def _index(self) -> Index:
-        return Index(_solids(self.objects))
-
-    @cached_property
-    def _owners(self) -> dict[Solid, SceneObject]:
-        """The object behind each active collider."""
-        return {item._solid: item for item in self.objects if item._live and item._solid}
-
-    @cached_property
-    def _leaks(self) -> tuple[str, ...]:
-        return tuple(
-            Unread(f"object {item.path!r} has a solid collider but is not closed, so its inside is free", item.layer)
-            for item in self.objects
-            if _is_leaky(item)
-        )
-
-    def _settings_with(self, keys: Mapping[str, Any]) -> Settings:
-        """The settings under a scan's keywords. Naming the mask ends a guess, and the node radius that came with it."""
-        guessed = any(isinstance(note, Guess) and note.node_radius == self.settings.node_radius for note in self._notes)
-        settings = self.settings.overridden(
-            {"node_radius": None, **keys} if guessed and keys.get("unwalkable") else keys
-        )
-        if keys.get("unwalkable") and any(isinstance(note, Guess) for note in self._notes):
-            # The guess set triggers aside, but on a mask that someone has named they block, as they do in Unity.
-            held = set(map(values.folded, self.layers))
-            aside = [name + TRIGGERS for name in settings.unwalkable if values.folded(name + TRIGGERS) in held]
-            return settings.overridden({"unwalkable": [*settings.unwalkable, *aside], "floor": settings.floor})
-        return settings
-
-    def _settled_by(self, given: Collection[str]) -> "Scene":
-        """The scene without the doubts that these `[grid]` keys answer."""
-        notes = tuple(n for n in self._notes if not (isinstance(n, Unsure) and set(n.keys).intersection(given)))
-        return self if len(notes) == len(self._notes) else self._but(_notes=notes)
-
-    def _warnings_for(self, settings: Settings) -> tuple[str, ...]:
-        notes = filter(settings.concerns, (*self._notes, *self._leaks))
-        return tuple(note for note in notes if not (isinstance(note, IdleMask) and self._fills(settings.unwalkable)))
-
-    def _fills(self, mask: Collection[str]) -> bool:
-        """Whether an active collider lies on the mask. Unlike the index, this compiles nothing."""
-        layers = set(map(values.folded, mask))
-        return any(solid.layer in layers for solid in self._owners)
-
-    def _place_of(self, name: str) -> Vector:
-        """Where an object is: its origin, or the middle of its meshes when their place is baked into the vertices."""
-        family = [self.objects[member] for member in self._tree.family(self._tree.find(name))]
-        origin = family[0].world_position
-        bounds = np.array([item._solid.bounds for item in family if item._solid and item.shape == "mesh"])
-        if not len(bounds):
-            return origin
-        low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
-        if any(origin) and ((low <= origin) & (high >= origin))[::2].all():
-            return origin
-        x, y, z = ((low + high) / 2).tolist()
-        return x, y, z
-
-    def _parent_of(self, item: SceneObject) -> int:
-        with located(f"object {item.name!r}: parent"):
-            return ROOT if item.parent is None else self._tree.find(item.parent)
-
-    def _rearranged(self, objects: list[SceneObject], parents: list[int], moved: Collection[int]) -> "Scene":
-        fields = _arranged(objects, parents, moved)
-        before, after = dict.fromkeys(_solids(self.objects)), dict.fromkeys(_solids(fields["objects"]))
-        index = self._index.edited([s for s in before if s not in after], [s for s in after if s not in before])
-        return self._with_objects(index, **fields)
-
-    def _with_objects(self, index: Index | None, **fields: Any) -> "Scene":
-        """A copy with other `objects`, less the caches that they make stale. Without an `index`, one is made afresh."""
-        edited = self._but(_index=index, **fields)
-        for cache in ("_owners", "_leaks") if index else ("_owners", "_leaks", "_index"):
-            vars(edited).pop(cache, None)
-        return edited
+        return queries.raycast(self._inner.index, self._inner.owners, origin, direction, layers, max_distance)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from scene.thumbnail import bundle_of
@@ -237,6 +151,123 @@ class Scene(Frozen):
         return f"<Scene of {len(self.objects)} objects on {self.layers}, player {self.player}, target {self.target}>"
 
 
+class SceneInner(Frozen):
+    """A scene's state, and what the rest of the product may do with it. Each edit returns a new Scene.
+
+    It does not refer back to its Scene, so the scenes of a drag are freed at once, and not by the cycle collector.
+    """
+
+    fields: dict[str, Any]  # The Scene's attributes, but for `objects`.
+    objects: tuple[SceneObject, ...]
+    tree: Hierarchy
+    notes: tuple[Note, ...]  # Every warning from the reader, whichever layer it is about.
+    triggers: frozenset[int]  # While a file is being loaded, the positions of its trigger volumes.
+    source: Path | None  # The file that it was loaded from.
+    files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
+
+    def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
+        self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(solids_of(self.objects))
+
+    @cached_property
+    def owners(self) -> dict[Solid, SceneObject]:
+        """The object behind each active collider."""
+        return {item._inner.solid: item for item in self.objects if item._inner.live and item._inner.solid}
+
+    @cached_property
+    def leaks(self) -> tuple[Note, ...]:
+        flaw = "has a solid collider but is not closed, so its inside is free"
+        leaky = filter(_is_leaky, self.objects)
+        return tuple(Note(f"object {item.path!r} {flaw}", "unread", item.layer) for item in leaky)
+
+    def settings_with(self, keys: Mapping[str, Any]) -> Settings:
+        """The settings, overridden by a scan's keywords. Naming the mask ends a guess."""
+        settings: Settings = self.fields["settings"]
+        guesses = [note for note in self.notes if note.kind == "guess"]
+        if guesses and keys.get("unwalkable"):
+            return overriding_guess(settings, keys, guesses, (solid.layer for solid in self.owners))
+        return settings.overridden(keys)
+
+    def warnings_for(self, settings: Settings) -> tuple[str, ...]:
+        notes = (note for note in (*self.notes, *self.leaks) if note.applies(settings))
+        return tuple(note for note in notes if not (note.kind == "idle_mask" and self._fills(settings.unwalkable)))
+
+    def place_of(self, name: str) -> Vector:
+        """Where an object is: its origin, or the middle of its meshes if they were modelled away from that."""
+        family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
+        origin = family[0].world_position
+        bounds = np.array([item._inner.solid.bounds for item in family if item._inner.solid and item.shape == "mesh"])
+        if not len(bounds):
+            return origin
+        low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
+        if any(origin) and ((low <= origin) & (high >= origin))[::2].all():
+            return origin
+        x, y, z = ((low + high) / 2).tolist()
+        return x, y, z
+
+    def but(self, **changes: Any) -> Scene:
+        """The scene with some of this state changed. Caches are kept, so `objects` go through `with_objects`."""
+        inner = replaced(self, **changes)
+        return replaced(object.__new__(Scene), _inner=inner, objects=inner.objects, **inner.fields)
+
+    def with_notes(self, notes: Iterable[str]) -> Scene:
+        """The scene with these warnings in place of its own, each once."""
+        return self.but(notes=tuple(dict.fromkeys(map(as_note, notes))))
+
+    def settled_by(self, given: Collection[str]) -> Scene | None:
+        """The scene without the doubts that these `[grid]` keys answer, or None if they answer none."""
+        kept = [note for note in self.notes if set(note.keys).isdisjoint(given)]
+        return self.with_notes(kept) if len(kept) < len(self.notes) else None
+
+    def relocated(self, source: Path, reword: Callable[[str], str]) -> Scene:
+        """A scene that was loaded from temporary copies, as if from `source`. `reword` mends the paths in warnings."""
+        return self.but(source=source, files=(), notes=tuple(note.reworded(reword(note)) for note in self.notes))
+
+    def without(self, solids: Collection[Solid]) -> Scene:
+        """The scene with the owners of some colliders inactive. Their children stay as they are."""
+        gone = set(solids)
+        objects = [
+            replaced(item, active=False, _inner=item._inner._replace(live=False)) if item._inner.solid in gone else item
+            for item in self.objects
+        ]
+        return self.with_objects(objects, index=self.index.edited(gone, ()))
+
+    def placed_again(self, objects: list[SceneObject], family: list[int]) -> Scene:
+        """The scene with `objects` in the same tree, of which only a `family`, parents first, has changed."""
+        for member in family:
+            parent = self.tree.parents[member]
+            objects[member] = placed(objects[member], None if parent == ROOT else objects[parent])
+        before = solids_of(self.objects[member] for member in family)
+        after = solids_of(objects[member] for member in family)
+        caches: dict[str, Any] = {"index": self.index.edited(before, after)}
+        if not self.leaks and not any(_is_leaky(objects[member]) for member in family):
+            caches["leaks"] = ()  # Spares each frame of a drag a look at every object.
+        return self.with_objects(objects, **caches)
+
+    def rearranged(self, objects: list[SceneObject], parents: list[int], moved: Collection[int]) -> Scene:
+        """The scene with `objects` in a new tree. Only those that `moved` are placed again."""
+        arranged = _arranged(objects, parents, moved)
+        before = dict.fromkeys(solids_of(self.objects))
+        after = dict.fromkeys(solids_of(arranged["objects"]))
+        index = self.index.edited([s for s in before if s not in after], [s for s in after if s not in before])
+        return self.with_objects(**arranged, index=index)
+
+    def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
+        """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""
+        level = self.but(objects=tuple(objects), **changes)
+        for cache in {"index", "owners", "leaks"} - changes.keys():
+            vars(level._inner).pop(cache, None)
+        return level
+
+    def _fills(self, mask: Collection[str]) -> bool:
+        """Whether an active collider lies on the mask. Unlike the index, this compiles nothing."""
+        layers = set(map(values.folded, mask))
+        return any(solid.layer in layers for solid in self.owners)
+
+
 def assemble(
     objects: Sequence[SceneObject], parents: Sequence[int] | None = None, *, notes: Iterable[str] = (), **fields: Any
 ) -> Scene:
@@ -244,7 +275,7 @@ def assemble(
 
     `fields` are Scene's keyword arguments.
     """
-    return Scene(**fields)._but(**_arranged(list(objects), parents), _notes=tuple(dict.fromkeys(notes)))
+    return Scene(**fields)._inner.with_notes(notes)._inner.with_objects(**_arranged(list(objects), parents))
 
 
 def _arranged(
@@ -257,30 +288,26 @@ def _arranged(
         item = objects[position]
         parent = None if tree.parents[position] == ROOT else objects[tree.parents[position]]
         if moved is None or position in moved:
-            item = item._placed(parent)
+            item = placed(item, parent)
         path, parent_path = tree.paths[position], parent.path if parent else None
         if (item.path, item.parent) != (path, parent_path):
-            item = item._but(path=path, parent=parent_path)
+            item = replaced(item, path=path, parent=parent_path)
         objects[position] = item
-    return {"objects": tuple(objects), "_tree": tree}
+    return {"objects": tuple(objects), "tree": tree}
 
 
 def _check_size(objects: Iterable[SceneObject]) -> None:
-    check_triangles(sum(len(item._geometry.faces) for item in objects if item._geometry))
+    check_triangles(sum(len(mesh.faces) for item in objects if (mesh := item._inner.geometry)))
 
 
 def _is_leaky(item: SceneObject) -> bool:
-    return item.collider == "solid" and item._live and item._solid is not None and item._solid.filling == HOLLOW
+    return item.collider == "solid" and any(solid.filling == HOLLOW for solid in solids_of([item]))
 
 
 def _checked(item: object) -> SceneObject:
     if not isinstance(item, SceneObject):
         raise values.wrong("each object of a scene", "a SceneObject", item)
     return item
-
-
-def _solids(objects: Iterable[SceneObject]) -> list[Solid]:
-    return [item._solid for item in objects if item._live and item._solid]
 
 
 def _read_fields(**fields: Any) -> dict[str, Any]:

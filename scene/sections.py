@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -22,14 +21,15 @@ class Patrol:
     speed: float = 1.0
     wait: float = 0.0
 
-    @cached_property
-    def _length(self) -> float:
-        return sum(math.dist(*leg) for leg in pairwise(self.points))
 
-    @property
-    def _one_way(self) -> float:
-        """Seconds from leaving one end to leaving the other."""
-        return self._length / self.speed + self.wait
+def patrol_length(patrol: Patrol) -> float:
+    """Metres from one end to the other."""
+    return sum(math.dist(*leg) for leg in pairwise(patrol.points))
+
+
+def one_way_time(patrol: Patrol) -> float:
+    """Seconds from leaving one end to leaving the other."""
+    return patrol_length(patrol) / patrol.speed + patrol.wait
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from scene.errors import Guess, Penalties, SceneError, Unread
+from scene.errors import SceneError
+from scene.notes import as_note
 from scene.support import values
 from scene.support.values import Vector, folded
 
@@ -55,13 +56,7 @@ class Settings(Mapping[str, Any]):
 
     def concerns(self, note: str) -> bool:
         """Whether a reader's warning matters to a grid with these settings."""
-        if isinstance(note, Guess):
-            return self.floor is not None
-        if isinstance(note, Penalties):
-            return self.costs is None and self.wall_cost is None
-        if isinstance(note, Unread) and note.layer is not None:
-            return folded(note.layer) in map(folded, (*self.unwalkable, *(self.ground or ()), *(self.costs or ())))
-        return True
+        return as_note(note).applies(self)
 
     def __getitem__(self, key: str) -> Any:
         if self.__dict__.get(key) is None:

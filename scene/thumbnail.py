@@ -49,11 +49,11 @@ class Plan:
 
     def fill(self, item: SceneObject, color: str) -> None:
         """Paint an object. Higher is lighter, which shows a house's walls on its floor, and a terrain's hills."""
-        assert item._solid is not None and item._pose is not None
+        assert item._inner.solid is not None and item._inner.pose is not None
         if item.tiles is not None:
-            self._fill_tiles(item.tiles, item._pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
+            self._fill_tiles(item.tiles, item._inner.pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
             return
-        points, faces = item._solid.triangles()
+        points, faces = item._inner.solid.triangles()
         corners, heights = self.place(points)[faces], points[faces, 1].max(axis=1)
         levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
         is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
@@ -85,11 +85,11 @@ def plan_of(level: "Scene") -> Plan:
         size = np.array(settings.size)
         corner = np.array(settings.center or (0, 0, 0))[::2] - size / 2
     else:
-        points = np.vstack([level._index.bounds().reshape(-1, 3), *ends])[:, ::2]
+        points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *ends])[:, ::2]
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
         margin = max((high - low).max() / 25, 1.0)
         corner, size = low - margin, high - low + 2 * margin
-    plan, owners = Plan(corner, size, _PAPER), level._owners
+    plan, owners = Plan(corner, size, _PAPER), level._inner.owners
     masks = (settings.unwalkable, settings.ground, settings.costs)
     mask, ground, costly = ({folded(layer) for layer in layers or ()} for layers in masks)
     for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.layer in costly, solid.bounds[4])):

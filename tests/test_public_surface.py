@@ -85,7 +85,7 @@ def test_the_public_surface_is_the_one_promised():
 def test_scene_still_exports_its_own_names():
     import scene
 
-    for name in ("Scene", "SceneError", "SceneObject", "load_scene", "save_scene"):
+    for name in ("Scene", "SceneError", "SceneObject", "SceneWarning", "load_scene", "save_scene"):
         assert getattr(scene, name) is getattr(pathing, name)
 
 

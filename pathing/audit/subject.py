@@ -52,11 +52,7 @@ def without(grid: Grid, solids: Collection[Solid]) -> Grid:
     """The same cells, scanned without some colliders."""
     level = grid.scene
     assert level is not None
-    gone = set(solids)
-    objects = tuple(
-        item._but(active=False, _live=False) if item._inner.solid in gone else item for item in level.objects
-    )
-    return rescan(grid, level._with_objects(level._inner.index.edited(gone, ()), objects=objects))
+    return rescan(grid, level._inner.without(solids))
 
 
 def patrolling(level: Scene) -> list[Solid]:

@@ -133,7 +133,7 @@ class LevelOptions:
             }
             keys["costs"] = others | keys["costs"]
         with located(source):
-            level = level._inner.settled_by(keys).replace(settings=level._inner.settings_with(keys))
+            level = (level._inner.settled_by(keys) or level).replace(settings=level._inner.settings_with(keys))
         emit(level.warnings)
         return level
 

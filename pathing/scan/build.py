@@ -33,7 +33,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     [[True, False, True], [False, False, False], [True, False, True]]
     """
     _check_scene(level)
-    level = level._inner.settled_by([key for key, value in settings.items() if value is not None])
+    level = level._inner.settled_by([key for key, value in settings.items() if value is not None]) or level
     with located(level._inner.source), located("[grid]"):
         resolved = fitted(level, level._inner.settings_with(settings) if settings else level.settings)
         layout = layout_of(resolved)

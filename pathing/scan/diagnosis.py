@@ -10,7 +10,7 @@ from pathing.cells.layout import layout_of
 from pathing.grid import Cells
 from pathing.scan.rules import Rules
 from scene import Scene
-from scene.errors import IdleMask
+from scene.notes import as_note
 from scene.physics import probes
 from scene.settings import Settings
 from scene.support.arrays import Floats
@@ -39,7 +39,7 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     index = level._inner.index
     if index.holds(settings.unwalkable):
         yield from _misspelt(level, settings, rules)
-    elif not any(isinstance(note, IdleMask) for note in level.warnings):  # Or its reader has said so already.
+    elif not any(as_note(note).kind == "idle_mask" for note in level.warnings):  # Its reader may have said so.
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):

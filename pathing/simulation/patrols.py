@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 from scene import Scene
-from scene.sections import Patrol
+from scene.sections import Patrol, one_way_time, patrol_length
 from scene.support.values import Vector
 
 
@@ -19,7 +19,8 @@ def patrol_at(patrol: Patrol, time: float) -> Vector:
     >>> [patrol_at(Patrol(((0, 0, 0), (2, 0, 0)), speed=2, wait=1), time)[0] for time in (0.5, 1.5, 2.5, 3.5)]
     [1.0, 2, 1.0, 0.0]
     """
-    length, one_way = patrol._length, patrol._one_way
+    length = patrol_length(patrol)
+    one_way = one_way_time(patrol)
     if not length or not one_way:
         return patrol.points[0]
     trips, elapsed = divmod(time, one_way)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from scene.errors import Guess
 from scene.formats.layers import Patterns, by_patterns
 from scene.formats.unlayered import settle_layers, still_guessed
 from scene.scene import Scene
@@ -22,12 +21,10 @@ class Draft:
         level = by_patterns(self.level, patterns)
         if not still_guessed(self.level):
             return replace(self, level=level)
-        level = level._but(
-            settings=level.settings.overridden({"unwalkable": None, "floor": None}),
-            _notes=tuple(note for note in level._notes if not isinstance(note, Guess)),
-        )
+        level = level.replace(settings=level.settings.overridden({"unwalkable": None, "floor": None}))
+        level = level._inner.with_notes(note for note in level._inner.notes if note.kind != "guess")
         return replace(self, level=level, unsettled=True, given=self.given - {"unwalkable", "floor"})
 
     def finished(self) -> Scene:
-        level = self.level._settled_by(self.given)
+        level = self.level._inner.settled_by(self.given) or self.level
         return settle_layers(level, blender=self.blender, given=self.given) if self.unsettled else level

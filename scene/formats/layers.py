@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from scene.errors import Unread
 from scene.hierarchy import ROOT
+from scene.notes import Note
 from scene.scene import Scene
 from scene.support import values
+from scene.support.frozen import replaced
 from scene.support.values import folded
 from scene.support.words import listing, nearest
 
@@ -28,7 +29,7 @@ def read_patterns(key: str, value: Any) -> Patterns:
 
 def by_patterns(level: Scene, patterns: Patterns) -> Scene:
     """Move the objects that match, and all under them. The nearest match up the tree decides, then the last given."""
-    tree = level._tree
+    tree = level._inner.tree
     layer_of: dict[int, str] = {}
     notes = []
     for layer, names in patterns.items():
@@ -45,14 +46,15 @@ def by_patterns(level: Scene, patterns: Patterns) -> Scene:
     moved = on_layers(level, layer_of)
     # A collider that could not be read leaves an empty. If one moves, its warning may now matter on another layer.
     left = {folded(level.objects[p].layer) for p in layer_of if not level.objects[p].shape}
-    kept = [Unread(n) if isinstance(n, Unread) and n.layer and folded(n.layer) in left else n for n in level._notes]
-    return moved._but(_notes=tuple(dict.fromkeys([*kept, *notes])))
+    kept = [Note(n, n.kind) if n.layer and folded(n.layer) in left else n for n in level._inner.notes]
+    return moved._inner.with_notes([*kept, *notes])
 
 
 def on_layers(level: Scene, layer_of: Mapping[int, str]) -> Scene:
     """Return the scene with the objects at some positions on other layers. Nothing is placed again."""
     objects = list(level.objects)
     for position, layer in layer_of.items():
-        solid = objects[position]._solid
-        objects[position] = objects[position]._but(layer=layer, _solid=solid and replace(solid, layer=folded(layer)))
-    return level._with_objects(None, objects=tuple(objects))
+        inner = objects[position]._inner
+        solid = inner.solid and replace(inner.solid, layer=folded(layer))
+        objects[position] = replaced(objects[position], layer=layer, _inner=inner._replace(solid=solid))
+    return level._inner.with_objects(objects)

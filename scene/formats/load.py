@@ -62,7 +62,7 @@ def load_scene(
     with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
         path = _find(os.fspath(source))
         level = _open(path, up, scale).relayered(patterns).finished()
-    level = level._but(_source=path.absolute(), _files=tuple(files))
+    level = level._inner.but(source=path.absolute(), files=tuple(files))
     emit(level.warnings)
     return level
 

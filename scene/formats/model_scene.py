@@ -92,11 +92,11 @@ def _quaternion(turn: Floats) -> list[float] | None:
 def _with_end(level: Scene, end: str) -> Scene:
     """Take the player or the target from the object of that name."""
     named = {position for position, item in enumerate(level.objects) if folded(item.name) == end}
-    outermost = sorted(position for position in named if level._tree.parents[position] not in named)
+    outermost = sorted(position for position in named if level._inner.tree.parents[position] not in named)
     if not outermost:
         return level
-    notes = level._notes
     if len(outermost) > 1:
         paths = listing(level.objects[position].path for position in outermost)
-        notes += (f"{len(outermost)} objects could be the {end}, and the first is used: {paths}",)
-    return level._but(**{end: level._place_of(level.objects[outermost[0]].path)}, _notes=notes)
+        note = f"{len(outermost)} objects could be the {end}, and the first is used: {paths}"
+        level = level._inner.with_notes([*level._inner.notes, note])
+    return level.replace(**{end: level._inner.place_of(level.objects[outermost[0]].path)})

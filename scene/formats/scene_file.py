@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scene.errors import Guess, SceneError, Unread, located
+from scene.errors import SceneError, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
 from scene.hierarchy import ROOT, Hierarchy
 from scene.models.load import read_mesh_and_notes
+from scene.notes import Kind, Note
 from scene.objects import READERS, SceneObject
 from scene.scene import Scene, assemble
 from scene.sections import Agent, Check, read_agents, read_checks, read_patrol
@@ -18,6 +19,7 @@ from scene.settings import Settings
 from scene.shapes.geometry import Geometry
 from scene.support import values
 from scene.support.files import line_at, read_bytes, referenced, text_of
+from scene.support.frozen import replaced
 from scene.support.syntax import parse_json, parse_toml
 from scene.support.values import folded
 
@@ -60,8 +62,8 @@ class SceneFile:
         patrol = target.get("patrol", None if target else old.target_patrol)
         level = assemble(
             [*old.objects, *own],
-            [*old._tree.parents, *_parents(old, own)] if old.objects else None,
-            notes=[*old._notes, *self._notes],
+            [*old._inner.tree.parents, *_parents(old, own)] if old.objects else None,
+            notes=[*old._inner.notes, *self._notes],
             settings=settings,
             player=keys.get("player", old.player),
             target=target.get("position") or old.target or (patrol and patrol.points[0]),
@@ -69,7 +71,7 @@ class SceneFile:
             agents=_merged_records(old.agents, keys.get("agents", ()), read_agents),
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
-        level = level._but(_triggers=old._triggers)
+        level = level._inner.but(triggers=old._inner.triggers)
         given = base.given | {folded(key) for key, value in grid.items() if value is not None}
         return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
 
@@ -138,8 +140,9 @@ def _parents(base: Scene, own: list[SceneObject]) -> list[int]:
     children = []
     for item in own:
         if item.parent in base and (item.parent not in names or item.parent == item.name):
-            position = base._parent_of(item)
-            item = item._but(parent=stand_ins.setdefault(position, SceneObject(base.objects[position].path)).name)
+            position = base._inner.tree.parent_of(item)
+            stand_in = stand_ins.setdefault(position, SceneObject(base.objects[position].path))
+            item = replaced(item, parent=stand_in.name)
         children.append(item)
     tree = Hierarchy([*children, *stand_ins.values()])
     positions = [*range(len(base.objects), len(base.objects) + len(own)), *stand_ins]
@@ -183,10 +186,8 @@ def _warnings(key: str, value: Any) -> list[str]:
         with located(f"warning {number}"):
             keys = values.table(item, readers)
             values.require(keys, "text")
-        text = keys["text"]
-        notes.append(
-            Guess(text) if keys.get("guess") else text if keys.get("advice") else Unread(text, keys.get("layer"))
-        )
+        kind: Kind = "guess" if keys.get("guess") else "advice" if keys.get("advice") else "unread"
+        notes.append(Note(keys["text"], kind, keys.get("layer") if kind == "unread" else None))
     return notes
 
 

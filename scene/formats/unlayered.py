@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from scene.errors import Guess, Unread
 from scene.formats.layers import on_layers
+from scene.guess import TRIGGERS
 from scene.models.nodes import named_like_unwalk
-from scene.objects import SceneObject
-from scene.scene import TRIGGERS, Scene
+from scene.notes import Note
+from scene.objects import SceneObject, solids_of
+from scene.scene import Scene
 from scene.settings import Settings
 from scene.support.values import folded
 
@@ -32,12 +33,12 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     if "unwalkable" in given:
         return level
     if mask := [layer for layer in _layers(level) if named_like_unwalk(layer)]:
-        return level._but(settings=settings.overridden({"unwalkable": mask, "floor": settings.floor}))
+        return level.replace(settings=settings.overridden({"unwalkable": mask, "floor": settings.floor}))
 
     bodies = walkers(level)
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
     own_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
-    zones = {position: level.objects[position].layer + TRIGGERS for position in level._triggers - bodies}
+    zones = {position: level.objects[position].layer + TRIGGERS for position in level._inner.triggers - bodies}
     level = on_layers(level, dict.fromkeys(bodies, own_layer) | zones)
     walked_on = {
         folded(layer) for layer in (own_layer, *zones.values(), *(settings.ground or ()), *(settings.costs or ()))
@@ -51,13 +52,14 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
         keys["floor"] = "auto"
     if given.isdisjoint({"node_radius", "size", "agent_height"}) and (radius := _round_radius(_width(level.objects))):
         keys["node_radius"] = radius
-    return level._but(settings=settings.overridden(keys), _notes=(*level._notes, _note(keys, blender, bool(zones))))
+    level = level.replace(settings=settings.overridden(keys))
+    return level._inner.with_notes([*level._inner.notes, _note(keys, blender, bool(zones))])
 
 
 def still_guessed(level: Scene) -> bool:
     """Whether a scene carries the guess that everything is an obstacle, with a mask that nobody has narrowed since."""
     mask = set(map(folded, level.settings.unwalkable))
-    guessed = any(isinstance(note, Guess) for note in level.warnings)
+    guessed = any(note.kind == "guess" and note.applies(level.settings) for note in level._inner.notes)
     return guessed and all(
         folded(layer) in mask or layer.startswith(_WALKERS) or layer.endswith(TRIGGERS) for layer in level.layers
     )
@@ -79,14 +81,14 @@ def _note(keys: dict[str, Any], blender: bool, triggers: bool) -> str:
         )
     if keys["floor"] is None:
         return text
-    guess = Guess(text)
+    guess = Note(text, "guess")
     guess.node_radius = keys.get("node_radius")
     return guess
 
 
 def _layers(level: Scene) -> list[str]:
     """The layers that hold a collider, even one that could not be read."""
-    unread = [note.layer for note in level._notes if isinstance(note, Unread) and note.layer]
+    unread = [note.layer for note in level._inner.notes if note.layer]
     return list({folded(layer): layer for layer in (*unread, *level.layers)}.values())
 
 
@@ -99,7 +101,7 @@ def walkers(level: Scene) -> set[int]:
     for position, item in enumerate(level.objects):
         named = folded(item.name) in names
         if position not in found and (named or item.world_position in places):
-            family = level._tree.family(position)
+            family = level._inner.tree.family(position)
             # An object whose origin merely happens to be there, as every origin is (0, 0, 0) in an OBJ file, stays.
             if named or _width((level.objects[member] for member in family), around=item) <= widest:
                 found.update(family)
@@ -108,7 +110,7 @@ def walkers(level: Scene) -> set[int]:
 
 def _width(objects: Iterable[SceneObject], around: SceneObject | None = None) -> float:
     """The longer side, in metres, of the active colliders seen from above; endless if they lie beside `around`."""
-    bounds = np.array([item._solid.bounds for item in objects if item._live and item._solid]).reshape(-1, 6)
+    bounds = np.array([solid.bounds for solid in solids_of(objects)]).reshape(-1, 6)
     if not len(bounds):
         return 0.0
     low, high = bounds[:, [0, 2]].min(axis=0), bounds[:, [3, 5]].max(axis=0)

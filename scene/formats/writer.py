@@ -9,11 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scene.errors import Guess, SceneError, Unread
+from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
 from scene.models.load import fingerprint, read_mesh_and_notes
 from scene.models.nodes import MIRROR, transformed
-from scene.objects import SceneObject
+from scene.notes import Note, is_unread
+from scene.objects import SceneObject, given_keys
 from scene.scene import Scene
 from scene.sections import keys_of
 from scene.shapes.geometry import Geometry
@@ -53,7 +54,7 @@ def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
 
 
 def _document(level: Scene, path: Path) -> dict[str, Any]:
-    uses = Counter(item._geometry for item in level.objects if item._geometry)
+    uses = Counter(item._inner.geometry for item in level.objects if item._inner.geometry)
     meshes = {mesh: {"mesh": name} for mesh in uses if (name := _reference(mesh, path))}
     loose = {mesh: len(mesh.faces) * count for mesh, count in uses.items() if mesh not in meshes}
     all_inline = sum(loose.values()) <= _INLINE_IN_ALL
@@ -70,14 +71,14 @@ def _document(level: Scene, path: Path) -> dict[str, Any]:
         "target": {key: value for key, value in target.items() if value},
         "agents": list(map(keys_of, level.agents)),
         "checks": list(map(keys_of, level.checks)),
-        "warnings": list(map(_warning, level._notes)),
+        "warnings": list(map(_warning, level._inner.notes)),
         "objects": [_object(item, meshes) for item in level.objects],
     }
     return {key: value for key, value in document.items() if value}
 
 
 def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[str, Any]:
-    keys: dict[str, Any] = {"name": item.name} | item._keys()
+    keys = given_keys(item)
     if item.patrol:
         keys["patrol"] = keys_of(item.patrol)
     if "tiles" in keys:
@@ -88,10 +89,10 @@ def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[s
     return keys
 
 
-def _warning(note: str) -> dict[str, Any]:
-    if isinstance(note, Guess):
+def _warning(note: Note) -> dict[str, Any]:
+    if note.kind == "guess":
         return {"text": note, "guess": True}
-    if not isinstance(note, Unread):
+    if not is_unread(note):
         return {"text": note, "advice": True}
     return {"text": note, "layer": note.layer} if note.layer else {"text": note}
 

@@ -14,6 +14,7 @@ from scene.errors import SceneError, emit, located
 from scene.models.nodes import MIRROR, Model, joined, transformed
 from scene.shapes.geometry import Geometry
 from scene.support.files import read_bytes
+from scene.support.frozen import replaced
 
 READERS = {
     ".gltf": "scene.models.gltf:read_gltf",
@@ -55,7 +56,7 @@ def read_mesh_and_notes(path: Path) -> tuple[Geometry, list[str]]:
         placed = zip(model.nodes, model.world_matrices(), strict=True)
         mesh = joined(transformed(node.mesh, MIRROR @ matrix) for node, matrix in placed if node.mesh)
     assert mesh
-    shared = _MESHES.setdefault((path.resolve(), fingerprint(mesh)), mesh._but(source=path.resolve()))
+    shared = _MESHES.setdefault((path.resolve(), fingerprint(mesh)), replaced(mesh, source=path.resolve()))
     return shared, [f"{path.name}: {note}" for note in model.notes]
 
 

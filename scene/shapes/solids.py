@@ -92,7 +92,7 @@ def _plane(item: Any, pose: Pose) -> Solid:
 
 
 def _mesh(item: Any, pose: Pose) -> Solid:
-    geometry = item._geometry.hull if item.collider == "convex" else item._geometry
+    geometry = item._inner.geometry.hull if item.collider == "convex" else item._inner.geometry
     return _meshed(item, pose, geometry, HOLLOW if item.collider == "surface" else geometry.filling)
 
 

@@ -1,6 +1,6 @@
 """The base of immutable values."""
 
-from typing import Any, NoReturn, Self, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,6 @@ class Frozen:
 
     def _set(self, **fields: Any) -> None:
         self.__dict__.update(fields)
-
-    def _but(self, **fields: Any) -> Self:
-        """Return a copy with some fields changed. Caches are copied too, so the caller must replace stale ones."""
-        copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, **fields)
-        return copy
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError(f"a {type(self).__name__} is immutable, so {name!r} cannot be changed")
@@ -36,12 +30,6 @@ Value = TypeVar("Value", bound=Frozen)
 
 def replaced(value: Value, /, **fields: Any) -> Value:
     """Return a copy with some fields changed. Caches are copied too, so the caller must replace stale ones."""
-    return value._but(**fields)
-
-
-class Door:
-    def __init__(self, value: Frozen) -> None:
-        self._value = value
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._value, f"_{name}")
+    copy = object.__new__(type(value))
+    copy.__dict__.update(value.__dict__, **fields)
+    return copy

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from pathing import Scene, SceneError, SceneObject
+from scene.notes import Note
+from scene.scene import assemble
 from scene.shapes.transforms import rotation_matrix
 from tests.support.twins import KINDS, box, random_object, random_scene
 
@@ -105,6 +107,17 @@ def test_a_long_run_of_edits_answers_like_a_new_scene():
             assert (
                 level.check_sphere(points, 0.3, "UnWalk") == Scene(level.objects).check_sphere(points, 0.3, "UnWalk")
             ).all()
+
+
+def test_a_pickle_keeps_what_notes_are_about_and_drops_caches():
+    notes = [Note("a road is missing", "unread", "Road"), Note("is it in cells?", "unsure", keys=("size",)), "advice"]
+    level = assemble([SceneObject(shape="box")], notes=notes)
+    assert level.overlap_sphere([0, 0, 0], 1)
+    copy = pickle.loads(pickle.dumps(level))
+    assert vars(copy._inner).keys().isdisjoint({"index", "owners", "leaks"})
+    assert copy.warnings == ("is it in cells?", "advice")
+    assert copy._inner.settled_by(["size"]).warnings == ("advice",)
+    assert [copy.settings.concerns(note) for note in notes] == [False, True, True]
 
 
 def test_scenes_are_immutable_and_pickle_whole():

@@ -12,8 +12,9 @@ from pathing.audit.check.route_checks import Examiner
 from pathing.audit.subject import Level, Subject, quietly
 from pathing.grid import Grid
 from scene import Scene
-from scene.errors import SceneError, Unread
+from scene.errors import SceneError
 from scene.formats.folders import levels_in
+from scene.notes import is_unread
 from scene.settings import read_settings
 from scene.support.words import counted
 
@@ -85,7 +86,7 @@ def _examine(label: str, subject: Subject) -> Iterator[Finding]:
         yield finding("The player reaches the target", "skip", "this grid has no scene")
         return
     examiner = Examiner(label, subject)
-    unread = [note for note in grid.warnings if isinstance(note, Unread)]
+    unread = [note for note in grid.warnings if is_unread(note)]
     if level.checks:
         for rule in level.checks:
             yield from examiner.written(rule)
@@ -98,7 +99,7 @@ def _examine(label: str, subject: Subject) -> Iterator[Finding]:
         for slip in slips(grid, reach._route):
             yield finding(slip.name, "warning", slip.message, slip.objects, slip.position)
     for note in grid.warnings:
-        if not isinstance(note, Unread):
+        if not is_unread(note):
             yield finding(
                 "From reading" if note in level._inner.notes else "The grid may miss the level", "warning", note
             )

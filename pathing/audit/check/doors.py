@@ -7,7 +7,7 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.scan.build import rescan
 from scene import Scene
-from scene.sections import Patrol
+from scene.sections import Patrol, one_way_time
 
 _STOPS_PER_LEG, _MOST_STOPS = 4, 33
 
@@ -49,7 +49,7 @@ def _shares(patrols: Mapping[str, Patrol]) -> Iterator[dict[str, float]]:
     for share in np.linspace(0, 1, min(_STOPS_PER_LEG * legs + 1, _MOST_STOPS)).tolist():
         yield dict.fromkeys(patrols, share)
     # Doors that keep different time drift apart, until one is at its first point while the other is at its last.
-    beats = {path: round(patrol._one_way, 6) for path, patrol in patrols.items()}
+    beats = {path: round(one_way_time(patrol), 6) for path, patrol in patrols.items()}
     distinct = sorted(set(beats.values()))
     for end in (0, 1) if len(distinct) > 1 else ():
         for odd in distinct:

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from scene import Scene, load_scene
-from scene.errors import SceneError, SceneWarning, Unread, emit, located
+from scene.errors import SceneError, SceneWarning, emit, located
 from scene.support.files import recording
 from scene.support.limits import MAX_DEPTH
 from scene.support.values import folded
@@ -57,15 +57,9 @@ def load_revision(
             raise SceneError(failure)
     if copy.borrowed:
         emit([f"{label}: git has no old version of {listing(copy.borrowed)}, so the present one is used"])
-    notes = tuple(_reworded(note, copy.renamed(note)) for note in level._inner.notes)
-    level = level._but(_source=path, _files=(), _notes=notes)
+    level = level._inner.relocated(path, copy.renamed)
     emit(f"{label}: {note}" for note in level.warnings if not (present and note in present.warnings))
     return level
-
-
-def _reworded(note: str, text: str) -> str:
-    """A warning of the same kind, in other words."""
-    return note if text == note else Unread(text, note.layer) if isinstance(note, Unread) else text
 
 
 class _Copy:

@@ -18,7 +18,8 @@ from pathing.view.editor.playback import Performance, Playhead
 from pathing.view.editor.requests import Query, queries_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
-from scene.errors import Damaged, SceneError, SceneWarning
+from scene.errors import SceneError, SceneWarning
+from scene.notes import as_note
 from scene.support.frozen import replaced
 from scene.support.values import folded
 
@@ -238,7 +239,7 @@ def _checked(query: Query, grid: Grid) -> Query:
 
 def _damage_in(grid: Grid) -> str | None:
     """A reader opens what it can of a file that is cut short, but that must not replace a level that is whole."""
-    return next((note for note in grid.warnings if isinstance(note, Damaged)), None)
+    return next((note for note in grid.warnings if as_note(note).kind == "damaged"), None)
 
 
 def _words_for(error: Exception) -> str:

@@ -13,7 +13,7 @@ from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries,
 from scene.formats.unity.terrain import Terrain, Window, triangles_in
 from scene.formats.unity.tree import GameObject
 from scene.hierarchy import ROOT
-from scene.objects import SceneObject
+from scene.objects import SceneObject, edited
 from scene.settings import Settings
 from scene.shapes.geometry import Geometry
 from scene.support.limits import MAX_TRIANGLES
@@ -71,7 +71,7 @@ class Builder:
             keys: Keys = {"layer": self._layers[item.layer], "mesh": terrain.surface(window)}
             position = self._positions[item]
             if self.objects[position].shape is None and np.array_equal(item.pose.linear, np.eye(3)):
-                self.objects[position] = self.objects[position]._edited(keys)
+                self.objects[position] = edited(self.objects[position], keys)
             else:  # A terrain ignores rotation and scale, so it cannot stay under them.
                 name = f"{item.name} (TerrainCollider)"
                 self._append(SceneObject(name, position=item.world_position, active=item.live, **keys), ROOT)

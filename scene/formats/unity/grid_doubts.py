@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from scene.errors import Unsure
 from scene.formats.unity.grid_fields import GridFields, tests_overlap
 from scene.formats.unity.records import SCRIPT, flag, table
 from scene.formats.unity.tree import GameObject
+from scene.notes import Note
 
 
 def doubts_about(script: str, grid: GridFields, layers: list[str]) -> Iterator[str]:
@@ -13,25 +13,25 @@ def doubts_about(script: str, grid: GridFields, layers: list[str]) -> Iterator[s
     mask, radius = grid.masks[grid.mask], grid.radii[grid.radius]
     if grid.mask_is_doubtful:
         text = f"{grid.mask} is taken to block; if it is what can be walked on, pass --ground and --unwalkable"
-        yield Unsure(f"{script} names no mask of obstacles, so {text}", "unwalkable")
+        yield _unsure(f"{script} names no mask of obstacles, so {text}", "unwalkable")
     for name, bits in grid.other_masks(ground=False).items():
         text = f"if it blocks too, pass --unwalkable {_listed(sorted({*mask, *bits}), layers)}"
-        yield Unsure(f"{script} also has {name}, and only {grid.mask} is used; {text}", "unwalkable")
+        yield _unsure(f"{script} also has {name}, and only {grid.mask} is used; {text}", "unwalkable")
     for name, bits in grid.other_masks(ground=True).items():
         text = f"if cells stand on it, pass --ground {_listed([bit for bit in bits if bit not in mask], layers)}"
-        yield Unsure(f"{script} also has {name}, which is not used; {text}", "ground")
+        yield _unsure(f"{script} also has {name}, which is not used; {text}", "ground")
     if not grid.in_metres and min(*grid.extent, radius) > 0:
         in_cells = "" if radius == 0.5 else f"if it counts cells, pass --size {_pair(grid.extent, 2 * radius)}; "
         text = f"{in_cells}if the grid starts at a corner, pass --center"
-        yield Unsure(f"{script} has {grid.size}, taken as metres centred on that object; {text}", "size", "center")
+        yield _unsure(f"{script} has {grid.size}, taken as metres centred on that object; {text}", "size", "center")
     for name in grid.origins():
-        yield Unsure(f"{script} has {name}, which is not used; if it moves the grid, pass --center", "center")
+        yield _unsure(f"{script} has {name}, which is not used; if it moves the grid, pass --center", "center")
     for name, other in grid.other_radii().items():
         key, meaning = (
             ("agent_radius", "is the radius tested") if tests_overlap(name) else ("node_radius", "sets cells")
         )
         text = f"if it {meaning}, pass --{key.replace('_', '-')} {other:g}"
-        yield Unsure(f"{script} also has {name}, and only {grid.radius} is used; {text}", key)
+        yield _unsure(f"{script} also has {name}, and only {grid.radius} is used; {text}", key)
 
 
 def not_understood(objects: list[GameObject], layers: list[str]) -> list[str]:
@@ -45,7 +45,7 @@ def not_understood(objects: list[GameObject], layers: list[str]) -> list[str]:
     for item, fields in scripts:
         if any("cacheStartup" in table(fields, name) for name in ("data", "astarData")):
             text = "are not read, so the grid is fitted; copy theirs with --unwalkable, --size, --center, --node-radius"
-            return [Unsure(f"the A* Pathfinding Project graphs on {item.path!r} {text}", "unwalkable", "size")]
+            return [_unsure(f"the A* Pathfinding Project graphs on {item.path!r} {text}", "unwalkable", "size")]
     near = [(item, grid) for item, fields in scripts if (grid := GridFields(fields)).suggestive]
     if not near:
         return []
@@ -62,7 +62,11 @@ def not_understood(objects: list[GameObject], layers: list[str]) -> list[str]:
     wanted = [key for _, key, value in parts if not value]
     rest = ", ".join(f"--{key.replace('_', '-')}" for key in wanted) + " and --center"
     text = f"the script on {item.path!r} may build a grid, but has {lacking} that is understood, so the grid is fitted"
-    return [Unsure(f"{text}; to follow the script, pass {flags and f'{flags} with your own '}{rest}", *wanted)]
+    return [_unsure(f"{text}; to follow the script, pass {flags and f'{flags} with your own '}{rest}", *wanted)]
+
+
+def _unsure(text: str, *keys: str) -> Note:
+    return Note(text, "unsure", keys=keys)
 
 
 def _listed(bits: Iterable[int], layers: list[str]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from scene.errors import IdleMask, Penalties
 from scene.formats.unity.grid_doubts import doubts_about
 from scene.formats.unity.grid_fields import GridFields
 from scene.formats.unity.records import SCRIPT, Fields, entries, flag
 from scene.formats.unity.scripts import masks, numbers, spelled
 from scene.formats.unity.tree import GameObject
+from scene.notes import Note
 from scene.settings import Settings, read_settings
 from scene.support.syntax import quoted, toml_key
 from scene.support.values import folded
@@ -51,11 +51,11 @@ class GridScript:
         if not set(self.mask) & set(solid):
             mask = listing(layers[bit] for bit in self.mask)
             lack = f"no collider on its mask ({mask})" if mask else "the mask Nothing"
-            notes.append(IdleMask(f"{script} has {lack}; {_AT_RUN_TIME}; {choices}", "unwalkable"))
+            notes.append(Note(f"{script} has {lack}; {_AT_RUN_TIME}; {choices}", "idle_mask", keys=("unwalkable",)))
         notes += doubts_about(script, self.named, layers)
         if lines := self._cost_lines(layers):
             advice = "has terrain penalties, which are not applied; in a scene file with this one as its base, use:"
-            notes.append(Penalties("\n".join([f"{script} {advice}", *lines])))
+            notes.append(Note("\n".join([f"{script} {advice}", *lines]), "penalties"))
         return notes
 
     @property

@@ -47,4 +47,4 @@ def _read(project: Project) -> Scene:
     notes = [*project.notes, *omissions.notes(solid=builder.solid, penalised=penalised), *builder.notes, *notes]
     walkers = find_walkers(objects, by_id, grid)
     level = assemble(builder.objects, builder.parents, notes=notes, settings=settings, **walkers)
-    return level._but(_triggers=frozenset(builder.triggers))
+    return level._inner.but(triggers=frozenset(builder.triggers))

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from scene.errors import Penalties, Unread
 from scene.formats.unity.tree import GameObject
+from scene.notes import Note
 from scene.support.words import counted, listing
 
 LEFT_OUT = "is left out, so its cells may read as free"
@@ -33,16 +33,17 @@ class Omissions:
         for (layer, what, why, effect), items in self._objects.items():
             name = None if layer is None else self._layers[layer]
             subject = f"{what} {_paths(items)}" + (f" on layer {name!r}" if name else "")
-            notes.append(Unread(f"{subject} {effect}: {why}", name))
+            notes.append(Note(f"{subject} {effect}: {why}", "unread", name))
             if layer in penalised and effect == LEFT_OUT:
-                notes.append(Penalties(f"penalties are incomplete, though blocking is not affected: {subject}: {why}"))
+                text = f"penalties are incomplete, though blocking is not affected: {subject}: {why}"
+                notes.append(Note(text, "penalties"))
         for layer, items in self._flat.items():
             name = self._layers[layer]
             text = f"{counted(len(items), '2D collider')} on layer {name!r} ({_paths(items)}) cannot block"
             text += ", as a 3D test does not see them"
             if layer not in solid:
                 text += "; the layer has no 3D collider, so this seems to be a 2D project on the XY plane"
-            notes.append(Unread(text, name))
+            notes.append(Note(text, "unread", name))
         return notes
 
 

@@ -10,6 +10,7 @@ from scene.errors import SceneError
 from scene.formats.unity.binary import BinaryReader, is_binary
 from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Document, Fields, entries, flag
 from scene.formats.unity.text import read_text
+from scene.notes import as_note
 from scene.support.files import decode, read_bytes
 from scene.support.values import folded
 
@@ -54,7 +55,7 @@ class Project:
         if path not in self._documents:
             try:
                 read = self._documents[path] = _read_document(path, self._binary)
-                self.notes += [type(note)(f"{self.label(path)}: {note}") for note in read.notes]
+                self.notes += [as_note(note).reworded(f"{self.label(path)}: {note}") for note in read.notes]
             except SceneError as error:
                 self._documents[path] = str(error)
         document = self._documents[path]

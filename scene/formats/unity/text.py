@@ -6,9 +6,10 @@ from typing import Any
 
 import yaml
 
-from scene.errors import Damaged, SceneError, Unread
+from scene.errors import SceneError
 from scene.formats.unity import records as unity
 from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
+from scene.notes import Note
 from scene.support.files import line_at
 from scene.support.limits import MAX_DEPTH
 from scene.support.syntax import quoted
@@ -64,10 +65,11 @@ def read_text(text: str) -> Document:
         more = f" and {len(broken) - 1} more" if broken[1:] else ""
         document.notes.append(f"the script at line {broken[0]}{more} could not be parsed, so its fields are not used")
     if repeats:
-        document.notes.append(Unread(f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"))
+        repeated = f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"
+        document.notes.append(Note(repeated, "unread"))
     if sign := _sign_of_loss(text, ids, document.records.get(int(headers[-1][2]))):
         document.notes.append(
-            Damaged(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}")
+            Note(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}", "damaged")
         )
     return document
 
@@ -172,7 +174,8 @@ def _first_side(text: str, notes: list[str]) -> str:
         if marker or dropped_at:
             lines[row] = ""
     if first:
-        notes.append(Unread(f"line {first} starts an unresolved merge conflict; the first side is used: resolve it"))
+        conflict = f"line {first} starts an unresolved merge conflict; the first side is used: resolve it"
+        notes.append(Note(conflict, "unread"))
     return "\n".join(lines)
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from pathing import build_grid, find_path
 from scene import Scene, SceneObject, load_scene, save_scene
-from scene.errors import Unread
 from scene.formats.unlayered import settle_layers
+from scene.notes import Note
 from scene.scene import assemble
 from tests.support.model_files import Gltf, obj_boxes, write
 from tests.support.scene_files import ROOM
@@ -109,5 +109,7 @@ def test_a_body_is_known_by_where_it_stands():
 
 
 def test_an_unread_collider_counts_towards_the_mask():
-    level = settle_layers(assemble([SceneObject(shape="plane")], notes=[Unread("a mesh is missing", "Unwalkable")]))
+    level = settle_layers(
+        assemble([SceneObject(shape="plane")], notes=[Note("a mesh is missing", "unread", "Unwalkable")])
+    )
     assert (level.settings.unwalkable, level.warnings) == (("Unwalkable",), ("a mesh is missing",))

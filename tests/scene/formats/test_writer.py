@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pathing import build_grid
 from scene import Scene, SceneError, SceneObject, load_scene, save_scene
-from scene.errors import Unread
 from scene.formats.load import sample_names
+from scene.notes import Note, is_unread
 from scene.scene import assemble
 from tests.support.model_files import obj_boxes, write
 from tests.support.scene_files import FILES, summary
@@ -51,15 +51,17 @@ def test_any_names_tree_and_numbers_survive(tmp_path_factory, entries, as_json):
 
 
 def test_warnings_are_kept_with_their_layers(tmp_path):
-    level = assemble([], notes=["a prefab is missing", Unread("no mesh for the road", "Road")])
+    level = assemble([], notes=["a prefab is missing", Note("no mesh for the road", "unread", "Road")])
     copy = again(level, tmp_path / "copy.toml")
     assert copy.warnings == ("a prefab is missing",)
     assert len(copy.replace(settings={"unwalkable": "road"}).warnings) == 2
 
 
 def test_advice_does_not_come_back_as_something_unread(tmp_path):
-    copy = again(assemble([], notes=["there are two grids", Unread("a prefab is missing")]), tmp_path / "copy.toml")
-    assert [isinstance(note, Unread) for note in copy.warnings] == [False, True]
+    copy = again(
+        assemble([], notes=["there are two grids", Note("a prefab is missing", "unread")]), tmp_path / "copy.toml"
+    )
+    assert [is_unread(note) for note in copy.warnings] == [False, True]
 
 
 def test_a_mesh_file_is_referred_to_while_it_still_holds_the_mesh(tmp_path):

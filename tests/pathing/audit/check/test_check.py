@@ -5,8 +5,8 @@ import pytest
 import trimesh
 
 from pathing import Grid, Scene, SceneError, SceneObject, Simulation, build_grid, check, save_scene
-from scene.errors import Unread
 from scene.formats.load import sample_names
+from scene.notes import Note
 from tests.support.commands import unwalk
 from tests.support.levels import box, doorway, room
 
@@ -63,10 +63,10 @@ def test_the_usual_checks():
 
 
 def test_only_what_is_unread_on_the_mask_fails():
-    level = doorway(1.2)._but(_notes=(Unread("a lamp is missing", "Props"),))
+    level = doorway(1.2)._inner.with_notes([Note("a lamp is missing", "unread", "Props")])
     assert check(level)
     assert check(level, unwalkable=["UnWalk", "Props"]).failures[0].message == "a lamp is missing"
-    assert outcomes(level._but(_notes=(Unread("a wall is missing", "UnWalk"),)), {}) == ["pass", "warning"]
+    assert outcomes(level._inner.with_notes([Note("a wall is missing", "unread", "UnWalk")]), {}) == ["pass", "warning"]
 
 
 def test_a_door_that_patrols_neither_fails_nor_seals():

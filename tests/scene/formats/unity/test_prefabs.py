@@ -2,7 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from scene.errors import SceneError, Unread
+from scene.errors import SceneError
+from scene.notes import is_unread
 from tests.support.unity import UNWALK, Handle, Ref, UnityProject, blocked_cells, mask, moved
 
 
@@ -93,7 +94,7 @@ def test_a_missing_prefab_is_named_and_keeps_its_place(project):
     level = scene.load()
     assert (level.player, blocked_cells(level)) == ((2.5, 0, 0.5), {(6, 4)})
     prefab, sword = level.warnings
-    assert isinstance(prefab, Unread)
+    assert is_unread(prefab)
     assert prefab.layer is None
     assert "'Player'" in prefab
     assert guid in prefab

@@ -1,0 +1,55 @@
+"""Note: a reader's warning, which knows what it is about and so when it stops mattering."""
+
+from typing import TYPE_CHECKING, Literal, Self
+
+from scene.support.values import folded
+
+if TYPE_CHECKING:
+    from scene.settings import Settings
+
+Kind = Literal[
+    "advice",  # Always applies. A plain string is of this kind.
+    "unread",  # Something was left out, so its cells may wrongly be free. Applies while the grid uses its `layer`.
+    "damaged",  # Unread too: the file seems to be cut short.
+    "guess",  # The file has no layers. Lapses once the user says which layers block.
+    "unsure",  # Lapses once the user gives one of its `keys`.
+    "idle_mask",  # Unsure too: nothing lies on a Unity script's mask. Also lapses once something does.
+    "penalties",  # A Unity script's terrain penalties are not applied. Lapses once the user gives costs.
+]
+
+
+class Note(str):
+    """A warning's text. String methods return plain text, so use `reworded` to keep the rest."""
+
+    kind: Kind
+    layer: str | None  # None for any.
+    keys: tuple[str, ...]  # The `[grid]` keys that settle it.
+    node_radius: float | None = None  # If a guess chose one.
+
+    def __new__(cls, text: str, kind: Kind = "advice", layer: str | None = None, keys: tuple[str, ...] = ()) -> Self:
+        note = super().__new__(cls, text)
+        note.kind, note.layer, note.keys = kind, layer, keys
+        return note
+
+    def applies(self, settings: "Settings") -> bool:
+        """Whether it matters to a grid with these settings."""
+        if self.kind == "guess":
+            return settings.floor is not None
+        if self.kind == "penalties":
+            return settings.costs is None and settings.wall_cost is None
+        in_use = (*settings.unwalkable, *(settings.ground or ()), *(settings.costs or ()))
+        return self.layer is None or folded(self.layer) in map(folded, in_use)
+
+    def reworded(self, text: str) -> "Note":
+        note = Note(text)
+        vars(note).update(vars(self))
+        return note
+
+
+def as_note(warning: str) -> Note:
+    return warning if isinstance(warning, Note) else Note(warning)
+
+
+def is_unread(warning: str) -> bool:
+    """Whether a warning says that some of the level is missing."""
+    return as_note(warning).kind in ("unread", "damaged")
