@@ -1,4 +1,4 @@
-"""Draw the pictures of `tutorial.md` from real searches. Run it from the repository's root."""
+"""Draw the pictures of `tutorial-faults.md` from real searches. Run it from the repository's root."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The A* of the Unity tutorial, faults included. `docs/tutorial.md` shows each fault and its fix.
+"""The A* of the Unity tutorial, faults included. `docs/tutorial-faults.md` shows each fault and its fix.
 
 It keeps the tutorial's names and its costs of 10 and 14. Its list of open nodes is a heap here, in the same order:
 by F, then H, then when a node was first added.
