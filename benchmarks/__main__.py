@@ -48,17 +48,10 @@ def _algorithms(maps: list[Map]) -> str:
 
 def _repairs(maps: list[Map]) -> str:
     rows = [
-        [
-            row.map,
-            *map(figure, (row.first_ms, row.repair_ms, row.astar_ms, row.repair_expanded, row.astar_expanded)),
-            times(row.astar_expanded / max(row.repair_expanded, 1)),
-            times(row.median_saving),
-        ]
+        [row.map, *map(figure, (row.first_ms, row.repair_ms, row.astar_ms, row.repair_expanded, row.astar_expanded))]
         for row in algorithms.measure_repairs(_of_512(maps, 40))
     ]
-    return table(
-        ["Map", "First plan, ms", "Repair, ms", "A*, ms", "Repair expands", "A* expands", "Fewer by", "Median"], rows
-    )
+    return table(["Map", "First plan, ms", "Repair, ms", "A*, ms", "Repair expands", "A* expands"], rows)
 
 
 def _living() -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from statistics import fmean, geometric_mean, median
+from statistics import fmean, geometric_mean
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -41,7 +41,6 @@ class RepairFigures(NamedTuple):
     repair_ms: float
     astar_expanded: float
     astar_ms: float
-    median_saving: float  # How many times fewer cells a typical repair expands. A few closed doors sway the means.
 
 
 def measure_algorithms(maps: Maps, *, passes: int = 2) -> list[AlgorithmFigures]:
@@ -85,8 +84,7 @@ def measure_repairs(maps: Maps, *, walks: int = 4, edits: int = 10) -> list[Repa
             figures += _walk(planner, route, walkable.copy(), edits)
         if figures:
             repaired, repair_ms, afresh, astar_ms = np.mean(figures, axis=0).tolist()
-            saving = median(fresh / max(repair, 1) for repair, _, fresh, _ in figures)
-            rows.append(RepairFigures(name, len(figures), fmean(firsts), repaired, repair_ms, afresh, astar_ms, saving))
+            rows.append(RepairFigures(name, len(figures), fmean(firsts), repaired, repair_ms, afresh, astar_ms))
     return rows
 
 

@@ -1,14 +1,15 @@
 """The maps and queries to search: a folder of Moving AI maps, or some of our own making."""
 
-import csv
+import itertools
 import math
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
 
-from pathing import Grid, load_grid
+from pathing import Grid, find_paths, load_grid
 from scene.support.arrays import Bools, Floats, Ints
 
 
@@ -17,6 +18,7 @@ class Map(NamedTuple):
     walkable: Bools
     queries: Ints  # (n, 4): start x, start z, goal x, goal z.
     lengths: Floats | None = None  # The shortest, where a scenario file lists them.
+    corrected: int = 0  # How many of those the file had wrong.
 
     def spread(self, count: int) -> Ints:
         """Queries with a route, evenly spaced from the shortest to the longest."""
@@ -27,14 +29,11 @@ class Map(NamedTuple):
     def wrong(self, found: Floats) -> int:
         """How many lengths differ from those listed by more than the listing's rounding."""
         assert self.lengths is not None
-        return int((~np.isclose(found, self.lengths, rtol=6e-6, atol=0.00501)).sum())
+        return int(_differ(found, self.lengths).sum())
 
 
 def read_maps(folder: Path) -> list[Map]:
-    """Each `NAME.map`, with the queries of `NAME.map.scen`, corrected by `errata.tsv` where those files exist."""
-    errata = []
-    if (folder / "errata.tsv").exists():
-        errata = list(csv.DictReader((folder / "errata.tsv").read_text().splitlines(), delimiter="\t"))
+    """Each `NAME.map`, with the queries of `NAME.map.scen` where that file exists."""
     maps = []
     for path in sorted(folder.glob("*.map"), key=lambda path: path.name.lower()):
         walkable, scenarios = load_grid(path).walkable, Path(f"{path}.scen")
@@ -44,13 +43,45 @@ def read_maps(folder: Path) -> list[Map]:
         rows = np.array([line.split()[-5:] for line in scenarios.read_text().splitlines()[1:] if line.strip()], float)
         queries, lengths = rows[:, :4].astype(np.int64), rows[:, 4]
         queries[:, 1::2] = walkable.shape[1] - 1 - queries[:, 1::2]  # Their y runs down the page.
-        for erratum in errata:
-            if erratum["map"] == path.name:
-                lengths[int(erratum["row"])] = float(erratum["true"])
-        maps.append(Map(path.stem, walkable, queries, lengths))
+        maps.append(_with_true_lengths(path.stem, walkable, queries, lengths))
     if not maps:
         raise SystemExit(f"{folder} holds no .map file")
     return maps
+
+
+def _with_true_lengths(name: str, walkable: Bools, queries: Ints, listed: Floats) -> Map:
+    """Some published lengths are wrong. Where ours differs from one, scipy's decides."""
+    ours = find_paths(Grid.from_array(walkable), *np.hsplit(queries, 2)).length
+    disputed = _differ(ours, listed)
+    lengths = listed.copy()
+    if disputed.any():
+        lengths[disputed] = _scipy_lengths(walkable, queries[disputed])
+    return Map(name, walkable, queries, lengths, corrected=int(_differ(lengths, listed).sum()))
+
+
+def _differ(found: Floats, listed: Floats) -> Bools:
+    """The files round some lengths to two decimals, and others to six digits."""
+    return ~np.isclose(found, listed, rtol=6e-6, atol=0.00501)
+
+
+def _scipy_lengths(walkable: Bools, queries: Ints) -> list[float]:
+    """The shortest lengths with eight moves and no corner cutting, by code that shares nothing with unwalk's."""
+    free = np.pad(walkable, 1)  # A blocked border, so that every walkable cell has eight neighbours.
+    number = np.arange(free.size).reshape(free.shape)
+    x, z = np.nonzero(free)
+    tails, heads, lengths = [], [], []
+    for dx, dz in itertools.product((-1, 0, 1), repeat=2):
+        if dx or dz:
+            legal = free[x + dx, z + dz] & free[x + dx, z] & free[x, z + dz]
+            tails.append(number[x, z][legal])
+            heads.append(number[x + dx, z + dz][legal])
+            lengths.append(np.full(legal.sum(), math.hypot(dx, dz)))
+    steps = (np.concatenate(tails), np.concatenate(heads))
+    graph = sparse.csr_array((np.concatenate(lengths), steps), shape=(free.size, free.size))
+    return [
+        dijkstra(graph, indices=number[sx, sz])[number[gx, gz]] if free[sx, sz] else math.inf
+        for sx, sz, gx, gz in queries + 1
+    ]
 
 
 def with_random_queries(name: str, walkable: Bools, count: int = 200) -> Map:

@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.chart import draw_chart
 from benchmarks.maps import Map, hilly_costs
-from benchmarks.measuring import figure, memory, ms, race, seconds, table, times
+from benchmarks.measuring import memory, ms, race, seconds, table, times
 from benchmarks.peers import Query
 from pathing import Grid, find_path, find_paths
 from scene.support.arrays import Bools, Floats, Ints
@@ -84,7 +84,11 @@ def exactness(maps: list[Map]) -> str:
             routes = find_paths(grid.prepare() if prepared else grid, *np.hsplit(item.queries, 2), algorithm=algorithm)
             wrong += item.wrong(routes.length)
         rows.append([f"{'prepared ' * prepared}`{algorithm}`", f"{sum(len(item.queries) for item in listed):,}", wrong])
-    return table(["Search", "Scenarios", "Not the shortest"], rows) if listed else "These maps list no lengths."
+    if not listed:
+        return "These maps list no lengths."
+    corrected = ", ".join(f"{item.corrected} on {item.name}" for item in listed if item.corrected) or "none"
+    counts = table(["Search", "Scenarios", "Not the shortest"], rows)
+    return f"{counts}\n\nListed lengths that scipy corrected: {corrected}."
 
 
 def weighted(maps: list[Map]) -> str:
@@ -103,30 +107,23 @@ def weighted(maps: list[Map]) -> str:
 
 
 def costs_of_tables(maps: list[Map]) -> str:
-    """What a new grid, `prepare()`, a short query and a batch cost, on the largest map."""
+    """What a new grid, the tables of `prepare()`, a short query and a batch cost, on the largest map."""
     item = max(maps, key=lambda item: item.walkable.size)
     walkable, pairs = item.walkable, pairs_of(item.spread(20))
 
     def fresh(start: peers.Cell, goal: peers.Cell) -> Any:
         return find_path(Grid.from_array(walkable), start, goal).cells
 
-    peer = peers.nano_astar(walkable)
     spent = race(
         fresh=partial(seconds, partial(_ask_all, fresh, pairs)),
         fresh_peer=partial(seconds, partial(_ask_all, lambda *ends: peers.nano_astar(walkable)(*ends), pairs)),
-        peer=partial(seconds, partial(_ask_all, peer, pairs)),
-        prepare=partial(seconds, lambda: Grid.from_array(walkable).prepare()),
     )
     grid = Grid.from_array(walkable)
     kept, peak = (held / walkable.size for held in memory(grid.prepare))
-    fresh_ours, fresh_peer, peer_query = (spent[name] / len(pairs) for name in ("fresh", "fresh_peer", "peer"))
+    fresh_ours, fresh_peer = (spent[name] / len(pairs) for name in ("fresh", "fresh_peer"))
     rows = [
         [f"A new grid and its first query, on {item.name}", f"{ms(fresh_ours)} ms; nano-astar {ms(fresh_peer)} ms"],
-        [
-            "`prepare()` there",
-            f"{ms(spent['prepare'])} ms, or {figure(spent['prepare'] / peer_query)} nano-astar queries",
-        ],
-        ["Its tables", f"{kept:.0f} bytes a cell; {peak:.0f} while they are built"],
+        ["The tables of `prepare()` there", f"{kept:.0f} bytes a cell; {peak:.0f} while they are built"],
         *_short_queries(),
         *_batches(grid, item),
     ]
