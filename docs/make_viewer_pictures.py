@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from PIL import Image
@@ -37,9 +38,19 @@ def gateway() -> None:
     save("gateway-diff", diff(names["level"], names["broken"]))
 
 
+def yard() -> None:
+    """The level that walkthrough.md begins with."""
+    page = (IMAGES.parent / "walkthrough.md").read_text("utf-8")
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "yard.toml"
+        path.write_text(re.findall(r"```toml yard.toml\n(.*?)```", page, re.DOTALL)[0], "utf-8")
+        save("yard", explain(path))
+
+
 def main() -> None:
     samples()
     gateway()
+    yard()
     level = load_scene("tutorial")
     grid = build_grid(level)
     save("route", find_path(grid, "player", "target"))

@@ -1,6 +1,7 @@
 """The public names, their members and the commands' flags change only on purpose."""
 
 import inspect
+import re
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.support import DATA, ROOT
 
 MADE_BY_USERS = ("Scene", "SceneObject", "Replanner", "Simulation")
 SEQUENCE_METHODS = ("__len__", "__iter__", "__getitem__")
+UNADVERTISED = ("Scene.settings.concerns", "Scene.settings.overridden", "Scene.settings.plain")
 
 
 def arguments(function):
@@ -75,6 +77,7 @@ def public_surface():
 
 
 PROMISED = (DATA / "public_surface.txt").read_text().splitlines()
+REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
 def test_the_public_surface_is_the_one_promised():
@@ -91,6 +94,23 @@ def test_scene_still_exports_its_own_names():
 
 @pytest.mark.parametrize("line", [line for line in PROMISED if "." not in line.replace("()", "").partition("(")[0]])
 def test_the_reference_names_it(line):
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     words = line.split()[1:] if line.startswith("unwalk ") else [line.partition("(")[0]]
-    assert [word for word in words if word not in page and (word.startswith("-") or word == words[0])] == []
+    assert [word for word in words if word not in REFERENCE and (word.startswith("-") or word == words[0])] == []
+
+
+def promised_members():
+    """Each value's members, under the name that the promise gives to the value."""
+    found = {}
+    for line in PROMISED:
+        named = re.fullmatch(r"([\w.]+(?:\[0\]|\(\))?)\.([a-z]\w*)(?:\(.*)?", line)
+        if named and ".".join(named.groups()) not in UNADVERTISED:
+            found.setdefault(named[1], []).append(named[2])
+    return found
+
+
+@pytest.mark.parametrize(("value", "promised"), promised_members().items(), ids=list(promised_members()))
+def test_the_reference_lists_its_members(value, promised):
+    """In the table that the value's name heads, or in the row that it begins."""
+    entries = re.findall(rf"^\| `{re.escape(value)}(?:\(.*?\))?` .*(?:\n\| ---.*(?:\n\|.*)*)?", REFERENCE, re.M)
+    listed = re.findall(r"`(\w+)[`(]", "\n".join(entries))
+    assert [member for member in promised if member not in listed] == []

@@ -127,11 +127,13 @@ def test_a_grid_one_cell_wide(name, shape):
 
 def test_the_docs_say_what_the_table_says():
     lines = (ROOT / "docs" / "algorithms.md").read_text(encoding="utf-8").splitlines()
-    first = next(number for number, line in enumerate(lines) if line.startswith("| `algorithm` |"))
-    headings, _, *rows = (
-        [cell.strip() for cell in line.split("|")[1:-1]] for line in lines[first : lines.index("", first)]
-    )
-    documented = {row[0].strip("`"): dict(zip(headings, row, strict=True)) for row in rows}
+    documented = {}
+    for first in (number for number, line in enumerate(lines) if line.startswith("| `algorithm` |")):
+        headings, _, *rows = (
+            [cell.strip() for cell in line.split("|")[1:-1]] for line in lines[first : lines.index("", first)]
+        )
+        for row in rows:
+            documented.setdefault(row[0].strip("`"), {}).update(zip(headings, row, strict=True))
     assert list(documented) == list(ALGORITHMS)
     for name, row in ALGORITHMS.items():
         said = documented[name]
