@@ -77,7 +77,7 @@ class Patch:
         margin = body.radius + (0 if direction is None else self.width)
 
         def run(found: Candidates, tiles: Tiles, first: int, stop: int) -> None:
-            _overlap(found.shelf.pack, tiles, first, stop, heights, body.lift, body.radius + TOUCH, stretch, marked)
+            _overlap(found.subset.pack, tiles, first, stop, heights, body.lift, body.radius + TOUCH, stretch, marked)
 
         self._for_tiles(body.layers, margin, low, high, run)
 
@@ -89,10 +89,10 @@ class Patch:
         labels: dict[int, Ints] = {}
 
         def run(found: Candidates, tiles: Tiles, first: int, stop: int) -> None:
-            solids = found.shelf.solids
+            solids = found.subset.solids
             if id(solids) not in labels:
                 labels[id(solids)] = np.array([(rank_of.get(solid.layer, 0), id(solid)) for solid in solids])
-            _drop(found.shelf.pack, tiles, first, stop, tops, labels[id(solids)], surface)
+            _drop(found.subset.pack, tiles, first, stop, tops, labels[id(solids)], surface)
 
         self._for_tiles(layers, 0.0, -1e300, float(np.clip(tops.max(), -1e300, 1e300)), run)
         return surface

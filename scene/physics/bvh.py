@@ -1,24 +1,15 @@
-"""Each solid's own tree of bounds, which spares a query most of a large mesh.
+"""Each solid's bounding volume hierarchy (BVH), which spares a query most of a large mesh.
 
-Parts are sorted along a Z-order curve and grouped into leaves. The tree over them is complete and stored like a
-binary heap, with node n above 2n and 2n + 1, so it is built in one pass and walked without a stack.
+Parts are sorted in Morton order (along a Z-order curve) and grouped into leaves. The tree over them is complete and
+stored like a binary heap, with node n above 2n and 2n + 1, so it is built in one pass and walked without a stack.
 """
 
 import math
 
 import numpy as np
 
-from scene.physics.parts import (
-    FILLING,
-    FIRST_NODE,
-    FIRST_PART,
-    KIND,
-    LEAF_COUNT,
-    PART_COUNT,
-    Pack,
-    corners,
-    part_bounds,
-)
+from scene.physics import parts
+from scene.physics.parts import FILLING, FIRST_NODE, FIRST_PART, KIND, LEAF_COUNT, PART_COUNT, Pack
 from scene.physics.vectors import Vec, greatest, least, load
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
@@ -27,17 +18,17 @@ LEAF_SIZE = 8
 ROOT = 1
 
 
-def z_order(points: Floats) -> Ints:
-    """An order of (n, 3) points in which neighbours in the list are near one another."""
+def morton_order(points: Floats) -> Ints:
+    """The rows of (n, 3) points by Morton code, so that neighbours in the list are near one another."""
     keys = np.empty(len(points), np.int64)
-    _z_order_keys(points, keys)
+    _morton_keys(points, keys)
     keys.sort()
     return keys & 0xFFFFFFFF
 
 
 @kernel
-def _z_order_keys(points: Floats, keys: Ints) -> None:
-    """Ten bits of each axis, interleaved, above the point's own row."""
+def _morton_keys(points: Floats, keys: Ints) -> None:
+    """A key's high half is the Morton code (ten bits of each axis, interleaved), and its low half the point's row."""
     low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
     for row in range(len(points)):
         low, high = least(low, load(points, row, 0)), greatest(high, load(points, row, 0))
@@ -62,7 +53,7 @@ def leaf_parts(pack: Pack, solid: int, leaf: int) -> tuple[int, int]:
 
 
 @kernel
-def fit_trees(pack: Pack) -> None:
+def fit_bvhs(pack: Pack) -> None:
     """Fill in `pack.nodes`. A leaf with no parts gets bounds that meet nothing."""
     nodes = pack.nodes
     for solid in range(len(pack.solids)):
@@ -72,7 +63,7 @@ def fit_trees(pack: Pack) -> None:
             if node >= leaves:
                 first, stop = leaf_parts(pack, solid, node)
                 for part in range(first, stop):
-                    part_low, part_high = part_bounds(pack, pack.solids[solid, KIND], part)
+                    part_low, part_high = parts.part_bounds(pack, pack.solids[solid, KIND], part)
                     low, high = least(low, part_low), greatest(high, part_high)
             else:
                 for child in range(base + 2 * node, base + 2 * node + 2):
@@ -82,7 +73,7 @@ def fit_trees(pack: Pack) -> None:
 
 
 @kernel(inner=True)
-def after(node: int) -> int:
+def skip_subtree(node: int) -> int:
     """The next node once everything under `node` is done, or 0 at the end."""
     while node & 1:
         node >>= 1
@@ -93,12 +84,12 @@ def after(node: int) -> int:
 def next_leaf(pack: Pack, solid: int, done: int, low: Vec, high: Vec) -> int:
     """The next leaf after `done` (0 to begin) whose bounds meet the box from `low` to `high`, or 0 at the end."""
     base, leaves = pack.solids[solid, FIRST_NODE], pack.solids[solid, LEAF_COUNT]
-    node = after(done) if done else ROOT
+    node = skip_subtree(done) if done else ROOT
     while node:
         inner_low = greatest(low, load(pack.nodes, base + node, 0))
         inner_high = least(high, load(pack.nodes, base + node, 3))
         if inner_low[0] > inner_high[0] or inner_low[1] > inner_high[1] or inner_low[2] > inner_high[2]:
-            node = after(node)
+            node = skip_subtree(node)
         elif node < leaves:
             node *= 2
         else:
@@ -117,16 +108,17 @@ def _side(ax: float, az: float, bx: float, bz: float) -> int:
 
 @kernel(inner=True)
 def encloses(pack: Pack, solid: int, point: Vec) -> bool:
-    """Whether a point is inside a filled mesh, by the faces that pass over it."""
+    """Whether a point is inside a filled mesh, by its winding number: the signed count of the faces above it."""
     filling = pack.solids[solid, FILLING]
-    if filling == 0:
+    if filling == 0:  # HOLLOW.
         return False
     x, y, z = point
-    winding, leaf = 0, next_leaf(pack, solid, 0, point, (x, math.inf, z))
+    winding = 0
+    leaf = next_leaf(pack, solid, 0, point, (x, math.inf, z))
     while leaf:
         first, stop = leaf_parts(pack, solid, leaf)
         for face in range(first, stop):
-            a, b, c = corners(pack, face)
+            a, b, c = parts.corners(pack, face)
             ax, az, bx, bz, cx, cz = a[0] - x, a[2] - z, b[0] - x, b[2] - z, c[0] - x, c[2] - z
             side = _side(ax, az, bx, bz)
             if side == _side(bx, bz, cx, cz) == _side(cx, cz, ax, az):

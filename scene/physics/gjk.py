@@ -1,4 +1,4 @@
-"""The distance from a standing or moving body to one part.
+"""The distance from a standing or moving body to one part, by GJK.
 
 A body is a radius round a core. The core is a point (a sphere), that point drawn up by `rise` (a capsule), and
 either of those swept along `move`. Core and part are both convex, so one method serves every pair:
@@ -7,8 +7,9 @@ Gilbert, Johnson and Keerthi 1988, "A fast procedure for computing the distance 
 
 import math
 
-from scene.physics.parts import BOX, CAPSULE, TOUCH, Pack, corners, nearest_on_triangle, point_gap
+from scene.physics.parts import TOUCH, Pack, corners, nearest_on_triangle, point_gap
 from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
+from scene.shapes.kinds import BOX, CAPSULE
 from scene.support.kernels import kernel
 
 
@@ -19,8 +20,8 @@ def body_bounds(foot: Vec, rise: float, move: Vec, reach: float) -> tuple[Vec, V
 
 
 @kernel(inner=True)
-def _farthest(pack: Pack, kind: int, part: int, way: Vec) -> Vec:
-    """A point of the part, or of a capsule's axis, that lies farthest along `way`."""
+def _support(pack: Pack, kind: int, part: int, way: Vec) -> Vec:
+    """GJK's support point: a point of the part, or of a capsule's axis, that lies farthest along `way`."""
     if kind == BOX:
         point = load(pack.boxes, part, 0)
         for axis in range(3):
@@ -53,17 +54,17 @@ def body_gap(pack: Pack, kind: int, part: int, foot: Vec, rise: float, move: Vec
     if spread == 0 or gap == 0 or gap - spread > reach:
         return gap
     padding = pack.capsules[part, 6] if kind == CAPSULE else 0.0
-    # Triangle a, b, c lies in the set of differences between the two, and closes in on the origin.
-    a = b = c = nearest = sub(_farthest(pack, kind, part, (1.0, 0.0, 0.0)), middle)
+    # The simplex a, b, c lies in the Minkowski difference of part and core, and closes in on the origin.
+    a = b = c = nearest = sub(_support(pack, kind, part, (1.0, 0.0, 0.0)), middle)
     distance = math.sqrt(dot(nearest, nearest))
     for _ in range(64):
         core = add(foot, move) if dot(move, nearest) > 0 else foot
         core = add(core, (0.0, rise if nearest[1] > 0 else 0.0, 0.0))
-        new = sub(_farthest(pack, kind, part, times(nearest, -1.0)), core)
-        at_least = dot(nearest, new) / distance
-        if not at_least < distance - TOUCH / 100 or at_least - padding > reach:
+        new = sub(_support(pack, kind, part, times(nearest, -1.0)), core)
+        lower_bound = dot(nearest, new) / distance
+        if not lower_bound < distance - TOUCH / 100 or lower_bound - padding > reach:
             break
-        if at_least <= 0 and _holds_origin(a, b, c, new):
+        if lower_bound <= 0 and _holds_origin(a, b, c, new):
             return 0.0
         before, first, second, third = distance, a, b, c
         for _ in range(3):

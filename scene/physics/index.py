@@ -3,18 +3,17 @@
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import rtree.index
 
-from scene.physics.bvh import LEAF_SIZE, ROOT, fit_trees, z_order
-from scene.physics.parts import BOX, CAPSULE, FIRST_NODE, FIRST_PART, LEAF_COUNT, TOUCH, TRIANGLE, Pack
+from scene.physics.bvh import LEAF_SIZE, ROOT, fit_bvhs, morton_order
+from scene.physics.parts import FIRST_NODE, FIRST_PART, KIND, LEAF_COUNT, PART_COUNT, TOUCH, Pack
+from scene.shapes.kinds import BOX, CAPSULE, TRIANGLE
+from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import folded
-
-if TYPE_CHECKING:
-    from scene.shapes.solids import Solid
 
 Mask = Collection[str] | None  # Layer names; None for every layer.
 
@@ -22,10 +21,10 @@ Mask = Collection[str] | None  # Layer names; None for every layer.
 _MOST_CHANGED_SOLIDS, _MOST_CHANGED_PARTS = 128, 50_000
 
 
-class Shelf:
-    """Some solids, packed for the kernels on first use."""
+class SolidSet:
+    """Some solids, packed for the kernels on first use. A solid's slot is its position among them."""
 
-    def __init__(self, solids: Sequence["Solid"], *, indexed: bool) -> None:
+    def __init__(self, solids: Sequence[Solid], *, indexed: bool) -> None:
         self.solids = solids
         self._indexed = indexed  # A short list is quicker to compare with than to index.
         self._lock = threading.Lock()  # libspatialindex is not safe across threads.
@@ -40,7 +39,7 @@ class Shelf:
         return self.pack.nodes[self.pack.solids[:, FIRST_NODE] + ROOT]
 
     @cached_property
-    def slots(self) -> dict["Solid", int]:
+    def slots(self) -> dict[Solid, int]:
         return {solid: slot for slot, solid in enumerate(self.solids)}
 
     @cached_property
@@ -75,9 +74,9 @@ class Shelf:
 
 
 class Candidates(NamedTuple):
-    """What each query box has to test on one shelf: box i gets `slots[offsets[i]:offsets[i + 1]]`."""
+    """What each query box has to test in one subset: box i gets `slots[offsets[i]:offsets[i + 1]]`."""
 
-    shelf: Shelf
+    subset: SolidSet
     offsets: Ints
     slots: Ints
 
@@ -85,59 +84,62 @@ class Candidates(NamedTuple):
 class Index:
     """An rtree over the solids that a scene began with, and a short list of those changed since."""
 
-    def __init__(self, solids: Sequence["Solid"]) -> None:
-        self._base = Shelf(solids, indexed=True)
-        self._dropped: frozenset[int] = frozenset()
-        self._added = Shelf((), indexed=False)
+    def __init__(self, solids: Sequence[Solid]) -> None:
+        self.base = SolidSet(solids, indexed=True)
+        self.dropped: frozenset[int] = frozenset()  # Slots in `base`.
+        self.added = SolidSet((), indexed=False)
 
-    def edited(self, removed: Collection["Solid"], added: Sequence["Solid"]) -> "Index":
-        slots, gone = self._base.slots, set(removed)
-        dropped = self._dropped | {slots[solid] for solid in gone if solid in slots}
-        carried = [solid for solid in self._added.solids if solid not in gone]
+    def edited(self, removed: Collection[Solid], added: Sequence[Solid]) -> "Index":
+        slots = self.base.slots
+        gone = set(removed)
+        dropped = self.dropped | {slots[solid] for solid in gone if solid in slots}
+        carried = [solid for solid in self.added.solids if solid not in gone]
         too_many = len(carried) + len(added) > _MOST_CHANGED_SOLIDS
         if too_many or sum(len(solid.parts) for solid in carried) > _MOST_CHANGED_PARTS:
             return Index([*(solid for solid, slot in slots.items() if slot not in dropped), *carried, *added])
         index = Index(())
-        index._base, index._dropped, index._added = self._base, dropped, Shelf([*carried, *added], indexed=False)
+        index.base, index.dropped, index.added = self.base, dropped, SolidSet([*carried, *added], indexed=False)
         return index
 
-    def difference(self, other: "Index") -> set["Solid"]:
+    def difference(self, other: "Index") -> set[Solid]:
         """The solids that only one of two indexes holds."""
-        if self._base is not other._base:
+        if self.base is not other.base:
             return set(self.solids()) ^ set(other.solids())
-        dropped = {self._base.solids[slot] for slot in self._dropped ^ other._dropped}
-        return dropped | (set(self._added.solids) ^ set(other._added.solids))
+        dropped = {self.base.solids[slot] for slot in self.dropped ^ other.dropped}
+        return dropped | (set(self.added.solids) ^ set(other.added.solids))
 
     def holds(self, mask: Mask) -> bool:
         """Whether any solid lies on the mask."""
-        return any(True for _ in self._shelves(mask))
+        return any(True for _ in self._subsets(mask))
 
-    def solids(self, mask: Mask = None) -> list["Solid"]:
-        return [shelf.solids[slot] for shelf, wanted in self._shelves(mask) for slot in np.flatnonzero(wanted).tolist()]
+    def solids(self, mask: Mask = None) -> list[Solid]:
+        return [
+            subset.solids[slot] for subset, wanted in self._subsets(mask) for slot in np.flatnonzero(wanted).tolist()
+        ]
 
     def bounds(self, mask: Mask = None) -> Floats:
         """(n, 6): the bounds of each solid on the mask."""
-        return np.vstack([np.empty((0, 6)), *(shelf.bounds[wanted] for shelf, wanted in self._shelves(mask))])
+        return np.vstack([np.empty((0, 6)), *(subset.bounds[wanted] for subset, wanted in self._subsets(mask))])
 
     def candidates(self, mask: Mask, lows: Floats, highs: Floats) -> Iterator[Candidates]:
         """For one or more (n, 3) query boxes, the solids on the mask whose bounds meet each."""
-        for shelf, wanted in self._shelves(mask):
-            boxes, slots = shelf.meeting(lows, highs)
+        for subset, wanted in self._subsets(mask):
+            boxes, slots = subset.meeting(lows, highs)
             kept = wanted[slots]
             if kept.any():
-                yield Candidates(shelf, np.searchsorted(boxes[kept], np.arange(len(lows) + 1)), slots[kept])
+                yield Candidates(subset, np.searchsorted(boxes[kept], np.arange(len(lows) + 1)), slots[kept])
 
-    def _shelves(self, mask: Mask) -> Iterator[tuple[Shelf, Bools]]:
-        for shelf in (self._base, self._added):
-            if shelf.solids:
-                wanted = shelf.on(mask)
-                if shelf is self._base and self._dropped:
-                    wanted[list(self._dropped)] = False
+    def _subsets(self, mask: Mask) -> Iterator[tuple[SolidSet, Bools]]:
+        for subset in (self.base, self.added):
+            if subset.solids:
+                wanted = subset.on(mask)
+                if subset is self.base and self.dropped:
+                    wanted[list(self.dropped)] = False
                 if wanted.any():
-                    yield shelf, wanted
+                    yield subset, wanted
 
 
-def _packed(solids: Sequence["Solid"]) -> Pack:
+def _packed(solids: Sequence[Solid]) -> Pack:
     rows: dict[int, list[Any]] = {
         BOX: [np.empty((0, 15))],
         CAPSULE: [np.empty((0, 7))],
@@ -147,15 +149,15 @@ def _packed(solids: Sequence["Solid"]) -> Pack:
     for solid in solids:
         parts = solid.parts
         if len(parts) > LEAF_SIZE:
-            spots = parts[:, :3].copy() if solid.vertices is None else solid.vertices.take(parts[:, 0], axis=0)
-            parts = parts.take(z_order(spots), axis=0)
+            points = parts[:, :3].copy() if solid.vertices is None else solid.vertices.take(parts[:, 0], axis=0)
+            parts = parts.take(morton_order(points), axis=0)
         if solid.vertices is not None:
             parts = parts + np.int32(vertex_count)
             vertices.append(solid.vertices)
             vertex_count += len(solid.vertices)
         rows[solid.kind].append(parts)
     table = np.array([(solid.kind, 0, len(solid.parts), 0, 0, solid.filling) for solid in solids], dtype=np.int64)
-    kinds, counts = table[:, 0], table[:, 2]
+    kinds, counts = table[:, KIND], table[:, PART_COUNT]
     for kind in rows:
         table[kinds == kind, FIRST_PART] = np.cumsum(counts[kinds == kind]) - counts[kinds == kind]
     leaves = table[:, LEAF_COUNT] = 2 ** np.ceil(np.log2(np.ceil(counts / LEAF_SIZE))).astype(np.int64)
@@ -163,5 +165,5 @@ def _packed(solids: Sequence["Solid"]) -> Pack:
     boxes, capsules, faces = (np.concatenate(rows[kind]) for kind in (BOX, CAPSULE, TRIANGLE))
     arrays = (np.ascontiguousarray(array) for array in (boxes, capsules, faces, np.concatenate(vertices)))
     pack = Pack(*arrays, table, np.empty((2 * leaves.sum(), 6)))  # type: ignore[call-arg]
-    fit_trees(pack)
+    fit_bvhs(pack)
     return pack

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
+from scene.shapes.kinds import BOX, CAPSULE, TRIANGLE
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
-BOX, CAPSULE, TRIANGLE = range(3)
 # The columns of Pack.solids.
 KIND, FIRST_PART, PART_COUNT, FIRST_NODE, LEAF_COUNT, FILLING = range(6)
 # Metres added to every reach, so that shapes which touch on paper still touch after rounding.
@@ -20,12 +20,12 @@ TOUCH = 1e-9
 class Pack(NamedTuple):
     """Many solids, as kernels read them. A solid owns a run of rows in one of the first three arrays."""
 
-    boxes: Floats  # (n, 15): centre, half size, and the three unit axes
-    capsules: Floats  # (n, 7): the ends of the axis, and the radius
+    boxes: Floats  # (n, 15), laid out as in `shapes.kinds`
+    capsules: Floats  # (n, 7)
     faces: NDArray[np.int32]  # (n, 3): rows of `vertices`
     vertices: Floats  # (n, 3)
-    solids: Ints  # (n, 6)
-    nodes: Floats  # (n, 6): the bounds in each solid's tree
+    solids: Ints  # (n, 6): KIND to FILLING
+    nodes: Floats  # (n, 6): the least and greatest corner of each BVH node
 
 
 @kernel(inner=True)
@@ -60,7 +60,8 @@ def part_bounds(pack: Pack, kind: int, part: int) -> tuple[Vec, Vec]:
 def has_area(a: Vec, b: Vec, c: Vec) -> bool:
     """Whether a triangle is wider than the rounding of its coordinates."""
     ab, ac = sub(b, a), sub(c, a)
-    normal, span = cross(ab, ac), dot(ab, ab) + dot(ac, ac)
+    normal = cross(ab, ac)
+    span = dot(ab, ab) + dot(ac, ac)
     return dot(normal, normal) > 1e-28 * span * (span + dot(a, a))
 
 

@@ -1,28 +1,26 @@
 """Testing many bodies or rays that lie anywhere. Neighbours are grouped, so the rtree is asked once per group.
 
-A body is given by the `foot` of its core, a `rise` and a `move`, as in `bodies`. Arguments are taken as checked.
+A body is given by the `foot` of its core, a `rise` and a `move`, as in `gjk`. Arguments are taken as checked.
 """
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.physics.bvh import encloses, leaf_parts, next_leaf, z_order
+from scene.physics.bvh import encloses, leaf_parts, morton_order, next_leaf
 from scene.physics.gjk import body_bounds, body_gap
-from scene.physics.index import Index, Mask, Shelf
+from scene.physics.index import Index, Mask, SolidSet
 from scene.physics.parts import KIND, TOUCH, Pack
 from scene.physics.rays import DOWN, ray_part, ray_solid, starts_within
 from scene.physics.vectors import dot, load
+from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
 from scene.support.limits import MAX_MAGNITUDE
 from scene.support.threads import on_all_cores
-
-if TYPE_CHECKING:
-    from scene.shapes.solids import Solid
 
 _GROUP_SIZE = 32
 _PAIRS_PER_JOB = 1 << 13
@@ -40,11 +38,11 @@ def touching(
 
 def contacts(
     index: Index, mask: Mask, feet: Floats, radius: float, *, rise: float = 0.0, moves: Floats | None = None
-) -> list[tuple[int, "Solid", float]]:
+) -> list[tuple[int, Solid, float]]:
     """Each overlap of a body and a solid: the body's row, the solid, and its distance from the body's core."""
     return [
-        (row, shelf.solids[slot], gap)
-        for shelf, rows, slots, gaps in _body_pairs(index, mask, feet, radius, rise, moves, -1.0)
+        (row, subset.solids[slot], gap)
+        for subset, rows, slots, gaps in _body_pairs(index, mask, feet, radius, rise, moves, -1.0)
         for row, slot, gap in zip(rows.tolist(), slots.tolist(), gaps.tolist(), strict=True)
     ]
 
@@ -62,22 +60,22 @@ def cast(
     to_corner = np.maximum(np.abs(origins - bounds[:, :3].min(axis=0)), np.abs(origins - bounds[:, 3:].max(axis=0)))
     ends = origins + directions * np.minimum(np.linalg.norm(to_corner, axis=1, keepdims=True), reach)
 
-    def run(job: tuple[Shelf, Ints, Ints]) -> tuple[Shelf, Ints]:
-        shelf, rows, slots = job
+    def run(job: tuple[SolidSet, Ints, Ints]) -> tuple[SolidSet, Ints]:
+        subset, rows, slots = job
         struck = np.full(len(rows), -1)
-        _cast(shelf.pack, rows, slots, origins, directions, float(reach), distances, normals, struck)
-        return shelf, np.column_stack([rows, struck])[struck >= 0]
+        _cast(subset.pack, rows, slots, origins, directions, float(reach), distances, normals, struck)
+        return subset, np.column_stack([rows, struck])[struck >= 0]
 
     for jobs in _pairs(index, mask, origins, np.minimum(origins, ends), np.maximum(origins, ends)):
-        for shelf, hits in on_all_cores(run, jobs):
+        for subset, hits in on_all_cores(run, jobs):
             slots, which = np.unique(hits[:, 1], return_inverse=True)
             # A ray's later entries are nearer, and the last assignment wins.
-            solids[hits[:, 0]] = np.array([shelf.solids[slot] for slot in slots], dtype=object)[which]
+            solids[hits[:, 0]] = np.array([subset.solids[slot] for slot in slots], dtype=object)[which]
     return distances, normals, solids
 
 
 def drop(index: Index, mask: Mask, tops: Floats) -> tuple[Floats, Floats]:
-    """`cast` straight down from (n, 3) points that come in runs of neighbours, at less cost.
+    """`cast` straight down from (n, 3) points that are already listed near their neighbours, which is cheaper.
 
     Returns the height of each hit, or minus infinity, and the Y of its outward normal, or 0.
     """
@@ -90,44 +88,44 @@ def drop(index: Index, mask: Mask, tops: Floats) -> tuple[Floats, Floats]:
 
 def _body_pairs(
     index: Index, mask: Mask, feet: Floats, radius: float, rise: float, moves: Floats | None, enough: float
-) -> Iterator[tuple[Shelf, Ints, Ints, Floats]]:
+) -> Iterator[tuple[SolidSet, Ints, Ints, Floats]]:
     """The rows, slots and gaps of overlapping pairs. A gap stops being refined once it is within `enough`."""
     starts = np.array(feet, dtype=np.float64, order="C")
     sweeps = np.zeros_like(starts) if moves is None else np.array(moves, dtype=np.float64, order="C")
     lows = np.minimum(starts, starts + sweeps) - radius
     highs = np.maximum(starts, starts + sweeps) + np.array([radius, radius + rise, radius])
 
-    def run(job: tuple[Shelf, Ints, Ints]) -> tuple[Shelf, Ints, Ints, Floats]:
-        shelf, rows, slots = job
+    def run(job: tuple[SolidSet, Ints, Ints]) -> tuple[SolidSet, Ints, Ints, Floats]:
+        subset, rows, slots = job
         gaps = np.empty(len(rows))
-        _measure(shelf.pack, rows, slots, starts, float(rise), sweeps, radius + TOUCH, float(enough), gaps)
+        _measure(subset.pack, rows, slots, starts, float(rise), sweeps, radius + TOUCH, float(enough), gaps)
         near = gaps <= radius + TOUCH
-        return shelf, rows[near], slots[near], gaps[near]
+        return subset, rows[near], slots[near], gaps[near]
 
     for jobs in _pairs(index, mask, starts, lows, highs):
         yield from on_all_cores(run, jobs)
 
 
 def _pairs(
-    index: Index, mask: Mask, spots: Floats | None, lows: Floats, highs: Floats
-) -> Iterator[list[tuple[Shelf, Ints, Ints]]]:
+    index: Index, mask: Mask, points: Floats | None, lows: Floats, highs: Floats
+) -> Iterator[list[tuple[SolidSet, Ints, Ints]]]:
     """Batches of jobs, each with the rows and slots of pairs to test. A row occurs in one job of a batch.
 
-    Queries are grouped by their `spots`, or as they come.
+    Queries are grouped by the Morton order of their `points`, or as they come.
     """
     batch_size = _GROUP_SIZE * 2048  # Bounds the memory that pairs take.
-    order = None if spots is None or len(spots) <= _GROUP_SIZE else z_order(spots)
+    order = None if points is None or len(points) <= _GROUP_SIZE else morton_order(points)
     for first in range(0, len(lows), batch_size):
         batch = slice(first, min(first + batch_size, len(lows)))
         rows = np.arange(batch.start, batch.stop) if order is None else order[batch]
         group_lows, group_highs = np.empty((2, -(-len(rows) // _GROUP_SIZE), 3))
         _group_bounds(rows, lows, highs, group_lows, group_highs)
-        for shelf, offsets, slots in index.candidates(mask, group_lows, group_highs):
-            pair_rows, pair_slots = _narrow(rows, offsets, slots, lows, highs, shelf.bounds)
+        for subset, offsets, slots in index.candidates(mask, group_lows, group_highs):
+            pair_rows, pair_slots = _narrow(rows, offsets, slots, lows, highs, subset.bounds)
             # Cut where the row changes, so that no two threads write the same ray.
             changes = np.flatnonzero(np.diff(pair_rows, prepend=-1))
             cuts = changes[np.flatnonzero(np.diff(changes // _PAIRS_PER_JOB)) + 1]
-            yield [(shelf, *job) for job in zip(np.split(pair_rows, cuts), np.split(pair_slots, cuts), strict=True)]
+            yield [(subset, *job) for job in zip(np.split(pair_rows, cuts), np.split(pair_slots, cuts), strict=True)]
 
 
 @kernel
@@ -144,19 +142,20 @@ def _group_bounds(rows: Ints, lows: Floats, highs: Floats, group_lows: Floats, g
 def _narrow(rows: Ints, offsets: Ints, slots: Ints, lows: Floats, highs: Floats, bounds: Floats) -> tuple[Ints, Ints]:
     """Pair each query with those candidates of its group whose bounds meet its own."""
     pair_rows = pair_slots = np.empty(0, np.int64)
-    for filling in (False, True):  # Count, then fill.
+    for writing in (False, True):  # The first pass only counts.
         count = 0
         for position, row in enumerate(rows):
             group = position // _GROUP_SIZE
             for candidate in range(offsets[group], offsets[group + 1]):
-                slot, apart = slots[candidate], 0.0
+                slot = slots[candidate]
+                apart = 0.0
                 for axis in range(3):
                     apart = max(apart, bounds[slot, axis] - highs[row, axis], lows[row, axis] - bounds[slot, 3 + axis])
                 if apart <= TOUCH:
-                    if filling:
+                    if writing:
                         pair_rows[count], pair_slots[count] = row, slot
                     count += 1
-        if not filling:
+        if not writing:
             pair_rows, pair_slots = np.empty(count, np.int64), np.empty(count, np.int64)
     return pair_rows, pair_slots
 
@@ -212,14 +211,14 @@ def _cast(
 @kernel
 def _drop(pack: Pack, rows: Ints, slots: Ints, tops: Floats, heights: Floats, normals: Floats) -> None:
     for pair, solid in enumerate(slots):
-        row, kind = rows[pair], pack.solids[solid, KIND]
+        row = rows[pair]
         x, y, z = top = load(tops, row, 0)
         low, high = (x - TOUCH, heights[row] - TOUCH, z - TOUCH), (x + TOUCH, y + TOUCH, z + TOUCH)
         leaf = 0 if starts_within(pack, solid, top, DOWN) else next_leaf(pack, solid, 0, low, high)
         while leaf:
             first, stop = leaf_parts(pack, solid, leaf)
             for part in range(first, stop):
-                distance, normal = ray_part(pack, kind, part, top, DOWN)
+                distance, normal = ray_part(pack, pack.solids[solid, KIND], part, top, DOWN)
                 # On an edge between two surfaces, the flatter one counts.
                 higher = y - distance - heights[row]
                 if higher > TOUCH or (higher >= -TOUCH and abs(normal[1]) > abs(normals[row])):

@@ -2,21 +2,11 @@
 
 import math
 
-from scene.physics.bvh import ROOT, after, encloses, leaf_parts
-from scene.physics.parts import (
-    BOX,
-    CAPSULE,
-    FIRST_NODE,
-    KIND,
-    LEAF_COUNT,
-    TOUCH,
-    Pack,
-    along_axes,
-    corners,
-    has_area,
-    nearest_on_segment,
-)
+from scene.physics import parts
+from scene.physics.bvh import ROOT, encloses, leaf_parts, skip_subtree
+from scene.physics.parts import FIRST_NODE, KIND, LEAF_COUNT, TOUCH, Pack, along_axes, nearest_on_segment
 from scene.physics.vectors import Vec, add, cross, dot, load, sub, times
+from scene.shapes.kinds import BOX, CAPSULE
 from scene.support.kernels import kernel
 
 DOWN = (0.0, -1.0, 0.0)
@@ -27,7 +17,7 @@ _SEAM = 1e-9
 
 @kernel(inner=True)
 def _through_box(origin: Vec, direction: Vec, low: Vec, high: Vec) -> tuple[float, float, int]:
-    """Where a line enters and leaves an upright box, and the axis of the face that it enters by."""
+    """The slab test: where a line enters and leaves an axis-aligned box, and the axis of the face it enters by."""
     enter, leave, face = -math.inf, math.inf, 0
     for axis in range(3):
         if abs(direction[axis]) > 1e-14:
@@ -42,7 +32,7 @@ def _through_box(origin: Vec, direction: Vec, low: Vec, high: Vec) -> tuple[floa
 
 
 @kernel(inner=True)
-def _into_ball(offset: Vec, direction: Vec, radius: float) -> float:
+def _ray_sphere(offset: Vec, direction: Vec, radius: float) -> float:
     """The multiple of `direction` at which a line from `offset` first comes within `radius` of the origin."""
     speed = dot(direction, direction)
     closest = -dot(offset, direction) / speed
@@ -54,11 +44,11 @@ def _into_ball(offset: Vec, direction: Vec, radius: float) -> float:
 @kernel(inner=True)
 def _ray_capsule(a: Vec, b: Vec, radius: float, origin: Vec, direction: Vec) -> tuple[float, Vec]:
     offset, axis = sub(origin, a), sub(b, a)
-    distance = min(_into_ball(offset, direction, radius), _into_ball(sub(origin, b), direction, radius))
+    distance = min(_ray_sphere(offset, direction, radius), _ray_sphere(sub(origin, b), direction, radius))
     length = dot(axis, axis)
     if length > 0:
         start, pace = dot(offset, axis) / length, dot(direction, axis) / length
-        side = _into_ball(sub(offset, times(axis, start)), sub(direction, times(axis, pace)), radius)
+        side = _ray_sphere(sub(offset, times(axis, start)), sub(direction, times(axis, pace)), radius)
         if 0 <= start + side * pace <= 1:
             distance = min(distance, side)
     point = add(origin, times(direction, distance))
@@ -67,11 +57,12 @@ def _ray_capsule(a: Vec, b: Vec, radius: float, origin: Vec, direction: Vec) -> 
 
 @kernel(inner=True)
 def _ray_triangle(a: Vec, b: Vec, c: Vec, origin: Vec, direction: Vec) -> tuple[float, Vec]:
+    """The Möller-Trumbore test, from either side. u and v are the hit's barycentric coordinates."""
     ab, ac, offset = sub(b, a), sub(c, a), sub(origin, a)
     normal = cross(ab, ac)
     facing, turn = -dot(direction, normal), cross(offset, direction)
     u, v = dot(ac, turn) / facing, -dot(ab, turn) / facing
-    if u >= -_SEAM and v >= -_SEAM and u + v <= 1 + _SEAM and has_area(a, b, c):
+    if u >= -_SEAM and v >= -_SEAM and u + v <= 1 + _SEAM and parts.has_area(a, b, c):
         size = math.sqrt(dot(normal, normal))
         if abs(facing) > 1e-12 * size:
             return dot(offset, normal) / facing, times(normal, 1 / size)
@@ -92,7 +83,7 @@ def ray_part(pack: Pack, kind: int, part: int, origin: Vec, direction: Vec) -> t
         a, b = load(pack.capsules, part, 0), load(pack.capsules, part, 3)
         distance, normal = _ray_capsule(a, b, pack.capsules[part, 6], origin, direction)
     else:
-        a, b, c = corners(pack, part)
+        a, b, c = parts.corners(pack, part)
         distance, normal = _ray_triangle(a, b, c, origin, direction)
     return (max(distance, 0.0) if distance >= -TOUCH else math.inf), normal
 
@@ -121,7 +112,7 @@ def ray_solid(pack: Pack, solid: int, origin: Vec, direction: Vec, reach: float)
                 distance, normal = ray_part(pack, pack.solids[solid, KIND], part, origin, direction)
                 if distance < best and distance <= reach + TOUCH:
                     best, best_normal = distance, normal
-        node = after(node)
+        node = skip_subtree(node)
     if best < math.inf and starts_within(pack, solid, origin, direction):
         return math.inf, NO_NORMAL
     return best, best_normal

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError
-from scene.physics.parts import BOX, CAPSULE, TRIANGLE
 from scene.shapes import primitives
 from scene.shapes.geometry import ANY_WINDING, HOLLOW, Geometry
+from scene.shapes.kinds import BOX, CAPSULE, TRIANGLE
 from scene.shapes.tiles import tile_boxes
 from scene.shapes.transforms import Pose
 from scene.support.arrays import Floats
@@ -19,7 +19,7 @@ from scene.support.values import folded
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Solid:
-    """Parts of one kind, with rows laid out as in `physics.parts`. Scenes that share an object share its Solid."""
+    """Parts of one kind, with rows laid out as in `kinds`. Scenes that share an object share its Solid."""
 
     layer: str  # Folded.
     kind: int
@@ -69,7 +69,7 @@ def _tiles(item: Any, pose: Pose) -> Solid | None:
     return Solid(folded(item.layer), BOX, rows, _bounds(centres - reach, centres + reach))
 
 
-def _rounded(item: Any, pose: Pose) -> Solid:
+def _capsule(item: Any, pose: Pose) -> Solid:
     """A capsule, or a sphere as a capsule with no length."""
     scale = np.abs(pose.scale).tolist()
     if item.shape == "sphere":
@@ -117,8 +117,8 @@ def _frame_about(up: Floats) -> Floats:
 _BUILDERS = {
     "box": _box,
     "tiles": _tiles,
-    "sphere": _rounded,
-    "capsule": _rounded,
+    "sphere": _capsule,
+    "capsule": _capsule,
     "cylinder": _cylinder,
     "plane": _plane,
     "mesh": _mesh,
