@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.wording import describe_grid, describe_route
-from scene.thumbnail import SLAB, Plan, captioned
+from scene.thumbnail import SLAB, TopView, captioned
 
 # Shared with the 3D views.
 WALKABLE = "#c9cdd4"
@@ -18,10 +18,10 @@ ROUTES = ("#2563eb", "#f97316", "#c026d3", "#0891b2", "#65a30d", "#be123c", "#7c
 _ROOM_FOR_GAPS = 10  # Pixels across a cell.
 
 
-def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> Plan:
+def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
     """Walkable cells in grey, darker where they cost more or lie lower, on the slab's green."""
     layout = grid._layout
-    plan = Plan(layout.corner, np.multiply(grid.shape, layout.width), SLAB)
+    plan = TopView(layout.corner, np.multiply(grid.shape, layout.width), SLAB)
     # Where each pixel lies, in cells.
     across, up = ((np.arange(count) + 0.5) * n / count for count, n in zip(plan.pixels, grid.shape, strict=True))
     x, z = across.astype(np.int64), up[::-1, None].astype(np.int64)

@@ -23,15 +23,15 @@ class Hierarchy:
         self.names = [item.name for item in objects]
         self.named: dict[str, list[int]] = _grouped(self.names)
         if parents is None:
-            # Paths alone come first. A saved scene has only those, and a name elsewhere may be spelled like one.
+            # Try each `parent` as a path first: a saved scene has only paths, and a name may be spelled like one.
             waiting = _grouped([item.parent for item in objects])
-            self._grow(lambda parent: waiting.pop(None if parent == ROOT else self.paths[parent], []))
+            self._assign_paths(lambda parent: waiting.pop(None if parent == ROOT else self.paths[parent], []))
             if waiting:
                 waiting = _grouped([item.parent for item in objects])
-                self._grow(lambda parent: self._claim(parent, waiting))
+                self._assign_paths(lambda parent: self._take_children(parent, waiting))
         else:
             families = _grouped(parents)
-            self._grow(lambda parent: families.get(parent, []))
+            self._assign_paths(lambda parent: families.get(parent, []))
         if len(self.at_path) < len(objects):
             raise self._orphan_error(objects, parents)
 
@@ -70,7 +70,7 @@ class Hierarchy:
             members.extend(self.children.get(member, ()))
         return members
 
-    def _grow(self, children_of: Callable[[int], list[int]]) -> None:
+    def _assign_paths(self, children_of: Callable[[int], list[int]]) -> None:
         """Hand out paths from the roots down, as a `parent` key may be a path."""
         self.parents = [ROOT] * len(self.names)
         self.children: dict[int, list[int]] = {}
@@ -78,17 +78,17 @@ class Hierarchy:
         self.at_path: dict[str, int] = {}
         generation = [ROOT]
         for _ in range(MAX_DEPTH + 1):
-            elders, generation = generation, []
-            for parent in elders:
+            previous, generation = generation, []
+            for parent in previous:
                 if children := children_of(parent):
-                    self._adopt(parent, children)
+                    self._name_children(parent, children)
                     generation += children
             if not generation:
                 return
         chain = self.paths[generation[0]]
         raise SceneError(f"parents nest more than {MAX_DEPTH} deep: {chain[:60]} … {chain[-60:]}")
 
-    def _claim(self, parent: int, waiting: dict[str | None, list[int]]) -> list[int]:
+    def _take_children(self, parent: int, waiting: dict[str | None, list[int]]) -> list[int]:
         """Take from `waiting` the objects whose `parent` key means this one."""
         if parent == ROOT:
             return waiting.pop(None, [])
@@ -100,7 +100,7 @@ class Hierarchy:
             children += waiting.pop(name, [])
         return sorted(children)
 
-    def _adopt(self, parent: int, children: list[int]) -> None:
+    def _name_children(self, parent: int, children: list[int]) -> None:
         self.children[parent] = children
         prefix = "" if parent == ROOT else f"{self.paths[parent]}/"
         siblings = Counter(self.names[child] for child in children)
@@ -108,7 +108,7 @@ class Hierarchy:
         for child in children:
             name = self.names[child]
             path = prefix + name
-            # A root's path must not be a bare name that others share, or that name could not be called ambiguous.
+            # A root is numbered if any object shares its name, or `find` would take that ambiguous name for its path.
             shared = (len(self.named[name]) if parent == ROOT else siblings[name]) > 1
             while shared or not path or path in self.at_path:
                 numbered[name] += 1

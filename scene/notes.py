@@ -1,17 +1,21 @@
 """Note: a reader's warning, which knows what it is about and so when it stops mattering."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from scene.support.values import folded
 
 if TYPE_CHECKING:
     from scene.settings import Settings
 
+# A guess keeps trigger volumes off the mask by moving them from the layer "Props" to "Props triggers".
+TRIGGERS = " triggers"
+
 Kind = Literal[
     "advice",  # Always applies. A plain string is of this kind.
     "unread",  # Something was left out, so its cells may wrongly be free. Applies while the grid uses its `layer`.
     "damaged",  # Unread too: the file seems to be cut short.
-    "guess",  # The file has no layers. Lapses once the user says which layers block.
+    "guess",  # The file has no layers, so everything is an obstacle. Lapses once the user says which layers block.
     "unsure",  # Lapses once the user gives one of its `keys`.
     "idle_mask",  # Unsure too: nothing lies on a Unity script's mask. Also lapses once something does.
     "penalties",  # A Unity script's terrain penalties are not applied. Lapses once the user gives costs.
@@ -53,3 +57,14 @@ def as_note(warning: str) -> Note:
 def is_unread(warning: str) -> bool:
     """Whether a warning says that some of the level is missing."""
     return as_note(warning).kind in ("unread", "damaged")
+
+
+def end_guess(guess: "Settings", keys: Mapping[str, Any], notes: list[Note], layers: Iterable[str]) -> "Settings":
+    """The settings once `keys` name the mask. `notes` are those of the guess, and `layers` those with a collider."""
+    if any(note.node_radius == guess.node_radius for note in notes):
+        keys = {"node_radius": None, **keys}  # It was part of the guess, so it goes too.
+    settings = guess.overridden(keys)
+    # On a mask that someone has named, triggers block, as they do in Unity.
+    held = set(map(folded, layers))
+    triggers = [name + TRIGGERS for name in settings.unwalkable if folded(name + TRIGGERS) in held]
+    return settings.overridden({"unwalkable": [*settings.unwalkable, *triggers], "floor": settings.floor})

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scene.errors import SceneError, located
+from scene.errors import SceneError, emit, located
 from scene.models.load import read_mesh
 from scene.sections import Patrol, read_patrol
 from scene.shapes.geometry import Geometry
@@ -109,7 +109,7 @@ class SceneObject(Frozen):
         """A new Trimesh of the volume that is tested, in world coordinates. An empty's has no faces."""
         from trimesh import Trimesh
 
-        solid = (self if self._inner.pose else placed(self, None))._inner.solid
+        solid = (self if self._inner.pose else placed_under(self, None))._inner.solid
         if solid is None:
             return Trimesh()
         vertices, faces = solid.triangles()
@@ -130,7 +130,7 @@ def given_keys(item: SceneObject) -> dict[str, Any]:
     }
 
 
-def edited(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
+def with_keys(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
     """An unplaced object with some keys changed. A new shape sheds the keys that it has no use for."""
     keys = given_keys(item)
     if changes.keys() & {"vertices", "faces"}:
@@ -143,7 +143,7 @@ def edited(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
     return SceneObject(**(keys | dict(changes)))
 
 
-def placed(item: SceneObject, parent: SceneObject | None) -> SceneObject:
+def placed_under(item: SceneObject, parent: SceneObject | None) -> SceneObject:
     """A copy that stands in the world, under a parent that already does."""
     pose = pose_of(item.position, item.rotation, item.scale, parent._inner.pose if parent else None)
     live = item.active and (parent is None or parent._inner.live)
@@ -201,7 +201,9 @@ def _mesh(key: str, value: Any) -> Geometry:
     if isinstance(value, Geometry):
         return value
     if isinstance(value, str | os.PathLike):
-        return read_mesh(Path(value))
+        mesh, notes = read_mesh(Path(value))
+        emit(notes)
+        return mesh
     if hasattr(value, "vertices") and hasattr(value, "faces"):
         return Geometry(value.vertices, value.faces)
     raise values.wrong(key, "a model file's path or a trimesh.Trimesh", value)

@@ -1,4 +1,4 @@
-"""The public sphere and ray queries: checking their arguments, and shaping their answers for one or many."""
+"""Checking the arguments of a scene's queries, and shaping a raycast's answer for one ray or many."""
 
 import math
 from collections.abc import Mapping
@@ -31,23 +31,6 @@ class RayHit:
         return bool(self.hit)
 
 
-def check_sphere(index: Index, center: ArrayLike, radius: float, layers: Any) -> Any:
-    centers, single = read_points("center", center)
-    touched = probes.touching(index, _mask(layers), centers, values.not_negative("radius", radius))
-    return bool(touched[0]) if single else touched
-
-
-def overlap_sphere(
-    index: Index, owners: Mapping[Solid, SceneObject], center: ArrayLike, radius: float, layers: Any
-) -> Any:
-    centers, single = read_points("center", center)
-    found: list[list[SceneObject]] = [[] for _ in centers]
-    for row, solid, _ in probes.contacts(index, _mask(layers), centers, values.not_negative("radius", radius)):
-        found[row].append(owners[solid])
-    found = [sorted(objects, key=lambda item: item.path) for objects in found]
-    return found[0] if single else found
-
-
 def raycast(
     index: Index,
     owners: Mapping[Solid, SceneObject],
@@ -56,10 +39,8 @@ def raycast(
     layers: Any,
     max_distance: float,
 ) -> RayHit:
-    (origins, one_origin), (directions, one_direction) = (
-        read_points("origin", origin),
-        read_points("direction", direction),
-    )
+    origins, one_origin = read_points("origin", origin)
+    directions, one_direction = read_points("direction", direction)
     if len(origins) != len(directions) and not (one_origin or one_direction):
         raise ValueError(f"origin has shape {origins.shape} but direction has shape {directions.shape}")
     lengths = np.linalg.norm(directions, axis=1, keepdims=True)
@@ -67,7 +48,7 @@ def raycast(
         raise ValueError(f"direction {np.argmin(lengths)} has no length")
     origins, directions = (np.array(rows) for rows in np.broadcast_arrays(origins, directions / lengths))
     reach = math.inf if max_distance == math.inf else values.not_negative("max_distance", max_distance)
-    distance, normal, solids = probes.cast(index, _mask(layers), origins, directions, reach)
+    distance, normal, solids = probes.cast(index, read_mask(layers), origins, directions, reach)
     hit = np.isfinite(distance)
     point = origins + directions * np.where(hit, distance, np.nan)[:, None]
     objects = tuple(solid and owners[solid] for solid in solids)
@@ -76,7 +57,7 @@ def raycast(
     return RayHit(read_only(hit), read_only(distance), read_only(point), read_only(normal), objects)
 
 
-def _mask(layers: Any) -> tuple[str, ...] | None:
+def read_mask(layers: Any) -> tuple[str, ...] | None:
     return None if layers is None else values.layer_names("layers", layers)
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scene import queries
 from scene.errors import located
-from scene.guess import overriding_guess
 from scene.hierarchy import ROOT, Hierarchy
-from scene.notes import Note, as_note
-from scene.objects import SceneObject, edited, placed, solids_of
+from scene.notes import Note, as_note, end_guess
+from scene.objects import SceneObject, placed_under, solids_of, with_keys
+from scene.physics import probes
 from scene.physics.index import Index
+from scene.queries import RayHit, raycast, read_mask, read_points
 from scene.sections import Agent, Check, Patrol, read_agents, read_checks, read_patrol
 from scene.settings import Settings, read_settings
 from scene.shapes.geometry import HOLLOW
@@ -103,7 +103,7 @@ class Scene(Frozen):
         position = tree.find(name)
         objects = list(self.objects)
         old = objects[position]
-        new = objects[position] = replaced(edited(old, keys), path=old.path)
+        new = objects[position] = replaced(with_keys(old, keys), path=old.path)
         family = tree.family(position)
         if (new.name, new.parent) != (old.name, old.parent):
             parents = list(tree.parents)
@@ -123,15 +123,23 @@ class Scene(Frozen):
 
         Returns a bool for one centre, and a bool array for (n, 3) centres. Touching counts.
         """
-        return queries.check_sphere(self._inner.index, center, radius, layers)
+        centers, single = read_points("center", center)
+        touched = probes.touching(self._inner.index, read_mask(layers), centers, values.not_negative("radius", radius))
+        return bool(touched[0]) if single else touched
 
     def overlap_sphere(self, center: ArrayLike, radius: float, layers: Layers = None) -> Any:
         """Unity's `Physics.OverlapSphere`: a list of the objects overlapped, by path, or one list for each centre."""
-        return queries.overlap_sphere(self._inner.index, self._inner.owners, center, radius, layers)
+        centers, single = read_points("center", center)
+        contacts = probes.contacts(self._inner.index, read_mask(layers), centers, values.not_negative("radius", radius))
+        found: list[list[SceneObject]] = [[] for _ in centers]
+        for row, solid, _ in contacts:
+            found[row].append(self._inner.owners[solid])
+        found = [sorted(objects, key=lambda item: item.path) for objects in found]
+        return found[0] if single else found
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, layers: Layers = None, *, max_distance: float = math.inf
-    ) -> queries.RayHit:
+    ) -> RayHit:
         """Unity's `Physics.Raycast`, for one ray or for (n, 3) origins or directions.
 
         A ray does not hit a solid shape that it starts inside. Triangles are hit from either side.
@@ -140,12 +148,12 @@ class Scene(Frozen):
         >>> hit.distance, hit.point, hit.object.name
         (3.0, (1.0, 0.0, 2.0), 'Floor')
         """
-        return queries.raycast(self._inner.index, self._inner.owners, origin, direction, layers, max_distance)
+        return raycast(self._inner.index, self._inner.owners, origin, direction, layers, max_distance)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from scene.thumbnail import bundle_of
+        from scene.thumbnail import captioned, top_view
 
-        return bundle_of(self)
+        return captioned(top_view(self), repr(self)[1:-1])
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self.objects)} objects on {self.layers}, player {self.player}, target {self.target}>"
@@ -188,7 +196,7 @@ class SceneInner(Frozen):
         settings: Settings = self.fields["settings"]
         guesses = [note for note in self.notes if note.kind == "guess"]
         if guesses and keys.get("unwalkable"):
-            return overriding_guess(settings, keys, guesses, (solid.layer for solid in self.owners))
+            return end_guess(settings, keys, guesses, (solid.layer for solid in self.owners))
         return settings.overridden(keys)
 
     def warnings_for(self, settings: Settings) -> tuple[str, ...]:
@@ -239,7 +247,7 @@ class SceneInner(Frozen):
         """The scene with `objects` in the same tree, of which only a `family`, parents first, has changed."""
         for member in family:
             parent = self.tree.parents[member]
-            objects[member] = placed(objects[member], None if parent == ROOT else objects[parent])
+            objects[member] = placed_under(objects[member], None if parent == ROOT else objects[parent])
         before = solids_of(self.objects[member] for member in family)
         after = solids_of(objects[member] for member in family)
         caches: dict[str, Any] = {"index": self.index.edited(before, after)}
@@ -288,7 +296,7 @@ def _arranged(
         item = objects[position]
         parent = None if tree.parents[position] == ROOT else objects[tree.parents[position]]
         if moved is None or position in moved:
-            item = placed(item, parent)
+            item = placed_under(item, parent)
         path, parent_path = tree.paths[position], parent.path if parent else None
         if (item.path, item.parent) != (path, parent_path):
             item = replaced(item, path=path, parent=parent_path)

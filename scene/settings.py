@@ -38,7 +38,7 @@ class Settings(Mapping[str, Any]):
         """Return these settings with some keys checked and changed. A key set to None goes back to its default."""
         changes = values.table(keys, _READERS)
         kept = {key: value for key, value in self.items() if key not in keys}
-        # Following the floor stands in for layers that nobody gave, so it yields when they are given.
+        # `floor` is a fallback for a level with no layers, so naming the layers turns it off.
         if changes.keys() & {"unwalkable", "ground"}:
             kept.pop("floor", None)
         result = Settings(**(kept | changes))

@@ -2,28 +2,29 @@
 
 import base64
 import html
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from scene.objects import SceneObject
+from scene.scene import Scene
 from scene.support.arrays import Floats
 from scene.support.quantize import small_png
 from scene.support.values import folded
-
-if TYPE_CHECKING:
-    from scene.scene import Scene
 
 # Shared with the 3D views.
 SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
 OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
 
-_LONGER_SIDE, _FINE = 360, 2  # Pixels, and how many times finer it is drawn, as Pillow's edges are jagged.
-_SHADES, _MOST_OUTLINED, _PAPER = 12, 1000, "#e6e9ee"
+_LONGER_SIDE = 360  # Pixels.
+_FINE = 2  # Supersampling, as Pillow's edges are jagged.
+_SHADES = 12
+_MOST_OUTLINED = 1000  # Triangles.
+_PAPER = "#e6e9ee"
 
 
-class Plan:
+class TopView:
     """A rectangle of the world from above, with +X to the right and +Z up the picture."""
 
     def __init__(self, corner: Any, size: Any, color: str) -> None:
@@ -57,12 +58,14 @@ class Plan:
         corners, heights = self.place(points)[faces], points[faces, 1].max(axis=1)
         levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
         is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
-        triangles, channels = corners.reshape(-1, 6), np.array(ImageColor.getrgb(color)[:3])
+        triangles = corners.reshape(-1, 6)
+        channels = np.array(ImageColor.getrgb(color)[:3])
         if len(faces) <= _MOST_OUTLINED:
             for triangle in triangles[~is_speck].tolist():
                 self.pen.line([*triangle, *triangle[:2]], tuple((channels // 2).tolist()), _FINE + 1)
         for level in np.unique(levels):
-            shade, here = tuple((channels * (1 + 0.3 * level / _SHADES)).astype(int).tolist()), levels == level
+            shade = tuple((channels * (1 + 0.3 * level / _SHADES)).astype(int).tolist())
+            here = levels == level
             self.pen.point(triangles[here & is_speck].ravel().tolist(), shade)
             for triangle in triangles[here & ~is_speck].tolist():
                 self.pen.polygon(triangle, shade, shade)
@@ -78,9 +81,10 @@ class Plan:
         self.image.paste(color, mask=mask)
 
 
-def plan_of(level: "Scene") -> Plan:
+def top_view(level: Scene) -> TopView:
     """Obstacles are painted last, so that no other roof hides them."""
-    settings, ends = level.settings, [end for end in (level.player, level.target) if end is not None]
+    settings = level.settings
+    ends = [end for end in (level.player, level.target) if end is not None]
     if settings.size is not None:
         size = np.array(settings.size)
         corner = np.array(settings.center or (0, 0, 0))[::2] - size / 2
@@ -89,22 +93,19 @@ def plan_of(level: "Scene") -> Plan:
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2), np.zeros(2))
         margin = max((high - low).max() / 25, 1.0)
         corner, size = low - margin, high - low + 2 * margin
-    plan, owners = Plan(corner, size, _PAPER), level._inner.owners
+    view = TopView(corner, size, _PAPER)
+    owners = level._inner.owners
     masks = (settings.unwalkable, settings.ground, settings.costs)
     mask, ground, costly = ({folded(layer) for layer in layers or ()} for layers in masks)
     for solid in sorted(owners, key=lambda solid: (solid.layer in mask, solid.layer in costly, solid.bounds[4])):
         usual = GROUND if solid.layer in ground else OBSTACLE if solid.layer in mask else SCENERY
-        plan.fill(owners[solid], owners[solid].color or usual)
-    plan.ends(level.player, level.target)
-    return plan
+        view.fill(owners[solid], owners[solid].color or usual)
+    view.ends(level.player, level.target)
+    return view
 
 
-def captioned(plan: Plan, summary: str) -> dict[str, Any]:
+def captioned(view: TopView, summary: str) -> dict[str, Any]:
     """What a notebook shows: the picture, with the summary under it."""
-    encoded = base64.b64encode(small_png(plan.picture())).decode()
+    encoded = base64.b64encode(small_png(view.picture())).decode()
     picture = f'<img alt="Seen from above" src="data:image/png;base64,{encoded}">'
     return {"text/html": f"<div>{picture}<pre>{html.escape(summary)}</pre></div>", "image/png": encoded}
-
-
-def bundle_of(level: "Scene") -> dict[str, Any]:
-    return captioned(plan_of(level), repr(level)[1:-1])

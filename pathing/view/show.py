@@ -23,7 +23,7 @@ from scene import Scene
 from scene.support.files import replacing
 from scene.support.quantize import small_png
 from scene.support.words import listing
-from scene.thumbnail import plan_of
+from scene.thumbnail import top_view
 
 if TYPE_CHECKING:
     import pyvista
@@ -155,7 +155,7 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
 
 def _from_above(drawing: Drawing) -> Image.Image:
     if drawing.grid is None:
-        return plan_of(drawing.scene or Scene()).picture()
+        return top_view(drawing.scene or Scene()).picture()
     return grid_pictures.plan_of(drawing.grid, drawing.routes).picture()
 
 

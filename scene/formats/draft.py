@@ -11,7 +11,7 @@ from scene.scene import Scene
 class Draft:
     level: Scene
     unsettled: bool = False  # Nothing has named the mask yet.
-    blender: bool = False
+    blender: bool = False  # Whether Blender exported it, which changes the advice.
     given: frozenset[str] = frozenset()  # The `[grid]` keys that scene files have set.
 
     def relayered(self, patterns: Patterns) -> "Draft":

@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 from scene.errors import SceneError
+from scene.formats.load import sample_names
 from scene.support.files import decode, read_bytes
 from scene.support.words import listing
 
-# Loose, so that a scene file with a slip in it is still found, and reported.
+# Loose, so that a scene file with a typo in it is still found, and reported.
 _SCENE_KEYS = re.compile(
     r"^\s*(\[+\s*(objects?|checks?|agents?|grid|player|target|layers)\s*\]|(base|node_radius|unwalkable)\s*=)",
     re.MULTILINE | re.IGNORECASE,
@@ -21,8 +22,6 @@ _NOT_THE_USERS = {"library", "packages", "temp", "logs", "obj"}
 
 def levels_in(source: str | os.PathLike[str]) -> list[str]:
     """The Unity scenes and TOML scene files under a folder, in order. Anything else stands for itself."""
-    from scene.formats.load import sample_names
-
     name = os.fspath(source)
     top = os.path.expanduser(name)  # noqa: PTH111 (Path's own raises for a name such as "~old.toml")
     if not os.path.isdir(top):  # noqa: PTH112

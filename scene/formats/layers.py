@@ -28,7 +28,7 @@ def read_patterns(key: str, value: Any) -> Patterns:
 
 
 def by_patterns(level: Scene, patterns: Patterns) -> Scene:
-    """Move the objects that match, and all under them. The nearest match up the tree decides, then the last given."""
+    """Move the objects that match, and all under them. The nearest matching ancestor wins, then the last pattern."""
     tree = level._inner.tree
     layer_of: dict[int, str] = {}
     notes = []
@@ -44,7 +44,7 @@ def by_patterns(level: Scene, patterns: Patterns) -> Scene:
         if position not in layer_of and tree.parents[position] in layer_of:
             layer_of[position] = layer_of[tree.parents[position]]
     moved = on_layers(level, layer_of)
-    # A collider that could not be read leaves an empty. If one moves, its warning may now matter on another layer.
+    # An unread collider leaves an empty. If an empty changes layer, warnings about its old one now apply to any.
     left = {folded(level.objects[p].layer) for p in layer_of if not level.objects[p].shape}
     kept = [Note(n, n.kind) if n.layer and folded(n.layer) in left else n for n in level._inner.notes]
     return moved._inner.with_notes([*kept, *notes])

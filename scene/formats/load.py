@@ -1,4 +1,4 @@
-"""One reader per file format, each returning a Scene."""
+"""load_scene: finding a file or a sample, choosing its reader, and following its `base` files."""
 
 import os
 from collections.abc import Mapping, Sequence

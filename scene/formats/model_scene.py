@@ -39,20 +39,20 @@ def _objects(model: Model, top: Floats) -> tuple[list[SceneObject], list[int]]:
     objects: list[SceneObject] = []
     parents: list[int] = []
     # For each node: the object that its children go under, the transform that they inherit, and their layer.
-    legacy: dict[int, tuple[int, Floats, str]] = {NO_PARENT: (ROOT, top, "Default")}
+    inherited: dict[int, tuple[int, Floats, str]] = {NO_PARENT: (ROOT, top, "Default")}
     mirrored = cache(lambda mesh: transformed(mesh, MIRROR))
     for position, node in enumerate(model.nodes):
-        parent, matrix, layer = legacy[node.parent]
+        parent, matrix, layer = inherited[node.parent]
         matrix = node.matrix if matrix is IDENTITY else matrix @ node.matrix
         if node.pivot and not node.mesh:
-            legacy[position] = parent, matrix, layer
+            inherited[position] = parent, matrix, layer
             continue
         layer = node.layer or ("UnWalk" if named_like_unwalk(node.name) else layer)
         keys, rest = split_transform(matrix)
         if node.mesh:
             with located(f"object {node.name!r}"):
                 keys["mesh"] = mirrored(node.mesh) if rest is IDENTITY else transformed(node.mesh, MIRROR @ rest)
-        legacy[position] = len(objects), rest, layer
+        inherited[position] = len(objects), rest, layer
         objects.append(SceneObject(node.name, layer=layer, color=node.color, **keys))
         parents.append(parent)
     return objects, parents
@@ -78,7 +78,7 @@ def split_transform(matrix: Floats) -> tuple[dict[str, Any], Floats]:
 def _quaternion(turn: Floats) -> list[float] | None:
     """The (x, y, z, w) of a rotation matrix, or None if it does not turn."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = turn.tolist()
-    # Each row is a multiple of the answer. The one with the largest diagonal entry loses the least precision.
+    # Each row is a multiple of the quaternion. The one with the largest diagonal entry loses the least precision.
     rows = [
         [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
         [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],

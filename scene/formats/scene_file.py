@@ -10,7 +10,7 @@ from scene.errors import SceneError, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
 from scene.hierarchy import ROOT, Hierarchy
-from scene.models.load import read_mesh_and_notes
+from scene.models.load import read_mesh
 from scene.notes import Kind, Note
 from scene.objects import READERS, SceneObject
 from scene.scene import Scene, assemble
@@ -91,7 +91,7 @@ class SceneFile:
 
     def _mesh(self, name: str) -> Geometry:
         if name not in self._meshes:
-            self._meshes[name], notes = read_mesh_and_notes(referenced(name, self.path.parent))
+            self._meshes[name], notes = read_mesh(referenced(name, self.path.parent))
             self._notes += notes
         return self._meshes[name]
 

@@ -19,7 +19,7 @@ _HEADER_LINE = re.compile(r"\s*(type|height|width)[ \t]+(\S+)[ \t]*\n", re.IGNOR
 
 
 def read_moving_ai(path: Path) -> Scene:
-    """`.`, `G` and `S` are kinds of open ground here, not ends. Everything else blocks."""
+    """`.`, `G` and `S` are all open ground in this format, not a goal and a start. Everything else blocks."""
     text = text_of(read_bytes(path))
     header, offset = {}, 0
     while line := _HEADER_LINE.match(text, offset):
@@ -62,7 +62,8 @@ def read_maze(path: Path) -> Scene:
     if dotted and not any(line[1::2].strip() for line in lines):  # Typed with a space between tiles, to look square.
         lines = [line[::2] for line in lines]
     filled = [number for number, line in enumerate(lines) if line]
-    rows, width = lines[filled[0] : filled[-1] + 1], max(map(len, lines))
+    rows = lines[filled[0] : filled[-1] + 1]
+    width = max(map(len, lines))
     check_size(width, len(rows))
     notes = []
     short = [number for number, row in enumerate(rows, filled[0] + 1) if len(row) < width]
@@ -93,5 +94,5 @@ def check_size(width: int, height: int) -> None:
 
 
 def _characters(rows: list[str], width: int) -> NDArray[np.bytes_]:
-    joined = "".join(row.ljust(width) for row in rows).encode("ascii", errors="replace")
-    return np.frombuffer(joined, "S1").reshape(len(rows), width)
+    data = "".join(row.ljust(width) for row in rows).encode("ascii", errors="replace")
+    return np.frombuffer(data, "S1").reshape(len(rows), width)

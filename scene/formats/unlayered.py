@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from scene.formats.layers import on_layers
-from scene.guess import TRIGGERS
 from scene.models.nodes import named_like_unwalk
-from scene.notes import Note
+from scene.notes import TRIGGERS, Note
 from scene.objects import SceneObject, solids_of
 from scene.scene import Scene
 from scene.settings import Settings
 from scene.support.values import folded
 
-# Cells along the longer side of a fitted grid: the range that is left alone, and what is aimed for outside it.
+# Cells along the longer side of a fitted grid: 1 m cells are kept from FEWEST to MOST.
+# A smaller level gets about ENOUGH cells, and a larger one about AMPLE.
 _FEWEST_CELLS, _MOST_CELLS = 5, 1536
 _ENOUGH_CELLS, _AMPLE_CELLS = 64, 1024
 _WIDEST_BODY = 3.0  # Metres.
@@ -37,11 +37,12 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
 
     bodies = walkers(level)
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
-    own_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
-    zones = {position: level.objects[position].layer + TRIGGERS for position in level._inner.triggers - bodies}
-    level = on_layers(level, dict.fromkeys(bodies, own_layer) | zones)
+    walkers_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
+    triggers = {position: level.objects[position].layer + TRIGGERS for position in level._inner.triggers - bodies}
+    level = on_layers(level, dict.fromkeys(bodies, walkers_layer) | triggers)
     walked_on = {
-        folded(layer) for layer in (own_layer, *zones.values(), *(settings.ground or ()), *(settings.costs or ()))
+        folded(layer)
+        for layer in (walkers_layer, *triggers.values(), *(settings.ground or ()), *(settings.costs or ()))
     }
     mask = [layer for layer in _layers(level) if folded(layer) not in walked_on]
     if not mask:
@@ -53,7 +54,7 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     if given.isdisjoint({"node_radius", "size", "agent_height"}) and (radius := _round_radius(_width(level.objects))):
         keys["node_radius"] = radius
     level = level.replace(settings=settings.overridden(keys))
-    return level._inner.with_notes([*level._inner.notes, _note(keys, blender, bool(zones))])
+    return level._inner.with_notes([*level._inner.notes, _note(keys, blender, bool(triggers))])
 
 
 def still_guessed(level: Scene) -> bool:
@@ -109,7 +110,7 @@ def walkers(level: Scene) -> set[int]:
 
 
 def _width(objects: Iterable[SceneObject], around: SceneObject | None = None) -> float:
-    """The longer side, in metres, of the active colliders seen from above; endless if they lie beside `around`."""
+    """The longer side, in metres, of the active colliders seen from above; infinite unless `around` is within."""
     bounds = np.array([solid.bounds for solid in solids_of(objects)]).reshape(-1, 6)
     if not len(bounds):
         return 0.0

@@ -11,8 +11,9 @@ from typing import Any
 
 from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
-from scene.models.load import fingerprint, read_mesh_and_notes
+from scene.models.load import fingerprint, read_mesh
 from scene.models.nodes import MIRROR, transformed
+from scene.models.ply import ply_bytes
 from scene.notes import Note, is_unread
 from scene.objects import SceneObject, given_keys
 from scene.scene import Scene
@@ -100,15 +101,13 @@ def _warning(note: Note) -> dict[str, Any]:
 def _reference(mesh: Geometry, path: Path) -> str | None:
     """How the scene file can name the mesh's own file, if that still holds it."""
     with suppress(ValueError):  # The file is gone or damaged, or is on another drive.
-        if mesh.source and fingerprint(read_mesh_and_notes(mesh.source)[0]) == fingerprint(mesh):
+        if mesh.source and fingerprint(read_mesh(mesh.source)[0]) == fingerprint(mesh):
             return Path(os.path.relpath(mesh.source, path.parent.resolve())).as_posix()
     return None
 
 
 def _written_beside(mesh: Geometry, path: Path) -> str:
     """Mesh files are named by their content, so a save that fails cannot spoil the one before."""
-    from scene.models.ply import ply_bytes
-
     name = f"{path.stem}.meshes/{fingerprint(mesh)}.ply"
     (path.parent / name).parent.mkdir(exist_ok=True)
     with replacing(path.parent / name) as draft:

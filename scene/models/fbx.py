@@ -14,7 +14,7 @@ import numpy as np
 
 from scene.errors import SceneError, located
 from scene.models.fbx_edits import edited_binary, edited_text, layer_and_name
-from scene.models.nodes import Model, Node, compact, joined
+from scene.models.nodes import Model, Node, compact, concatenated
 from scene.shapes.geometry import Geometry
 from scene.support import values
 from scene.support.arrays import Floats
@@ -42,7 +42,9 @@ def read_fbx(path: Path) -> Model:
     @cache
     def mesh_of(indices: tuple[int, ...]) -> Geometry | None:
         arrays = [(np.frombuffer(meshes[i][0], np.float32), np.frombuffer(meshes[i][1], np.uint32)) for i in indices]
-        return joined(compact(points.reshape(-1, 3), faces.reshape(-1, 3).astype(np.int64)) for points, faces in arrays)
+        return concatenated(
+            compact(points.reshape(-1, 3), faces.reshape(-1, 3).astype(np.int64)) for points, faces in arrays
+        )
 
     nodes = []
     for marked, parent, rows, indices in entries:

@@ -14,22 +14,22 @@ _SCALAR_BYTES = {"C": 1, "Y": 2, "I": 4, "F": 4, "D": 8, "L": 8}
 
 
 @dataclass(slots=True)
-class Record:
-    """Each value is as the file has it, from its type's letter on. With no list of children, `children` is None."""
+class FbxRecord:
+    """Each value is raw bytes: its type's letter, then its data. `children` is None if the file has no list."""
 
     name: bytes
     values: list[bytes]
-    children: "list[Record] | None"
+    children: "list[FbxRecord] | None"
 
-    def all(self, name: bytes) -> "list[Record]":
+    def all(self, name: bytes) -> "list[FbxRecord]":
         return [child for child in self.children or () if child.name == name]
 
 
-def read_records(data: bytes) -> Record:
+def read_records(data: bytes) -> FbxRecord:
     """Return a nameless record that holds the file's. Damage raises ValueError, LookupError or struct.error."""
     header = _header(data)
 
-    def read_list(offset: int, limit: int, depth: int) -> list[Record]:
+    def read_list(offset: int, limit: int, depth: int) -> list[FbxRecord]:
         records = []
         while offset < limit and (fields := header.unpack_from(data, offset))[0]:  # An empty record closes a list.
             end, count, _, name_length = fields
@@ -40,18 +40,18 @@ def read_records(data: bytes) -> Record:
                 values.append(data[start:offset])
             if not offset <= end <= limit or depth > MAX_DEPTH:
                 raise ValueError
-            records.append(Record(name, values, read_list(offset, end, depth + 1) if offset < end else None))
+            records.append(FbxRecord(name, values, read_list(offset, end, depth + 1) if offset < end else None))
             offset = end
         return records
 
-    return Record(b"", [], read_list(_START, len(data), 0))
+    return FbxRecord(b"", [], read_list(_START, len(data), 0))
 
 
-def written(root: Record, original: bytes) -> bytes:
+def written(root: FbxRecord, original: bytes) -> bytes:
     """The file of these records, in the version of the one that they came from."""
     header, data = _header(original), bytearray(original[:_START])
 
-    def write_list(records: list[Record]) -> None:
+    def write_list(records: list[FbxRecord]) -> None:
         for record in records:
             start = len(data)
             data.extend(b"".join([bytes(header.size), record.name, *record.values]))

@@ -12,7 +12,15 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.models.fbx_binary import Record, integers_of, integers_value, read_records, string_of, string_value, written
+from scene.models.fbx_binary import (
+    FbxRecord,
+    integers_of,
+    integers_value,
+    read_records,
+    string_of,
+    string_value,
+    written,
+)
 
 _AFTER_LAYER = "_$UnwalkLayer$_"
 _TEXT_LAYER = re.compile(
@@ -57,7 +65,7 @@ def _mark(layer: bytes) -> bytes:
     return layer + _AFTER_LAYER.encode() if layer else b""
 
 
-def _to_utf8(record: Record) -> None:
+def _to_utf8(record: FbxRecord) -> None:
     """Put ? for each byte that is not UTF-8. Older exporters write names and texture paths in a local code page."""
     for position, value in enumerate(record.values):
         if not (text := string_of(value)).isascii():
@@ -66,7 +74,7 @@ def _to_utf8(record: Record) -> None:
         _to_utf8(child)
 
 
-def _keep_faces(geometry: Record) -> None:
+def _keep_faces(geometry: FbxRecord) -> None:
     """Curves, loose edges and points block nothing."""
     if geometry.values[2:] == [string_value(b"Line")]:
         geometry.values[2] = string_value(b"None")  # A class that Assimp skips.
@@ -89,7 +97,7 @@ def _of_faces(corners: NDArray[np.int32]) -> NDArray[np.int32]:
     return corners[np.repeat(sizes >= 3, sizes)] if sizes.sum() == len(corners) else corners
 
 
-def _mark_layers(objects: Record, links: list[Record]) -> None:
+def _mark_layers(objects: FbxRecord, links: list[FbxRecord]) -> None:
     of_meshes = {mesh.values[0]: layer for mesh in objects.all(b"Geometry") if mesh.values and (layer := _layer(mesh))}
     inherited = {
         link.values[2]: of_meshes[link.values[1]] for link in links if link.values[2:] and link.values[1] in of_meshes
@@ -99,7 +107,7 @@ def _mark_layers(objects: Record, links: list[Record]) -> None:
             model.values[1] = string_value(_mark(layer) + string_of(model.values[1]))
 
 
-def _layer(record: Record) -> bytes:
+def _layer(record: FbxRecord) -> bytes:
     """A property is its name, three more strings, and then its value."""
     for entry in (entry for table in record.all(b"Properties70") for entry in table.all(b"P")):
         if entry.values[4:] and string_of(entry.values[0]).lower() == b"layer":

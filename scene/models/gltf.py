@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from scene.errors import SceneError, located
-from scene.models.gltf_data import Document
-from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, joined, transformed
+from scene.models.gltf_data import GltfFile
+from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, concatenated, transformed
 from scene.shapes.geometry import Geometry
 from scene.shapes.transforms import rotation_matrix
 from scene.support import values
@@ -26,13 +26,13 @@ _DRACO, _INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
 def read_gltf(path: Path) -> Model:
     """Return the file's default scene. Morph targets are not applied, and a skin only places its mesh."""
     with _reading("the glTF data"):
-        document = Document(path)
+        document = GltfFile(path)
         tree = _walk(document)
         triangles_in = cache(lambda mesh: sum(_triangle_count(document, part) for part in _parts(document, mesh)))
         entries = [document.entry("nodes", index) for index, _ in tree]
         check_triangles(sum(triangles_in(keys["mesh"]) * _copies(document, keys) for keys in entries if "mesh" in keys))
 
-        mesh_at = cache(lambda mesh: joined(_geometry(document, part) for part in _parts(document, mesh)))
+        mesh_at = cache(lambda mesh: concatenated(_geometry(document, part) for part in _parts(document, mesh)))
         nodes: list[Node] = []
         copies: list[Node] = []
         for (index, parent), keys in zip(tree, entries, strict=True):
@@ -56,7 +56,7 @@ def read_gltf(path: Path) -> Model:
 
 @contextmanager
 def _reading(what: str) -> Iterator[None]:
-    """Any key of the JSON may be absent or of the wrong type; one net is clearer than a test at each use."""
+    """Any key of the JSON may be absent or of the wrong type; one handler is clearer than a test at each use."""
     try:
         yield
     except SceneError:
@@ -66,7 +66,7 @@ def _reading(what: str) -> Iterator[None]:
         raise SceneError(f"{what} is damaged ({cause[:200]}); export the model again") from None
 
 
-def _walk(document: Document) -> list[tuple[int, int]]:
+def _walk(document: GltfFile) -> list[tuple[int, int]]:
     """The scene's nodes, depth first: each one's index in the file, and its parent's position in the result."""
     if document.keys.get("scenes"):
         roots = document.entry("scenes", document.keys.get("scene", 0)).get("nodes", [])
@@ -88,7 +88,7 @@ def _walk(document: Document) -> list[tuple[int, int]]:
     return tree
 
 
-def _chain(document: Document, tree: list[tuple[int, int]], index: int, parent: int) -> str:
+def _chain(document: GltfFile, tree: list[tuple[int, int]], index: int, parent: int) -> str:
     chain = [index]
     while parent != NO_PARENT:
         index, parent = tree[parent]
@@ -97,18 +97,18 @@ def _chain(document: Document, tree: list[tuple[int, int]], index: int, parent: 
     return chained(names)
 
 
-def _parts(document: Document, mesh: Any) -> list[dict[str, Any]]:
+def _parts(document: GltfFile, mesh: Any) -> list[dict[str, Any]]:
     """A mesh's primitives, less points and lines, which block nothing."""
     parts = document.entry("meshes", mesh)["primitives"]
     return [part for part in parts if part.get("mode") not in range(_TRIANGLES) and "POSITION" in part["attributes"]]
 
 
-def _triangle_count(document: Document, part: dict[str, Any]) -> int:
+def _triangle_count(document: GltfFile, part: dict[str, Any]) -> int:
     corners = document.count(part.get("indices", part["attributes"]["POSITION"]))
     return max(corners - 2, 0) if part.get("mode") in (_STRIP, _FAN) else corners // 3
 
 
-def _geometry(document: Document, part: dict[str, Any]) -> Geometry | None:
+def _geometry(document: GltfFile, part: dict[str, Any]) -> Geometry | None:
     if _DRACO in part.get("extensions", ()):
         return _decompressed(document.view(part["extensions"][_DRACO]["bufferView"]))
     vertices = document.array(part["attributes"]["POSITION"], "VEC3")
@@ -153,8 +153,8 @@ def _matrix(keys: dict[str, Any]) -> Floats:
     return affine(linear, values.vector("translation", keys.get("translation", (0.0, 0.0, 0.0))))
 
 
-def _place_skins(document: Document, tree: list[tuple[int, int]], nodes: list[Node]) -> None:
-    """A skinned mesh goes by its joints and not by its node. In the rest pose they all agree, so the first serves."""
+def _place_skins(document: GltfFile, tree: list[tuple[int, int]], nodes: list[Node]) -> None:
+    """A skinned mesh is placed by its joints, not its node. At rest they all agree, so the first is used."""
     positions = {index: position for position, (index, _) in enumerate(tree)}
     skinned = [(position, keys) for i, position in positions.items() if "skin" in (keys := document.entry("nodes", i))]
     world = Model(nodes).world_matrices() if skinned else []
@@ -173,11 +173,11 @@ def _instancing(keys: dict[str, Any]) -> dict[str, Any]:
     return {name.lower(): attributes[name] for name in ("TRANSLATION", "ROTATION", "SCALE") if name in attributes}
 
 
-def _copies(document: Document, keys: dict[str, Any]) -> int:
+def _copies(document: GltfFile, keys: dict[str, Any]) -> int:
     return max(map(document.count, _instancing(keys).values()), default=1)
 
 
-def _placements(document: Document, keys: dict[str, Any]) -> Iterator[Floats]:
+def _placements(document: GltfFile, keys: dict[str, Any]) -> Iterator[Floats]:
     accessors = _instancing(keys)
     arrays = [document.array(index, "VEC4" if key == "rotation" else "VEC3") for key, index in accessors.items()]
     for rows in zip(*arrays, strict=True):
@@ -192,7 +192,7 @@ def _layer(keys: dict[str, Any]) -> str | None:
     return None
 
 
-def _color(document: Document, mesh: dict[str, Any]) -> str | None:
+def _color(document: GltfFile, mesh: dict[str, Any]) -> str | None:
     """The first material's plain colour. Whatever is wrong with a material, it only costs the colour."""
     try:
         surface = document.entry("materials", mesh["primitives"][0]["material"])["pbrMetallicRoughness"]

@@ -1,4 +1,4 @@
-"""The lower half of glTF: the JSON or GLB container, its buffers, and the arrays in them."""
+"""A glTF file's storage: the JSON or GLB container, its buffers, and the arrays in them."""
 
 import base64
 import struct
@@ -18,7 +18,7 @@ _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 51
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
-class Document:
+class GltfFile:
     """A glTF 2 file. Buffers are read when a mesh first needs them, and images never."""
 
     def __init__(self, path: Path) -> None:

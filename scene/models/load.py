@@ -1,7 +1,4 @@
-"""Model files: their meshes and nodes, before any of it becomes a scene.
-
-Readers give the cause of an error, and their callers add the file's name.
-"""
+"""Opening a model file, as nodes or as one mesh. Readers give the cause of an error; callers add the file's name."""
 
 import hashlib
 from pathlib import Path
@@ -10,8 +7,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from scene.errors import SceneError, emit, located
-from scene.models.nodes import MIRROR, Model, joined, transformed
+from scene.errors import SceneError, located
+from scene.models.nodes import MIRROR, Model, concatenated, transformed
 from scene.shapes.geometry import Geometry
 from scene.support.files import read_bytes
 from scene.support.frozen import replaced
@@ -27,7 +24,7 @@ READERS = {
 _BLENDER = "a Blender project, which only Blender can read; use File > Export > glTF 2.0 there, and open the .glb"
 _OTHER_TOOLS = (".max", ".ma", ".mb", ".c4d", ".skp", ".dae", ".3ds", ".usd", ".usdz", ".step", ".stp", ".3mf")
 
-# By content, so that it can never be stale.
+# Meshes in use, by file and fingerprint, so that a file which has changed is never served stale.
 _MESHES: WeakValueDictionary[tuple[Path, str], Geometry] = WeakValueDictionary()
 
 
@@ -42,19 +39,12 @@ def read_model(path: Path) -> Model:
     return model
 
 
-def read_mesh(path: Path) -> Geometry:
-    """Return all of a model file as one mesh in the scene's left-handed coordinates. Its users share one Geometry."""
-    mesh, notes = read_mesh_and_notes(path)
-    emit(notes)
-    return mesh
-
-
-def read_mesh_and_notes(path: Path) -> tuple[Geometry, list[str]]:
-    """`read_mesh`, with what was left out returned instead of raised as warnings."""
+def read_mesh(path: Path) -> tuple[Geometry, list[str]]:
+    """All of a model file as one left-handed mesh, which its users share, and warnings about what was left out."""
     with located(path), np.errstate(all="ignore"):
         model = read_model(path)
         placed = zip(model.nodes, model.world_matrices(), strict=True)
-        mesh = joined(transformed(node.mesh, MIRROR @ matrix) for node, matrix in placed if node.mesh)
+        mesh = concatenated(transformed(node.mesh, MIRROR @ matrix) for node, matrix in placed if node.mesh)
     assert mesh
     shared = _MESHES.setdefault((path.resolve(), fingerprint(mesh)), replaced(mesh, source=path.resolve()))
     return shared, [f"{path.name}: {note}" for note in model.notes]

@@ -73,7 +73,7 @@ def transformed(mesh: Geometry, matrix: Floats) -> Geometry:
     return Geometry(mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3], faces)
 
 
-def joined(meshes: Iterable[Geometry | None]) -> Geometry | None:
+def concatenated(meshes: Iterable[Geometry | None]) -> Geometry | None:
     """Several meshes as one, or None for none."""
     parts = [mesh for mesh in meshes if mesh]
     if len(parts) < 2:

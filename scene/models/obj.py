@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from scene.errors import SceneError, located
-from scene.models.nodes import NO_PARENT, Model, Node, compact, joined, named_like_unwalk
+from scene.models.nodes import NO_PARENT, Model, Node, compact, concatenated, named_like_unwalk
 from scene.models.polygons import triangulate
 from scene.support.arrays import Floats, Ints
 from scene.support.files import read_bytes, text_of, truncated
@@ -41,10 +41,12 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
     corners = _from_zero(corners, sizes, lines)
     triangles = triangulate(vertices, corners, sizes)
 
-    objects, nodes = lines.marks["o"], list[Node]()
+    objects = lines.marks["o"]
+    nodes: list[Node] = []
     if not split and len(objects) == 1 and objects[0][1] == 0 and len(dict(lines.marks["g"])) > 1:
         nodes.append(Node(objects[0][0] or path.stem))
-    by, parent = split or ("o" if objects and not nodes else "g"), 0 if nodes else NO_PARENT
+    by = split or ("o" if objects and not nodes else "g")
+    parent = 0 if nodes else NO_PARENT
     marks = [("default" if split == "g" else path.stem, 0), *lines.marks[by]]
     starts = np.append(0, np.cumsum(sizes - 2))
     runs: dict[tuple[str, int], dict[str, list[Ints]]] = defaultdict(lambda: defaultdict(list))
@@ -60,7 +62,7 @@ def read_obj(path: Path, *, split: Literal["o", "g"] | None = None) -> Model:
             nodes.append(Node(name, parent, mesh=meshes.pop("")))
             nodes += [Node(part, own, mesh=mesh) for part, mesh in meshes.items()]
         else:
-            nodes.append(Node(name, parent, mesh=joined(meshes.values()), layer="UnWalk"))
+            nodes.append(Node(name, parent, mesh=concatenated(meshes.values()), layer="UnWalk"))
     return Model(nodes, blender=b"# Blender" in data[:20], notes=lines.notes())
 
 
@@ -98,9 +100,9 @@ class _Lines:
         self.vertices_before: list[int] = []  # For each face, as a negative index counts back from there.
         self.marks: dict[str, list[_Mark]] = {"o": [], "g": []}
         self.groups: list[_Mark] = []  # The `g` marks, and a nameless one wherever an object ends its group.
-        self._outer = False
+        self._outer = False  # Whether the present group holds whole objects.
         self.curved = False
-        self.last = ""
+        self.last = ""  # The kind of the last line of geometry.
         for line in self._all():
             words = line.split(None, 1)
             kind = words[0] if words else ""
@@ -175,18 +177,18 @@ def _corners(lines: list[str]) -> tuple[Ints, Ints]:
 
 
 def _numbers(lines: list[str]) -> Ints:
-    """No vertex is numbered 0, so that stands in for each `f`."""
+    """The faces' vertex numbers, with a 0 before each face, as no vertex has that number."""
     bare = re.sub(r"/\S*", "", re.sub("#.*", "", "".join(lines)))
     return np.loadtxt([bare.replace("f", "0").replace("\n", " ")], np.int64, ndmin=1)
 
 
 def _from_zero(corners: Ints, sizes: Ints, lines: _Lines) -> Ints:
     indices = np.where(corners > 0, corners - 1, corners + np.repeat(lines.vertices_before, sizes))
-    astray = np.flatnonzero((indices < 0) | (indices >= len(lines.vertices)))
-    if astray.size:
-        line = lines.faces[np.searchsorted(np.cumsum(sizes), astray[0], side="right")]
+    out_of_range = np.flatnonzero((indices < 0) | (indices >= len(lines.vertices)))
+    if out_of_range.size:
+        line = lines.faces[np.searchsorted(np.cumsum(sizes), out_of_range[0], side="right")]
         raise SceneError(
-            f"line {lines.number_of(line)}: face index {corners[astray[0]]} is out of range: "
+            f"line {lines.number_of(line)}: face index {corners[out_of_range[0]]} is out of range: "
             f"there are {len(lines.vertices)} vertices"
         )
     return indices

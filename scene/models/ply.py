@@ -51,9 +51,9 @@ def read_ply(path: Path) -> Model:
         raise SceneError("there are no faces or no vertex positions; a point cloud has no surface to collide with")
     vertices = np.column_stack([values for values, _ in axes]).astype(np.float64)
     corners, sizes = faces[0][np.repeat(faces[1] >= 3, faces[1])], faces[1][faces[1] >= 3]
-    astray = corners[~((corners >= 0) & (corners < len(vertices)))]
-    if astray.size:
-        raise SceneError(f"face index {astray[0]:g} is out of range: there are {len(vertices)} vertices")
+    out_of_range = corners[~((corners >= 0) & (corners < len(vertices)))]
+    if out_of_range.size:
+        raise SceneError(f"face index {out_of_range[0]:g} is out of range: there are {len(vertices)} vertices")
     return Model([Node(path.stem, mesh=compact(vertices, triangulate(vertices, corners.astype(np.int64), sizes)))])
 
 

@@ -31,11 +31,11 @@ def triangulate(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
 def _cut(vertices: Floats, rings: Ints) -> Ints:
     """Return (n, size - 2, 3) triangles for (n, size) polygons."""
     fans = _fans(rings)
-    folded, normals = _folded(vertices, fans)
+    concave, normals = _overlapping(vertices, fans)
     if rings.shape[1] == 4:
-        fans[folded] = _fans(np.roll(rings[folded], -1, axis=1))
+        fans[concave] = _fans(np.roll(rings[concave], -1, axis=1))
     else:
-        for polygon in np.flatnonzero(folded):
+        for polygon in np.flatnonzero(concave):
             _recut(fans[polygon], rings[polygon], vertices, normals[polygon])
     return fans
 
@@ -44,7 +44,7 @@ def _fans(rings: Ints) -> Ints:
     return np.stack(np.broadcast_arrays(rings[:, :1], rings[:, 1:-1], rings[:, 2:]), axis=2)
 
 
-def _folded(vertices: Floats, fans: Ints) -> tuple[Bools, Floats]:
+def _overlapping(vertices: Floats, fans: Ints) -> tuple[Bools, Floats]:
     """Which fans double back, and so reach outside their polygon; and each polygon's normal."""
     hubs = vertices[fans[:, :1, 0]]
     areas = np.cross(vertices[fans[..., 1]] - hubs, vertices[fans[..., 2]] - hubs)

@@ -29,7 +29,9 @@ def read_stl(path: Path) -> Model:
     if size > len(data):
         raise truncated(f"it has {len(data):,} bytes, and the {count:,} triangles in its header need {size:,}")
     check_triangles(count)
-    return Model([Node(path.stem, mesh=_soup(np.frombuffer(data, _FACET, count, _HEADER)["corners"].reshape(-1, 3)))])
+    return Model(
+        [Node(path.stem, mesh=_triangle_soup(np.frombuffer(data, _FACET, count, _HEADER)["corners"].reshape(-1, 3)))]
+    )
 
 
 def _solids(text: str, unnamed: str) -> list[Node]:
@@ -46,9 +48,9 @@ def _solids(text: str, unnamed: str) -> list[Node]:
                 raise SceneError(f"a vertex is not three numbers ({str(error)[:100]})") from None
             if len(corners) != 3 * body.count("endloop"):
                 raise SceneError(f"its {body.count('endloop')} facets have {len(corners)} vertices, not three each")
-            nodes.append(Node(name.strip() or unnamed, mesh=_soup(corners)))
+            nodes.append(Node(name.strip() or unnamed, mesh=_triangle_soup(corners)))
     return nodes
 
 
-def _soup(corners: Floats) -> Geometry | None:
+def _triangle_soup(corners: Floats) -> Geometry | None:
     return Geometry(corners, np.arange(len(corners)).reshape(-1, 3)) if len(corners) else None

@@ -69,7 +69,7 @@ class Geometry(Frozen):
 
     @cached_property
     def filling(self) -> int:
-        """How to tell this mesh's inside: HOLLOW if it is not closed, ODD_WINDING if its faces disagree on outside."""
+        """The rule for its inside: HOLLOW if it is open, ODD_WINDING if some faces are flipped, else ANY_WINDING."""
         # Files split vertices along seams, so edges are matched by position.
         welded = np.unique(self.vertices + 0.0, axis=0, return_inverse=True)[1].reshape(-1)[self.faces]
         tails, heads = welded.ravel(), np.roll(welded, 1, axis=1).ravel()

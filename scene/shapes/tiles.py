@@ -1,4 +1,4 @@
-"""The `tiles` shape: a page of 1 m squares, each either a wall or empty."""
+"""The `tiles` shape: a map of 1 m squares, each either a wall or empty."""
 
 from typing import Any
 
@@ -48,7 +48,8 @@ def tile_boxes(walls: Bools, height: float) -> tuple[Floats, Floats]:
     x, z_from, z_to = x[order], z_from[order], z_to[order]
     begins = np.ones(len(x), dtype=bool)
     begins[1:] = (np.diff(x) != 1) | (np.diff(z_from) != 0) | (np.diff(z_to) != 0)
-    ends, count = np.roll(begins, -1), int(begins.sum())
+    ends = np.roll(begins, -1)
+    count = int(begins.sum())
     low = np.column_stack([x[begins] + INSET, np.zeros(count), z_from[begins] + INSET])
     high = np.column_stack([x[ends] + 1 - INSET, np.full(count, height), z_to[ends] - INSET])
     return (low + high) / 2, (high - low) / 2

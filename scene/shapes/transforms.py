@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, read_only
+
+_UNTURNED = read_only(np.eye(3))  # Shared, as most objects are not rotated.
 
 
 class Pose(NamedTuple):
     """Where an object stands in the world."""
 
     origin: Floats  # (3,)
-    linear: Floats  # (3, 3): what a mesh goes through, shear included
+    linear: Floats  # (3, 3): the matrix that a mesh's vertices are multiplied by, shear included
     rotation: Floats  # (3, 3): what a primitive is turned by
     scale: Floats  # (3,): what a primitive is stretched by, signed
 
@@ -55,6 +57,8 @@ def rotation_matrix(rotation: Sequence[float]) -> Floats:
     >>> (rotation_matrix([0, 90, 0]) @ [0, 0, 1]).round(9).tolist()  # Forward turns to the right.
     [1.0, 0.0, 0.0]
     """
+    if not any(rotation):
+        return _UNTURNED
     x, y, z, w = quaternion(rotation)
     return np.array(
         [

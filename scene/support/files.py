@@ -98,9 +98,8 @@ def referenced(written: str, folder: Path) -> Path:
         if not (folder / name).exists():
             found = folder
             for part in Path(name).parts:
-                alike = (
-                    [] if (found / part).exists() else [p for p in found.iterdir() if folded(p.name) == folded(part)]
-                )
+                siblings = () if (found / part).exists() else found.iterdir()
+                alike = [path for path in siblings if folded(path.name) == folded(part)]
                 found = alike[0] if len(alike) == 1 else found / part
             return found
     return folder / name

@@ -10,20 +10,20 @@ _COMMONEST = 60
 
 
 class Reducer:
-    """Takes pictures like a sample down to 255 colours.
+    """Reduces pictures to a palette of 255 colours, chosen from a sample picture.
 
-    Pillow's own methods either band a gradient or lose a legend's small patches, so this has the commonest colours
-    exactly, and spreads the rest over all that there are.
+    Pillow's own methods either band a gradient or lose a legend's small patches, so this keeps the commonest
+    colours exactly, and spreads the rest of the palette over all the sample's colours.
     """
 
     def __init__(self, sample: Image.Image) -> None:
         rest = sample.convert("RGB").quantize(255 - _COMMONEST, Image.Quantize.MAXCOVERAGE, kmeans=1000)
         codes, counts = np.unique(_codes(sample), return_counts=True)
         codes = codes[np.argsort(-counts, kind="stable")]
-        _, distinct = np.unique(codes & 0xFEFCFC, return_index=True)  # Or a gradient would take every place.
+        _, distinct = np.unique(codes & 0xFEFCFC, return_index=True)  # Or a gradient would fill the palette.
         commonest = _channels(codes[np.sort(distinct)[:_COMMONEST]])
         self._colors = np.vstack([commonest, np.reshape(rest.getpalette() or [], (-1, 3))[: 255 - _COMMONEST]])
-        self._slots = np.zeros(1 << 24, np.uint8)  # For each colour met so far, 1 more than its place.
+        self._slots = np.zeros(1 << 24, np.uint8)  # For each colour met so far, its palette index plus 1.
 
     def __call__(self, image: Image.Image) -> Image.Image:
         codes = _codes(image)

@@ -12,7 +12,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _WORKER = "unwalk-worker-"
-_CHUNK_SECONDS, _LARGEST_CHUNK = 0.002, 256
+_CHUNK_SECONDS = 0.002
+_LARGEST_CHUNK = 256
 
 
 def core_count() -> int:
@@ -37,7 +38,9 @@ def in_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
 
     Chunks are sized to last a few milliseconds: long enough to outweigh Python, and short enough for Ctrl-C.
     """
-    lock, cores, taken = threading.Lock(), min(core_count(), count), 0
+    lock = threading.Lock()
+    cores = min(core_count(), count)
+    taken = 0
     results: dict[int, Result] = {}
 
     def serve(_: int) -> None:

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from scene.errors import SceneError, located
 from scene.formats.unity.importer import Importer
 from scene.formats.unity.meshes import BUILT_IN_GUID, built_in_mesh, probuilder_mesh, probuilder_shape, stored_mesh
-from scene.formats.unity.project import Project
+from scene.formats.unity.project import Project, Value
 from scene.formats.unity.records import MESH, TERRAIN_DATA, Record, Ref
-from scene.formats.unity.terrain import Terrain, read_terrain
+from scene.formats.unity.terrain import TerrainData, read_terrain
 from scene.shapes.geometry import Geometry
-
-Value = TypeVar("Value")
 
 
 def is_model(path: Path) -> bool:
@@ -25,10 +23,9 @@ class Assets:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._known: dict[object, Any] = {}
 
     def importer(self, guid: str) -> Importer:
-        return self._once(guid, lambda: Importer(self.project.locate(guid), guid))
+        return self.project.once(guid, lambda: Importer(self.project.locate(guid), guid))
 
     def mesh(self, ref: Ref, records: dict[int, Record]) -> tuple[Geometry, list[str]]:
         """A mesh, and any doubts about the file that it came from."""
@@ -38,7 +35,7 @@ class Assets:
             if ref.guid and is_model(path := self.project.locate(ref.guid)):
                 label = self.project.label(path)
                 with located(label):
-                    mesh = self._once(ref, lambda: self.importer(ref.guid).mesh(ref.id))
+                    mesh = self.project.once(ref, lambda: self.importer(ref.guid).mesh(ref.id))
                 return mesh, [f"{label}: {note}" for note in self.importer(ref.guid).notes]
             return self._stored(ref, records, MESH, stored_mesh), []
 
@@ -48,9 +45,9 @@ class Assets:
             return None
         with located("its ProBuilder shape"):
             # The instances of a prefab share the lists that they do not override.
-            return self._once((id(shape[0]), id(shape[1])), lambda: probuilder_mesh(*shape))
+            return self.project.once((id(shape[0]), id(shape[1])), lambda: probuilder_mesh(*shape))
 
-    def terrain(self, ref: Ref, records: dict[int, Record]) -> Terrain:
+    def terrain(self, ref: Ref, records: dict[int, Record]) -> TerrainData:
         with located("its TerrainData"):
             return self._stored(ref, records, TERRAIN_DATA, read_terrain)
 
@@ -60,15 +57,4 @@ class Assets:
             record = (self.project.document(path).records if ref.guid else records).get(ref.id)
             if record is None or record.kind != kind:
                 raise SceneError("it is not in that file; assign it again in Unity")
-            return self._once(record, lambda: read(record.fields))
-
-    def _once(self, key: object, make: Callable[[], Value]) -> Value:
-        """Remember failures too, or a thousand instances of a bad model would each read it again."""
-        if key not in self._known:
-            try:
-                self._known[key] = make()
-            except SceneError as error:
-                self._known[key] = SceneError(str(error))
-        if isinstance(self._known[key], SceneError):
-            raise SceneError(str(self._known[key]))
-        return self._known[key]
+            return self.project.once(record, lambda: read(record.fields))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from scene.errors import SceneError
-from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Ref, record_of
+from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Ref, UnityFile, record_of
 
 _VERSIONS = range(9, 64)
 _LARGE_FILES = 22  # From this version on, sizes take 64 bits and come later in the header.
@@ -28,7 +28,7 @@ class BinaryReader:
     def __init__(self) -> None:
         self._worker: subprocess.Popen[bytes] | None = None
 
-    def read(self, data: bytes) -> Document:
+    def read(self, data: bytes) -> UnityFile:
         """Return the records of a binary scene, prefab or asset, with the field names of the text form."""
         size, version = struct.unpack_from(">II", data, 4)
         if version >= _LARGE_FILES:
@@ -59,8 +59,8 @@ class BinaryReader:
         worker = self._worker or subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._worker = worker
         assert worker.stdin and worker.stdout
-        patience = threading.Timer(60 + len(data) // 500_000, worker.kill)
-        patience.start()
+        watchdog = threading.Timer(60 + len(data) // 500_000, worker.kill)
+        watchdog.start()
         try:
             marshal.dump((data, _WANTED), worker.stdin)
             worker.stdin.flush()
@@ -69,7 +69,7 @@ class BinaryReader:
             self.close()
             return "UnityPy crashed or gave up"
         finally:
-            patience.cancel()
+            watchdog.cancel()
 
 
 def _installed() -> bool:
@@ -83,9 +83,9 @@ def _damaged(sign: str) -> SceneError:
     return SceneError(f"this binary Unity file cannot be read ({sign:.80}); save it again in Unity")
 
 
-def _document(externals: list[bytes], objects: list[tuple[int, int, Any]]) -> Document:
+def _document(externals: list[bytes], objects: list[tuple[int, int, Any]]) -> UnityFile:
     guids = ["", *(guid[::-1].hex()[::-1] for guid in externals)]  # Each byte has its two hex digits swapped.
-    document = Document()
+    document = UnityFile()
     for key, kind, fields in objects:
         if fields is not None:
             document.records[key] = record_of(kind, {name: _with_refs(item, guids) for name, item in fields.items()})

@@ -10,10 +10,10 @@ from scene.formats.unity.assets import Assets
 from scene.formats.unity.meshes import probuilder_shape
 from scene.formats.unity.omissions import Omissions
 from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries, flag, number, ref, vector, whole
-from scene.formats.unity.terrain import Terrain, Window, triangles_in
+from scene.formats.unity.terrain import TerrainData, Window, triangles_in
 from scene.formats.unity.tree import GameObject
 from scene.hierarchy import ROOT
-from scene.objects import SceneObject, edited
+from scene.objects import SceneObject, with_keys
 from scene.settings import Settings
 from scene.shapes.geometry import Geometry
 from scene.support.limits import MAX_TRIANGLES
@@ -23,32 +23,33 @@ _WHOLE_TERRAINS = 4_000_000  # Triangles. Up to this, terrains are kept whole, s
 Keys = dict[str, Any]
 
 
-class Builder:
-    """Fills `objects` and `parents`. `solid` are the layers with an active 3D collider, whether read or not."""
+class ObjectBuilder:
+    """Fills `objects` and `parents`. `solid_layers` have an active 3D collider, whether read or not."""
 
     def __init__(self, assets: Assets, records: dict[int, Record], omissions: Omissions) -> None:
         self.objects: list[SceneObject] = []
         self.parents: list[int] = []
-        self.solid: set[int] = set()
+        self.solid_layers: set[int] = set()
         self.triggers: set[int] = set()  # Positions in `objects`.
         self.notes: list[str] = []
         self._assets, self._records, self._omissions = assets, records, omissions
         self._layers = assets.project.layers
         self._positions: dict[GameObject | None, int] = {None: ROOT}
         self._doubts: dict[GameObject | None, str] = {}  # Objects in or under a model whose own scale is unknown.
-        self._terrains: list[tuple[GameObject, Terrain]] = []
+        self._terrains: list[tuple[GameObject, TerrainData]] = []
 
     def add(self, item: GameObject) -> None:
         """Add an object after its parent. It takes its first collider's shape, and the others become children."""
         if item.parent in self._doubts:
             self._doubts[item] = self._doubts[item.parent]
         for component in item.components:
-            if component.kind == unity.GAP:
-                self._report_gap(item, component.fields)
+            if component.kind == unity.UNREAD_PREFAB:
+                self._report_unread_prefab(item, component.fields)
         shapes = [(c, keys) for c in item.components if (keys := self._shape(item, c))]
-        if item.adrift:
+        if item.unplaced:
             return
-        layer, own = self._layers[item.layer], shapes[0][1] if shapes else {}
+        layer = self._layers[item.layer]
+        own = shapes[0][1] if shapes else {}
         self._positions[item] = len(self.objects)
         made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **own)
         self._append(made, self._positions[item.parent])
@@ -71,7 +72,7 @@ class Builder:
             keys: Keys = {"layer": self._layers[item.layer], "mesh": terrain.surface(window)}
             position = self._positions[item]
             if self.objects[position].shape is None and np.array_equal(item.pose.linear, np.eye(3)):
-                self.objects[position] = edited(self.objects[position], keys)
+                self.objects[position] = with_keys(self.objects[position], keys)
             else:  # A terrain ignores rotation and scale, so it cannot stay under them.
                 name = f"{item.name} (TerrainCollider)"
                 self._append(SceneObject(name, position=item.world_position, active=item.live, **keys), ROOT)
@@ -94,11 +95,11 @@ class Builder:
         if kind == unity.MESH_COLLIDER and not ref(fields, "m_Mesh").id and not probuilder_shape(item.components):
             return None
         if item.live:
-            self.solid.add(item.layer)
+            self.solid_layers.add(item.layer)
         what = f"the {COLLIDERS[kind]} of"
         try:
-            if item.adrift:
-                raise SceneError(item.adrift)
+            if item.unplaced:
+                raise SceneError(item.unplaced)
             keys = self._read(item, kind, fields)
         except SceneError as error:
             self._omissions.add(item, item.layer, what, str(error))
@@ -136,15 +137,15 @@ class Builder:
         if terrain.has_holes:
             self._omissions.add(item, item.layer, what, "its painted holes are left out", "is solid where it is open")
 
-    def _report_gap(self, item: GameObject, gap: Fields) -> None:
-        if "layers" not in gap:
-            self._omissions.add(item, None, "the prefab instance", gap["why"])
+    def _report_unread_prefab(self, item: GameObject, unread: Fields) -> None:
+        if "layers" not in unread:
+            self._omissions.add(item, None, "the prefab instance", unread["why"])
             return
-        layers = {int(layer) & 31 for layer in entries(gap, "layers", object) if str(layer) in map(str, range(32))}
+        layers = {int(layer) & 31 for layer in entries(unread, "layers", object) if str(layer) in map(str, range(32))}
         for layer in layers | {item.layer} if 0 in layers else layers:
-            self._omissions.add(item, layer, "a MeshCollider in", gap["why"])
+            self._omissions.add(item, layer, "a MeshCollider in", unread["why"])
         if not layers:
-            self._doubts[item] = gap["why"]
+            self._doubts[item] = unread["why"]
 
 
 def _primitive(kind: int, fields: Fields) -> Keys:
@@ -159,7 +160,7 @@ def _primitive(kind: int, fields: Fields) -> Keys:
     return keys | {"shape": "capsule", "height": height, "direction": {0: "x", 2: "z"}.get(axis, "y")}
 
 
-def _under_grid(item: GameObject, terrain: Terrain, settings: Settings) -> Window:
+def _under_grid(item: GameObject, terrain: TerrainData, settings: Settings) -> Window:
     middle = np.subtract(settings["center"], item.world_position)[::2]
     reach = np.array(settings.size) / 2 + 4 * settings.node_radius
     return terrain.under(tuple(middle - reach), tuple(middle + reach))

@@ -27,9 +27,8 @@ def doubts_about(script: str, grid: GridFields, layers: list[str]) -> Iterator[s
     for name in grid.origins():
         yield _unsure(f"{script} has {name}, which is not used; if it moves the grid, pass --center", "center")
     for name, other in grid.other_radii().items():
-        key, meaning = (
-            ("agent_radius", "is the radius tested") if tests_overlap(name) else ("node_radius", "sets cells")
-        )
+        key = "agent_radius" if tests_overlap(name) else "node_radius"
+        meaning = "is the radius tested" if tests_overlap(name) else "sets cells"
         text = f"if it {meaning}, pass --{key.replace('_', '-')} {other:g}"
         yield _unsure(f"{script} also has {name}, and only {grid.radius} is used; {text}", key)
 

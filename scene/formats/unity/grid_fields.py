@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from scene.formats.unity.records import Fields
 from scene.formats.unity.scripts import masks, numbers, sizes, words
 
-# Patterns for a name's lower-case words. The signs of a mask of obstacles come surest first.
+# Patterns for a name's lower-case words. Those for a mask of obstacles are in order, the surest first.
 _BLOCKING = (r"unw|\bun w", "obst", "wall", "block", r"\bno[nt]", r"(\bim|\bun ?)pass|solid|barrier|colli[ds]")
 _GROUND = "walk|ground|floor|terrain|passable"
 _POINTER = r"place|build|mouse|click|select|\bray"
@@ -109,7 +109,7 @@ class GridFields:
         }
 
     def other_radii(self) -> dict[str, float]:
-        """The lengths that may be the tested radius or the spacing instead. A diameter is worked out in play."""
+        """Other lengths that may be the tested radius or the spacing. Not a diameter, which scripts compute."""
         probes = numbers({name: self.fields[name] for name in _having(_PROBE, _having(_RADIUS, self.fields))})
         found = (self.radii | probes).items()
         return {name: r for name, r in found if 0 < r != self.radii[self.radius] and not _has("diam", name)}

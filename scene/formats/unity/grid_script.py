@@ -42,7 +42,8 @@ class GridScript:
 
     def notes(self, layers: list[str], solid: Collection[int]) -> list[str]:
         """Why the grid may come out empty or differ from the game's, and what stands in for its penalties."""
-        script, notes = f"the grid script on {self.owner.path!r}", []
+        script = f"the grid script on {self.owner.path!r}"
+        notes = []
         in_use = listing([layers[bit] for bit in sorted(solid)], most=32)
         choices = f"colliders are on the layers {in_use}" if solid else "the scene has no colliders"
         if min(*self.size, self.node_radius) <= 0:
@@ -91,7 +92,7 @@ def find_grid(objects: list[GameObject]) -> tuple[GridScript | None, list[str]]:
         GridScript(item, component.fields, named, named.masks[named.mask], named.extent, named.radii[named.radius])
         for item in objects
         for component in item.components
-        if component.kind == SCRIPT and not item.adrift and (named := GridFields(component.fields)).complete
+        if component.kind == SCRIPT and not item.unplaced and (named := GridFields(component.fields)).complete
     ]
     if not found:
         return None, []

@@ -1,7 +1,7 @@
 """A model file as Unity's importer sees it: its scale, pivots and root, and the ids that scenes know its parts by."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -10,24 +10,11 @@ import xxhash
 
 from scene.errors import SceneError, located
 from scene.formats.model_scene import split_transform
-from scene.formats.unity.records import (
-    GAME_OBJECT,
-    MESH,
-    MESH_COLLIDER,
-    NULL,
-    TRANSFORM,
-    Fields,
-    Record,
-    Ref,
-    entries,
-    flag,
-    number,
-    table,
-    whole,
-)
+from scene.formats.unity import records as unity
+from scene.formats.unity.records import GAME_OBJECT, MESH, MESH_COLLIDER, NULL, TRANSFORM, Fields, Record, Ref
 from scene.formats.unity.text import read_fields
 from scene.models.load import READERS, read_model
-from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, transformed
+from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, Node, affine, transformed
 from scene.models.obj import read_obj
 from scene.shapes.geometry import Geometry
 from scene.support.arrays import Floats
@@ -39,32 +26,23 @@ _TYPES = {GAME_OBJECT: "GameObject", TRANSFORM: "Transform", MESH: "Mesh", MESH_
 _SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """What becomes one GameObject. `matrix` is in metres and still right-handed; `mesh` is ready for a collider."""
-
-    name: str
-    parent: int
-    matrix: Floats
-    mesh: Geometry | None = None
-
-
 class Importer:
     """A model with the settings in its .meta file. Errors give the cause; the caller adds the file's name."""
 
     def __init__(self, path: Path, guid: str) -> None:
-        self.path, self.guid = path, guid
+        self.path = path
+        self.guid = guid
         with located("its .meta file"):
             meta = text_of(read_bytes(path.with_name(f"{path.name}.meta")), errors="replace")
             # glTF comes in through packages, whose settings and ids are their own.
             self.native = "\nModelImporter:" in meta
             body = meta[meta.find("\nModelImporter:") :]
             fields = read_fields(body, _SETTINGS) if self.native and "\n  " in body else {}
-            self._settings = fields | table(fields, "meshes")
+            self._settings = fields | unity.table(fields, "meshes")
             self._named_ids = _name_table(fields)
-            self._scale = number(self._settings, "globalScale", 1)
-            self._full_paths = whole(self._settings, "fileIdsGeneration", 1) >= 2
-        self.adds_colliders = flag(self._settings, "addColliders")
+            self._scale = unity.number(self._settings, "globalScale", 1)
+            self._full_paths = unity.whole(self._settings, "fileIdsGeneration", 1) >= 2
+        self.adds_colliders = unity.flag(self._settings, "addColliders")
         self.notes: tuple[str, ...] = ()
 
     @property
@@ -122,33 +100,35 @@ class Importer:
         return _hashed(kind, f"{_ROOT_NAME}/root{path}{component}" if self._full_paths else _ROOT_NAME + path, used)
 
     @cached_property
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[Node]:
+        """A node for each GameObject. Matrices are in metres and still right-handed; meshes are ready to collide."""
         suffix = self.path.suffix.lower()
         if suffix not in READERS:
             read_bytes(self.path)
             raise SceneError(f"{suffix} models are not read; export it as binary FBX")
         model = read_obj(self.path, split="g") if suffix == ".obj" else read_model(self.path)
         self.notes = model.notes
-        if flag(self._settings, "bakeAxisConversion"):
+        if unity.flag(self._settings, "bakeAxisConversion"):
             self.notes += ("Bake Axis Conversion is not applied, so its colliders may be turned wrongly",)
         # A .meta file from before the option existed has the whole factor in its globalScale.
-        uses_unit = flag(self._settings, "useFileScale", "globalScale" not in self._settings)
+        uses_unit = unity.flag(self._settings, "useFileScale", "globalScale" not in self._settings)
         parts = _parts_of(model, self._scale * (model.unit if uses_unit else 1))
         if not any(part.mesh for part in parts):
             raise SceneError("the model has no triangles")
         tops = sum(part.parent == NO_PARENT for part in parts)
-        if tops == 1 and suffix != ".obj" and not flag(self._settings, "preserveHierarchy"):
+        if tops == 1 and suffix != ".obj" and not unity.flag(self._settings, "preserveHierarchy"):
             return parts
-        return [Part("", NO_PARENT, IDENTITY), *(Part(p.name, p.parent + 1, p.matrix, p.mesh) for p in parts)]
+        return [Node(""), *(replace(part, parent=part.parent + 1) for part in parts)]
 
 
-def _parts_of(model: Model, scale: float) -> list[Part]:
+def _parts_of(model: Model, scale: float) -> list[Node]:
     """Fold each node's pivots into it. Unity puts an object's origin at its rotation pivot.
 
     A file with another axis up is stood upright by its top nodes' transforms, and its meshes stay as they are.
     """
-    parts: list[Part] = []
-    zero, upright = np.zeros(3), IDENTITY if model.axes[1, 1] == 1 else affine(model.axes)
+    parts: list[Node] = []
+    zero = np.zeros(3)
+    upright = IDENTITY if model.axes[1, 1] == 1 else affine(model.axes)
     # For each node: the part above it, then the transform, the transform of the mesh alone, and the pivot so far.
     above: dict[int, tuple[int, Floats, Floats, Floats]] = {NO_PARENT: (NO_PARENT, upright, IDENTITY, zero)}
     to_metres = MIRROR @ affine(np.eye(3) * scale)
@@ -157,7 +137,7 @@ def _parts_of(model: Model, scale: float) -> list[Part]:
         parent, matrix, geometric, pivot = above[node.parent]
         if not (node.pivot or "").startswith("Geometric"):
             matrix = matrix @ node.matrix
-        elif not (node.pivot or "").endswith("Inverse"):  # Those only shield children from what we never hand down.
+        elif not (node.pivot or "").endswith("Inverse"):  # An inverse undoes it for children, who never get it.
             geometric = geometric @ node.matrix
         if node.pivot:
             above[position] = parent, matrix, geometric, node.matrix[:3, 3] if node.pivot == "RotationPivot" else pivot
@@ -169,7 +149,7 @@ def _parts_of(model: Model, scale: float) -> list[Part]:
             mesh = transformed(mesh, to_metres @ from_pivot @ geometric) if moved else plain(mesh)
         origin = (matrix[:3, :3] @ pivot + matrix[:3, 3]) * scale
         above[position] = len(parts), from_pivot, IDENTITY, zero
-        parts.append(Part(node.name, parent, affine(matrix[:3, :3], origin.tolist()), mesh))
+        parts.append(Node(node.name, parent, affine(matrix[:3, :3], origin.tolist()), mesh))
     return parts
 
 
@@ -194,10 +174,12 @@ def _hashed(kind: int, path: str, used: Counter[object]) -> int:
 def _name_table(fields: Fields) -> dict[tuple[int, str], list[int]]:
     """The ids that an older .meta file lists for each class and name."""
     ids = defaultdict(list)
-    for written, name in table(fields, "fileIDToRecycleName").items():
-        key = whole({"an id": written}, "an id")
+    for written, name in unity.table(fields, "fileIDToRecycleName").items():
+        key = unity.whole({"an id": written}, "an id")
         ids[key // 100_000, str(name)].append(key)
-    for entry in entries(fields, "internalIDToNameTable"):
-        for kind in table(entry, "first"):
-            ids[whole({"a class": kind}, "a class"), str(entry.get("second"))].append(whole(entry["first"], kind))
+    for entry in unity.entries(fields, "internalIDToNameTable"):
+        for kind in unity.table(entry, "first"):
+            ids[unity.whole({"a class": kind}, "a class"), str(entry.get("second"))].append(
+                unity.whole(entry["first"], kind)
+            )
     return dict(ids)

@@ -84,7 +84,8 @@ def _faces(fields: Fields) -> NDArray[np.int64]:
     faces, used = [np.empty((0, 3), np.int64)], 0
     for part in entries(fields, "m_SubMeshes") or [{}]:
         first, count = whole(part, "firstByte") // width, whole(part, "indexCount", len(indices))
-        base, topology, used = whole(part, "baseVertex"), whole(part, "topology"), used + count
+        base, topology = whole(part, "baseVertex"), whole(part, "topology")
+        used += count
         if min(first, count) < 0 or max(first + count, used) > len(indices) or not 0 <= base < 2**32:
             raise SceneError("the mesh lacks some of its triangles; save it again in Unity")
         corners = indices[first : first + count] + base

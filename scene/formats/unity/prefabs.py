@@ -5,22 +5,10 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from scene.formats.unity import records as unity
 from scene.formats.unity.assets import Assets
 from scene.formats.unity.overrides import overridden, overrides_by_target
-from scene.formats.unity.records import (
-    GAME_OBJECT,
-    GAP,
-    INSTANCE,
-    NULL,
-    TRANSFORM,
-    TRANSFORMS,
-    Fields,
-    Record,
-    Ref,
-    entries,
-    ref,
-    table,
-)
+from scene.formats.unity.records import GAME_OBJECT, NULL, TRANSFORM, TRANSFORMS, Fields, Record, Ref, entries, ref
 from scene.formats.unity.sources import Source, source_guid, survey
 
 Records = dict[int, Record]
@@ -30,7 +18,7 @@ _ID_BITS = 0x7FFFFFFFFFFFFFFF
 def expand(path: Path, assets: Assets) -> Records:
     """Return a file's records with every instance replaced by copies of its source's, overrides applied.
 
-    A GameObject gains the field `removed` if an instance removes it, and `adrift` (why) if its place is unknown.
+    A GameObject gains the field `removed` if an instance removes it, and `unplaced` (why) if its place is unknown.
     """
     sources = survey(path, assets)
     fresh_ids = count(1 << 70)  # Beyond any id in a file.
@@ -40,11 +28,11 @@ def expand(path: Path, assets: Assets) -> Records:
 
 
 class _Expansion:
-    """One file. If it is `addressable`, other files refer to its copies, by ids that they can work out."""
+    """Expands one file. If it is `addressable`, a copy's id is `instance ^ original`, as other files expect."""
 
     def __init__(self, written: Records, fresh_ids: Iterator[int], *, addressable: bool) -> None:
         self.written, self.fresh_ids, self.addressable = written, fresh_ids, addressable
-        self.records = {key: item for key, item in written.items() if item.kind != INSTANCE and not item.stripped}
+        self.records = {key: item for key, item in written.items() if item.kind != unity.INSTANCE and not item.stripped}
         self.placeholders: dict[int, dict[int, int]] = defaultdict(dict)  # By instance, then by original.
         for key, item in written.items():
             if original := ref(item.fields, "m_CorrespondingSourceObject").id:
@@ -57,7 +45,8 @@ class _Expansion:
         return self.records
 
     def _place(self, key: int, instance: Record, source: Source) -> None:
-        modification, changes = table(instance.fields, "m_Modification"), overrides_by_target(instance)
+        modification = unity.table(instance.fields, "m_Modification")
+        changes = overrides_by_target(instance)
         originals = _with_true_root(source, changes) if source.guessed_root else source.records
         originals = originals | self._unresolved(self.placeholders[key], originals, source, changes)
         ids = {original: self._id(key, original) for original in originals}
@@ -71,7 +60,7 @@ class _Expansion:
                 fields = overridden(item.kind, fields, changes[original])
             if original in removed:
                 fields = fields | {"removed": True}
-            if item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id:
+            if _is_root(item):
                 fields = fields | {"m_Father": ref(modification, "m_TransformParent")}
             self.records[ids[original]] = item if fields is item.fields else Record(item.kind, fields)
 
@@ -89,17 +78,14 @@ class _Expansion:
         lost = [original for original in placeholders if original not in originals]
         if not (lost or source.problem or source.holds_colliders):
             return {}
-        roots = (
-            key for key, item in originals.items() if item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id
-        )
-        root = next(roots, 0)
+        root = next((key for key, item in originals.items() if _is_root(item)), 0)
         why = source.problem or f"its object is not found in {source.label}; unpack the instance in Unity"
         made: Records = {}
         for original in lost:
             kind, other = self.written[placeholders[original]].kind, next(self.fresh_ids)
             if kind == GAME_OBJECT or kind in TRANSFORMS:
                 owner, transform = (original, other) if kind == GAME_OBJECT else (other, original)
-                made[owner] = Record(GAME_OBJECT, {"m_Name": "?", "adrift": why})
+                made[owner] = Record(GAME_OBJECT, {"m_Name": "?", "unplaced": why})
                 made[transform] = Record(TRANSFORM, {"m_GameObject": Ref(owner), "m_Father": Ref(root)})
         layers = [
             change.get("value")
@@ -108,15 +94,19 @@ class _Expansion:
             if change.get("propertyPath") == "m_Layer" and source.holds_colliders
         ]
         if root and (source.problem or layers):
-            gap: Fields = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
+            unread: Fields = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
             if source.is_model:  # Its colliders, if it has any, are on Default unless an override moves them.
-                gap["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
-            made[next(self.fresh_ids)] = Record(GAP, gap)
+                unread["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
+            made[next(self.fresh_ids)] = Record(unity.UNREAD_PREFAB, unread)
         return made
 
 
+def _is_root(item: Record) -> bool:
+    return item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id
+
+
 def _relinked(fields: Fields, ids: dict[int, int]) -> Fields:
-    """Point references within the source at the copies. None that is used lies deeper than the top level."""
+    """Point references within the source at the copies. Only top-level fields hold references that are used."""
     links = {
         name: Ref(ids[value.id]) if value.id in ids else NULL
         for name, value in fields.items()
@@ -126,7 +116,7 @@ def _relinked(fields: Fields, ids: dict[int, int]) -> Fields:
 
 
 def _with_true_root(source: Source, changes: dict[int, list[Fields]]) -> Records:
-    """Tell the root's ids from the overrides: Unity always writes its name, and its whole position and rotation."""
+    """Infer a model root's true ids from the overrides, which always hold its name, position and rotation."""
     paths = {target: {str(change.get("propertyPath")) for change in changes[target]} for target in changes}
 
     def most_like(signs: set[str], otherwise: int) -> int:

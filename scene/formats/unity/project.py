@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 from scene.errors import SceneError
 from scene.formats.unity.binary import BinaryReader, is_binary
-from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Document, Fields, entries, flag
+from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Fields, UnityFile, entries, flag
 from scene.formats.unity.text import read_text
 from scene.notes import as_note
 from scene.support.files import decode, read_bytes
 from scene.support.values import folded
+
+Value = TypeVar("Value")
 
 _BUILT_IN_LAYERS = ["Default", "TransparentFX", "Ignore Raycast", "", "Water", "UI"]
 _GUID = re.compile(r"^guid: *([0-9a-fA-F]{32})", re.MULTILINE)
@@ -28,7 +31,7 @@ class Project:
         self.scene = scene.resolve()
         self.root = _root_above(self.scene)
         self.notes: list[str] = []
-        self._documents: dict[Path, Document | str] = {}
+        self._known: dict[object, Any] = {}
         self._binary = BinaryReader()
         if self.root is None:
             self.notes.append(
@@ -50,22 +53,24 @@ class Project:
             raise SceneError(f"guid {guid} is missing, as {cause}; restore the asset with its .meta file")
         return self._assets[guid]
 
-    def document(self, path: Path) -> Document:
+    def document(self, path: Path) -> UnityFile:
         """The records of a scene, prefab or asset. Errors give the cause; the caller adds the file's name."""
-        if path not in self._documents:
+        return self.once(path, lambda: self._read(path))
+
+    def once(self, key: object, make: Callable[[], Value]) -> Value:
+        """Remember a result. Failures too, or a thousand instances of a bad model would each read it again."""
+        if key not in self._known:
             try:
-                read = self._documents[path] = _read_document(path, self._binary)
-                self.notes += [as_note(note).reworded(f"{self.label(path)}: {note}") for note in read.notes]
+                self._known[key] = make()
             except SceneError as error:
-                self._documents[path] = str(error)
-        document = self._documents[path]
-        if isinstance(document, str):
-            raise SceneError(document)
-        return document
+                self._known[key] = SceneError(str(error))
+        if isinstance(self._known[key], SceneError):
+            raise SceneError(str(self._known[key]))
+        return self._known[key]
 
     @cached_property
     def layers(self) -> list[str]:
-        """32 names that differ whatever their letter case, since a mask goes by bit and a scene by name."""
+        """The 32 layers' names, made distinct whatever their letter case, so that each still stands for one bit."""
         settings = self._settings("TagManager.asset", TAG_MANAGER, "layers go by number", needed=True)
         written = entries(settings, "layers", str) or _BUILT_IN_LAYERS
         names: list[str] = []
@@ -80,6 +85,14 @@ class Project:
     def triggers_block(self) -> bool:
         settings = self._settings("DynamicsManager.asset", PHYSICS_MANAGER, "triggers are taken to block", needed=False)
         return flag(settings, "m_QueriesHitTriggers", flag(settings, "m_RaycastsHitTriggers", True))
+
+    def _read(self, path: Path) -> UnityFile:
+        data = read_bytes(path)
+        if not is_binary(data) and not _TEXT_START.match(data[:400].replace(b"\0", b"").decode("ascii", "ignore")):
+            raise SceneError("this is not a Unity file, or is truncated: it has no %YAML line or binary header")
+        file = self._binary.read(data) if is_binary(data) else read_text(decode(data))
+        self.notes += [as_note(note).reworded(f"{self.label(path)}: {note}") for note in file.notes]
+        return file
 
     def _settings(self, name: str, kind: int, otherwise: str, *, needed: bool) -> Fields:
         if self.root is None:
@@ -97,22 +110,13 @@ class Project:
         assets: dict[str, Path] = {}
         for meta in _metas(self.root) if self.root else ():
             try:
-                # Latin-1 takes any bytes, and without its zeros UTF-16 spells a guid as ASCII does.
+                # Latin-1 decodes any bytes, and dropping zero bytes turns a UTF-16 guid into ASCII.
                 match = _GUID.search(read_bytes(meta).replace(b"\0", b"").replace(b"\r", b"\n").decode("latin-1"))
             except SceneError:
                 continue  # Whatever needs this asset reports its guid as missing.
             if match and not (match[1].lower() in assets and assets[match[1].lower()].exists()):
                 assets[match[1].lower()] = meta.with_suffix("")
         return assets
-
-
-def _read_document(path: Path, binary: BinaryReader) -> Document:
-    data = read_bytes(path)
-    if is_binary(data):
-        return binary.read(data)
-    if not _TEXT_START.match(data[:400].replace(b"\0", b"").decode("ascii", errors="ignore")):
-        raise SceneError("this is not a Unity file, or is truncated: it has no %YAML line or binary header")
-    return read_text(decode(data))
 
 
 def _root_above(scene: Path) -> Path | None:

@@ -12,7 +12,7 @@ GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 
 MESH_COLLIDER, BOX, SPHERE, CAPSULE, CHARACTER, WHEEL, TERRAIN = 64, 65, 135, 136, 143, 146, 154
 TERRAIN_DATA, RECT_TRANSFORM, INSTANCE = 156, 224, 1001
 # Our own: a component that stands for whatever an unreadable prefab or model would have put on its object.
-GAP = -1
+UNREAD_PREFAB = -1
 
 TRANSFORMS = (TRANSFORM, RECT_TRANSFORM)
 COLLIDERS_2D = (58, 60, 61, 66, 68, 70, 19719996)
@@ -74,7 +74,7 @@ class Record:
 
 
 @dataclass
-class Document:
+class UnityFile:
     """A file's records by id, and what was wrong with it."""
 
     records: dict[int, Record] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Document:
 
 
 def record_of(kind: int, fields: Fields, *, stripped: bool = False) -> Record:
-    """Return a record with today's field names. Binary files do not mark placeholders, so those are told by shape."""
+    """Return a record with today's field names. A binary file's placeholders are known by the fields they lack."""
     fields = {_RENAMED.get(name, name): value for name, value in fields.items()}
     if ref(fields, "m_PrefabInstance").id and kind not in (INSTANCE, MESH) and not stripped:
         own_data = "m_Layer" if kind == GAME_OBJECT else "m_LocalPosition" if kind in TRANSFORMS else None

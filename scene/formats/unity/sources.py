@@ -29,7 +29,7 @@ class Source:
 
 
 def survey(path: Path, assets: Assets) -> dict[str, Source]:
-    """Return every source that a scene uses by guid, each after those that it uses, and last the scene under ""."""
+    """The sources that a scene uses, by guid, each after those that it uses. The scene is last, under ""."""
     found: dict[str, Source] = {}
     chain: dict[str, str] = {}
 

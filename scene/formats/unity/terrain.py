@@ -15,7 +15,7 @@ Window = tuple[range, range]  # Samples along X, and along Z.
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class TerrainData:
     heights: NDArray[np.int16]  # [z, x]
     scale: tuple[float, ...]  # Metres from sample to sample on X and Z, and of the full height on Y.
     trees: int
@@ -46,7 +46,7 @@ def triangles_in(window: Window) -> int:
     return 2 * max(len(window[0]) - 1, 0) * max(len(window[1]) - 1, 0)
 
 
-def read_terrain(fields: Fields) -> Terrain:
+def read_terrain(fields: Fields) -> TerrainData:
     heightmap = table(fields, "m_Heightmap")
     side, scale = whole(heightmap, "m_Resolution", whole(heightmap, "m_Width")), vector(heightmap, "m_Scale")
     samples = heightmap.get("m_Heights", [])
@@ -57,4 +57,4 @@ def read_terrain(fields: Fields) -> Terrain:
     if side < 2 or heights.size != side * side or min(scale[::2]) <= 0:
         raise SceneError(f"its heightmap is not {side} × {side} samples of some size; save it again in Unity")
     trees = entries(table(fields, "m_DetailDatabase"), "m_TreeInstances")
-    return Terrain(heights.reshape(side, side), scale, len(trees), has_holes=0 in blob(heightmap, "m_Holes"))
+    return TerrainData(heights.reshape(side, side), scale, len(trees), has_holes=0 in blob(heightmap, "m_Holes"))

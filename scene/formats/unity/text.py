@@ -8,7 +8,7 @@ import yaml
 
 from scene.errors import SceneError
 from scene.formats.unity import records as unity
-from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Document, Fields, Record, Ref, record_of
+from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Fields, Record, Ref, UnityFile, record_of
 from scene.notes import Note
 from scene.support.files import line_at
 from scene.support.limits import MAX_DEPTH
@@ -25,7 +25,7 @@ _CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
 _BARE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)", re.MULTILINE)
 _SURROGATES = re.compile(r"(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+")
 # The last field that is read of each class.
-_CLOSING = {
+_LAST_FIELD = {
     unity.GAME_OBJECT: "m_IsActive",
     unity.MESH_COLLIDER: "m_Mesh",
     unity.TERRAIN: "m_TerrainData",
@@ -36,20 +36,20 @@ _CLOSING = {
 _RESTORE = "restore it from version control, or save it again in Unity"
 
 
-def read_text(text: str) -> Document:
+def read_text(text: str) -> UnityFile:
     """Return the records of a text scene, prefab or asset. Every value in them is still a string."""
-    document = Document()
+    document = UnityFile()
     text = _first_side(text, document.notes)
     headers = list(_HEADER.finditer(text))
     if not headers:
         raise SceneError(f"the file holds no Unity objects, so it seems to be truncated; {_RESTORE}")
     if text.count("\n---") > len(headers) or not text.endswith("\n"):
         _check_ends(text, headers[-1].end())
-    line, counted, broken, ids, repeats = 1, 0, [], set(), 0
+    line, counted = 1, 0  # The line at offset `counted`, so that no text is counted twice.
+    broken = []  # The lines of scripts that cannot be parsed.
+    ids = {int(header[2]) for header in headers}
     for header, end in zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=True):
         kind, key = int(header[1]), int(header[2])
-        repeats += key in ids
-        ids.add(key)
         if kind not in FIELDS or key in document.records:
             continue
         try:
@@ -64,7 +64,7 @@ def read_text(text: str) -> Document:
     if broken:
         more = f" and {len(broken) - 1} more" if broken[1:] else ""
         document.notes.append(f"the script at line {broken[0]}{more} could not be parsed, so its fields are not used")
-    if repeats:
+    if repeats := len(headers) - len(ids):
         repeated = f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"
         document.notes.append(Note(repeated, "unread"))
     if sign := _sign_of_loss(text, ids, document.records.get(int(headers[-1][2]))):
@@ -79,7 +79,7 @@ def _sign_of_loss(text: str, ids: set[int], last: Record | None) -> str:
     linked = [*_LINKS.findall(text), *re.findall(r"-?\d+", "".join(_CHILDREN.findall(text)))]
     if absent := set(map(int, linked)) - ids - {0}:
         return f"the file lacks {len(absent)} of the objects that it refers to"
-    closing = _CLOSING.get(last.kind) if last and not last.stripped else None
+    closing = _LAST_FIELD.get(last.kind) if last and not last.stripped else None
     # The editor writes every field, but other programs may leave out those that have their default.
     expected = closing in ("m_SourcePrefab", "m_Father") or "m_ObjectHideFlags" in text or not text.endswith("\n")
     if last and closing and closing not in last.fields and expected:
@@ -113,10 +113,10 @@ def _as_strict_yaml(source: str) -> str:
       value: "🧱"
     """
 
-    def joined(halves: re.Match[str]) -> str:
+    def decoded(halves: re.Match[str]) -> str:
         return bytes.fromhex(halves[0].replace(r"\u", "")).decode("utf-16-be", errors="replace")
 
-    return _BARE_TEXT.sub(lambda found: found[1] + quoted(found[2].rstrip()), _SURROGATES.sub(joined, source))
+    return _BARE_TEXT.sub(lambda found: found[1] + quoted(found[2].rstrip()), _SURROGATES.sub(decoded, source))
 
 
 @cache
@@ -186,8 +186,6 @@ def _check_ends(text: str, last_body: int) -> None:
             line = line_at(text, start.end())
             raise SceneError(f"line {line} is not a whole header: the file is truncated or damaged; {_RESTORE}")
     last_line = text[last_body:].rpartition("\n")[2]
-    finished = re.fullmatch(r" +(- |[^:]+: (?=.)|\w*(?:Name|Identifier): ).*|.*['\"}]", last_line) and last_line.count(
-        "{"
-    ) <= last_line.count("}")
-    if not text.endswith("\n") and not finished:
+    has_value = re.fullmatch(r" +(- |[^:]+: (?=.)|\w*(?:Name|Identifier): ).*|.*['\"}]", last_line)
+    if not text.endswith("\n") and (not has_value or last_line.count("{") > last_line.count("}")):
         raise SceneError(f"the file stops in the middle of a line, so it is truncated; {_RESTORE}")

@@ -21,7 +21,7 @@ class GameObject:
     active: bool
     live: bool  # Active, as are all its ancestors.
     depth: int
-    adrift: str  # Why its place in the world is unknown, if it is.
+    unplaced: str  # Why its place in the world is unknown, if it is.
     layer: int = 0
     transform: dict[str, Any] = field(default_factory=dict)  # As a SceneObject's keys.
 
@@ -39,10 +39,10 @@ class GameObject:
         return x, y, z
 
 
-def grow(records: dict[int, Record]) -> tuple[list[GameObject], dict[int, GameObject]]:
+def game_objects(records: dict[int, Record]) -> tuple[list[GameObject], dict[int, GameObject]]:
     """Return the GameObjects, parents first, and each by its own id and by that of its Transform."""
     components: dict[int, list[Record]] = defaultdict(list)
-    owners: dict[int, int] = {}  # Of the transforms.
+    owners: dict[int, int] = {}  # Each Transform's GameObject.
     transforms: dict[int, Fields] = {}
     for key, record in records.items():
         owner = ref(record.fields, "m_GameObject").id
@@ -73,7 +73,8 @@ def grow(records: dict[int, Record]) -> tuple[list[GameObject], dict[int, GameOb
 def _game_object(
     fields: Fields, transform: Fields | None, parent: GameObject | None, parts: list[Record]
 ) -> GameObject:
-    name, active = fields.get("m_Name", ""), flag(fields, "m_IsActive", True)
+    name = fields.get("m_Name", "")
+    active = flag(fields, "m_IsActive", True)
     item = GameObject(
         name.encode(errors="replace").decode() if isinstance(name, str) else str(name),
         parent,
@@ -81,7 +82,7 @@ def _game_object(
         active,
         live=active and (parent is None or parent.live),
         depth=parent.depth + 1 if parent else 1,
-        adrift=str(fields.get("adrift", parent.adrift if parent else "")),
+        unplaced=str(fields.get("unplaced", parent.unplaced if parent else "")),
     )
     if item.depth > MAX_DEPTH:
         raise SceneError(f"parents nest more than {MAX_DEPTH} deep: {item.path[:60]} … {item.path[-60:]}")
@@ -96,7 +97,7 @@ def _game_object(
             "scale": vector(transform, "m_LocalScale", (1, 1, 1)),
         }
     except SceneError as error:
-        item.adrift = item.adrift or f"{item.name!r} has no known place: {error}"
+        item.unplaced = item.unplaced or f"{item.name!r} has no known place: {error}"
     return item
 
 
@@ -105,5 +106,4 @@ def _cycle_error(records: dict[int, Record], fathers: dict[int, int | None], sta
     while start is not None and start not in chain:
         chain[start] = str(records[start].fields.get("m_Name"))
         start = fathers[start]
-    names = [*chain.values(), chain[start or 0]]
-    return SceneError(f"parents form a cycle: {chained(names)}")
+    return SceneError(f"parents form a cycle: {chained([*chain.values(), chain[start or 0]])}")

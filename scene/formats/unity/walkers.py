@@ -25,12 +25,12 @@ def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: 
             for name, value in fields.items()
             if isinstance(value, Ref) and not value.guid and spelled(name) == wanted
         )
-        return next((item for item in found if item and not item.adrift), None)
+        return next((item for item in found if item and not item.unplaced), None)
 
     def named(name: str) -> GameObject | None:
         return next((item for item in placed if folded(item.name) == name), None)
 
-    placed = [item for item in objects if item.live and not item.adrift]
+    placed = [item for item in objects if item.live and not item.unplaced]
     local = sorted(_scripts(grid.owner), key=lambda fields: fields is not grid.fields) if grid else []
     goals: dict[GameObject, GameObject] = {}
     speeds: dict[GameObject, float] = {}
@@ -49,15 +49,10 @@ def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: 
     if player is None or player is (target or _goal(goals, player, first) or named("target")):
         player = first or named("player") or named("seeker")
     target = target or _goal(goals, player, first) or named("target")
-    agents = [
-        Agent(
-            item.name,
-            item.world_position,
-            None if goal is target else "player" if goal is player else goal.world_position,
-            speeds[item],
-        )
-        for item, goal in goals.items()
-    ]
+    agents = []
+    for item, goal in goals.items():
+        place = None if goal is target else "player" if goal is player else goal.world_position
+        agents.append(Agent(item.name, item.world_position, place, speeds[item]))
     return {"player": player and player.world_position, "target": target and target.world_position, "agents": agents}
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from pathing import Scene, SceneObject, build_grid, find_path, load_scene
 from pathing.scan import ledges
-from scene.objects import edited
+from scene.objects import with_keys
 from tests.support.grids import FORWARD, assert_walks, is_legal, least_costs
 from tests.support.twins import all_cells, box, least_gaps, random_scene, terrain
 
@@ -29,7 +29,7 @@ def crosses(grid):
 @pytest.mark.parametrize("seed", range(5))
 def test_cells_stand_where_a_ray_lands_and_are_tested_there(seed):
     obstacles = random_scene(seed, count=5).objects
-    props = [edited(item, {"layer": "Ground", "name": "Prop"}) for item in random_scene(seed + 9, count=8).objects]
+    props = [with_keys(item, {"layer": "Ground", "name": "Prop"}) for item in random_scene(seed + 9, count=8).objects]
     level = Scene([terrain(seed), *props, *obstacles])
     grid = build_grid(level, center=[0.03, 0, 0], size=[20, 14], ground="Ground", max_slope=30)
     centers = grid.center_of(all_cells(grid))
@@ -57,7 +57,7 @@ def test_stairs_and_ramps_are_climbed_whatever_the_cell_size(radius):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_scanning_all_midpoints_bars_the_same_steps_as_a_ray_for_each(seed, monkeypatch):
-    props = [edited(item, {"layer": "Ground"}) for item in random_scene(seed, count=16).objects]
+    props = [with_keys(item, {"layer": "Ground"}) for item in random_scene(seed, count=16).objects]
     barred = []
     for many, strip_cells in ((4, 10**6), (0, 10**6), (0, 150)):
         monkeypatch.setattr(ledges, "_MANY_STEEP", many)

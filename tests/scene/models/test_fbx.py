@@ -37,7 +37,7 @@ def test_the_headers_unit_and_axes_are_applied_once(fbx, up):
     path = fbx(TOWER, unit=50, z_up=True)
     bounds = np.array([[-1.5, 1, -2.5], [-0.5, 5, -1.5]]) / 2
     assert load_scene(path, up=up)["Tower"].mesh.bounds == pytest.approx(bounds)
-    assert read_mesh(path).vertices.max(axis=0) == pytest.approx(bounds[1])
+    assert read_mesh(path)[0].vertices.max(axis=0) == pytest.approx(bounds[1])
 
 
 def test_raw_nodes_hold_neither_unit_nor_axes(fbx):

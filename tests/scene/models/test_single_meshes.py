@@ -65,7 +65,7 @@ def test_a_mesh_joins_every_node_in_its_place(tmp_path):
 
 def test_users_of_a_file_share_its_mesh_until_it_changes(tmp_path):
     path = write(tmp_path / "box.obj", obj_boxes(("Box", 0, 1)))
-    first = read_mesh(path)
+    first = read_mesh(path)[0]
     assert SceneObject(mesh=str(path))._inner.geometry is first
     write(path, obj_boxes(("Box", 0, 3)))
-    assert (read_mesh(path).vertices.max(), first.vertices.max()) == (1.5, 0.5)
+    assert (read_mesh(path)[0].vertices.max(), first.vertices.max()) == (1.5, 0.5)
