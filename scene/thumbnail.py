@@ -55,7 +55,8 @@ class TopView:
             self._fill_tiles(item.tiles, item._inner.pose.apply(np.array([(0.0, 0, 0), (1, 0, 0), (0, 0, 1)])), color)
             return
         points, faces = item._inner.solid.triangles()
-        corners, heights = self.place(points)[faces], points[faces, 1].max(axis=1)
+        corners = self.place(points)[faces]
+        heights = points[faces, 1].max(axis=1)
         levels = np.rint(_SHADES * (heights - heights.max()) / max(np.ptp(heights), 1.0))
         is_speck = np.abs(corners[:, 1:] - corners[:, :1]).max(axis=(1, 2)) < _FINE
         triangles = corners.reshape(-1, 6)

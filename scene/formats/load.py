@@ -57,7 +57,8 @@ def load_scene(
     if not isinstance(source, str | os.PathLike):
         raise values.wrong("source", "a file's path or a sample's name", source)
     patterns = read_patterns("layers", {} if layers is None else layers)
-    up, scale = values.keyword("up", up, ("y", "z")), values.positive("scale", scale)
+    up = values.keyword("up", up, ("y", "z"))
+    scale = values.positive("scale", scale)
     # Numbers that overflow are refused by name, so numpy need not warn about them.
     with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
         path = _find(os.fspath(source))

@@ -77,7 +77,9 @@ class GltfFile:
         return buffer[start : start + keys["byteLength"]]
 
     def _rows(self, keys: dict[str, Any], dtype: np.dtype[Any], count: int, width: int) -> NDArray[Any]:
-        data, start, row = self.view(keys["bufferView"]), keys.get("byteOffset", 0), width * dtype.itemsize
+        data = self.view(keys["bufferView"])
+        start = keys.get("byteOffset", 0)
+        row = width * dtype.itemsize
         stride = self.entry("bufferViews", keys["bufferView"]).get("byteStride") or row
         if start < 0 or stride < row or start + (count - 1) * stride + row > len(data):
             raise SceneError(f"its {count:,} rows do not fit in buffer view {keys['bufferView']}")

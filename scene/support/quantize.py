@@ -27,7 +27,8 @@ class Reducer:
 
     def __call__(self, image: Image.Image) -> Image.Image:
         codes = _codes(image)
-        new, colors = np.unique(codes[self._slots[codes] == 0]), self._colors.astype(np.float32)
+        new = np.unique(codes[self._slots[codes] == 0])
+        colors = self._colors.astype(np.float32)
         for some in np.array_split(new, len(new) // 20_000 + 1):
             distances = (colors**2).sum(axis=1) - 2 * _channels(some).astype(np.float32) @ colors.T
             self._slots[some] = distances.argmin(axis=1) + 1

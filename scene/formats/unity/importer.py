@@ -90,7 +90,8 @@ class Importer:
 
     def _id(self, kind: int, name: str, path: str | None, used: Counter[object]) -> int:
         """The id from the .meta file's table, or else the hash of a path. Namesakes are counted in `used`."""
-        listed, turn = self._named_ids.get((kind, name), []), used[kind, name]
+        listed = self._named_ids.get((kind, name), [])
+        turn = used[kind, name]
         used[kind, name] += 1
         if turn < len(listed):
             return listed[turn]

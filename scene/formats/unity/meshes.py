@@ -62,7 +62,8 @@ def probuilder_mesh(positions: list[Any], faces: list[Any], indices: str) -> Geo
 
 
 def _positions(vertex_data: Fields) -> NDArray[np.floating]:
-    count, channels = whole(vertex_data, "m_VertexCount"), entries(vertex_data, "m_Channels")
+    count = whole(vertex_data, "m_VertexCount")
+    channels = entries(vertex_data, "m_Channels")
     if count <= 0 or not channels:
         raise SceneError("the mesh is empty or compressed; turn Mesh Compression off and save it again")
     data = blob(vertex_data, "_typelessdata" if "_typelessdata" in vertex_data else "m_DataSize")
@@ -79,7 +80,8 @@ def _positions(vertex_data: Fields) -> NDArray[np.floating]:
 
 
 def _faces(fields: Fields) -> NDArray[np.int64]:
-    data, width = blob(fields, "m_IndexBuffer"), 4 if whole(fields, "m_IndexFormat") == 1 else 2
+    data = blob(fields, "m_IndexBuffer")
+    width = 4 if whole(fields, "m_IndexFormat") == 1 else 2
     indices = np.frombuffer(data, f"<u{width}", len(data) // width).astype(np.int64)
     faces, used = [np.empty((0, 3), np.int64)], 0
     for part in entries(fields, "m_SubMeshes") or [{}]:

@@ -82,7 +82,8 @@ class _Expansion:
         why = source.problem or f"its object is not found in {source.label}; unpack the instance in Unity"
         made: Records = {}
         for original in lost:
-            kind, other = self.written[placeholders[original]].kind, next(self.fresh_ids)
+            kind = self.written[placeholders[original]].kind
+            other = next(self.fresh_ids)
             if kind == GAME_OBJECT or kind in TRANSFORMS:
                 owner, transform = (original, other) if kind == GAME_OBJECT else (other, original)
                 made[owner] = Record(GAME_OBJECT, {"m_Name": "?", "unplaced": why})

@@ -48,7 +48,8 @@ def triangles_in(window: Window) -> int:
 
 def read_terrain(fields: Fields) -> TerrainData:
     heightmap = table(fields, "m_Heightmap")
-    side, scale = whole(heightmap, "m_Resolution", whole(heightmap, "m_Width")), vector(heightmap, "m_Scale")
+    side = whole(heightmap, "m_Resolution", whole(heightmap, "m_Width"))
+    scale = vector(heightmap, "m_Scale")
     samples = heightmap.get("m_Heights", [])
     try:
         heights = np.frombuffer(bytes.fromhex(samples), "<i2") if isinstance(samples, str) else np.array(samples, "i2")

@@ -168,7 +168,8 @@ def _first_side(text: str, notes: list[str]) -> str:
         if marker == "<":
             depth, first = depth + 1, first or row + 1
         elif marker == ">" and depth:
-            depth, dropped_at = depth - 1, 0 if dropped_at == depth else dropped_at
+            dropped_at = 0 if dropped_at == depth else dropped_at
+            depth -= 1
         elif marker:
             dropped_at = dropped_at or depth
         if marker or dropped_at:
