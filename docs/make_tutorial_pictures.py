@@ -29,8 +29,8 @@ def paint(axes: Axes, grid: Grid, cells: ArrayLike, color: str) -> None:
 
 def draw(axes: Axes, title: str, route: Route, color: str, *ends: ArrayLike) -> None:
     if route.trace:
-        paint(axes, route._grid, route.trace.cells[route.trace.closed], CLOSED)
-    paint(axes, route._grid, route.cells, color)
+        paint(axes, route._inner.grid, route.trace.cells[route.trace.closed], CLOSED)
+    paint(axes, route._inner.grid, route.cells, color)
     for (x, _, z), marker in zip(np.array(ends), (PLAYER, TARGET), strict=False):
         axes.scatter(x, z, s=90, color=marker, edgecolors="#1f2937", zorder=3)
     axes.set_title(title, fontsize=11, color="#1f2937")
@@ -58,7 +58,7 @@ def f_for_g() -> None:
     grids = [Grid.from_array(np.random.default_rng(seed).random((20, 11)) > 0.22) for seed in range(200)]
     tried = [[find_path(grid, *ends, algorithm=name, **options) for name in ("tutorial", "astar")] for grid in grids]
     routes = max(filter(all, tried), key=lambda two: two[0].length / two[1].length)
-    with pair("f-for-g", routes[0]._grid) as views:
+    with pair("f-for-g", routes[0]._inner.grid) as views:
         for axes, route, color in zip(views, routes, (WRONG, RIGHT), strict=True):
             title = f"{route.length:.1f} m, {route.expanded} nodes closed"
             draw(axes, title, route, color, *route.points[[0, -1]])

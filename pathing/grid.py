@@ -6,23 +6,45 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout, layout_of
-from pathing.search.graph import Graph
+from pathing.cells.neighbours import NO_CELL
+from pathing.search import auto
+from pathing.search.graph import Graph, Sweep
 from scene import Scene
 from scene.queries import read_points
 from scene.settings import Settings
-from scene.support.arrays import Bools, Bytes, Floats, Ints, read_only
-from scene.support.frozen import Frozen
+from scene.support.arrays import Bools, Floats, Ints, read_only
+from scene.support.frozen import Frozen, replaced
 from scene.support.limits import MAX_CELLS
 
 
-class Cells(NamedTuple):
-    """What a scan finds, indexed [x, z]. An array is None when it would be the same everywhere."""
+class GridInner(Frozen):
+    """A grid as the rest of the package sees it: its cells by number, and what searches derive from them."""
 
-    walkable: Bools
-    height: Floats | None = None  # None: the height of the grid's centre.
-    cost: Floats | None = None
-    barred: Bytes | None = None  # Bit d is set where the step in direction d, from 0 to 3, is forbidden both ways.
+    cells: Cells
+    layout: Layout
+    swept: bool  # Whether steps were swept against colliders.
+    sweep: Sweep | None  # What does that for other lines. A grid that has no scene has none.
+
+    def __init__(self, cells: Cells, swept: bool, sweep: Sweep | None) -> None:
+        self._set(cells=cells, layout=cells.layout, swept=swept, sweep=sweep)
+
+    def graph(self, moves: int = 8, cut_corners: bool = False) -> Graph:
+        """What searches see under these rules."""
+        rules = moves, cut_corners and moves == 8
+        if rules not in self.graphs:
+            self.graphs.setdefault(rules, Graph(self.cells, *rules, swept=self.swept, sweep=self.sweep))
+        return self.graphs[rules]
+
+    @cached_property
+    def graphs(self) -> dict[tuple[int, bool], Graph]:
+        return {}
+
+    @cached_property
+    def routers(self) -> dict[Any, Any]:
+        """By query; `routing.router` fills it."""
+        return {}
 
 
 class Grid(Frozen):
@@ -31,28 +53,13 @@ class Grid(Frozen):
     Make one with `build_grid`, `load_grid` or `Grid.from_array`.
     """
 
-    walkable: Bools
     settings: Settings  # As resolved: `center` and `size` are always set.
     scene: Scene | None
     warnings: tuple[str, ...]
-    _layout: Layout
-    _height: Floats | None
-    _cost: Floats | None
-    _barred: Bytes | None
+    _inner: GridInner
 
     def __init__(self, *args: Any, **keys: Any) -> None:
         raise TypeError("make a Grid with build_grid(level), load_grid(path) or Grid.from_array(walkable)")
-
-    @classmethod
-    def _of(
-        cls, cells: Cells, settings: Settings, scene: Scene | None = None, warnings: tuple[str, ...] = ()
-    ) -> "Grid":
-        """Wrap checked C-ordered arrays that nobody else will write to."""
-        walkable, height, cost, barred = (array if array is None else read_only(array) for array in cells)
-        grid = object.__new__(cls)
-        grid._set(walkable=walkable, _height=height, _cost=cost, _barred=barred, _layout=layout_of(settings))
-        grid._set(settings=settings, scene=scene, warnings=warnings)
-        return grid
 
     @classmethod
     def from_array(cls, walkable: ArrayLike, *, cost: ArrayLike | None = None) -> "Grid":
@@ -76,23 +83,28 @@ class Grid(Frozen):
             factors = checked_costs(cost, free.shape)
             free &= np.isfinite(factors)
         nx, nz = free.shape
-        return cls._of(Cells(free, cost=factors), Settings(center=(nx / 2, 0.0, nz / 2), size=(float(nx), float(nz))))
+        settings = Settings(center=(nx / 2, 0.0, nz / 2), size=(float(nx), float(nz)))
+        return grid_of(cells_of(settings, walkable=free, cost=factors), settings)
 
     @property
     def shape(self) -> tuple[int, int]:
         """The number of cells along X and Z."""
-        return self._layout.shape
+        return self._inner.layout.shape
+
+    @cached_property
+    def walkable(self) -> Bools:
+        """Whether each cell can be stood on."""
+        return self._inner.cells.face(self._inner.cells.walkable)
 
     @property
     def height(self) -> Floats:
         """Each cell's Y, in metres."""
-        assert self.settings.center is not None
-        return np.broadcast_to(self.settings.center[1], self.shape) if self._height is None else self._height
+        return self._inner.cells.face(self._inner.cells.heights)
 
     @property
     def cost(self) -> Floats:
         """Each cell's cost factor."""
-        return np.broadcast_to(1.0, self.shape) if self._cost is None else self._cost
+        return self._inner.cells.face(self._inner.cells.costs)
 
     @cached_property
     def clearance(self) -> Floats:
@@ -101,7 +113,7 @@ class Grid(Frozen):
         >>> Grid.from_array([[False, True, True]]).clearance.tolist()
         [[0.0, 1.0, 2.0]]
         """
-        return read_only(clearance_of(self.walkable, self._layout.width))
+        return read_only(clearance_of(self.walkable, self._inner.layout.width))
 
     @property
     def regions(self) -> NDArray[np.int32]:
@@ -110,7 +122,7 @@ class Grid(Frozen):
         >>> Grid.from_array([[True, False, True, True]]).regions.tolist()
         [[0, -1, 1, 1]]
         """
-        return read_only(self._graph().regions.reshape(self.shape))
+        return self._inner.cells.face(self._inner.graph().regions)
 
     def cell_at(self, position: ArrayLike) -> Any:
         """The cell (x, z) that contains a world position, or (n, 2) cells for (n, 3) positions. Y is ignored.
@@ -121,58 +133,49 @@ class Grid(Frozen):
         (-1, 2)
         """
         points, single = read_points("position", position)
-        cells = self._layout.cells_at(points)
+        cells = self._inner.layout.columns_at(points)
         return tuple(cells[0].tolist()) if single else cells
 
     def center_of(self, cell: ArrayLike) -> Any:
         """The world position (x, y, z) of a cell's centre, or (n, 3) positions for (n, 2) cells."""
-        cells = np.asarray(cell)
-        if cells.ndim not in (1, 2) or cells.shape[-1] != 2 or cells.dtype.kind not in "iu":
-            raise ValueError(f"a cell is two integers, and many have shape (n, 2); not {cells.dtype} {cells.shape}")
-        rows = cells.reshape(-1, 2)
-        outside = ((rows < 0) | (rows >= self.shape)).any(axis=1)
-        if outside.any():
-            raise ValueError(f"cell {tuple(rows[outside][0].tolist())} is outside the grid of shape {self.shape}")
-        points = np.insert(self._layout.to_world(rows), 1, self.height[rows[:, 0], rows[:, 1]], axis=1)
-        return tuple(points[0].tolist()) if cells.ndim == 1 else points
+        given = np.asarray(cell)
+        if given.ndim not in (1, 2) or given.shape[-1] != 2 or given.dtype.kind not in "iu":
+            raise ValueError(f"a cell is two integers, and many have shape (n, 2); not {given.dtype} {given.shape}")
+        columns = given.reshape(-1, 2)
+        cells = self._inner.cells.in_columns(columns.astype(np.int64))
+        if (cells == NO_CELL).any():
+            outside = tuple(columns[cells.argmin()].tolist())
+            raise ValueError(f"cell {outside} is outside the grid of shape {self.shape}")
+        points = self._inner.cells.centers(cells)
+        return tuple(points[0].tolist()) if given.ndim == 1 else points
 
     def sample(self, n: int, *, seed: int | np.random.Generator | None = None) -> Ints:
         """Draw (n, 2) walkable cells at random. A cell may be drawn more than once."""
         free = np.flatnonzero(self.walkable)
         if n and not free.size:
             raise ValueError("no cell of this grid is walkable")
-        return np.column_stack(np.divmod(np.random.default_rng(seed).choice(free, n), self.shape[1]))
+        return self._inner.cells.columns(np.random.default_rng(seed).choice(free, n))
 
     def prepare(self) -> "Grid":
         """Build every search table now, for many fast queries, and return the grid.
 
         Afterwards a query may get another route than before, but never a longer one.
         """
-        self._graph().prepare()
+        auto.prepare(self._inner.graph())
         return self
 
     @property
-    def _cells(self) -> Cells:
-        return Cells(self.walkable, self._height, self._cost, self._barred)
+    def _height(self) -> Any:  # TRANSITIONAL
+        return None if self._inner.cells.height is None else self.height
 
-    def _graph(self, moves: int = 8, cut_corners: bool = False) -> Graph:
-        """What searches see under these rules."""
-        key = ("graph", moves, cut_corners and moves == 8)
-        if key not in self._caches:
-            height = None if self._height is None else self._height / self._layout.width
-            swept, sweep = self.settings.agent_radius is not None, None
-            if swept and self.scene is not None:
-                from pathing.scan.sweep import sweeper
+    @property
+    def _cost(self) -> Any:  # TRANSITIONAL
+        return None if self._inner.cells.cost is None else self.cost
 
-                sweep = sweeper(self.scene, self.settings, self.height)
-            graph = Graph(self.walkable, height, self._cost, self._barred, *key[1:], swept=swept, sweep=sweep)
-            self._caches.setdefault(key, graph)
-        return self._caches[key]
-
-    @cached_property
-    def _caches(self) -> dict[Any, Any]:
-        """Whatever searches derive from this grid, under keys of their own."""
-        return {}
+    @property
+    def _barred(self) -> Any:  # TRANSITIONAL
+        cells = self._inner.cells
+        return None if cells.barred is None else cells.face(cells.barred)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from pathing.thumbnail import bundle_of
@@ -181,7 +184,36 @@ class Grid(Frozen):
 
     def __repr__(self) -> str:
         blocked = self.walkable.size - np.count_nonzero(self.walkable)
-        return f"<Grid of {self.shape[0]} x {self.shape[1]} cells of {self._layout.width:g} m, {blocked} blocked>"
+        return f"<Grid of {self.shape[0]} x {self.shape[1]} cells of {self._inner.layout.width:g} m, {blocked} blocked>"
+
+
+class OnGrid(NamedTuple):
+    """The `_inner` of a result that has nothing else to share."""
+
+    grid: Grid
+
+
+def cells_of(settings: Settings, **arrays: NDArray[Any] | None) -> Cells:
+    """Checked arrays, laid out by resolved settings."""
+    assert settings.center is not None
+    return Cells(layout_of(settings), settings.center[1], **arrays)
+
+
+def grid_of(
+    cells: Cells,
+    settings: Settings,
+    scene: Scene | None = None,
+    warnings: tuple[str, ...] = (),
+    sweep: Sweep | None = None,
+) -> Grid:
+    inner = GridInner(cells, settings.agent_radius is not None, sweep)
+    fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
+    return replaced(object.__new__(Grid), **fields)
+
+
+def with_arrays(grid: Grid, **arrays: NDArray[Any] | None) -> Grid:
+    """The same grid, with some of its cells' arrays replaced."""
+    return grid_of(grid._inner.cells.but(**arrays), grid.settings, grid.scene, grid.warnings, grid._inner.sweep)
 
 
 def checked_costs(cost: ArrayLike, shape: tuple[int, ...]) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from pathing.grid import Grid
+from pathing.routing.ends import point_of
 from pathing.routing.route import Route
 from pathing.wording import describe_grid, describe_route
 from scene.thumbnail import SLAB, TopView, captioned
@@ -20,7 +21,7 @@ _ROOM_FOR_GAPS = 10  # Pixels across a cell.
 
 def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
     """Walkable cells in grey, darker where they cost more or lie lower, on the slab's green."""
-    layout = grid._layout
+    cells, layout = grid._inner.cells, grid._inner.layout
     plan = TopView(layout.corner, np.multiply(grid.shape, layout.width), SLAB)
     # Where each pixel lies, in cells.
     across, up = ((np.arange(count) + 0.5) * n / count for count, n in zip(plan.pixels, grid.shape, strict=True))
@@ -29,20 +30,20 @@ def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
     if plan.pixels[0] / grid.shape[0] >= _ROOM_FOR_GAPS:
         shown &= (np.abs(across % 1 - 0.5) < 0.45) & (np.abs(up[::-1, None] % 1 - 0.5) < 0.45)
     shades = np.ones(shown.shape)
-    for values, sign in ((grid._cost, 1), (grid._height, -1)):
+    for values, sign in ((cells.cost, 1), (cells.height, -1)):
         if values is not None and shown.any():
-            seen = sign * values[x, z][shown]
+            seen = sign * cells.face(values)[x, z][shown]
             shades[shown] *= 1 - 0.3 * (seen - seen.min()) / max(np.ptp(seen), 1e-6)
     colors = (shades[..., None] * ImageColor.getrgb(WALKABLE)).astype(np.uint8)
     plan.image.paste(Image.fromarray(colors), mask=Image.fromarray(shown))
     for position, route in enumerate(routes):
         plan.line(route.points, ROUTES[position % len(ROUTES)], 3.5)
     for route in routes:
-        plan.ends(*np.insert(layout.to_world(np.array(route._ends)), 1, 0, axis=1))
+        plan.ends(*(point_of(grid, end._replace(position=None)) for end in route._inner.ends))
     return plan
 
 
 def bundle_of(thing: Grid | Route) -> dict[str, Any]:
     if isinstance(thing, Grid):
         return captioned(plan_of(thing), describe_grid(thing))
-    return captioned(plan_of(thing._grid, [thing]), describe_route(thing))
+    return captioned(plan_of(thing._inner.grid, [thing]), describe_route(thing))

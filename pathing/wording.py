@@ -1,12 +1,10 @@
 """Grids and routes in words."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
 from scene.support.words import counted, one_line
 
@@ -35,26 +33,27 @@ def describe_grid(grid: Grid) -> str:
     ]
     if settings.floor is not None:
         lines.append(f"following the floor at y = {settings.floor:g}")
-    for name, values, unit in (("height", grid._height, " m"), ("cost", grid._cost, "")):
-        if values is not None and grid.walkable.any():
-            lines.append(f"{name} from {values[grid.walkable].min():.2f} to {values[grid.walkable].max():.2f}{unit}")
+    cells = grid._inner.cells
+    for name, values, unit in (("height", cells.height, " m"), ("cost", cells.cost, "")):
+        if values is not None and cells.walkable.any():
+            lines.append(f"{name} from {values[cells.walkable].min():.2f} to {values[cells.walkable].max():.2f}{unit}")
     return "\n".join(lines)
 
 
 def describe_route(route: Route) -> str:
     """One line that starts with the status."""
-    start, goal = route._ends
+    start, goal = (end.column for end in route._inner.ends)
     if len(route.cells):
         cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
         short = "" if route else f", ending at cell {tuple(route.cells[-1].tolist())} instead of {goal}"
         return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{short}"
-    extent = "the grid of {} x {} cells".format(*route._grid.shape)
+    whole = "the grid of {} x {} cells".format(*route._inner.grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",
         Status.start_blocked: f"the start is on cell {start}, which is blocked",
         Status.goal_blocked: f"the goal is on cell {goal}, which is blocked",
-        Status.start_outside: f"the start would be cell {start}, outside {extent}",
-        Status.goal_outside: f"the goal would be cell {goal}, outside {extent}",
+        Status.start_outside: f"the start would be cell {start}, outside {whole}",
+        Status.goal_outside: f"the goal would be cell {goal}, outside {whole}",
         Status.gave_up: f"stopped after expanding {counted(route.expanded, 'cell')}",
     }
     return f"{route.status}: {why[route.status]}"
@@ -72,12 +71,6 @@ def describe_turns(route: Route) -> str:
     return " -> ".join(words)
 
 
-def advice(route: Route, options: Mapping[str, Any]) -> str | None:
-    """Which flag would help a query, made with these `find_path` options, that found no route."""
-    if route.status in (Status.no_route, Status.partial) and not options.get("cut_corners"):
-        if options.get("moves") != 4 and find_path(route._grid, *route._ends, cut_corners=True):
-            return "Only cutting corners would open a route: the way squeezes between diagonal cells (--cut-corners)."
-        return "`unwalk explain` says what is in the way."
-    if route.status.endswith(("_blocked", "_outside")) and not options.get("snap"):
-        return "--snap moves an end to the nearest walkable cell."
-    return None
+def extent(grid: Grid) -> str:
+    (x, z), width, (nx, nz) = grid._inner.layout
+    return f"spans x = {x:g} to {x + nx * width:g} and z = {z:g} to {z + nz * width:g}"

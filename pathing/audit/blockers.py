@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.ends import Cell, inside
+from pathing.routing.transitional import Cell, inside
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene
 from scene.physics import probes

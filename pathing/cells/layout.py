@@ -1,4 +1,4 @@
-"""Where a grid's cells lie in the world."""
+"""Where a grid's columns lie in the world."""
 
 import math
 from collections.abc import Sequence
@@ -11,9 +11,11 @@ from scene.settings import Settings
 from scene.support.arrays import Floats, Ints
 from scene.support.limits import MAX_CELLS
 
+Column = tuple[int, int]  # A square of the grid, as (x, z). It is what users call a cell.
+
 
 class Layout(NamedTuple):
-    """`shape` cells of `width` metres along X and Z, starting at `corner`, the grid's least X and Z."""
+    """`shape` columns of `width` metres along X and Z, starting at `corner`, the grid's least X and Z."""
 
     corner: tuple[float, float]
     width: float
@@ -24,15 +26,15 @@ class Layout(NamedTuple):
         return self.corner[axis] + (np.arange(self.shape[axis]) + 0.5) * self.width
 
     def to_world(self, spots: Floats | Ints) -> Floats:
-        """Take (..., 2) grid coordinates, in which cell (x, z) is centred on (x, z), to world X and Z."""
+        """Take (..., 2) grid coordinates, in which column (x, z) is centred on (x, z), to world X and Z."""
         return self.corner + (spots + 0.5) * self.width
 
     def to_grid(self, points: Floats) -> Floats:
         """Take (..., 3) world points to grid coordinates."""
         return (points[..., ::2] - self.corner) / self.width - 0.5
 
-    def cells_at(self, points: Floats) -> Ints:
-        """The cells that contain (..., 3) world points. A border belongs to the higher cell; nothing is clamped."""
+    def columns_at(self, points: Floats) -> Ints:
+        """The columns that contain (..., 3) world points. A border belongs to the higher one; nothing is clamped."""
         flat = points[..., ::2]
         rounding = 1e-15 * (np.abs(flat) + np.abs(self.corner))  # So that 0.3 is on a border of 0.1 m cells.
         return np.floor((flat - self.corner + rounding) / self.width).clip(-(2**62), 2**62).astype(np.int64)

@@ -1,61 +1,61 @@
-"""The eight directions, the byte that says which of them are legal from a cell, and the regions that follow."""
+"""Steps between neighbouring cells: which are legal, what one costs, and the regions that they connect."""
+
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.support.arrays import Bools, Bytes
-from scene.support.kernels import kernel
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import Lattice, column_of, neighbour
+from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.kernels import kernel, unsigned
 
-# Directions go round from +X towards +Z. Even ones are straight, and d ^ 4 is the opposite of d.
-DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
-DZ = np.array([0, 1, 1, 1, 0, -1, -1, -1])
-DIRECTION_OF = np.array([[5, 4, 3], [6, 8, 2], [7, 0, 1]])  # By [dx + 1, dz + 1]; 8 for standing still.
-STRAIGHT_BITS = 0b01010101
-# The lowest direction in each byte.
-FIRST_DIRECTION = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)], np.uint8)
-# Whole step costs make ties exact. Their ratio is √2 to twelve digits.
+# A cell's legal steps are a byte, with a bit for each direction.
+ALL_STEPS, STRAIGHT_STEPS = 0b11111111, 0b01010101
+FIRST_DIRECTION = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)], np.uint8)  # By byte.
+# The lengths of a straight and a diagonal step. Whole numbers make ties exact; their ratio is √2 to twelve digits.
 STRAIGHT, DIAGONAL = 470832, 665857
+WHOLE_UNITS = np.array([STRAIGHT, DIAGONAL])
+CELL_WIDTHS = np.array([1.0, math.sqrt(2)])
+NO_REGION = -1
+
+# A graph as kernels read it: the legal steps, the lattice, and the cells' costs and heights (in cell widths).
+# Uniform costs or heights are None, which compiles their code away, or empty, which shares one compiled kernel.
+Terrain = tuple[Bytes, Lattice, Any, Any]
 
 
-def neighbour_windows(direction: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
-    """Two windows of an [x, z] array: the cells that have a neighbour in `direction`, and those neighbours."""
-    spans = {1: slice(None, -1), 0: slice(None), -1: slice(1, None)}
-    dx, dz = DX[direction], DZ[direction]
-    return (spans[dx], spans[dz]), (spans[-dx], spans[-dz])
-
-
-def legal_steps(walkable: Bools, barred: Bytes | None, moves: int, cut_corners: bool) -> Bytes:
+def legal_steps(cells: Cells, moves: int, cut_corners: bool) -> Bytes:
     """A byte per cell, with bit d set when the step in direction d is legal. Steps are legal both ways or neither.
 
     Without corner cutting, a diagonal needs both L-shaped ways round it, so eight moves reach just what four do.
     """
-    nx, nz = walkable.shape
-    padded, steps = np.zeros((nx + 2, nz + 2), np.uint8), np.empty((nx, nz), np.uint8)
-    padded[1:-1, 1:-1] = walkable
-    _link(padded, 255 if cut_corners else 0, STRAIGHT_BITS if moves == 4 else 255, steps)
-    if barred is not None:
+    nx, nz = cells.layout.shape
+    padded = np.zeros((nx + 2, nz + 2), np.uint8)
+    padded[1:-1, 1:-1] = cells.face(cells.walkable)
+    steps = np.empty(len(cells), np.uint8)
+    _free_neighbours(padded, int(cut_corners), STRAIGHT_STEPS if moves == 4 else ALL_STEPS, cells.face(steps))
+    if cells.barred is not None:
         for direction in range(4):
-            here, there = neighbour_windows(direction)
-            bit = barred[here] & np.uint8(1 << direction)
-            steps[here] &= ~bit
-            steps[there] &= ~(bit << 4)
+            bit = cells.barred & np.uint8(1 << direction)
+            steps &= ~(bit | cells.of_neighbours(bit, direction + 4, 0) << 4)
         if not cut_corners:
-            _drop_unflanked_diagonals(steps)
-    return steps.reshape(-1)
+            _drop_unflanked_diagonals(cells, steps)
+    return steps
 
 
-def _drop_unflanked_diagonals(steps: Bytes) -> None:
+def _drop_unflanked_diagonals(cells: Cells, steps: Bytes) -> None:
+    """Keep a diagonal only if, at each of its ends, the straight steps on either side of it are legal."""
     for diagonal in (1, 3):
-        here, there = neighbour_windows(diagonal)
-        sides = np.uint8(0b101 << (diagonal - 1))
-        back = np.uint8(sum(1 << ((diagonal + turn) % 8) for turn in (3, 5)))
-        broken = (((steps[here] & sides) != sides) | ((steps[there] & back) != back)).view(np.uint8)
-        steps[here] &= ~(broken << diagonal)
-        steps[there] &= ~(broken << (diagonal + 4))
+        flanks = np.uint8(0b101 << (diagonal - 1))
+        far_flanks = np.uint8(sum(1 << ((diagonal + turn) % 8) for turn in (3, 5)))
+        far_steps = cells.of_neighbours(steps, diagonal, 0)
+        broken = (((steps & flanks) != flanks) | ((far_steps & far_flanks) != far_flanks)).view(np.uint8)
+        steps &= ~(broken << diagonal | cells.of_neighbours(broken, diagonal + 4, 0) << (diagonal + 4))
 
 
 @kernel
-def _link(free: Bytes, cut: int, allowed: int, steps: Bytes) -> None:
+def _free_neighbours(free: Bytes, cut: int, allowed: int, steps: Bytes) -> None:
     """`free` holds 0 or 1, with a blocked ring round it. Branch-free, so that it runs on many cells at once."""
     for x in range(steps.shape[0]):
         west, middle, east, row = free[x], free[x + 1], free[x + 2], steps[x]
@@ -67,17 +67,63 @@ def _link(free: Bytes, cut: int, allowed: int, steps: Bytes) -> None:
             row[z] = (bits & allowed) * middle[z + 1]
 
 
+@kernel(inner=True)
+def is_legal(steps: Bytes, cell: int, direction: int) -> bool:
+    return steps[unsigned(cell)] >> direction & 1 != 0
+
+
 @kernel
-def label_regions(steps: Bytes, walkable: Bools, depth: int, labels: NDArray[np.int32]) -> None:
-    """Number the sets of cells that steps connect, from 0 in the order of their first cells; -1 where blocked."""
+def mark_legal(steps: Bytes, lattice: Lattice, tails: Ints, heads: Ints, legal: Bools) -> None:
+    """Whether one legal step leads from each tail to its head."""
+    for row, tail in enumerate(tails):
+        legal[row] = joins(steps, lattice, tail, heads[row])
+
+
+@kernel(inner=True)
+def joins(steps: Bytes, lattice: Lattice, tail: int, head: int) -> bool:
+    found = False
+    for direction in range(8):
+        found |= is_legal(steps, tail, direction) and neighbour(lattice, tail, direction) == head
+    return found
+
+
+@kernel(inner=True)
+def step_cost(cost: Floats | None, height: Floats | None, tail: int, head: int, direction: int, units: Any) -> Any:
+    """A step's 3D length times the mean cost of its two cells, in WHOLE_UNITS or CELL_WIDTHS."""
+    step = units[direction & 1]
+    if height is not None and len(height):
+        rise = units[0] * (height[unsigned(head)] - height[unsigned(tail)])
+        step = math.sqrt(step * step + rise * rise)
+    if cost is not None and len(cost):
+        step = step * (cost[unsigned(tail)] + cost[unsigned(head)]) / 2
+    return step
+
+
+@kernel
+def measure(terrain: Terrain, cells: Ints) -> tuple[float, float]:
+    """The length and the cost, in cell widths, of steps from cell to cell."""
+    _, lattice, cost, height = terrain
+    length = total = 0.0
+    x, z = column_of(lattice, cells[0])
+    for row in range(1, len(cells)):
+        last_x, last_z = x, z
+        x, z = column_of(lattice, cells[row])
+        diagonal = int((x != last_x) & (z != last_z))
+        length += step_cost(None, height, cells[row - 1], cells[row], diagonal, CELL_WIDTHS)
+        total += step_cost(cost, height, cells[row - 1], cells[row], diagonal, CELL_WIDTHS)
+    return length, total
+
+
+@kernel
+def label_regions(steps: Bytes, lattice: Lattice, walkable: Bools, labels: NDArray[np.int32]) -> None:
+    """Number the sets of cells that steps connect, from 0 in the order of their first cells."""
     # Union-find, in which every cell points to an earlier one of its region.
     for cell in range(len(steps)):
         root = labels[cell] = cell
         earlier = steps[cell] & 0b01111000
         while earlier:
-            direction = FIRST_DIRECTION[earlier]
+            other = labels[neighbour(lattice, cell, FIRST_DIRECTION[earlier])]
             earlier &= earlier - 1
-            other = labels[cell + DX[direction] * depth + DZ[direction]]
             while labels[other] != other:
                 labels[other] = labels[labels[other]]
                 other = labels[other]
@@ -87,7 +133,7 @@ def label_regions(steps: Bytes, walkable: Bools, depth: int, labels: NDArray[np.
     count = 0
     for cell in range(len(steps)):
         if not walkable[cell]:
-            labels[cell] = -1
+            labels[cell] = NO_REGION
         elif labels[cell] == cell:
             labels[cell] = count
             count += 1

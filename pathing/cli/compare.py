@@ -12,7 +12,7 @@ from pathing.cli.options import (
     SnapFlag,
     option,
 )
-from pathing.cli.output import remark, say, say_json, working
+from pathing.cli.output import advice, remark, say, say_json, working
 
 if TYPE_CHECKING:
     from pathing.routing.compare import Entry
@@ -34,7 +34,6 @@ def compare(
 ) -> bool:
     """Run every algorithm on the same query, in one table. Exits with 1 when there is no route."""
     import pathing
-    from pathing.wording import advice
 
     grid = level.scan(scene, picture.screenshot)
     assert grid.scene

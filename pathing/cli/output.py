@@ -6,9 +6,12 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from pathing import Route
 
 # Control characters could move the cursor or recolour the terminal. Newlines are ours to use.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -91,3 +94,16 @@ def working(what: str) -> Iterator[None]:
     finally:
         done.set()
         spinner.join()
+
+
+def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
+    """Which flag would help a query, made with these `find_path` options, that found no route."""
+    from pathing import Status, find_path
+
+    if route.status in (Status.no_route, Status.partial) and not options.get("cut_corners"):
+        if options.get("moves") != 4 and find_path(route._inner.grid, *route._inner.ends, cut_corners=True):
+            return "Only cutting corners would open a route: the way squeezes between diagonal cells (--cut-corners)."
+        return "`unwalk explain` says what is in the way."
+    if route.status.endswith(("_blocked", "_outside")) and not options.get("snap"):
+        return "--snap moves an end to the nearest walkable cell."
+    return None

@@ -1,14 +1,14 @@
 """unwalk path"""
 
 from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, SceneArgument, SearchOptions
-from pathing.cli.output import remark, say, say_json
+from pathing.cli.output import advice, remark, say, say_json
 
 
 def path(
     scene: SceneArgument, ends: EndOptions, search: SearchOptions, level: LevelOptions, json: JsonFlag = False
 ) -> bool:
     """Find the route from the player to the target. Exits with 1 when there is none."""
-    from pathing.wording import advice, describe_route, describe_turns
+    from pathing.wording import describe_route, describe_turns
 
     grid = level.scan(scene)
     assert grid.scene

@@ -4,9 +4,10 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.ends import End
-from pathing.routing.flow_field import flow_field
+from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route
 from pathing.scan.rules import Rules
+from pathing.search.table import Query
 from scene.physics import probes
 from scene.support.arrays import Ints
 
@@ -16,28 +17,31 @@ _BESIDE = 1.001  # Cells beyond the character's own radius: one step back from a
 def route_beside(grid: Grid, start: End, name: str, *, moves: int | None = None) -> Route | None:
     """The cheapest route to any cell beside an object and its children, or None if there is none."""
     cells = cells_beside(grid, name)
-    return (flow_field(grid, cells, moves=moves).route(start) or None) if len(cells) else None
+    return (FlowField(grid, cells, Query("dijkstra", moves=moves)).route(start) or None) if len(cells) else None
 
 
 def cells_beside(grid: Grid, name: str) -> Ints:
     """The walkable cells that are near the object's blocking parts, with nothing else in between."""
-    level, layout = grid.scene, grid._layout
+    level, layout = grid.scene, grid._inner.layout
     assert level is not None
     body = next((body for body in Rules.of(grid.settings).bodies if body.radius and body.layers), None)
     own = {level.objects[member]._inner.solid for member in level._inner.tree.family(level._inner.tree.find(name))}
     solids = [solid for solid in level._inner.index.solids(body.layers) if solid in own] if body else []
     if body is None or not solids:
-        return np.empty((0, 2), np.int64)
+        return np.empty(0, np.int64)
     bounds, reach = np.array([solid.bounds for solid in solids]), body.radius + _BESIDE * layout.width
     low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
-    first, last = layout.cells_at(np.array([low - reach, high + reach])).clip(0)
-    cells = first + np.argwhere(grid.walkable[first[0] : last[0] + 1, first[1] : last[1] + 1])
-    cores, gaps = grid.center_of(cells) + np.array([0, body.lift, 0]), np.full(len(cells), np.inf)
+    cells = grid._inner.cells.under(low - reach, high + reach)
+    cells = cells[grid._inner.cells.walkable[cells]]
+    cores = grid._inner.cells.centers(cells) + np.array([0, body.lift, 0])
+    gaps = np.full(len(cells), np.inf)
     for row, solid, gap in probes.contacts(level._inner.index, body.layers, cores, reach, rise=body.rise):
         if solid in own:
             gaps[row] = min(gaps[row], gap)
-    cells, cores, gaps = (array[gaps < np.inf] for array in (cells, cores, gaps))
-    # Stretch out a hand, level, towards the object's bounds or, from within them, towards their middle.
+    near = gaps < np.inf
+    cells, cores, gaps = cells[near], cores[near], gaps[near]
+    # To see that no wall lies between, sweep a point level from each cell until it almost touches the object. It heads
+    # for the nearest point of the object's bounds or, from within them, for their middle.
     ways = (cores.clip(low, high) - cores) * (1, 0, 1)
     ways = np.where(ways.any(axis=1, keepdims=True), ways, ((low + high) / 2 - cores) * (1, 0, 1))
     ways *= (0.99 * gaps / np.maximum(np.linalg.norm(ways, axis=1), 1e-12))[:, None]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pathing.grid import Grid
-from pathing.routing.ends import End, read_end
+from pathing.grid import Grid, OnGrid
+from pathing.routing.ends import End, place_of, read_end
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Trace
-from pathing.search.contract import NO_CELLS, NO_LIMIT
+from pathing.search.contract import NO_LIMIT
 from pathing.search.table import ALGORITHMS, KEEP_CORNERS, UnsupportedError
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
@@ -51,19 +51,9 @@ class Entry(Frozen):
     def explored(self) -> Ints:
         """(n, 2): the cells that it expanded, once each, in order."""
         if self.trace is None:
-            return NO_CELLS
-        cells = self.trace.cells[self.trace.closed]
-        _, first = np.unique(cells[:, 0] * self._query["grid"].shape[1] + cells[:, 1], return_index=True)
-        return read_only(cells[np.sort(first)])
-
-    def _texts(self) -> tuple[str, ...]:
-        """The cells of its line in the table, under `_HEADINGS`."""
-        route = self.route
-        if route is None or self.seconds is None:
-            return self.algorithm, str(self.reason)
-        length, cost = (f"{value:.2f}" if value < math.inf else "-" for value in (route.length, route.cost))
-        excess = "-" if self.excess is None else f"{self.excess:.1%}"
-        return self.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{self.seconds * 1e3:.3f} ms"
+            return read_only(np.empty((0, 2), np.int64))
+        _, first = np.unique(self.trace._inner.cells[self.trace.closed], return_index=True)
+        return read_only(self.trace.cells[self.trace.closed][np.sort(first)])
 
     def __repr__(self) -> str:
         return f"<Entry for {self.algorithm}: {self.reason or self.route}>"
@@ -73,15 +63,15 @@ class Comparison(Frozen, Sequence[Entry]):
     """An Entry for each algorithm, by position or by name. It prints as a table."""
 
     _entries: tuple[Entry, ...]
-    _grid: Grid
+    _inner: OnGrid
 
     def __init__(self, entries: Iterable[Entry], grid: Grid) -> None:
-        self._set(_entries=tuple(entries), _grid=grid)
+        self._set(_entries=tuple(entries), _inner=OnGrid(grid))
 
     def __getitem__(self, which: Any) -> Any:
         if isinstance(which, str):
             return {entry.algorithm: entry for entry in self}[which]
-        return Comparison(self._entries[which], self._grid) if isinstance(which, slice) else self._entries[which]
+        return Comparison(self._entries[which], self._inner.grid) if isinstance(which, slice) else self._entries[which]
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -90,7 +80,7 @@ class Comparison(Frozen, Sequence[Entry]):
         return iter(self._entries)
 
     def __repr__(self) -> str:
-        rows = [_HEADINGS, *(entry._texts() for entry in self)]
+        rows = [_HEADINGS, *map(_texts, self)]
         widths = [max(len(row[at]) for row in rows if at == 0 or len(row) > 2) for at in range(len(_HEADINGS))]
         return "\n".join(
             "  ".join(
@@ -134,6 +124,16 @@ def compare(
     return Comparison((Entry(query | {"algorithm": str(name)}) for name in dict.fromkeys(names)), grid)
 
 
+def _texts(entry: Entry) -> tuple[str, ...]:
+    """The cells of an entry's line in the table, under `_HEADINGS`."""
+    route = entry.route
+    if route is None or entry.seconds is None:
+        return entry.algorithm, str(entry.reason)
+    length, cost = (f"{value:.2f}" if value < math.inf else "-" for value in (route.length, route.cost))
+    excess = "-" if entry.excess is None else f"{entry.excess:.1%}"
+    return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{entry.seconds * 1e3:.3f} ms"
+
+
 def _seconds(query: dict[str, Any]) -> float:
     times: list[float] = []
     # At least twice, as any one run may be that in which a search builds a table, and compiles the code for it.
@@ -151,7 +151,7 @@ def _excess(route: Route, query: dict[str, Any]) -> float | None:
     cut_corners = query["cut_corners"] or KEEP_CORNERS not in row.honours
     exact = "navmesh" if row.any_angle else "astar"
     try:
-        ends = route.cells[0], route.cells[-1]
+        ends = (place_of(query["grid"], cell) for cell in route._inner.cells[[0, -1]])
         best = find_path(query["grid"], *ends, algorithm=exact, moves=query["moves"], cut_corners=cut_corners)
     except UnsupportedError:
         return None

@@ -1,23 +1,74 @@
-"""The two ends of a query: reading them, and finding the nearest cell that will do."""
+"""The two ends of a query: reading them as users give them, and finding their cells."""
 
-import math
 import operator
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pathing.cells.layout import Column
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from scene import SceneObject
 from scene.support import values
-from scene.support.arrays import Bools
+from scene.support.arrays import Floats
+from scene.support.values import Vector
 
-Cell = tuple[int, int]
-End = Any  # A cell (two integers), a world position (three numbers), or an object's name.
+End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
 
 
-def read_end(grid: Grid, end: End, role: str) -> Cell | values.Vector:
-    """Return an end as a cell or as a world position, which differ in length."""
+class Place(NamedTuple):
+    """An end that has been found on a grid."""
+
+    cell: int  # NO_CELL outside the grid.
+    column: Column
+    position: Vector | None = None  # If it was given as one.
+
+    @property
+    def end(self) -> Column | Vector:
+        """The same end, to be found on any grid."""
+        return self.position or self.column
+
+
+def locate(grid: Grid, end: End, role: str = "end") -> Place:
+    """Find an end on a grid. `role` names it in errors."""
+    if isinstance(end, Place):
+        return end
+    cells, given = grid._inner.cells, read_end(grid, end, role)
+    if len(given) == 2:
+        return Place(cells.in_column(*given), given)
+    x, z = cells.layout.columns_at(np.array(given)).tolist()
+    return Place(cells.in_column(x, z), (x, z), given)
+
+
+def place_of(grid: Grid, cell: int) -> Place:
+    """A cell's number as an end."""
+    return Place(int(cell), grid._inner.cells.column(cell))
+
+
+def point_of(grid: Grid, place: Place) -> Floats:
+    """Where in the world an end was asked for."""
+    if place.position:
+        return np.array(place.position)
+    cells = grid._inner.cells
+    x, z = cells.layout.to_world(np.array(place.column, dtype=np.float64))
+    return np.array([x, cells.level if place.cell == NO_CELL else cells.heights[place.cell], z])
+
+
+def is_free(grid: Grid, place: Place) -> bool:
+    return place.cell != NO_CELL and bool(grid._inner.cells.walkable[place.cell])
+
+
+def snapped(grid: Grid, place: Place) -> Place:
+    """A free place itself, and for any other the nearest walkable cell, if the grid has one."""
+    if is_free(grid, place):
+        return place
+    cells = grid._inner.cells
+    nearest = cells.nearest(point_of(grid, place), cells.walkable.__getitem__)
+    return place_of(grid, nearest[0]) if nearest else place
+
+
+def read_end(grid: Grid, end: End, role: str) -> Column | Vector:
+    """Return an end as two integers if it is a cell, and otherwise as a position of three numbers."""
     if isinstance(end, str):
         return position_named(grid, end, role)
     if end is None:
@@ -27,6 +78,8 @@ def read_end(grid: Grid, end: End, role: str) -> Cell | values.Vector:
         return operator.index(x), operator.index(z)
     except (TypeError, ValueError):
         pass
+    if isinstance(end, Place):
+        return end.end
     if isinstance(end, SceneObject):
         return grid.scene._inner.place_of(end.path) if grid.scene and end in grid.scene.objects else end.world_position
     if not hasattr(end, "__len__") or len(end) != 3:
@@ -42,53 +95,10 @@ def many_ends(ends: Any) -> Any:
     return None if len(items) and isinstance(items[0], int | float | np.number) else items
 
 
-def position_named(grid: Grid, name: str, role: str) -> values.Vector:
+def position_named(grid: Grid, name: str, role: str) -> Vector:
     """Where an object is. "player" and "target" mean the scene's own, unless an object has that very name."""
     level = grid.scene
     if level is None:
         raise ValueError(f"the {role} is named {name!r}, but this grid has no scene to look names up in")
     own = {"player": level.player, "target": level.target}.get(values.folded(name))
     return own if own is not None and name not in level else level._inner.place_of(name)
-
-
-def cell_of(grid: Grid, end: Cell | values.Vector) -> Cell:
-    return end if len(end) == 2 else tuple(grid._layout.cells_at(np.array(end)).tolist())
-
-
-def spot_of(grid: Grid, end: Cell | values.Vector) -> tuple[float, float]:
-    """An end in grid coordinates."""
-    return end if len(end) == 2 else tuple(grid._layout.to_grid(np.array(end)).tolist())
-
-
-def inside(grid: Grid, cell: Cell) -> bool:
-    return 0 <= cell[0] < grid.shape[0] and 0 <= cell[1] < grid.shape[1]
-
-
-def is_free(grid: Grid, cell: Cell) -> bool:
-    return inside(grid, cell) and bool(grid.walkable[cell])
-
-
-def nearest_free(grid: Grid, end: Cell | values.Vector) -> Cell | None:
-    """The walkable cell nearest to an end, or None if the grid has none."""
-    return next(iter(nearest_cells(grid.shape, spot_of(grid, end), grid.walkable.__getitem__)), None)
-
-
-def nearest_cells(
-    shape: Cell, spot: tuple[float, float], allowed: Callable[[tuple[slice, slice]], Bools]
-) -> list[Cell]:
-    """The allowed cells whose centres are nearest to `spot`: several on a tie, none if none is allowed.
-
-    `allowed` answers for a window of the grid, which grows until nothing outside it could be nearer.
-    """
-    x, z = (min(max(round(at), 0), count - 1) for at, count in zip(spot, shape, strict=True))
-    reach = 4
-    while True:
-        window = np.s_[max(x - reach, 0) : x + reach + 1, max(z - reach, 0) : z + reach + 1]
-        cells = np.argwhere(allowed(window)) + np.array([window[0].start, window[1].start])
-        # Squared distances, less that of the middle cell, which keeps them exact for a far-off spot.
-        offsets = cells - np.array([x, z])
-        excess = (offsets * (offsets - 2 * np.array([spot[0] - x, spot[1] - z], dtype=np.float64))).sum(axis=1)
-        least = excess.min(initial=math.inf)
-        if least < reach * reach or reach >= max(shape):
-            return [(cx, cz) for cx, cz in cells[excess <= least + 1e-9].tolist()]
-        reach *= 4

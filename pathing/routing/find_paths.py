@@ -7,18 +7,21 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.ends import End, many_ends
-from pathing.routing.find_path import Plan, plan_for, route_by
+from pathing.routing.ends import End, many_ends, place_of
 from pathing.routing.route import Route, Status
+from pathing.routing.router import Router, router_for
 from pathing.search import auto
-from pathing.search.jps.batch import Batch, search_many
+from pathing.search.jps.batch import Answers, search_many
+from pathing.search.table import Query
 from scene.support.arrays import Floats, Ints, read_only
 from scene.support.frozen import Frozen
 from scene.support.limits import MAX_MAGNITUDE
 from scene.support.threads import in_chunks
 
-# Fewer queries than this would not pay for labelling the regions, which one kernel call for all needs.
+# To answer all queries in one kernel call, regions must be labelled first. Fewer queries would not pay for that.
 _LEAST_BATCH = 32
 
 
@@ -27,21 +30,14 @@ class Routes(Frozen, Sequence[Route]):
 
     _routes: list[Route | None]  # None until first asked for, where the batch holds the answer.
     _grid: Grid
-    _algorithm: str
-    _asked: tuple[Any, ...]
-    _batch: Batch | None
+    _query: Query
+    _batch: Answers | None
     _batched: Ints  # The queries that the batch answered, in rising order.
 
     def __init__(
-        self,
-        routes: list[Route | None],
-        grid: Grid,
-        algorithm: str,
-        asked: tuple[Any, ...],
-        batch: Batch | None,
-        batched: Ints,
+        self, routes: list[Route | None], grid: Grid, query: Query, batch: Answers | None, batched: Ints
     ) -> None:
-        self._set(_routes=routes, _grid=grid, _algorithm=algorithm, _asked=asked, _batch=batch, _batched=batched)
+        self._set(_routes=routes, _grid=grid, _query=query, _batch=batch, _batched=batched)
 
     @overload
     def __getitem__(self, which: int) -> Route: ...
@@ -54,8 +50,8 @@ class Routes(Frozen, Sequence[Route]):
         if route is None:
             assert self._batch
             found = self._batch.found(self._rows[which])
-            ends = tuple(found.cells[0].tolist()), tuple(found.cells[-1].tolist())
-            route = Route(Status.found, found, self._grid, ends, self._algorithm, True, self._asked)
+            ends = place_of(self._grid, found.cells[0]), place_of(self._grid, found.cells[-1])
+            route = router_for(self._grid, self._query).result(self._grid, ends, Status.found, found)
             self._routes[which] = route
         return route
 
@@ -71,11 +67,11 @@ class Routes(Frozen, Sequence[Route]):
 
     @cached_property
     def length(self) -> Floats:
-        return self._column("length", self._grid._layout.width)
+        return self._column("length", self._grid._inner.layout.width)
 
     @cached_property
     def cost(self) -> Floats:
-        return self._column("cost", self._grid._layout.width)
+        return self._column("cost", self._grid._inner.layout.width)
 
     @cached_property
     def expanded(self) -> Ints:
@@ -119,27 +115,31 @@ def find_paths(
     >>> find_paths(grid, (0, 0), [(0, 1), (0, 3)]).status.tolist()
     ['found', 'no_route']
     """
-    plan = plan_for(grid, algorithm, moves, cut_corners, heuristic, weight, max_expanded, trace)
+    query = Query(
+        algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
+        heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
+    )  # fmt: skip
+    router = router_for(grid, query)
     starts, goals = _paired(starts, goals)
-    batch, batched = _search_in_one_call(plan, grid, starts, goals)
+    batch, batched = _search_in_one_call(router, starts, goals)
     routes: list[Route | None] = [None] * len(starts)
     rest = np.delete(np.arange(len(starts)), batched).tolist()
 
     def answer(chunk: slice) -> None:
-        for query in rest[chunk]:
-            routes[query] = route_by(plan, grid, starts[query], goals[query], snap, partial)
+        for row in rest[chunk]:
+            routes[row] = router.route(grid, starts[row], goals[row])
 
     in_chunks(answer, len(rest))
-    return Routes(routes, grid, plan.algorithm.name, (*plan.asked, snap, partial), batch, batched)
+    return Routes(routes, grid, query, batch, batched)
 
 
-def _search_in_one_call(plan: Plan, grid: Grid, starts: Any, goals: Any) -> tuple[Batch | None, Ints]:
+def _search_in_one_call(router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:
     """Answer the queries that `find_path` would hand straight to jump point search. Returns which those were."""
-    graph, name = plan.graph, plan.algorithm.name
-    by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, plan.options))
-    if not (by_jumps and plan.skips_hopeless and len(starts) >= _LEAST_BATCH):
+    graph, name = router.graph, router.algorithm.name
+    by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, router.options))
+    if not (by_jumps and router.skips_hopeless and len(starts) >= _LEAST_BATCH):
         return None, np.empty(0, np.int64)
-    sources, targets = _indices(grid, starts), _indices(grid, goals)
+    sources, targets = _cells_of(graph.cells, starts), _cells_of(graph.cells, goals)
     region = graph.regions[sources]
     fit = (sources >= 0) & (targets >= 0) & (region >= 0) & (region == graph.regions[targets])
     if name == "auto" and not graph.prepared:
@@ -147,18 +147,17 @@ def _search_in_one_call(plan: Plan, grid: Grid, starts: Any, goals: Any) -> tupl
     return search_many(graph, sources[fit], targets[fit]), np.flatnonzero(fit)
 
 
-def _indices(grid: Grid, ends: Any) -> Ints:
-    """Each end as an index into the graph; -1 where it is outside, or needs reading on its own."""
+def _cells_of(cells: Cells, ends: Any) -> Ints:
+    """Each end's cell; NO_CELL where it is outside, or needs reading on its own."""
     try:
         rows = np.asarray(ends)
     except ValueError:  # Ends of several kinds.
         rows = np.empty(0)
     if rows.shape[1:] == (3,) and rows.dtype.kind in "fiu" and (np.abs(rows) <= MAX_MAGNITUDE).all():
-        rows = grid._layout.cells_at(rows.astype(np.float64))
+        return cells.at(rows.astype(np.float64))
     if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
-        return np.full(len(ends), -1)
-    x, z = rows.astype(np.int64).T
-    return np.where((x >= 0) & (x < grid.shape[0]) & (z >= 0) & (z < grid.shape[1]), x * grid.shape[1] + z, -1)
+        return np.full(len(ends), NO_CELL)
+    return cells.in_columns(rows.astype(np.int64))
 
 
 def _paired(starts: Any, goals: Any) -> tuple[Sequence[End], Sequence[End]]:

@@ -4,12 +4,13 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.ends import End, read_end
-from pathing.routing.find_path import plan_for, route_by
 from pathing.routing.route import Route
+from pathing.routing.router import router_for
 from pathing.search.contract import EXHAUSTED, GAVE_UP, Found, Options
 from pathing.search.dstar import Tree
 from pathing.search.graph import Graph
-from pathing.search.scratch import Buffers
+from pathing.search.scratch import Scratch
+from pathing.search.table import Query
 from scene.support.arrays import Ints
 
 # Labelling this many cells with their regions takes about as long as expanding one.
@@ -30,10 +31,11 @@ class Replanner:
     """
 
     def __init__(self, grid: Grid, goal: End, *, moves: int | None = None, cut_corners: bool | None = None) -> None:
-        plan_for(grid, "dstar", moves, cut_corners)
+        self._query = Query("dstar", moves=moves, cut_corners=cut_corners)
+        router_for(grid, self._query)
         cell_or_position = read_end(grid, goal, "goal")
         self._goal = goal if isinstance(goal, str) else cell_or_position
-        self._rules, self._buffers = (moves, cut_corners), Buffers()
+        self._scratch = Scratch()
         self._grid = self._searched = grid  # The grid last given, and the one that the tree knows.
         self._tree: Tree | None = None
 
@@ -43,19 +45,20 @@ class Replanner:
         `Route.expanded` and the trace cover this repair alone. `snap` is as for `find_path`.
         """
         grid = self._grid if grid is None else grid
-        plan = plan_for(grid, "dstar", *self._rules, trace=trace)
+        router = router_for(grid, self._query._replace(snap=snap, trace=trace))
         self._grid = grid
-        return route_by(plan._replace(search=self._search), grid, start, self._goal, snap, False)
+        return router.route(grid, start, self._goal, self._search)
 
     def _search(self, graph: Graph, start: int, goal: int, options: Options) -> Found:
-        old, new = self._searched, self._grid
+        old, new = self._searched._inner, self._grid._inner
         tree, self._tree = self._tree, None  # A repair that is interrupted leaves nothing to trust.
-        if tree is None or tree.goal != goal or old._layout != new._layout or graph.least_cost < tree.least_cost:
-            tree = Tree(graph, start, goal, self._buffers)
+        renumbered = not old.cells.numbered_as(new.cells)
+        if tree is None or tree.goal != goal or renumbered or graph.least_cost < tree.least_cost:
+            tree = Tree(graph, start, goal, self._scratch)
         elif new is not old:
-            tree.note(_changed_cells(old, new, graph))
+            tree.note(_changed_cells(old.graph(graph.moves, graph.cut_corners), graph))
         found = tree.search(graph, start, options) if options.trace else _unless_cut_off(tree, graph, start)
-        self._tree, self._searched = tree, new
+        self._tree, self._searched = tree, self._grid
         return found
 
     def __repr__(self) -> str:
@@ -67,17 +70,17 @@ def _unless_cut_off(tree: Tree, graph: Graph, start: int) -> Found:
     begun = tree.search(graph, start, Options(max_expanded=len(graph.steps) // _LABELS_PER_EXPANSION))
     if begun.outcome != GAVE_UP:
         return begun
-    if graph.regions[start] != graph.regions[tree.goal]:
+    if not graph.reaches(start, tree.goal):
         return begun._replace(outcome=EXHAUSTED)
     rest = tree.search(graph, start, Options())
     return rest._replace(expanded=begun.expanded + rest.expanded)
 
 
-def _changed_cells(old: Grid, new: Grid, graph: Graph) -> Ints:
+def _changed_cells(old: Graph, new: Graph) -> Ints:
     """Those whose legal steps, cost or height differ. A blocked cell takes away its neighbours' diagonals too."""
-    changed = (old._graph(graph.moves, graph.cut_corners).steps != graph.steps).reshape(new.shape)
-    if old._cost is not new._cost:
-        changed |= old.cost != new.cost
-    if old._height is not new._height:
-        changed |= old.height != new.height
+    changed = old.steps != new.steps
+    if old.cells.cost is not new.cells.cost:
+        changed |= old.cells.costs != new.cells.costs
+    if old.cells.height is not new.cells.height:
+        changed |= old.cells.heights != new.cells.heights
     return np.flatnonzero(changed)

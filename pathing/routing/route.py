@@ -3,13 +3,17 @@
 import math
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.ends import Place
 from pathing.search.contract import Found
-from pathing.search.recording import CELL, CLOSED, PARENT, G, H
+from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
+from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen
 from scene.support.words import counted
@@ -28,6 +32,13 @@ class Status(StrEnum):
     gave_up = "gave_up"
 
 
+class TraceInner(NamedTuple):
+    """Each event's cell and parent, by number."""
+
+    cells: Ints
+    parents: Ints
+
+
 class Trace(Frozen):
     """What a search did, one entry per event: a cell was opened, given a better parent, or closed.
 
@@ -40,13 +51,16 @@ class Trace(Frozen):
     g: Floats
     h: Floats
     f: Floats
+    _inner: TraceInner
 
-    def __init__(self, events: Floats, depth: int, metres: float) -> None:
-        cells, parent = (np.column_stack(np.divmod(events[:, at].astype(np.int64), depth)) for at in (CELL, PARENT))
-        parent[events[:, PARENT] < 0] = -1
-        g, h = events[:, G] * metres, events[:, H] * metres
-        arrays = {"cells": cells, "closed": events[:, CLOSED] != 0, "parent": parent, "g": g, "h": h, "f": g + h}
-        self._set(**{name: read_only(array) for name, array in arrays.items()})
+    def __init__(self, events: Floats, cells: Cells) -> None:
+        inner = TraceInner(events[:, CELL].astype(np.int64), events[:, PARENT].astype(np.int64))
+        parent = cells.columns(inner.parents.clip(0))
+        parent[inner.parents == NO_CELL] = -1
+        g, h = events[:, G] * cells.layout.width, events[:, H] * cells.layout.width
+        closed = events[:, IS_CLOSING] != 0
+        arrays = {"cells": cells.columns(inner.cells), "closed": closed, "parent": parent, "g": g, "h": h, "f": g + h}
+        self._set(_inner=inner, **{name: read_only(array) for name, array in arrays.items()})
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -55,67 +69,64 @@ class Trace(Frozen):
         return f"<Trace of {len(self)} events, {self.closed.sum()} of them closings>"
 
 
+class RouteInner(NamedTuple):
+    grid: Grid
+    ends: tuple[Place, Place]  # As asked for, after snapping. They may be outside.
+    cells: Ints  # By number.
+    line: Floats | None  # As `Found.line`, when the route does not step from cell to cell.
+    query: Query | None  # To ask again on another grid. None for a route that has been smoothed.
+
+
 class Route(Frozen):
     """What `find_path` found. True only when it reaches the goal; with no route, the arrays are empty."""
 
     status: Status
-    cells: Ints  # (n, 2): the cells crossed, start and goal included.
     length: float  # Metres along `points`; infinite with no route.
     cost: float  # The length weighted by the cost of the cells.
     optimal: bool  # Whether least cost is guaranteed, under the algorithm's own rules.
     expanded: int
     algorithm: str
     trace: Trace | None
-    _grid: Grid
-    _ends: tuple[tuple[int, int], tuple[int, int]]  # The cells asked for, after snapping. They may be outside.
-    _line: Floats | None  # As `Found.line`, when the route does not step from cell to cell.
-    _asked: tuple[Any, ...]
+    _inner: RouteInner
 
     def __init__(
         self,
         status: Status,
         found: Found,
         grid: Grid,
-        ends: tuple[tuple[int, int], tuple[int, int]],
+        ends: tuple[Place, Place],
         algorithm: str,
         optimal: bool,
-        asked: tuple[Any, ...] = (),
+        query: Query | None = None,
     ) -> None:
         _, expanded, cells, length, cost, line, events = found
-        cells.setflags(write=False)
-        width = grid._layout.width
+        width = grid._inner.layout.width
         # Straight into the dict, as this is a fair share of a short query's time.
         self.__dict__.update(
             status=status,
-            cells=cells,
             length=length * width,
             cost=cost * width,
             optimal=optimal and cost < math.inf,
             expanded=expanded,
             algorithm=algorithm,
-            trace=None if events is None else Trace(events, grid.shape[1], width),
-            _grid=grid,
-            _ends=ends,
-            _line=line,
-            _asked=asked,
+            trace=None if events is None else Trace(events, grid._inner.cells),
+            _inner=RouteInner(grid, ends, cells, line, query),
         )
 
     @property
-    def _options(self) -> dict[str, Any]:
-        """The keywords that `find_path` was given, to ask again on another grid. Empty for a route from elsewhere."""
-        keys = "algorithm moves cut_corners heuristic weight max_expanded trace snap partial"
-        return dict(zip(keys.split(), self._asked, strict=False))
+    def _ends(self) -> Any:  # TRANSITIONAL
+        return tuple(end.column for end in self._inner.ends)
+
+    @cached_property
+    def cells(self) -> Ints:
+        """(n, 2): the cells crossed, start and goal included."""
+        return read_only(self._inner.grid._inner.cells.columns(self._inner.cells))
 
     @cached_property
     def points(self) -> Floats:
         """(m, 3): the line that is walked, in the world."""
-        grid, line = self._grid, self.cells if self._line is None else self._line
-        if line.shape[1] == 3:
-            heights = line[:, 2] * grid._layout.width
-        else:  # A line with no heights of its own is level.
-            under = self.cells if self._line is None else self.cells[:1]
-            heights = grid.height[under[:, 0], under[:, 1]]
-        return read_only(np.insert(grid._layout.to_world(line[:, :2]), 1, heights, axis=1))
+        grid, _, cells, line, _ = self._inner
+        return read_only(grid._inner.cells.centers(cells) if line is None else grid._inner.graph().in_world(line))
 
     def __bool__(self) -> bool:
         return self.status is Status.found

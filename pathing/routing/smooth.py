@@ -1,14 +1,8 @@
 """smooth: pulling a finished route taut, like a string."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import numpy as np
-
-from pathing.cells.steps import DIRECTION_OF
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.search.line_of_sight import laid_out, pulled
+from pathing.search.string_pulling import laid_out, pulled
 from pathing.search.table import NO_MESHES
 from scene.support.frozen import replaced
 
@@ -27,19 +21,22 @@ def smooth(grid: Grid, route: Route) -> Route:
     """
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
-    graph, spots, same_grid = grid._graph(), route.cells, _alike(grid, route._grid)
+    graph = grid._inner.graph()
+    found_on, ends, turns, line, _ = route._inner
+    same_grid = _alike(grid, found_on)
     if graph.swept and graph.sweep is None:
         raise ValueError(f"smooth cannot honour {NO_MESHES}; make the grid with build_grid")
-    if not len(spots):
+    if not len(turns):
         return route
     if not same_grid:
         _check_walkable(grid, route)
     elif route.algorithm == "navmesh":  # Nothing is shorter.
         return route
-    elif route._line is not None:  # Its turns are on cell centres; any other point only follows the ground.
-        spots = route._line[(route._line[:, :2] % 1 == 0).all(axis=1), :2].astype(np.int64)
-    found = laid_out(graph, pulled(graph, graph.indices(spots)), route.expanded)
-    smoothed = Route(route.status, found, grid, route._ends, route.algorithm, optimal=False)
+    elif line is not None:  # Its turns are on cell centres; any other point only follows the ground.
+        on_centres = (line[:, :2] % 1 == 0).all(axis=1)
+        turns = graph.cells.at(route.points[on_centres])
+    found = laid_out(graph, pulled(graph, turns), route.expanded)
+    smoothed = Route(route.status, found, grid, ends, route.algorithm, optimal=False)
     # A line that only straightened may have gained a rounding error.
     cost = min(smoothed.cost, route.cost) if same_grid else smoothed.cost
     return replaced(
@@ -49,21 +46,18 @@ def smooth(grid: Grid, route: Route) -> Route:
 
 def _alike(grid: Grid, other: Grid) -> bool:
     """Whether every line that is clear on one grid is clear on the other, at the same cost."""
-    if grid is other:
-        return True
-    if grid.settings != other.settings or (grid._graph().swept and grid.scene is not other.scene):
+    if grid.settings != other.settings or (grid._inner.swept and grid.scene is not other.scene):
         return False
-    pairs: Iterable[tuple[Any, Any]] = zip(grid._cells, other._cells, strict=True)
-    return all(np.array_equal(*arrays) for arrays in pairs)
+    return grid._inner.cells.same_as(other._inner.cells)
 
 
 def _check_walkable(grid: Grid, route: Route) -> None:
-    if grid._layout != route._grid._layout:
-        raise ValueError(f"the route was found on other cells than these: {route._grid}, not {grid}")
-    (x, z), (dx, dz) = route.cells.T, np.diff(route.cells, axis=0).T
-    graph = grid._graph(8, route._options.get("cut_corners") or route.algorithm == "tutorial")
-    usable = grid.walkable[x, z]
-    usable[1:] &= (graph.steps.reshape(grid.shape)[x[:-1], z[:-1]] >> DIRECTION_OF[dx + 1, dz + 1] & 1) == 1
+    found_on, _, cells, _, query = route._inner
+    if not grid._inner.cells.numbered_as(found_on._inner.cells):
+        raise ValueError(f"the route was found on other cells than these: {found_on}, not {grid}")
+    graph = grid._inner.graph(8, bool(query and query.cut_corners) or route.algorithm == "tutorial")
+    usable = graph.cells.walkable[cells]
+    usable[1:] &= graph.allows(cells)
     if not usable.all():
         cell = tuple(route.cells[usable.argmin()].tolist())
         raise ValueError(f"on this grid the route cannot get to its cell {cell}; find it again first")

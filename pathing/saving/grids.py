@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pathing.cells.layout import layout_of
-from pathing.grid import Cells, Grid, checked_costs
+from pathing.grid import Grid, cells_of, checked_costs, grid_of
 from pathing.saving.csv_table import read_table
 from pathing.scan.build import build_grid
 from scene import load_scene
@@ -53,7 +53,7 @@ def _page(grid: Grid) -> Bools:
 
 
 def _write_npz(grid: Grid, file: Any) -> None:
-    arrays = {name: array for name, array in grid._cells._asdict().items() if array is not None}
+    arrays = {name: grid._inner.cells.face(array) for name, array in grid._inner.cells.arrays.items()}
     about = {"format": _FORMAT, "settings": grid.settings.plain(), "warnings": grid.warnings}
     np.savez_compressed(file, about=json.dumps(about), **arrays)
 
@@ -90,20 +90,21 @@ def _read_npz(data: bytes) -> Grid:
             if settings.center is None or settings.size is None:
                 raise SceneError("its settings have no center or no size")
             arrays = {name: np.ascontiguousarray(archive[name]) for name in _DTYPES if name in archive}
-            cells, warnings = Cells(**arrays), tuple(map(str, about["warnings"]))
+            warnings = tuple(map(str, about["warnings"]))
         shape = layout_of(settings).shape
         for name, array in arrays.items():
             if array.shape != shape or array.dtype != _DTYPES[name]:
                 raise SceneError(f"{name} is {array.dtype} {array.shape}, not {np.dtype(_DTYPES[name])} {shape}")
-        if cells.height is not None and not np.isfinite(cells.height).all():
+        walkable = arrays.pop("walkable")
+        if "height" in arrays and not np.isfinite(arrays["height"]).all():
             raise SceneError("a height is not finite")
-        if cells.cost is not None:
-            cells = cells._replace(walkable=cells.walkable & np.isfinite(checked_costs(cells.cost, shape)))
+        if "cost" in arrays:
+            walkable &= np.isfinite(checked_costs(arrays["cost"], shape))
     except SceneError:
         raise
     except (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise SceneError(f"this is damaged, or not a grid that unwalk saved ({error})") from None
-    return Grid._of(cells, settings, None, warnings)
+    return grid_of(cells_of(settings, walkable=walkable, **arrays), settings, None, warnings)
 
 
 _WRITERS: dict[str, Callable[[Grid, Any], None]] = {

@@ -3,19 +3,20 @@
 import math
 from typing import Any
 
-import numpy as np
-
+from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout, layout_of
-from pathing.grid import Cells, Grid
+from pathing.grid import Grid, cells_of, grid_of
 from pathing.scan.diagnosis import diagnose
 from pathing.scan.fitting import fitted
 from pathing.scan.floor import follow_floor
 from pathing.scan.patch import Patch, Window
 from pathing.scan.rules import Rules
 from pathing.scan.stages import influence, scan_cells
+from pathing.scan.sweep import Sweeper
 from scene import Scene
 from scene.errors import emit, located
 from scene.settings import Settings
+from scene.support.frozen import replaced
 from scene.support.values import folded
 
 # With more changed objects than this, one scan of everything is quicker than one for each.
@@ -39,7 +40,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
         layout = layout_of(resolved)
     notes = level._inner.warnings_for(resolved)
     cells, resolved = _scan_all(level, resolved, layout)
-    grid = Grid._of(cells, resolved, level, notes + diagnose(level, resolved, cells))
+    grid = _scanned(level, resolved, cells)
     emit(note for note in grid.warnings if note not in notes or note not in level.warnings)
     return grid
 
@@ -56,21 +57,25 @@ def rescan(grid: Grid, level: Scene) -> Grid:
     [[True], [True], [False]]
     """
     _check_scene(level)
-    settings, layout = grid.settings, grid._layout
+    settings, cells, layout = grid.settings, grid._inner.cells, grid._inner.layout
     rules = Rules.of(settings)
     windows = None if grid.scene is None else _changed_windows(grid.scene, level, rules, layout)
     if windows is None or (windows and settings.floor is not None):
         cells, settings = _scan_all(level, settings, layout)
     elif windows:
-        cells = Cells(*(array if array is None else array.copy() for array in grid._cells))  # type: ignore[arg-type]
+        arrays = {name: cells.face(array).copy() for name, array in cells.arrays.items()}
         for window in windows:
-            _scan_into(cells, level, rules, layout, window)
-    else:
-        cells = grid._cells
-    edited = Grid._of(cells, settings, level, level._inner.warnings_for(settings) + diagnose(level, settings, cells))
-    if windows == [] and not any(graph.prepared for key, graph in list(grid._caches.items()) if key[0] == "graph"):
-        edited._set(_caches=grid._caches)  # The same cells, so the same search tables.
+            _scan_into(arrays, level, rules, layout, window)
+        cells = cells.but(**arrays)
+    edited = _scanned(level, settings, cells)
+    if windows == [] and not any(graph.prepared for graph in list(grid._inner.graphs.values())):
+        return replaced(edited, _inner=grid._inner)  # The same cells, so the same search tables.
     return edited
+
+
+def _scanned(level: Scene, settings: Settings, cells: Cells) -> Grid:
+    warnings = level._inner.warnings_for(settings) + diagnose(level, settings, cells)
+    return grid_of(cells, settings, level, warnings, Sweeper(level, Rules.of(settings).bodies))
 
 
 def _check_scene(level: object) -> None:
@@ -82,7 +87,7 @@ def _scan_all(level: Scene, settings: Settings, layout: Layout) -> tuple[Cells, 
     patch, footing = Patch(level._inner.index, layout), None
     if settings.floor is not None:
         settings, footing = follow_floor(level, settings, patch)
-    return scan_cells(patch, Rules.of(settings), footing), settings
+    return cells_of(settings, **scan_cells(patch, Rules.of(settings), footing)), settings
 
 
 def _changed_windows(old: Scene, new: Scene, rules: Rules, layout: Layout) -> list[Window] | None:
@@ -112,13 +117,13 @@ def _joined(windows: list[Window]) -> list[Window]:
     return [(x, z)] if area[0] < sum(area[1:]) + 10_000 else windows
 
 
-def _scan_into(cells: Cells, level: Scene, rules: Rules, layout: Layout, window: Window) -> None:
+def _scan_into(arrays: dict[str, Any], level: Scene, rules: Rules, layout: Layout, window: Window) -> None:
     """Scan a window with a margin, as its cells depend on their neighbours, and keep only the window."""
     margin = influence(rules, layout.width)
     x, z = (slice(max(span.start - margin, 0), span.stop + margin) for span in window)
     inner = tuple(
         slice(own.start - wide.start, own.stop - wide.start) for own, wide in zip(window, (x, z), strict=True)
     )
-    for whole, part in zip(cells, scan_cells(Patch(level._inner.index, layout, (x, z)), rules), strict=True):
-        if whole is not None:
-            whole[window] = np.asarray(part)[inner]
+    scanned = scan_cells(Patch(level._inner.index, layout, (x, z)), rules)
+    for name, whole in arrays.items():
+        whole[window] = scanned[name][inner]

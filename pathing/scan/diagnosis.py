@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
-from pathing.grid import Cells
 from pathing.scan.rules import Rules
 from scene import Scene
 from scene.notes import as_note
@@ -24,7 +24,7 @@ def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     rules = Rules.of(settings)
     notes = list(_idle_layers(level, settings, rules))
     if not cells.walkable.any():
-        notes.append(f"every cell is blocked: {_why_all_blocked(level, settings, rules, cells)}")
+        notes.append(f"every cell is blocked: {_why_all_blocked(level, rules, cells)}")
     elif not rules.ground and cells.walkable.all():
         notes.extend(_out_of_reach(level._inner.index.bounds(settings.unwalkable), settings, rules))
     return tuple(notes)
@@ -82,11 +82,9 @@ def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[
         )
 
 
-def _why_all_blocked(level: Scene, settings: Settings, rules: Rules, cells: Cells) -> str:
-    layout = layout_of(settings)
+def _why_all_blocked(level: Scene, rules: Rules, cells: Cells) -> str:
     sample = np.unique(np.linspace(0, cells.walkable.size - 1, 61).astype(np.int64))
-    heights = rules.level if cells.height is None else cells.height.flat[sample]
-    feet = np.insert(layout.to_world(np.column_stack(np.divmod(sample, layout.shape[1]))), 1, heights, axis=1)
+    feet = cells.centers(sample)
     body = rules.bodies[0]
     touched = probes.contacts(
         level._inner.index, body.layers, feet + np.array([0, body.lift, 0]), body.radius, rise=body.rise

@@ -7,8 +7,9 @@ import math
 
 import numpy as np
 
+from pathing.cells.cells import neighbour_windows
 from pathing.cells.layout import Layout
-from pathing.cells.steps import DX, DZ, neighbour_windows
+from pathing.cells.neighbours import DX, DZ
 from pathing.scan.patch import Patch, Surface
 from pathing.scan.rules import HAIR, Rules
 from scene.physics import probes

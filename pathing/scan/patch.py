@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.cells.layout import Layout
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from pathing.scan.rules import Body
 from scene.physics.bvh import ROOT, encloses, leaf_parts, next_leaf
 from scene.physics.gjk import body_gap
@@ -20,7 +20,7 @@ from scene.physics.parts import FILLING, FIRST_NODE, KIND, TOUCH, Pack, part_bou
 from scene.physics.rays import DOWN, ray_part, starts_within
 from scene.physics.vectors import Vec, load
 from scene.support.arrays import Bools, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 from scene.support.threads import on_all_cores
 from scene.support.values import folded
 
@@ -117,7 +117,7 @@ class Patch:
 @kernel(inner=True)
 def _at(values: Floats, x: int, z: int) -> float:
     """A cell's value, where an array of one value serves all cells."""
-    return values[0, 0] if values.size == 1 else values[np.uint64(x), np.uint64(z)]
+    return values[0, 0] if values.size == 1 else values[unsigned(x), unsigned(z)]
 
 
 @kernel(inner=True)
@@ -187,18 +187,18 @@ def _overlap(
                     x0, x1, z0, z1 = _cells_under(tiles, tile, part_low, part_high, margin)
                     for x in range(x0, x1):
                         for z in range(z0, z1):
-                            if marked[np.uint64(x), np.uint64(z)]:
+                            if marked[unsigned(x), unsigned(z)]:
                                 continue
                             y, end_y = _at(heights, x, z) + lift, _at(heights, x + dx, z + dz) + lift
                             if min(y, end_y) - reach > part_high[1] or max(y, end_y) + rise + reach < part_low[1]:
                                 continue
-                            foot = tiles.xs[np.uint64(x)], y, tiles.zs[np.uint64(z)]
+                            foot = tiles.xs[unsigned(x)], y, tiles.zs[unsigned(z)]
                             if stretch is None:
                                 gap = point_gap(pack, kind, part, foot)
                             else:
                                 move = dx * tiles.width, end_y - y, dz * tiles.width
                                 gap = body_gap(pack, kind, part, foot, rise, move, reach)
-                            marked[np.uint64(x), np.uint64(z)] = gap <= reach
+                            marked[unsigned(x), unsigned(z)] = gap <= reach
             if pack.solids[solid, FILLING] and not (dx or dz):
                 root = pack.solids[solid, FIRST_NODE] + ROOT
                 x0, x1, z0, z1 = _cells_under(tiles, tile, load(pack.nodes, root, 0), load(pack.nodes, root, 3), 0.0)

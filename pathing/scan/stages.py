@@ -2,11 +2,12 @@
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 
-from pathing.cells.steps import neighbour_windows
-from pathing.grid import Cells, clearance_of
+from pathing.cells.cells import neighbour_windows
+from pathing.grid import clearance_of
 from pathing.scan.ledges import stop_at_ledges
 from pathing.scan.patch import Patch
 from pathing.scan.rules import HAIR, Rules
@@ -15,8 +16,11 @@ from scene.support.arrays import Bools, Bytes, Floats, Ints
 Footing = tuple[Floats, Bools]  # Each cell's height, and whether it can be stood on.
 
 
-def scan_cells(patch: Patch, rules: Rules, footing: Footing | None = None) -> Cells:
-    """Scan a patch. `footing` stands in for the ground and body tests when those were made to find a floor."""
+def scan_cells(patch: Patch, rules: Rules, footing: Footing | None = None) -> dict[str, Any]:
+    """A patch's [x, z] arrays, named as in `Cells`.
+
+    `footing` stands in for the ground and body tests when those were made to find a floor.
+    """
     ranks = {layer: rank for rank, layer in enumerate(rules.costs, 1)}
     height: Floats | None = None
     rank: Ints | None = None
@@ -46,7 +50,7 @@ def scan_cells(patch: Patch, rules: Rules, footing: Footing | None = None) -> Ce
         factor = 1 + (rules.wall_cost - 1) * np.maximum(1 - beyond_next / rules.wall_distance, 0)
         cost = factor if cost is None else cost * factor
     barred = _barred_steps(patch, rules, walkable, standing) if rules.ground or rules.sweeps else None
-    return Cells(walkable, height, cost, barred)
+    return {"walkable": walkable, "height": height, "cost": cost, "barred": barred}
 
 
 def influence(rules: Rules, width: float) -> int:

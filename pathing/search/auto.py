@@ -27,6 +27,14 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     return jps.search(graph, start, goal, options)
 
 
+def prepare(graph: Graph) -> None:
+    """Build every table that would make a query on this graph quicker."""
+    graph.label_regions()
+    if graph.plain and not graph.prepared:
+        jps.prepare(graph)
+    graph.prepared = True
+
+
 def suits_jumps(graph: Graph, options: Options) -> bool:
     if not graph.plain or options.heuristic or options.weight != 1:
         return False
@@ -35,7 +43,8 @@ def suits_jumps(graph: Graph, options: Options) -> bool:
 
 def are_near(graph: Graph, start: Any, goal: Any) -> Any:
     """For one pair of cells, or for arrays of them."""
-    (start_x, start_z), (goal_x, goal_z) = divmod(start, graph.depth), divmod(goal, graph.depth)
+    depth = graph.cells.layout.shape[1]
+    (start_x, start_z), (goal_x, goal_z) = divmod(start, depth), divmod(goal, depth)
     return (abs(start_x - goal_x) <= _NEAR) & (abs(start_z - goal_z) <= _NEAR)
 
 

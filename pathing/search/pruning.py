@@ -5,7 +5,7 @@ Each table is indexed [direction of arrival, the parent's byte], and holds a byt
 
 import numpy as np
 
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from scene.support.arrays import Bytes
 
 _PARENTS_STEPS = np.arange(256)

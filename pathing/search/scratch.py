@@ -1,66 +1,75 @@
-"""The memory that B*, D* Lite, Theta* and Polyanya work in. Nodes are stamped, so nothing is cleared between runs."""
+"""The memory that searches work in, and the loop that grows it. Nodes are stamped, so nothing is ever cleared."""
 
 import threading
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from pathing.search.contract import FULL
 from pathing.search.queues.heap import new_heap
-from pathing.search.recording import finished, new_log
+from pathing.search.recording import new_log
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
-# The columns of a node, which counts only if its MARK is at least the stamp. OWN is each search's to use.
+# A node counts only if its mark is at least the search's stamp. Between stamps there is room for a node's state:
+# CLOSED, and below that whatever a search wants to note.
+CLOSED, NEXT_STAMP = 16, 32
+# The columns of the usual node. OWN is each search's to use.
 MARK, COST_SO_FAR, PARENT, OWN = range(4)
-# What may be added to the stamp in a mark.
-OPEN, CHECKED, CLOSED, NEXT_STAMP = range(4)
+_USUAL_NODE = np.dtype((np.float64, 4))
 
 
-class Buffers:
-    """The pages of `nodes` take memory only once a search touches them. `spare` has as many rows as `heap`."""
+def _heap_and_spare(rows: int) -> tuple[Floats, Floats]:
+    return new_heap(rows), np.empty((rows, 8))
 
-    def __init__(self) -> None:
-        self.nodes, self.stamp = np.zeros((0, 4)), 0.0
-        self.resize(1 << 12)
 
-    def resize(self, rows: int) -> None:
-        self.heap, self.spare = new_heap(rows), np.empty((rows, 8))
+class Scratch:
+    """A node for each cell, whose pages take memory only once they are touched, and a queue of `rows` entries."""
+
+    def __init__(
+        self, node: np.dtype[Any] = _USUAL_NODE, new_queue: Callable[[int], Any] = _heap_and_spare, rows: int = 1 << 12
+    ) -> None:
+        self._node, self._new_queue = node, new_queue
+        self.nodes: Any = np.zeros(0, node)
+        self.rows, self.queue = rows, new_queue(rows)
+        self.stamp = 0
 
     def begin(self, nodes: int) -> None:
         """Forget the last search, and make room for this many nodes."""
         if len(self.nodes) < nodes:
-            self.nodes = np.zeros((nodes, 4))
+            self.nodes = np.zeros(nodes, self._node)
         self.stamp += NEXT_STAMP
 
-    def run(
-        self, attempt: Callable[[Floats | None], tuple[int, int, int]], nodes: int, trace: bool, unit: float
-    ) -> tuple[int, int, Floats | None]:
-        """Call `attempt(log)` until everything fits. Returns the outcome, the nodes expanded and the events."""
+    def grow(self) -> None:
+        """Replace the queue with a larger, empty one."""
+        self.rows *= 4
+        self.queue = self._new_queue(self.rows)
+
+    def run(self, attempt: Callable[[Floats | None], Any], nodes: int, trace: bool) -> tuple[Any, Floats | None]:
+        """Call `attempt(log)` until its queue and its log are large enough. Returns its result and its events.
+
+        That result starts with the outcome, the number of nodes expanded and the number of events.
+        """
         log = new_log() if trace else None
         while True:
             self.begin(nodes)
-            outcome, expanded, logged = attempt(log)
-            if outcome == FULL:
-                self.resize(4 * len(self.heap))
-            elif log is not None and logged > len(log):
-                log = new_log(logged)
+            result = attempt(log)
+            if result[0] == FULL:
+                self.grow()
+            elif log is None:
+                return result, None
+            elif result[2] <= len(log):
+                return result, log[: result[2]]
             else:
-                return outcome, expanded, finished(log, logged, unit)
+                log = new_log(result[2])
 
 
-class _PerThread(Buffers, threading.local):
-    pass
+class ThreadScratch(Scratch, threading.local):
+    """A Scratch of which each thread gets its own."""
 
 
-SCRATCH: Buffers = _PerThread()
-
-
-@kernel(inner=True)
-def x_and_z(cell: int, depth: int) -> tuple[int, int]:
-    """As divmod, but unsigned division is several times quicker."""
-    x = int(np.int64(np.uint32(cell) // np.uint32(depth)))
-    return x, cell - x * depth
+SCRATCH = ThreadScratch()
 
 
 @kernel(allocates=True)

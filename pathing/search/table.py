@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from pathing.search.contract import NO_LIMIT, Options
 from pathing.search.graph import Graph
@@ -69,7 +69,7 @@ ALGORITHMS = {
             "tutorial",
             "tutorial.search",
             _ANY_BODY | {EIGHT_MOVES, CUT_CORNERS, TRACE, HEIGHTS},
-            False,
+            optimal=False,
             checks_ends=False,
         ),
     )
@@ -82,19 +82,25 @@ class UnsupportedError(ValueError):
     needs: tuple[str, ...] = ()
 
 
-def choose(
-    graph_for: Callable[[int, bool], Graph],
-    name: str,
-    moves: int | None,
-    cut_corners: bool | None,
-    heuristic: str | None,
-    weight: float | None,
-    max_expanded: int | None,
-    trace: bool,
-) -> tuple[Algorithm, Graph, Options, bool]:
+class Query(NamedTuple):
+    """`find_path`'s options, as they were given."""
+
+    algorithm: str = "auto"
+    moves: int | None = None
+    cut_corners: bool | None = None
+    snap: bool = False
+    partial: bool = False
+    heuristic: str | None = None
+    weight: float | None = None
+    max_expanded: int | None = None
+    trace: bool = False
+
+
+def choose(graph_for: Callable[[int, bool], Graph], query: Query) -> tuple[Algorithm, Graph, Options, bool]:
     """Check a query's options. Returns the algorithm, its graph, its options, and whether it will be optimal."""
-    algorithm = ALGORITHMS[_word("algorithm", name, ALGORITHMS)]
-    options = _options(heuristic, weight, max_expanded, trace)
+    algorithm = ALGORITHMS[_word("algorithm", query.algorithm, ALGORITHMS)]
+    options = _options(query)
+    moves, cut_corners = query.moves, query.cut_corners
     if moves not in (None, 4, 8):
         raise ValueError(f"moves must be 4 or 8, not {moves!r}")
     if cut_corners not in (None, True, False):
@@ -107,8 +113,8 @@ def choose(
         EIGHT_MOVES: moves == 8,
         CUT_CORNERS: cut_corners,
         KEEP_CORNERS: cut_corners is not None and not cut_corners,
-        HEURISTIC: heuristic is not None or options.weight != 1,
-        TRACE: trace,
+        HEURISTIC: query.heuristic is not None or options.weight != 1,
+        TRACE: options.trace,
         COSTS: graph.cost is not None,
         HEIGHTS: graph.height is not None,
         BARRED_STEPS: graph.barred,
@@ -128,16 +134,17 @@ def _check_honoured(algorithm: Algorithm, needs: list[str]) -> None:
         raise error
 
 
-def _options(heuristic: str | None, weight: float | None, max_expanded: int | None, trace: bool) -> Options:
+def _options(query: Query) -> Options:
+    heuristic, weight, max_expanded = query.heuristic, query.weight, query.max_expanded
     if weight is not None and not (isinstance(weight, Real) and 0 <= weight < math.inf):
         raise ValueError(f"weight must be a finite number, 0 or more, not {weight!r}")
     if max_expanded is not None and not (isinstance(max_expanded, Integral) and max_expanded >= 0):
         raise ValueError(f"max_expanded must be a whole number, 0 or more, not {max_expanded!r}")
     return Options(
-        None if heuristic is None else _word("heuristic", heuristic, HEURISTICS),
-        1.0 if weight is None else float(weight),
-        NO_LIMIT if max_expanded is None else min(int(max_expanded), NO_LIMIT),
-        bool(trace),
+        heuristic=None if heuristic is None else _word("heuristic", heuristic, HEURISTICS),
+        weight=1.0 if weight is None else float(weight),
+        max_expanded=NO_LIMIT if max_expanded is None else min(int(max_expanded), NO_LIMIT),
+        trace=bool(query.trace),
     )
 
 

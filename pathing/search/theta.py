@@ -9,47 +9,62 @@ import math
 
 import numpy as np
 
-from pathing.cells.steps import DX, DZ, FIRST_DIRECTION
+from pathing.cells.neighbours import DX, DZ, NO_CELL, column_of, neighbour
+from pathing.cells.steps import CELL_WIDTHS, FIRST_DIRECTION, Terrain, is_legal, step_cost
 from pathing.search import astar
-from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options, step_cost
-from pathing.search.graph import Graph, Terrain
-from pathing.search.line_of_sight import ROUNDING, along, bumps, laid_out, pulled
+from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
+from pathing.search.graph import Graph
+from pathing.search.line_of_sight import ROUNDING, length_by_witnesses, measure_line
 from pathing.search.queues import heap
-from pathing.search.recording import record
-from pathing.search.scratch import CHECKED, CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage, x_and_z
+from pathing.search.recording import in_cell_widths, record
+from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
+from pathing.search.string_pulling import collides, laid_out, pulled
 from scene.support.arrays import Bools, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, signed, unsigned
+
+CHECKED = 1  # In the mark of an open node: the line to its parent is known to be clear.
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    own, (least, unit) = SCRATCH, (1.0, graph.least_cost) if graph.cost is None else (graph.least_cost, 1.0)
-    outcome, expanded, events = own.run(
-        lambda log: _theta_star(
-            graph.terrain, graph.plain, least, start, goal, options.max_expanded, own.nodes, own.stamp, own.heap, log
-        ),
-        len(graph.steps),
-        options.trace,
-        unit,
-    )
+    def attempt(log: Floats | None) -> tuple[int, int, int]:
+        least_cost = graph.least_cost / graph.common_cost
+        memory = SCRATCH.nodes, SCRATCH.stamp, SCRATCH.queue[0]
+        return _theta_star(graph.terrain, graph.plain, least_cost, start, goal, options.max_expanded, *memory, log)
+
+    (outcome, expanded, _), events = SCRATCH.run(attempt, len(graph.steps), options.trace)
+    events = in_cell_widths(events, graph.common_cost)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    ways = [lineage(own.nodes, goal)]
-    if graph.swept and start != goal and (hit := bumps(graph, ways[0][:-1], ways[0][1:])).any():
+    ways = [lineage(SCRATCH.nodes, goal)]
+    if graph.swept and start != goal and (hit := collides(graph, ways[0][:-1], ways[0][1:])).any():
         # The search saw only cells. Go back to steps where the body does not fit, which may lose to A*'s own.
-        ways = [_in_steps(graph, ways[0], hit), graph.indices(astar.search(graph, start, goal, Options()).cells)]
+        ways = [_in_steps(graph, ways[0], hit), astar.search(graph, start, goal, Options()).cells]
     return min((laid_out(graph, pulled(graph, way), expanded, events) for way in ways), key=lambda found: found.cost)
 
 
 def _in_steps(graph: Graph, turns: Ints, hit: Bools) -> Ints:
     """The turns, with every cell of each line that was hit."""
     pairs = np.column_stack([turns[:-1], turns[1:]])
-    parts = [graph.indices(laid_out(graph, pair).cells) if bad else pair for pair, bad in zip(pairs, hit, strict=True)]
+    parts = [laid_out(graph, pair).cells if bad else pair for pair, bad in zip(pairs, hit, strict=True)]
     return np.concatenate([turns[:1], *(part[1:] for part in parts)])
 
 
 @kernel(inner=True)
 def _distance(dx: int, dz: int) -> float:
     return math.sqrt(dx * dx + dz * dz)
+
+
+@kernel(inner=True)
+def _best_parent(terrain: Terrain, nodes: Floats, closed: int, cell: int, g: float, parent: int) -> tuple[float, int]:
+    """The given cost and parent, unless a plain step from a closed neighbour is cheaper."""
+    steps, lattice, cost, height = terrain
+    for direction in range(8):
+        other = neighbour(lattice, cell, direction)
+        if is_legal(steps, cell, direction) and nodes[other, MARK] == closed:
+            by_step = nodes[other, COST_SO_FAR] + step_cost(cost, height, other, cell, direction, CELL_WIDTHS)
+            if by_step * ROUNDING < g:
+                g, parent = by_step, other
+    return g, parent
 
 
 @kernel
@@ -61,63 +76,66 @@ def _theta_star(
     goal: int,
     max_expanded: int,
     nodes: Floats,
-    stamp: float,
+    stamp: int,
     frontier: Floats,
     log: Floats | None,
 ) -> tuple[int, int, int]:
-    steps, depth, cost, height = terrain
-    goal_x, goal_z = divmod(goal, depth)
-    witness = stamp + CLOSED if plain else 0.0
-    nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp + CHECKED, 0.0, -1
-    h = least_cost * _distance(start // depth - goal_x, start % depth - goal_z)
-    size, expanded, logged = heap.push(frontier, 0, h, h, float(start)), 0, record(log, 0, False, start, -1, 0.0, h)
+    steps, lattice, cost, height = terrain
+    goal_x, goal_z = column_of(lattice, goal)
+    x, z = column_of(lattice, start)
+    h = least_cost * _distance(x - goal_x, z - goal_z)
+    nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp + CHECKED, 0.0, NO_CELL
+    size = heap.push(frontier, 0, h, h, float(start))
+    expanded, logged = 0, record(log, 0, False, start, NO_CELL, 0.0, h)
     while size:
         if size + 8 > len(frontier):
             return FULL, 0, 0
         f, h = frontier[0, heap.KEY], frontier[0, heap.TIE]
         current, size = heap.pop(frontier, size)
-        cell = np.uint64(current)
-        g, parent = nodes[cell, COST_SO_FAR], int(nodes[cell, PARENT])
-        if nodes[cell, MARK] == stamp + CLOSED or f != g + h:  # It has been queued again since.
+        at = unsigned(current)
+        g, parent = nodes[at, COST_SO_FAR], int(nodes[at, PARENT])
+        if nodes[at, MARK] == stamp + CLOSED or f != g + h:  # It has been queued again since.
             continue
 
-        if nodes[cell, MARK] != stamp + CHECKED:
-            hoped, g = g, nodes[parent, COST_SO_FAR] + along(terrain, current, parent, None, nodes, witness)[1]
-            if g > hoped * ROUNDING:  # A plain step from a closed neighbour may now be better.
-                for direction in range(8):
-                    neighbour = current + DX[direction] * depth + DZ[direction]
-                    if steps[cell] >> direction & 1 and nodes[neighbour, MARK] == stamp + CLOSED:
-                        by_step = nodes[neighbour, COST_SO_FAR] + step_cost(cost, height, neighbour, current, direction)
-                        if by_step * ROUNDING < g:
-                            g, parent = by_step, neighbour
-                nodes[cell, MARK], nodes[cell, COST_SO_FAR], nodes[cell, PARENT] = stamp + CHECKED, g, parent
+        if nodes[at, MARK] != stamp + CHECKED:
+            hoped, g = g, nodes[parent, COST_SO_FAR]
+            if plain:
+                g += length_by_witnesses(terrain, current, parent, nodes, stamp + CLOSED)
+            else:
+                g += measure_line(terrain, current, parent, None)[1]
+            if g > hoped * ROUNDING:
+                g, parent = _best_parent(terrain, nodes, stamp + CLOSED, current, g, parent)
+                nodes[at, MARK], nodes[at, COST_SO_FAR], nodes[at, PARENT] = stamp + CHECKED, g, parent
                 size = heap.push(frontier, size, g + h, h, float(current))
                 logged = record(log, logged, False, current, parent, g, h)
                 continue
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged
-        nodes[cell, MARK], nodes[cell, COST_SO_FAR], expanded = stamp + CLOSED, g, expanded + 1
+        nodes[at, MARK], nodes[at, COST_SO_FAR] = stamp + CLOSED, g
+        expanded += 1
         logged = record(log, logged, True, current, parent, g, h)
         if current == goal:
             return FOUND, expanded, logged
 
-        anchor = current if parent < 0 else parent
-        (x, z), (anchor_x, anchor_z) = x_and_z(current, depth), x_and_z(anchor, depth)
-        reach, onward = _distance(x - anchor_x, z - anchor_z), np.uint64(steps[cell])
+        anchor = current if parent == NO_CELL else parent
+        x, z = column_of(lattice, current)
+        anchor_x, anchor_z = column_of(lattice, anchor)
+        reach = _distance(x - anchor_x, z - anchor_z)
+        onward = signed(steps[at])
         while onward:
-            direction = FIRST_DIRECTION[onward]
-            onward &= onward - np.uint64(1)
-            next_x, next_z = x + DX[direction], z + DZ[direction]
-            neighbour = next_x * depth + next_z
-            other = np.uint64(neighbour)
-            if nodes[other, MARK] == stamp + CLOSED:
+            direction = FIRST_DIRECTION[onward & 255]
+            onward &= onward - 1
+            cell = neighbour(lattice, current, direction)
+            at = unsigned(cell)
+            if nodes[at, MARK] == stamp + CLOSED:
                 continue
             # The line from the anchor grows by this much, at about the price of this step.
-            price = step_cost(cost, height, current, neighbour, direction) / (math.sqrt(2) if direction & 1 else 1)
+            next_x, next_z = x + DX[direction], z + DZ[direction]
+            price = step_cost(cost, height, current, cell, direction, CELL_WIDTHS) / CELL_WIDTHS[direction & 1]
             new_g = g + (_distance(next_x - anchor_x, next_z - anchor_z) - reach) * price
-            if nodes[other, MARK] < stamp or new_g * ROUNDING < nodes[other, COST_SO_FAR]:
-                nodes[other, MARK], nodes[other, COST_SO_FAR], nodes[other, PARENT] = stamp, new_g, anchor
+            if nodes[at, MARK] < stamp or new_g * ROUNDING < nodes[at, COST_SO_FAR]:
+                nodes[at, MARK], nodes[at, COST_SO_FAR], nodes[at, PARENT] = stamp, new_g, anchor
                 new_h = least_cost * _distance(next_x - goal_x, next_z - goal_z)
-                size = heap.push(frontier, size, new_g + new_h, new_h, float(other))
-                logged = record(log, logged, False, neighbour, anchor, new_g, new_h)
+                size = heap.push(frontier, size, new_g + new_h, new_h, float(cell))
+                logged = record(log, logged, False, cell, anchor, new_g, new_h)
     return EXHAUSTED, expanded, logged

@@ -9,32 +9,24 @@ import numpy as np
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.queues import heap
-from pathing.search.recording import finished, new_log, record
-from scene.support.arrays import Bools, Floats, Ints
+from pathing.search.recording import in_cell_widths, record
+from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
+from scene.support.arrays import Bools, Floats
 from scene.support.kernels import kernel
 
-# The columns of a node. ADDED counts from 1, and is 0 for a node that was never opened.
-G_COST, PARENT, ADDED, IS_CLOSED = range(4)
+G_COST, ADDED = COST_SO_FAR, OWN  # Columns of a node. ADDED is its place in the order of opening.
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    open_set, log = heap.new_heap(1 << 14), new_log() if options.trace else None
-    while True:
-        nodes = np.zeros((len(graph.steps), 4), np.int64)
-        outcome, closed, logged = _find_path(graph.walkable, start, goal, options.max_expanded, nodes, open_set, log)
-        if outcome == FULL:
-            open_set = heap.new_heap(8 * len(open_set))
-        elif log is not None and logged > len(log):
-            log = new_log(logged)
-        else:
-            break
-    events = finished(log, logged, 1 / 10)
+    def attempt(log: Floats | None) -> tuple[int, int, int]:
+        memory = SCRATCH.nodes, SCRATCH.stamp, SCRATCH.queue[0]
+        return _find_path(graph.cells.face(graph.cells.walkable), start, goal, options.max_expanded, *memory, log)
+
+    (outcome, closed, _), events = SCRATCH.run(attempt, len(graph.steps), options.trace)
+    events = in_cell_widths(events, 1 / 10)
     if outcome != FOUND:
         return Found(outcome, closed, events=events)
-    path = [goal]
-    while path[-1] != start:
-        path.append(nodes[path[-1], PARENT])
-    return graph.walked(np.column_stack(np.divmod(path[::-1], graph.depth)), closed, events)
+    return graph.walked(lineage(SCRATCH.nodes, goal), closed, events)
 
 
 @kernel(inner=True)
@@ -44,11 +36,18 @@ def _get_distance(dx: int, dz: int) -> int:
 
 @kernel
 def _find_path(
-    walkable: Bools, start: int, goal: int, max_expanded: int, nodes: Ints, open_set: Floats, log: Floats | None
+    walkable: Bools,
+    start: int,
+    goal: int,
+    max_expanded: int,
+    nodes: Floats,
+    stamp: int,
+    open_set: Floats,
+    log: Floats | None,
 ) -> tuple[int, int, int]:
     nx, nz = walkable.shape
     goal_x, goal_z = divmod(goal, nz)
-    nodes[start, PARENT], nodes[start, ADDED] = -1, 1
+    nodes[start, MARK], nodes[start, G_COST], nodes[start, PARENT], nodes[start, ADDED] = stamp, 0, -1, 1
     size, added, closed = heap.push(open_set, 0, 0.0, 0.0, float(start)), 1, 0
     logged = record(log, 0, False, start, -1, 0, 0)
     while size:
@@ -56,11 +55,12 @@ def _find_path(
             return FULL, 0, 0
         f_cost = int(open_set[0, heap.KEY])
         current, size = heap.pop(open_set, size)
-        if nodes[current, IS_CLOSED]:
+        if nodes[current, MARK] == stamp + CLOSED:
             continue
         if closed == max_expanded:
             return GAVE_UP, closed, logged
-        nodes[current, IS_CLOSED], closed = 1, closed + 1
+        nodes[current, MARK] = stamp + CLOSED
+        closed += 1
         g_cost = nodes[current, G_COST]
         logged = record(log, logged, True, current, nodes[current, PARENT], g_cost, f_cost - g_cost)
         if current == goal:
@@ -69,12 +69,12 @@ def _find_path(
         for x in range(max(here_x - 1, 0), min(here_x + 2, nx)):
             for z in range(max(here_z - 1, 0), min(here_z + 2, nz)):
                 node = x * nz + z
-                if not walkable[x, z] or nodes[node, IS_CLOSED]:
+                if not walkable[x, z] or nodes[node, MARK] == stamp + CLOSED:
                     continue
                 new_g_cost = f_cost + _get_distance(x - here_x, z - here_z)  # The fault: F where G belongs.
-                if not nodes[node, ADDED]:
+                if nodes[node, MARK] < stamp:
                     added += 1
-                    nodes[node, ADDED] = added
+                    nodes[node, MARK], nodes[node, ADDED] = stamp, added
                 elif new_g_cost >= nodes[node, G_COST]:
                     continue
                 h_cost = _get_distance(x - goal_x, z - goal_z)

@@ -3,16 +3,16 @@
 import heapq
 import math
 
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from pathing.grid import Grid
-from pathing.routing.ends import cell_of, inside, is_free, nearest_free, spot_of
+from pathing.routing.transitional import cell_of, inside, nearest_free, spot_of
 from scene.support.values import Vector
 
 
 def footing(grid: Grid, position: Vector) -> tuple[Vector, str | None]:
     """Where an agent placed at `position` stands, and what was wrong with the place if it had to be moved."""
     cell = cell_of(grid, position)
-    if is_free(grid, cell):
+    if inside(grid, cell) and grid.walkable[cell]:
         return (position[0], float(grid.height[cell]), position[2]), None
     fault = "in a blocked cell" if inside(grid, cell) else "outside the grid"
     free = nearest_free(grid, position)
@@ -22,7 +22,7 @@ def footing(grid: Grid, position: Vector) -> tuple[Vector, str | None]:
 def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:
     """The nearest cell that is still free, among those that could be walked to before: never one beyond a wall."""
     start, spot = cell_of(before, position), spot_of(before, position)
-    steps = before._graph().steps.reshape(before.shape)
+    steps = before._inner.graph().steps.reshape(before.shape)
     frontier, seen = [(0.0, start)], {start}
     while frontier:
         _, (x, z) = heapq.heappop(frontier)

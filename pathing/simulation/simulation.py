@@ -6,9 +6,10 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.approach import route_beside
-from pathing.routing.ends import Cell, inside, position_named
+from pathing.routing.ends import position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
+from pathing.routing.transitional import Cell, inside
 from pathing.scan.build import build_grid, rescan
 from pathing.simulation.patrols import patrols_of, posed
 from pathing.simulation.places import footing, way_out
@@ -184,8 +185,7 @@ class Simulation:
     def _enter(self, grid: Grid) -> None:
         """Move on to the next state of the world."""
         before, self._grid = self._map, grid
-        pairs = zip(before._cells, grid._cells, strict=True)
-        if not all(old is new or np.array_equal(old, new) for old, new in pairs):  # type: ignore[arg-type]
+        if not before._inner.cells.same_as(grid._inner.cells):
             self._map = grid
             self._tried = [None] * len(self._walkers)
             self._give_way(before)
@@ -222,7 +222,7 @@ class Simulation:
     def _wants_route(self, walker: Walker, goal: Cell, time: float) -> bool:
         if not walker.walking or walker.goal is None:
             return True
-        cells_left = (walker.end_time - time) * walker.agent.speed / self._map._layout.width
+        cells_left = (walker.end_time - time) * walker.agent.speed / self._map._inner.layout.width
         return goal != walker.goal and math.dist(goal, walker.goal) > _DRIFT * cells_left
 
     def _plan(self, walker: Walker, cell: Cell, goal: Cell, time: float) -> None:
@@ -245,7 +245,7 @@ class Simulation:
                 walker.stand(walker.position(math.inf), time)
 
     def _cells_of(self, points: Floats) -> list[Cell]:
-        return [(x, z) for x, z in self._map._layout.cells_at(points).tolist()]
+        return [(x, z) for x, z in self._map._inner.layout.columns_at(points).tolist()]
 
     def __repr__(self) -> str:
         states = self.states

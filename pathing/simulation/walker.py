@@ -5,10 +5,10 @@ from bisect import bisect_right
 
 import numpy as np
 
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from pathing.grid import Grid
-from pathing.routing.ends import Cell
 from pathing.routing.route import Route
+from pathing.routing.transitional import Cell
 from pathing.simulation.patrols import between
 from scene.sections import Agent
 from scene.support.arrays import Floats
@@ -63,7 +63,7 @@ class Walker:
         assert self.route is not None
         first = max(self._next_point(time) - 2 + self._skipped, 0)
         x, z = self.route.cells[first:].T
-        steps = grid._graph(self.moves).steps.reshape(grid.shape)
+        steps = grid._inner.graph(self.moves).steps.reshape(grid.shape)
         if not (steps[x[:-1], z[:-1]] & _STEP_BITS[np.diff(x), np.diff(z)]).all():
             return True
         return grid._height is not None and bool((grid._height[x, z] != self.route.points[first:, 1]).any())

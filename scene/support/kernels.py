@@ -54,9 +54,11 @@ def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = Fa
 
 
 def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
-    """In a kernel, `prefetch(array, row)` starts fetching a row from memory. Any row is safe: nothing is read."""
+    """In a kernel, `prefetch(array, row)` starts fetching a row from memory. Any row is safe, and so is None."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if array == numba.none:
+            return
         view, word = context.make_array(signature.args[0])(context, builder, arguments[0]), ir.IntType(32)
         offset = builder.mul(builder.extract_value(view.strides, 0), arguments[1])
         address = builder.gep(builder.bitcast(view.data, ir.IntType(8).as_pointer()), [offset])
@@ -70,6 +72,8 @@ def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
 prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
 # In a kernel, this widens a small or unsigned integer so that arithmetic on it behaves as Python's does.
 signed = cast(Callable[[Any], int], np.int64)
+# And this marks an index as not negative, which spares numba its test for counting from the end.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 @cache

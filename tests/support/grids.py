@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from pathing import Grid
+from pathing.grid import with_arrays
 
 FORWARD = [(1, 0), (1, 1), (0, 1), (-1, 1)]
 AROUND = [*FORWARD, *((-dx, -dz) for dx, dz in FORWARD)]
@@ -32,14 +33,11 @@ def random_grid(seed, *, most=24, costs=False, heights=False, barred=False):
         free[x : x + reach[0], z : z + reach[1]] = False
     free[tuple(rng.integers(0, shape))] = True
     grid = Grid.from_array(free, cost=rng.choice([0.2, 1, 1, 1.7, 6], shape) if costs else None)
-    cells = grid._cells
     if heights:
-        cells = cells._replace(height=rng.random(shape))
+        grid = with_arrays(grid, height=rng.random(shape))
     if barred:
-        cells = cells._replace(
-            barred=np.packbits(rng.random((*shape, 4)) < 0.1, axis=-1, bitorder="little")[..., 0].copy()
-        )
-    return Grid._of(cells, grid.settings)
+        grid = with_arrays(grid, barred=np.packbits(rng.random((*shape, 4)) < 0.1, axis=-1, bitorder="little"))
+    return grid
 
 
 def is_legal(grid, a, b, *, moves=8, cut_corners=False):
@@ -49,7 +47,9 @@ def is_legal(grid, a, b, *, moves=8, cut_corners=False):
         if (q[0] - p[0], q[1] - p[1]) not in FORWARD:
             p, q = q, p
         bit = FORWARD.index((q[0] - p[0], q[1] - p[1]))
-        return grid.walkable[p] and grid.walkable[q] and not (grid._barred is not None and grid._barred[p] >> bit & 1)
+        barred = grid._inner.cells.barred
+        is_barred = barred is not None and barred.reshape(grid.shape)[p] >> bit & 1
+        return grid.walkable[p] and grid.walkable[q] and not is_barred
 
     a, b = tuple(a), tuple(b)
     inside = all(0 <= at < count for cell in (a, b) for at, count in zip(cell, grid.shape, strict=True))

@@ -19,7 +19,7 @@ def outline(grid):
 
 def flat_line(grid, route):
     """A route's points seen from above, in the coordinates of `squares`."""
-    return grid._layout.to_grid(route.points) + 0.5
+    return grid._inner.layout.to_grid(route.points) + 0.5
 
 
 def any_angle_lengths(grid, start, goals):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from pathing.grid import Grid
+from pathing.grid import Grid, with_arrays
 from pathing.scan.build import rescan
 from scene import Scene
 from scene.sections import Patrol, one_way_time
@@ -21,13 +21,12 @@ def through_time(grid: Grid) -> tuple[Grid, Grid]:
         return grid, grid
     scenes = _moments(level, patrols)
     first = moment = rescan(grid, next(scenes))
-    walkable, steps, cost = first.walkable, first._graph().steps, first._cost
+    walkable, steps, cost = first.walkable, first._inner.graph().steps, first._cost
     for posed in scenes:
         moment = rescan(moment, posed)
-        walkable, steps = walkable | moment.walkable, steps | moment._graph().steps
+        walkable, steps = walkable | moment.walkable, steps | moment._inner.graph().steps
         cost = None if cost is None else np.minimum(cost, moment.cost)
-    cells = first._cells._replace(walkable=walkable, cost=cost, barred=~steps.reshape(grid.shape) & np.uint8(15))
-    return first, Grid._of(cells, grid.settings, first.scene, grid.warnings)
+    return first, with_arrays(first, walkable=walkable, cost=cost, barred=~steps & np.uint8(15))
 
 
 def _moments(level: Scene, patrols: Mapping[str, Patrol]) -> Iterator[Scene]:

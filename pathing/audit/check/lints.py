@@ -8,13 +8,12 @@ import numpy as np
 
 from pathing.audit.blockers import barred_steps, body_contacts, joined
 from pathing.audit.check.pockets import pockets
-from pathing.audit.explain.explanation import extent
 from pathing.audit.subject import patrolling
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.scan.rules import Body, Rules
-from pathing.wording import position
+from pathing.wording import extent, position
 from scene import Scene
 from scene.formats.unlayered import walkers
 from scene.physics import probes
@@ -66,14 +65,14 @@ def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
 
 def _beyond_cells(grid: Grid, bounds: Floats) -> Floats:
     """How many metres each of (n, 6) bounds lies outside the outermost cell centres; not above 0 if it does not."""
-    first, last = grid._layout.to_world(np.array([(0, 0), np.array(grid.shape) - 1]))
+    first, last = grid._inner.layout.to_world(np.array([(0, 0), np.array(grid.shape) - 1]))
     return np.maximum(bounds[:, [0, 2]] - last, first - bounds[:, [3, 5]]).max(axis=1)
 
 
 def _off_the_grid(grid: Grid, level: Scene) -> Iterator[Slip]:
     solids = level._inner.index.solids(grid.settings.unwalkable)
     # A fence round the grid is not a miss.
-    outside = _beyond_cells(grid, level._inner.index.bounds(grid.settings.unwalkable)) > 3 * grid._layout.width
+    outside = _beyond_cells(grid, level._inner.index.bounds(grid.settings.unwalkable)) > 3 * grid._inner.layout.width
     if 2 * outside.sum() > len(solids) and not any("outside the grid" in note for note in grid.warnings):
         paths = tuple(level._inner.owners[solids[number]].path for number in np.flatnonzero(outside))
         message = f"{len(paths):,} of the {len(solids):,} obstacles lie outside the grid, which {extent(grid)}"
@@ -156,7 +155,7 @@ def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
     ]
     if found:
         phrases = [f"{item.path!r} on layer {item.layer!r}, at {position(route.points[row])}" for item, row in found]
-        mask = listing(rules.bodies[0].layers or route._grid.settings.unwalkable)
+        mask = listing(rules.bodies[0].layers or route._inner.grid.settings.unwalkable)
         message = f"{joined(phrases, _MOST_NAMED)}; the mask has {mask}"
         paths, place = tuple(item.path for item, _ in found), tuple(route.points[found[0][1]].tolist())
         yield Slip("The route walks through an object that is off the mask", message, paths, place)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pathing.audit.subject import patrolling, without
 from pathing.grid import Grid
-from pathing.routing.ends import inside
+from pathing.routing.transitional import inside
 from pathing.scan.rules import HAIR, Rules
 from scene.physics import probes
 from scene.physics.index import Index

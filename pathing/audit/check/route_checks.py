@@ -108,7 +108,7 @@ class Examiner:
         grid, key = subject.grid, object()
         if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
             # The object itself need not go, so what is explained is the way to its side.
-            goal = min(map(tuple, grid.center_of(beside).tolist()), key=partial(math.dist, goal))
+            goal = min(map(tuple, grid._inner.cells.centers(beside).tolist()), key=partial(math.dist, goal))
         route = find_path(grid, start, goal)
         if route.status is Status.no_route:
             key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))
@@ -134,7 +134,7 @@ def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
 
 def _shut(route: Route, is_solid: bool) -> tuple[Outcome, str]:
     """A place that must stay shut has no route, which means little if the question was void."""
-    if blockers := blockers_at(route._grid, route._ends[0]):
+    if blockers := blockers_at(route._inner.grid, route._ends[0]):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {joined(blockers)}"
     if route.status is Status.no_route or (route.status is Status.goal_blocked and is_solid):
         return "pass", describe_route(route)

@@ -7,7 +7,7 @@ import numpy as np
 from pathing.audit.blockers import Blocker, blockers_of, ground_under, step_blockers
 from pathing.audit.diff.difference import Change
 from pathing.audit.diff.pairing import edits
-from pathing.cells.steps import DX, DZ
+from pathing.cells.neighbours import DX, DZ
 from pathing.grid import Grid
 from pathing.scan.rules import Rules
 from scene.support.arrays import Floats, Ints

@@ -12,14 +12,14 @@ from pathing.audit.check.pockets import region_middles
 from pathing.audit.diff.blame import Blame
 from pathing.audit.diff.difference import Area, Difference
 from pathing.audit.diff.revision import load_revision
-from pathing.audit.explain.explanation import extent
 from pathing.audit.subject import Level, Subject
-from pathing.cells.steps import neighbour_windows
+from pathing.cells.cells import neighbour_windows
 from pathing.grid import Grid
-from pathing.routing.ends import End, inside
+from pathing.routing.ends import End
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.wording import position
+from pathing.routing.transitional import inside
+from pathing.wording import extent, position
 from scene import load_scene
 from scene.errors import UnknownObjectError
 from scene.formats.folders import only_level_in
@@ -76,7 +76,7 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
     blame.cells("opened", *in_both(now & ~was))
     blame.cells("closed", *in_both(was & ~now))
     steps = [0, 0]
-    for direction in range(4) if old._layout.width == new._layout.width else ():
+    for direction in range(4) if old._inner.layout.width == new._inner.layout.width else ():
         here, there = neighbour_windows(direction)
         open_ends = np.zeros_like(now)
         open_ends[here] = (was & now)[here] & (was & now)[there]
@@ -91,7 +91,7 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
     if routes == (None, None) and not (start is None and goal is None):
         find_path(new, *_ends(new, start, goal))  # Raises, saying which end is at fault.
     if not masks[0].all() or was.size < old.walkable.size:
-        corners = new._layout.to_world(np.array([(span.start, span.stop) for span in window]).T - 0.5)
+        corners = new._inner.layout.to_world(np.array([(span.start, span.stop) for span in window]).T - 0.5)
         if unseen := blame.beyond(*corners):
             notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
     compared, opened, closed = (read_only(mask) for mask in masks)
@@ -103,7 +103,7 @@ def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:
     """The new cells whose centres lie on the old grid, and the old x and z under each of their columns and rows."""
     spans, under = [], []
     for axis in (0, 1):
-        at = (new._layout.centers(axis) - old._layout.corner[axis]) / old._layout.width
+        at = (new._inner.layout.centers(axis) - old._inner.layout.corner[axis]) / old._inner.layout.width
         shared = np.flatnonzero((at + 1e-9 >= 0) & (at + 1e-9 < old.shape[axis]))
         if not len(shared):
             raise ValueError(f"the grids do not overlap: the old one {extent(old)}, and the new one {extent(new)}")
@@ -152,8 +152,8 @@ def _notes(before: Subject, after: Subject) -> Iterator[str]:
         if was != now and (key not in ("center", "size") or old.settings[key] != new.settings[key]):
             was, now = (list(value) if isinstance(value, tuple) else value for value in (was, now))
             yield f"The grid's {key} was {was} and is now {now}."
-    offsets = (np.array(new._layout.corner) - old._layout.corner) / new._layout.width
-    if old._layout.width != new._layout.width or np.abs(offsets - offsets.round()).max() > 1e-4:
+    offsets = (np.array(new._inner.layout.corner) - old._inner.layout.corner) / new._inner.layout.width
+    if old._inner.layout.width != new._inner.layout.width or np.abs(offsets - offsets.round()).max() > 1e-4:
         yield "The cells do not line up, so each new cell is compared with the old one under its centre."
     elif old.shape != new.shape or offsets.round().any():
         yield f"The grids are compared where they overlap: the old one {extent(old)}, and the new one {extent(new)}."

@@ -3,11 +3,11 @@
 import numpy as np
 
 from pathing.audit.blockers import Blocker, barred_steps, blockers_of, step_blockers
-from pathing.cells.steps import neighbour_windows
-from pathing.grid import Cells, Grid
-from pathing.routing.ends import Cell
+from pathing.cells.cells import neighbour_windows
+from pathing.grid import Grid, with_arrays
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
+from pathing.routing.transitional import Cell
 from scene.support.arrays import Bools
 
 
@@ -15,14 +15,14 @@ def breach(shut: Grid, opened: Grid, start: Cell, goal: Cell) -> Route:
     """The route on `opened` that goes least where `shut` forbids."""
     dear = float(sum(shut.shape))
     # A barred step is paid for at both its cells, and should still come cheaper than a blocked cell.
-    cells = opened._cells._replace(cost=np.where(shut.walkable, 1 + 0.4 * dear * _beside_barred(shut), dear))
+    priced = with_arrays(opened, cost=np.where(shut.walkable, 1 + 0.4 * dear * _beside_barred(shut), dear))
     # A diagonal would slip between blocked cells for nothing, so four moves choose the place, and eight the line.
-    way = find_path(Grid._of(cells, opened.settings, opened.scene), start, goal, moves=4)
+    way = find_path(priced, start, goal, moves=4)
     if not way:
         return way
     allowed = shut.walkable & opened.walkable
     allowed[tuple(way.cells.T)] = True
-    return find_path(Grid._of(cells._replace(walkable=allowed), opened.settings, opened.scene), start, goal)
+    return find_path(with_arrays(priced, walkable=allowed), start, goal)
 
 
 def crossing(grid: Grid, way: Route) -> tuple[Cell | None, tuple[Blocker, ...]]:
@@ -42,8 +42,8 @@ def crossing(grid: Grid, way: Route) -> tuple[Cell | None, tuple[Blocker, ...]]:
 
 def thinnest(grid: Grid, start: Cell, goal: Cell) -> Route:
     """The way between two cells that breaks the fewest of a grid's rules."""
-    anywhere = Cells(np.ones(grid.shape, dtype=bool), grid._height)
-    return breach(grid, Grid._of(anywhere, grid.settings, grid.scene), start, goal)
+    anywhere = with_arrays(grid, walkable=np.ones(grid.shape, dtype=bool), cost=None, barred=None)
+    return breach(grid, anywhere, start, goal)
 
 
 def _beside_barred(grid: Grid) -> Bools:

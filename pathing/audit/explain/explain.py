@@ -13,9 +13,10 @@ from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.width import tightest_spot, widest
 from pathing.audit.subject import Level, Subject
 from pathing.grid import Grid
-from pathing.routing.ends import End, cell_of, inside, read_end
+from pathing.routing.ends import End, read_end
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
+from pathing.routing.transitional import cell_of, inside
 
 
 def explain(
@@ -85,8 +86,8 @@ def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Ex
     points = through_gap(grid, fitting or finer)
     return replace(
         found,
-        node_radius=finer._grid.settings.node_radius,
-        same_size_node_radius=fitting._grid.settings.node_radius if fitting else None,
+        node_radius=finer._inner.grid.settings.node_radius,
+        same_size_node_radius=fitting._inner.grid.settings.node_radius if fitting else None,
         # Where snapping would do, only an end's own cell is at fault.
         gap=None if find_path(grid, *ends, snap=True) else narrowest_gap(grid, points, radius),
         _finer=fitting or finer,

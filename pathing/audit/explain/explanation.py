@@ -9,9 +9,9 @@ from pathing.audit.blockers import Blocker, joined
 from pathing.audit.explain.gaps import Gap
 from pathing.audit.explain.width import Spot
 from pathing.grid import Grid
-from pathing.routing.ends import Cell, inside
 from pathing.routing.route import Route, Status
-from pathing.wording import describe_route, position
+from pathing.routing.transitional import Cell, inside
+from pathing.wording import describe_route, extent, position
 from scene.support.words import listing
 
 
@@ -168,8 +168,3 @@ def _gap_words(gap: Gap) -> str:
     first, second = gap.objects
     sides = f"in {first!r}" if first == second else f"between {first!r} and {second!r}"
     return f"the gap of {round(gap.width, 3):g} m {sides} at {position(gap.position)}"
-
-
-def extent(grid: Grid) -> str:
-    (x, z), width, (nx, nz) = grid._layout
-    return f"spans x = {x:g} to {x + nx * width:g} and z = {z:g} to {z + nz * width:g}"

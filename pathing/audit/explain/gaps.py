@@ -37,7 +37,7 @@ def narrowest_gap(grid: Grid, points: Floats, radius: float) -> Gap | None:
     assert level is not None
     if not len(points):
         return None
-    widest = 2 * radius + 2 * grid._layout.width  # Beyond this, some cells lie clear however they are placed.
+    widest = 2 * radius + 2 * grid._inner.layout.width  # Beyond this, some cells lie clear however they are placed.
     feet = points[:: math.ceil(len(points) / _MOST_POINTS)]
     turns = np.arange(2 * _BEARINGS) * math.pi / _BEARINGS
     ways = np.tile(np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]), (len(feet), 1))
@@ -84,7 +84,7 @@ def through_gap(grid: Grid, finer: Route) -> Floats:
     arrival = last + np.argmax(regions[last:] == regions[-1]) if regions[-1] >= 0 else len(regions)
     rows = np.arange(len(regions))
     between = ((regions < 0) | (np.diff(regions, append=regions[-1]) != 0)) & (rows >= last) & (rows <= arrival)
-    cell = round(grid._layout.width / finer._grid._layout.width)
+    cell = round(grid._inner.layout.width / finer._inner.grid._inner.layout.width)
     along = np.unique(np.flatnonzero(between)[:, None] + np.arange(-4 * cell, 4 * cell + 1) / 4)
     return points_along(finer.points, along)
 

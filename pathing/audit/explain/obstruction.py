@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pathing.audit.blockers import barred_steps, body_contacts, ground_under
 from pathing.audit.explain.constraint_removal import Areas
 from pathing.audit.subject import without
-from pathing.cells.steps import DX, DZ, neighbour_windows
+from pathing.cells.cells import neighbour_windows
+from pathing.cells.neighbours import DX, DZ
 from pathing.grid import Grid
 from pathing.scan.rules import Rules
 from pathing.search.graph import Graph
@@ -68,7 +69,9 @@ class Obstruction:
             here, there = neighbour_windows(direction)
             own, step = self.cells[here], self.steps[direction][here]
             borders[here] |= ((own != self.cells[there]) | ((step != FREE) & (step != own))).view(np.uint8) << direction
-        nodes = Graph(usable[self.cells], None, None, borders, 4, False).regions.reshape(self.cells.shape)
+        nodes = Graph(
+            self.grid._inner.cells.but(walkable=usable[self.cells], height=None, cost=None, barred=borders), 4, False
+        ).regions.reshape(self.cells.shape)
         labels = np.zeros(nodes.max() + 2, np.int64)
         labels[nodes] = self.cells
         needs = [sets[label] for label in labels[:-1].tolist()]

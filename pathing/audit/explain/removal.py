@@ -14,8 +14,8 @@ from pathing.audit.explain.constraint_removal import members, smallest_covers
 from pathing.audit.explain.obstruction import Obstruction
 from pathing.audit.subject import without
 from pathing.grid import Grid
-from pathing.routing.ends import Cell
 from pathing.routing.route import Route
+from pathing.routing.transitional import Cell
 from pathing.scan.rules import Rules
 from scene.shapes.solids import Solid
 

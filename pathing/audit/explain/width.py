@@ -125,7 +125,7 @@ def _most_radius(grid: Grid) -> float:
     assert grid.scene is not None
     if grid.settings.agent_height is not None:
         return grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
-    most = math.hypot(*grid.shape) * grid._layout.width
+    most = math.hypot(*grid.shape) * grid._inner.layout.width
     if held := _held_up(grid):
         # Such a sphere rises as it grows, and from about this size on it only rides higher over the walls.
         top = grid.scene._inner.index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pathing.search.contract import FOUND, FULL, NO_LIMIT, Found
 from pathing.search.graph import Graph
-from pathing.search.jps.jps import jump_point_search, scratch_for, tables_for
+from pathing.search.jps.jps import SCRATCH, jump_point_search, tables_for
 from pathing.search.jps.jumps import Jumps
 from pathing.search.jps.landmarks import Landmarks
-from scene.support.arrays import Bytes, Floats, Ints, read_only
+from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel, signed
 from scene.support.threads import in_chunks
 
@@ -21,7 +21,7 @@ _EXPANDED, _FIRST, _STOP, _BLOCK = range(4)
 _FIRST_ROWS, _USUAL_ROWS = 1 << 14, 1 << 20
 
 
-class Batch(NamedTuple):
+class Answers(NamedTuple):
     """Found routes, in cell widths."""
 
     length: Floats
@@ -43,34 +43,39 @@ class _Room(threading.local):
 
     def __init__(self) -> None:
         self.rows = _FIRST_ROWS
-        self.free = np.empty((self.rows, 2), np.int64)
+        self.free = np.empty(self.rows, np.int64)
 
     def renew(self, least: int) -> None:
         self.rows = max(min(4 * self.rows, _USUAL_ROWS), least)
-        self.free = np.empty((self.rows, 2), np.int64)
+        self.free = np.empty(self.rows, np.int64)
 
 
-def search_many(graph: Graph, starts: Ints, goals: Ints) -> Batch:
+def search_many(graph: Graph, starts: Ints, goals: Ints) -> Answers:
     """Search on all cores between pairs of walkable cells that are known to be connected."""
     tables, count = tables_for(graph, len(starts)), len(starts)
-    lengths, answers, blocks, room = np.empty(count), np.empty((count, 4), np.int64), {}, _Room()
+    depth = graph.cells.layout.shape[1]
+    lengths, answers = np.empty(count), np.empty((count, 4), np.int64)
+    blocks: dict[int, Ints] = {}
+    room = _Room()
 
     def run(chunk: slice) -> None:
-        scratch, first = scratch_for(graph), chunk.start
+        SCRATCH.begin(len(graph.steps))
+        first = chunk.start
         while first < chunk.stop:
+            nodes, frontier, _ = SCRATCH.queue
             stop, top = _search_each(
-                graph.steps, graph.depth, tables.jumps, tables.landmarks, starts, goals, first, chunk.stop,
-                scratch.node_of, scratch.nodes, scratch.heap, room.free, lengths, answers,
+                graph.steps, depth, tables.jumps, tables.landmarks, starts, goals, first, chunk.stop,
+                SCRATCH.nodes, nodes, frontier, room.free, lengths, answers,
             )  # fmt: skip
-            blocks[first], room.free = read_only(room.free[top:]), room.free[:top]
-            if stop == first and top >= len(scratch.cells):  # One query alone is too much for the scratch.
-                scratch.grow(4 * len(scratch.cells))
+            blocks[first], room.free = room.free[top:], room.free[:top]
+            if stop == first and top >= SCRATCH.rows:  # One query alone is too much for the scratch.
+                SCRATCH.grow()
             if stop < chunk.stop:
-                room.renew(len(scratch.cells))
+                room.renew(SCRATCH.rows)
             first = stop
 
     in_chunks(run, count)
-    return Batch(lengths, lengths * graph.least_cost, answers, blocks)
+    return Answers(lengths, lengths * graph.common_cost, answers, blocks)
 
 
 @kernel

@@ -3,28 +3,29 @@
 Harabor and Grastien 2011, "Online Graph Pruning for Pathfinding on Grid Maps", here without corner cutting, and with
 the pruning of their 2014 paper: cells along a diagonal are passed through, not queued. Of all equally short routes
 only those that go diagonally first are tried. Jumps are scanned for until a table would have paid for itself;
-both give the same jump points in the same order, and so the same route.
+both give the same jump points in the same order, and so the same route. Jumps run along rows of the flat arrays, so
+this folder works out neighbours from `depth`, the number of cells in a row.
 """
 
 import math
-import threading
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.cells.neighbours import NO_CELL, NO_DIRECTION
 from pathing.cells.steps import DIAGONAL, STRAIGHT
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.jps.jumps import MOST_SUCCESSORS, NO_JUMPS, Jumps, build_jumps, successors
 from pathing.search.jps.landmarks import NO_LANDMARKS, Landmarks, build_landmarks, lower_bound
 from pathing.search.queues import heap
-from pathing.search.recording import finished, new_log, record
+from pathing.search.recording import in_cell_widths, record
+from pathing.search.scratch import CLOSED, ThreadScratch
 from scene.support.arrays import Bytes, Floats, Ints
-from scene.support.kernels import kernel, prefetch
+from scene.support.kernels import kernel, prefetch, unsigned
 
-# The columns of a node; the first four are also those of a successor. ARRIVAL is a direction, NOWHERE or CLOSED.
+# The columns of a node; the first four are also those of a successor. ARRIVAL is a direction or CLOSED.
 X, Z, G, ARRIVAL, CELL, H, PARENT = range(7)
-NOWHERE, CLOSED = 8, -1
 # Cells scanned, per cell of the grid, that cost about as much as building the table.
 _TABLE_COST, _QUERIES_THAT_PAY = 12, 32
 
@@ -36,19 +37,13 @@ class _Tables:
         self.jumps, self.landmarks, self.scanned = NO_JUMPS, NO_LANDMARKS, 0
 
 
-class Scratch(threading.local):
-    """One thread's buffers. `node_of[cell]` counts only if that node points back, so it is never cleared."""
-
-    def __init__(self) -> None:
-        self.node_of = np.zeros(0, np.uint32)
-        self.grow(1 << 14)
-
-    def grow(self, rows: int) -> None:
-        self.nodes, self.heap = np.empty((rows, 8), np.int64), heap.new_heap(rows)
-        self.cells = np.empty((rows, 2), np.int64)
+def _new_queue(rows: int) -> tuple[Ints, Floats, Ints]:
+    """The nodes of the jump points, their heap, and room for a route."""
+    return np.empty((rows, 8), np.int64), heap.new_heap(rows), np.empty(rows, np.int64)
 
 
-_SCRATCH = Scratch()
+# A cell has only the row of its node, which counts if that node points back to the cell.
+SCRATCH = ThreadScratch(np.dtype(np.uint32), _new_queue, 1 << 14)
 
 
 def prepare(graph: Graph) -> None:
@@ -65,51 +60,41 @@ def tables_for(graph: Graph, queries: int = 1) -> _Tables:
     return tables
 
 
-def scratch_for(graph: Graph) -> Scratch:
-    if len(_SCRATCH.node_of) < len(graph.steps):
-        _SCRATCH.node_of = np.zeros(len(graph.steps), np.uint32)
-    return _SCRATCH
-
-
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    tables, scratch, steps = tables_for(graph), scratch_for(graph), graph.steps
-    log = new_log() if options.trace else None
-    while True:
-        cells = scratch.cells
-        outcome, expanded, logged, scanned, count, length = jump_point_search(
-            steps, graph.depth, tables.jumps, tables.landmarks, start, goal, options.max_expanded,
-            scratch.node_of, scratch.nodes, scratch.heap, cells, log,
+    tables, steps, depth = tables_for(graph), graph.steps, graph.cells.layout.shape[1]
+
+    def attempt(log: Floats | None) -> tuple[int, int, int, int, int, float]:
+        nodes, frontier, cells = SCRATCH.queue
+        return jump_point_search(
+            steps, depth, tables.jumps, tables.landmarks, start, goal, options.max_expanded,
+            SCRATCH.nodes, nodes, frontier, cells, log,
         )  # fmt: skip
-        if outcome == FULL:
-            scratch.grow(4 * len(cells))
-        elif log is not None and logged > len(log):
-            log = new_log(logged)
-        else:
-            break
+
+    (outcome, expanded, _, scanned, count, length), events = SCRATCH.run(attempt, len(steps), options.trace)
     tables.scanned += scanned
-    events = None if log is None else finished(log, logged, graph.least_cost / STRAIGHT)
+    events = in_cell_widths(events, graph.common_cost / STRAIGHT)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    return Found(FOUND, expanded, cells[-count:].copy(), length, length * graph.least_cost, None, events)
+    return Found(FOUND, expanded, SCRATCH.queue[2][-count:].copy(), length, length * graph.common_cost, None, events)
 
 
 @kernel(inner=True)
-def _walk_back(nodes: Ints, node: int, cells: Ints) -> tuple[int, float]:
+def _walk_back(nodes: Ints, depth: int, node: int, cells: Ints) -> tuple[int, float]:
     """Write the route at the end of `cells`. Returns how many it has (0 if they do not fit) and its length."""
     row, diagonals = len(cells) - 1, 0
-    x, z = nodes[node, X], nodes[node, Z]
-    cells[row, 0], cells[row, 1] = x, z
+    cell = cells[row] = nodes[node, CELL]
     while nodes[node, PARENT] >= 0:
-        node = nodes[node, PARENT]
-        far_x, far_z = abs(nodes[node, X] - x), abs(nodes[node, Z] - z)
-        if max(far_x, far_z) > row:
+        parent = nodes[node, PARENT]
+        dx, dz = nodes[parent, X] - nodes[node, X], nodes[parent, Z] - nodes[node, Z]
+        if max(abs(dx), abs(dz)) > row:
             return 0, 0.0
-        dx, dz = (1 if nodes[node, X] > x else -1), (1 if nodes[node, Z] > z else -1)
         # The way out was diagonal first, so the way back is straight first.
-        for left in range(max(far_x, far_z), 0, -1):
-            x, z, row = x + dx * (left <= far_x), z + dz * (left <= far_z), row - 1
-            cells[np.uint64(row), 0], cells[np.uint64(row), 1] = x, z
-        diagonals += min(far_x, far_z)
+        for left in range(max(abs(dx), abs(dz)), 0, -1):
+            cell += np.sign(dx) * depth * (left <= abs(dx)) + np.sign(dz) * (left <= abs(dz))
+            row -= 1
+            cells[unsigned(row)] = cell
+        diagonals += min(abs(dx), abs(dz))
+        node = parent
     count = len(cells) - row
     return count, (count - 1 - diagonals) + diagonals * math.sqrt(2)
 
@@ -132,10 +117,11 @@ def jump_point_search(
     goal_x, goal_z = divmod(goal, depth)
     size = count = expanded = logged = scanned = 0
     # Successors are written just past the last node, and those that are new are then moved up to join the nodes.
-    nodes[0, X], nodes[0, Z], nodes[0, G], nodes[0, ARRIVAL] = start // depth, start % depth, 0, NOWHERE
-    current, cell, stop = -1, -1, 1
+    nodes[0, X], nodes[0, Z], nodes[0, G], nodes[0, ARRIVAL] = start // depth, start % depth, 0, NO_DIRECTION
+    current = cell = NO_CELL
+    stop = 1
     while True:
-        fresh = range(np.uint64(count), np.uint64(stop))
+        fresh = range(unsigned(count), unsigned(stop))
         for row in fresh:  # Apart from the loop below, so that its reads from memory overlap.
             there = nodes[row, CELL] = nodes[row, X] * depth + nodes[row, Z]
             prefetch(node_of, there)
@@ -146,15 +132,11 @@ def jump_point_search(
             nodes[row, H] = max(h, lower_bound(landmarks, there, goal)) if len(landmarks) else h
         for row in fresh:
             there, g, h = nodes[row, CELL], nodes[row, G], nodes[row, H]
-            node = node_of[np.uint64(there)]
+            node = node_of[unsigned(there)]
             if node >= count or nodes[node, CELL] != there:
-                node = node_of[np.uint64(there)] = np.uint32(count)
-                nodes[node, X], nodes[node, Z], nodes[node, CELL], nodes[node, H] = (
-                    nodes[row, X],
-                    nodes[row, Z],
-                    there,
-                    h,
-                )
+                node = node_of[unsigned(there)] = np.uint32(count)
+                nodes[node, X], nodes[node, Z] = nodes[row, X], nodes[row, Z]
+                nodes[node, CELL], nodes[node, H] = there, h
                 count += 1
             elif g >= nodes[node, G]:
                 continue
@@ -175,7 +157,7 @@ def jump_point_search(
         cell, g, came = nodes[current, CELL], nodes[current, G], nodes[current, PARENT]
         logged = record(log, logged, True, cell, nodes[came, CELL] if came >= 0 else -1, g, nodes[current, H])
         if cell == goal:
-            walked, length = _walk_back(nodes, current, cells)
+            walked, length = _walk_back(nodes, depth, current, cells)
             return FOUND if walked else FULL, expanded, logged, scanned, walked, length
         if max(size, count) + MOST_SUCCESSORS > len(nodes):
             return FULL, 0, 0, 0, 0, 0.0

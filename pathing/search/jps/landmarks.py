@@ -1,4 +1,4 @@
-"""A heuristic that knows about walls.
+"""ALT: a heuristic that knows about walls, from landmarks and the triangle inequality.
 
 Goldberg and Harrelson 2005, "Computing the Shortest Path: A* Search Meets Graph Theory": if every cell knows its true
 distance to a landmark, then no route between two cells is shorter than the difference of their distances.
@@ -7,14 +7,15 @@ Distances are kept modulo 2³². The difference, read as a signed number, is the
 than the true one, still consistent, and exact in half the memory.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.steps import DX, DZ
-from pathing.search.best_first import Scratch, explore
+from pathing.cells.neighbours import DX, DZ
+from pathing.search.best_first import explore, new_scratch
 from pathing.search.graph import Graph
-from scene.support.arrays import Ints
-from scene.support.kernels import kernel, signed
+from scene.support.kernels import kernel, signed, unsigned
 from scene.support.threads import on_all_cores
 
 COUNT = 8
@@ -29,31 +30,31 @@ def build_landmarks(graph: Graph) -> Landmarks:
     if sample.max() < 0:
         return NO_LANDMARKS
     cells = stride * np.flatnonzero(sample == np.bincount(sample[sample >= 0]).argmax())
-    spots = np.column_stack(np.divmod(cells, graph.depth))
+    spots = graph.cells.columns(cells)
     low, high = spots.min(axis=0), spots.max(axis=0)
     rim = low + (high - low) * (1 + np.column_stack([DX, DZ])) / 2  # The corners, and the middle of each side.
     table = np.zeros((len(graph.steps), COUNT), np.int32)
-    scratch = Scratch()  # Its own, as a flood touches every page and the threads' would keep them.
+    scratch = new_scratch()  # Its own, as a flood touches every page and the threads' would keep them.
 
     def fill(column: int) -> None:
         landmark = cells[np.square(spots - rim[column]).sum(axis=1).argmin()]
         explored = explore(graph, np.array([landmark]), scratch=scratch)
-        _store(explored.marks, explored.stamp, table, column)
+        _store(explored.nodes, explored.stamp, table, column)
 
     on_all_cores(fill, range(COUNT))
     return table
 
 
 @kernel
-def _store(marks: Ints, stamp: int, table: Landmarks, column: int) -> None:
+def _store(nodes: NDArray[Any], stamp: int, table: Landmarks, column: int) -> None:
     for cell in range(len(table)):
-        if marks[2 * cell + 1] >= stamp:
-            table[cell, column] = marks[2 * cell]
+        if nodes[cell]["mark"] >= stamp:
+            table[cell, column] = nodes[cell]["cost_so_far"]
 
 
 @kernel(inner=True)
 def lower_bound(table: Landmarks, cell: int, goal: int) -> int:
     bound = 0
     for column in range(COUNT):
-        bound = max(bound, abs(signed(np.int32(table[np.uint64(cell), column] - table[np.uint64(goal), column]))))
+        bound = max(bound, abs(signed(np.int32(table[unsigned(cell), column] - table[unsigned(goal), column]))))
     return bound

@@ -13,10 +13,10 @@ import numpy as np
 
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
-from pathing.search.polyanya.supercover import cells_along
+from pathing.search.polyanya.supercover import columns_along
 from pathing.search.polyanya.triangles import WALL, Mesh, cross, following, offset, preceding, triangulate
 from pathing.search.queues import heap
-from pathing.search.recording import record
+from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
@@ -28,25 +28,27 @@ _ROOM_TO_EXPAND = 16
 
 
 def mesh_of(graph: Graph) -> Mesh:
-    return graph.tables.get("navmesh") or graph.tables.setdefault("navmesh", triangulate(graph.walkable))
+    walkable = graph.cells.face(graph.cells.walkable)
+    return graph.tables.get("navmesh") or graph.tables.setdefault("navmesh", triangulate(walkable))
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    mesh, own = mesh_of(graph), SCRATCH
-    ends = tuple((2.0 * (cell // graph.depth) + 1, 2.0 * (cell % graph.depth) + 1) for cell in (start, goal))
+    mesh = mesh_of(graph)
+    ends = tuple((2.0 * x + 1, 2.0 * z + 1) for x, z in map(graph.cells.column, (start, goal)))
     last = len(mesh.points) + 1  # The start and the goal are numbered after the vertices.
-    outcome, expanded, events = own.run(
-        lambda log: _polyanya(mesh, ends, options.max_expanded, own.nodes, own.stamp, own.heap, own.spare, log),
-        last + 1,
-        options.trace,
-        graph.least_cost / 2,
-    )
+
+    def attempt(log: Floats | None) -> tuple[int, int, int]:
+        frontier, intervals = SCRATCH.queue
+        return _polyanya(mesh, ends, options.max_expanded, SCRATCH.nodes, SCRATCH.stamp, frontier, intervals, log)
+
+    (outcome, expanded, _), events = SCRATCH.run(attempt, last + 1, options.trace)
+    events = in_cell_widths(events, graph.common_cost / 2)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    turns = _turns(mesh.points, ends, lineage(own.nodes, last))
-    length = float(own.nodes[last, COST_SO_FAR]) / 2
-    cells = cells_along(graph.steps, graph.depth, turns)
-    return Found(FOUND, expanded, cells, length, length * graph.least_cost, (turns - 1) / 2, events)
+    turns = _turns(mesh.points, ends, lineage(SCRATCH.nodes, last))
+    length = float(SCRATCH.nodes[last, COST_SO_FAR]) / 2
+    cells = graph.cells.in_columns(columns_along(graph.cells.face(graph.steps), turns))
+    return Found(FOUND, expanded, cells, length, length * graph.common_cost, (turns - 1) / 2, events)
 
 
 @kernel(inner=True)
@@ -119,7 +121,7 @@ def _cell_beside(mesh: Mesh, ends: tuple[Way, ...], node: int) -> int:
 
 @kernel(inner=True)
 def _see(
-    mesh: Mesh, ends: tuple[Way, ...], nodes: Floats, stamp: float, frontier: Floats, log: Floats | None,
+    mesh: Mesh, ends: tuple[Way, ...], nodes: Floats, stamp: int, frontier: Floats, log: Floats | None,
     size: int, logged: int, root: int, node: int,
 ) -> tuple[int, int]:  # fmt: skip
     """A root sees the goal or a vertex. Queue it, if this is the best way there and a route could bend round it."""
@@ -164,7 +166,7 @@ def _polyanya(
     ends: tuple[Way, ...],
     max_expanded: int,
     nodes: Floats,
-    stamp: float,
+    stamp: int,
     frontier: Floats,
     intervals: Floats,
     log: Floats | None,

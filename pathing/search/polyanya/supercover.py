@@ -1,46 +1,60 @@
-"""The cells under a navmesh route, which runs through corners and along borders where no one cell holds it."""
+"""The supercover of a navmesh route: the cells under a line that runs through corners and along borders."""
 
 import numpy as np
 
-from pathing.cells.steps import DIRECTION_OF
+from pathing.cells.neighbours import DIRECTION_OF
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel
 
 
-@kernel(allocates=True)
-def cells_along(steps: Bytes, depth: int, turns: Floats) -> Ints:
-    """Legal steps through cells that the line crosses, or touches where it grazes a wall.
+@kernel(inner=True)
+def _free_side(steps: Bytes, x: int, z: int, on_x_border: bool, on_z_border: bool, last: Ints) -> tuple[int, int]:
+    """A line along the lower border of column (x, z) may take either side. It keeps to the last until that is shut."""
+    lower = x - on_x_border, z - on_z_border
+    was_lower = (on_x_border and last[0] < x) or (on_z_border and last[1] < z)
+    kept, other = (lower, (x, z)) if was_lower else ((x, z), lower)
+    inside = kept[0] < steps.shape[0] and kept[1] < steps.shape[1]
+    return kept if inside and steps[kept] else other
 
-    `turns` are in half cells. The first and last are cell centres; the rest are corners with one blocked cell.
+
+@kernel(inner=True)
+def _step_to(steps: Bytes, columns: Ints, count: int, x: int, z: int) -> int:
+    """Add a column next to the last, by way of the corner if the diagonal is not legal. Returns the new count."""
+    last_x, last_z = columns[count - 1, 0], columns[count - 1, 1]
+    if x == last_x and z == last_z:
+        return count
+    legal = steps[last_x, last_z]
+    if x != last_x and z != last_z and not legal >> DIRECTION_OF[x - last_x + 1, z - last_z + 1] & 1:
+        x_first = legal >> DIRECTION_OF[x - last_x + 1, 1] & 1
+        columns[count, 0], columns[count, 1] = (x, last_z) if x_first else (last_x, z)
+        count += 1
+    columns[count, 0], columns[count, 1] = x, z
+    return count + 1
+
+
+@kernel(allocates=True)
+def columns_along(steps: Bytes, turns: Floats) -> Ints:
+    """Legal steps, given by [x, z], through the columns that a line crosses, or touches where it runs along a wall.
+
+    `turns` are in half cells, so borders are even and centres odd. The ends are centres; the rest are corners.
     """
     most = 1
     for row in range(1, len(turns)):
         most += int(abs(turns[row, 0] - turns[row - 1, 0]) + abs(turns[row, 1] - turns[row - 1, 1])) + 4
-    cells, count = np.empty((most, 2), np.int64), 1
-    cells[0, 0], cells[0, 1] = int(turns[0, 0]) // 2, int(turns[0, 1]) // 2
+    columns, count = np.empty((most, 2), np.int64), 1
+    columns[0, 0], columns[0, 1] = int(turns[0, 0]) // 2, int(turns[0, 1]) // 2
     for row in range(1, len(turns)):
         from_x, from_z = int(turns[row - 1, 0]), int(turns[row - 1, 1])
         dx, dz = int(turns[row, 0]) - from_x, int(turns[row, 1]) - from_z
-        x, z = (from_x - (dx < 0)) // 2, (from_z - (dz < 0)) // 2
+        on_x_border, on_z_border = dx == 0 and from_x % 2 == 0, dz == 0 and from_z % 2 == 0
+        x, z = (from_x - (dx < 0)) // 2, (from_z - (dz < 0)) // 2  # The column that the line sets out into.
         while True:
-            last_x, last_z = cells[count - 1, 0], cells[count - 1, 1]
-            # Along a border either side will do, so keep to the last one until it is blocked.
-            low_x, low_z = x - (dx == 0 and from_x % 2 == 0), z - (dz == 0 and from_z % 2 == 0)
-            at_x, at_z = (low_x, low_z) if (last_x < x and dx == 0) or (last_z < z and dz == 0) else (x, z)
-            if not steps[at_x * depth + at_z]:
-                at_x, at_z = x + low_x - at_x, z + low_z - at_z
-            if at_x != last_x and at_z != last_z:
-                legal = steps[last_x * depth + last_z]
-                if not legal >> DIRECTION_OF[at_x - last_x + 1, at_z - last_z + 1] & 1:  # Round the corner.
-                    x_first = legal >> DIRECTION_OF[at_x - last_x + 1, 1] & 1
-                    cells[count, 0], cells[count, 1] = (at_x, last_z) if x_first else (last_x, at_z)
-                    count += 1
-            if at_x != last_x or at_z != last_z:
-                cells[count, 0], cells[count, 1] = at_x, at_z
-                count += 1
+            side_x, side_z = _free_side(steps, x, z, on_x_border, on_z_border, columns[count - 1])
+            count = _step_to(steps, columns, count, side_x, side_z)
             to_x, to_z = abs(2 * (x + (dx >= 0)) - from_x), abs(2 * (z + (dz >= 0)) - from_z)  # The next borders.
             if to_x >= abs(dx) and to_z >= abs(dz):
                 break
-            lead = to_x * abs(dz) - to_z * abs(dx)
-            x, z = x + (lead <= 0) * (-1 if dx < 0 else 1), z + (lead >= 0) * (-1 if dz < 0 else 1)
-    return cells[:count]
+            lead = to_x * abs(dz) - to_z * abs(dx)  # Below 0 if the border in x comes first, and 0 at a corner.
+            x += (lead <= 0) * (-1 if dx < 0 else 1)
+            z += (lead >= 0) * (-1 if dz < 0 else 1)
+    return columns[:count]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.support.arrays import Bools, Bytes, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 WALL = -1
 # Which of the four cells round a point are walkable. The sweep meets south-west first and north-east last.
@@ -76,7 +76,7 @@ def preceding(edge: int) -> int:
 
 @kernel(inner=True)
 def offset(points: Floats, vertex: int, x: float, z: float) -> tuple[float, float]:
-    return points[np.uint64(vertex), 0] - x, points[np.uint64(vertex), 1] - z
+    return points[unsigned(vertex), 0] - x, points[unsigned(vertex), 1] - z
 
 
 @kernel(inner=True)
@@ -112,8 +112,14 @@ def _sweep(around: Bytes, is_vertex: Bools, points: Floats) -> Ints:
     for x in range(around.shape[0]):
         for z in range(around.shape[1]):
             cells = around[x, z]
+            # Going up the line, we stay in one stretch until we step off a wall into the one that rests on it:
+            #   NW free    | above
+            #   -----------+
+            #   SW blocked | below
             below = current
-            above = current = resting_on[z] if cells & (_NW | _SW) == _NW else current
+            if cells & (_NW | _SW) == _NW:
+                current = resting_on[z]
+            above = current
             if not is_vertex[cells]:
                 continue
             # A vertex has a link for the stretch below it, one for that above, and one to copy another's into.

@@ -9,14 +9,14 @@ import numpy as np
 
 from pathing.search.queues import heap
 from scene.support.arrays import Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 RING, CAPACITY = 2048, 16
 PER_STEP = 256  # Buckets that a step of ordinary cost spans.
 _NEXT, _WAITING = RING, RING + 1  # The number of the bucket whose turn is next, and the items in all of them.
 
 
-def new_buckets() -> tuple[Floats, Ints]:
+def new_ring() -> tuple[Floats, Ints]:
     # An odd number of rows each, so that the buckets do not compete for the same lines of the cache.
     return np.empty((RING, CAPACITY + 1, 3)), np.empty(RING + 2, np.int64)
 
@@ -32,8 +32,8 @@ def push(near: Floats, size: int, ring: Floats, ends: Ints, key: float, tie: flo
     """Add an item whose key counts in buckets. Returns the heap's new size."""
     ahead = key - ends[_NEXT]
     if ahead >= 0 and ahead < RING:
-        bucket = np.uint64(int(key) & (RING - 1))
-        row = np.uint64(ends[bucket])
+        bucket = unsigned(int(key) & (RING - 1))
+        row = unsigned(ends[bucket])
         if row < CAPACITY:
             ring[bucket, row, 0], ring[bucket, row, 1], ring[bucket, row, 2] = key, tie, item
             ends[bucket] += 1
@@ -47,8 +47,8 @@ def bring_forward(near: Floats, size: int, ring: Floats, ends: Ints) -> int:
     """Make the heap's first item the first of all, adding at most CAPACITY. Returns its new size."""
     turn = ends[_NEXT]
     while ends[_WAITING] and (size == 0 or near[0, heap.KEY] >= turn):
-        bucket = np.uint64(turn & (RING - 1))
-        for row in range(np.uint64(ends[bucket])):
+        bucket = unsigned(turn & (RING - 1))
+        for row in range(unsigned(ends[bucket])):
             size = heap.push(near, size, ring[bucket, row, 0], ring[bucket, row, 1], ring[bucket, row, 2])
         ends[_WAITING] -= ends[bucket]
         ends[bucket], turn = 0, turn + 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scene.support.arrays import Floats
-from scene.support.kernels import kernel, signed
+from scene.support.kernels import kernel, signed, unsigned
 
 KEY, TIE, ITEM = range(3)
 
@@ -18,16 +18,16 @@ def _before(key: float, tie: float, other_key: float, other_tie: float) -> bool:
 
 
 @kernel(inner=True)
-def _move(heap: Floats, to: np.uint64, source: np.uint64) -> None:
+def _move(heap: Floats, to: int, source: int) -> None:
     heap[to, KEY], heap[to, TIE], heap[to, ITEM] = heap[source, KEY], heap[source, TIE], heap[source, ITEM]
 
 
 @kernel(inner=True)
 def push(heap: Floats, size: int, key: float, tie: float, item: float) -> int:
     """Add an item, for which there must be room, and return the new size."""
-    hole = np.uint64(size)  # Unsigned, which spares numba its test for negative indices.
+    hole = unsigned(size)
     while hole:
-        above = (hole - np.uint64(1)) >> np.uint64(1)
+        above = (hole - unsigned(1)) >> unsigned(1)
         if not _before(key, tie, heap[above, KEY], heap[above, TIE]):
             break
         _move(heap, hole, above)
@@ -39,13 +39,13 @@ def push(heap: Floats, size: int, key: float, tie: float, item: float) -> int:
 @kernel(inner=True)
 def pop(heap: Floats, size: int) -> tuple[int, int]:
     """Remove the first item from a heap that is not empty. Returns it and the new size."""
-    first, last = int(heap[0, ITEM]), np.uint64(size - 1)
+    first, last = int(heap[0, ITEM]), unsigned(size - 1)
     # Sink the hole to the bottom without a hard-to-predict test, then let the last item rise from there.
-    hole, child = np.uint64(0), np.uint64(1)
+    hole, child = unsigned(0), unsigned(1)
     while child < last:
-        sibling = child + np.uint64(1)
-        child += np.uint64(_before(heap[sibling, KEY], heap[sibling, TIE], heap[child, KEY], heap[child, TIE]))
+        sibling = child + unsigned(1)
+        child += unsigned(_before(heap[sibling, KEY], heap[sibling, TIE], heap[child, KEY], heap[child, TIE]))
         _move(heap, hole, child)
-        hole, child = child, child + child + np.uint64(1)
+        hole, child = child, child + child + unsigned(1)
     push(heap, signed(hole), heap[last, KEY], heap[last, TIE], heap[last, ITEM])
     return first, size - 1

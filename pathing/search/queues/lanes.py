@@ -12,14 +12,15 @@ import numpy as np
 
 from pathing.cells.steps import STRAIGHT
 from scene.support.arrays import Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 LANES = 8
 EMPTY = -1
 _HEAD, _TAIL = 0, LANES  # Where each lane's two ends begin in `ends`.
 _END = 2**62
 _STRIDE = 2 * LANES
-# A rise's lane is 2.5 times its size in cell widths, rounded down, which keeps them all apart, and Dijkstra's 1 too.
+# A rise's lane is 2.5 times its size in cell widths, rounded down. That gives each of the six rises a lane of its own,
+# as it does the two of Dijkstra's search, 1 and √2.
 _LANE_FACTOR, _LANES_IN_USE = 5 * 2**32 // (2 * STRAIGHT) + 1, (1, 2, 3, 5, 7)
 
 
@@ -39,11 +40,11 @@ def clear(lanes: Ints, ends: Ints) -> None:
 def enqueue(lanes: Ints, ends: Ints, rise: int, f: int, item: int) -> bool:
     """Add an item, and return whether that overran its lane."""
     lane = rise * _LANE_FACTOR >> 32
-    tail = ends[np.uint64(_TAIL + lane)]
-    lanes[np.uint64(tail)], lanes[np.uint64(tail + 1)] = f << 3 | lane, item
-    tail = ends[np.uint64(_TAIL + lane)] = (tail + _STRIDE) & (len(lanes) - 1)
-    lanes[np.uint64(tail)] = _END
-    return tail == ends[np.uint64(_HEAD + lane)]
+    tail = ends[unsigned(_TAIL + lane)]
+    lanes[unsigned(tail)], lanes[unsigned(tail + 1)] = f << 3 | lane, item
+    tail = ends[unsigned(_TAIL + lane)] = (tail + _STRIDE) & (len(lanes) - 1)
+    lanes[unsigned(tail)] = _END
+    return tail == ends[unsigned(_HEAD + lane)]
 
 
 @kernel(inner=True)
@@ -51,12 +52,12 @@ def dequeue(lanes: Ints, ends: Ints) -> int:
     """The next item, or EMPTY."""
     if ends[_TAIL]:
         ends[_TAIL] -= _STRIDE
-        return lanes[np.uint64(ends[_TAIL] + 1)]
+        return lanes[unsigned(ends[_TAIL] + 1)]
     key = _END
     for lane in _LANES_IN_USE:
-        key = min(key, lanes[np.uint64(ends[_HEAD + lane])])
+        key = min(key, lanes[unsigned(ends[_HEAD + lane])])
     if key == _END:
         return EMPTY
-    head = ends[np.uint64(_HEAD + (key & 7))]
-    ends[np.uint64(_HEAD + (key & 7))] = (head + _STRIDE) & (len(lanes) - 1)
-    return lanes[np.uint64(head + 1)]
+    head = ends[unsigned(_HEAD + (key & 7))]
+    ends[unsigned(_HEAD + (key & 7))] = (head + _STRIDE) & (len(lanes) - 1)
+    return lanes[unsigned(head + 1)]

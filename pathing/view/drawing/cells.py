@@ -24,23 +24,23 @@ def has_cubes(grid: Grid) -> bool:
 
 def hair(grid: Grid) -> float:
     """Metres between two level surfaces that keep the upper one in front, with the whole grid in view."""
-    return grid._layout.width * max(0.02, max(grid.shape) / 4000)
+    return grid._inner.layout.width * max(0.02, max(grid.shape) / 4000)
 
 
 def tops(grid: Grid, cells: Indices) -> Floats:
     """(n, 3): the middle of the drawn top of each cell."""
-    y = grid.height[cells[:, 0], cells[:, 1]] + max(CUBE_HEIGHT * grid._layout.width, hair(grid))
+    y = grid.height[cells[:, 0], cells[:, 1]] + max(CUBE_HEIGHT * grid._inner.layout.width, hair(grid))
     if grid._height is not None:
         # Enough to clear the nose of a stair, which shows as a rise that is uneven.
         rises, unevenness = _rises(grid, cells)
         y = y + (np.abs(rises) / 2 + np.minimum(unevenness, np.abs(rises))).sum(axis=1)
-    return np.insert(grid._layout.to_world(cells), 1, y, axis=1)
+    return np.insert(grid._inner.layout.to_world(cells), 1, y, axis=1)
 
 
 def over(grid: Grid, spots: Floats | Indices) -> Floats:
     """(n, 3) points on the drawn cells for (n, 2) grid coordinates, which may be fractions or lie outside."""
     points = tops(grid, np.rint(spots).clip(0, np.subtract(grid.shape, 1)).astype(np.int64))
-    points[:, ::2] = grid._layout.to_world(spots)
+    points[:, ::2] = grid._inner.layout.to_world(spots)
     return points
 
 
@@ -65,7 +65,7 @@ def sheet(grid: Grid, heights: Floats, stride: int, kept: Bools | None = None) -
     """A lattice with a point on every `stride`th cell corner, and quads between them where `kept`."""
     x, z = (np.minimum(np.arange(n) * stride, most) for n, most in zip(heights.shape, grid.shape, strict=True))
     points, uv = np.empty((*heights.shape, 3)), np.empty((*heights.shape, 2))
-    (left, near), width = grid._layout.corner, grid._layout.width
+    (left, near), width = grid._inner.layout.corner, grid._inner.layout.width
     points[..., 0], points[..., 1], points[..., 2] = left + x[:, None] * width, heights, near + z * width
     uv[..., 0], uv[..., 1] = x[:, None] / grid.shape[0], z / grid.shape[1]
     first, row = np.arange(heights.size).reshape(heights.shape)[:-1, :-1], heights.shape[1]
@@ -74,7 +74,7 @@ def sheet(grid: Grid, heights: Floats, stride: int, kept: Bools | None = None) -
 
 
 def _cubes(grid: Grid) -> Part:
-    width = grid._layout.width
+    width = grid._inner.layout.width
     cells = np.argwhere(np.ones(grid.shape, bool) if grid._height is None else grid.walkable)
     middles = tops(grid, cells)
     corners = squares(middles, CUBE_WIDTH * width)
@@ -97,7 +97,7 @@ def _relief(grid: Grid, stride: int) -> Part:
     unused = np.isinf(corners)
     corners[unused] = grid.height[0, 0] if unused.all() else corners.max()
     part = sheet(grid, corners + hair(grid), stride, np.isfinite(heights))
-    slopes = np.nan_to_num(np.gradient(np.where(unused, np.nan, corners), stride * grid._layout.width))
+    slopes = np.nan_to_num(np.gradient(np.where(unused, np.nan, corners), stride * grid._inner.layout.width))
     part.colors[:] = 255 * _relief_light(*slopes).reshape(-1, 1)
     return part
 
@@ -120,7 +120,7 @@ def _rises(grid: Grid, cells: Indices) -> tuple[Floats, Floats]:
             sides.append(np.where(known, sign * (grid.height[x, z] - here), np.nan))
         ahead, behind = sides
         gentler = np.where(np.abs(ahead) < np.abs(behind), ahead, np.where(np.isnan(behind), ahead, behind))
-        lone_ledge = np.isnan(ahead * behind) & (np.abs(gentler) > grid._layout.width)
+        lone_ledge = np.isnan(ahead * behind) & (np.abs(gentler) > grid._inner.layout.width)
         rises[:, axis] = np.where((ahead * behind < 0) | lone_ledge, 0, np.nan_to_num(gentler))
         unevenness[:, axis] = np.nan_to_num(np.abs(ahead - behind))
     return rises, unevenness

@@ -65,7 +65,7 @@ class Drawing:
     def set_grid(self, grid: Grid) -> None:
         """Draw a grid's cells, and the scene that it was scanned from."""
         old, self.grid = self.grid, grid
-        moved = old is None or old._layout != grid._layout or old.settings.center != grid.settings.center
+        moved = old is None or old._inner.layout != grid._inner.layout or old.settings.center != grid.settings.center
         if moved or old is None or not _same_relief(old, grid):
             self._surface = cells.surface(grid)
             self.put("slab", cells.slab(grid.settings) if grid._height is None else None)
@@ -173,7 +173,7 @@ class Drawing:
             count = len(self.scene.objects) if self.scene else 0
             return counted(count, "object")
         (nx, nz), routes = self.grid.shape, self.routes
-        words = [f"{nx} × {nz} cells of {self.grid._layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
+        words = [f"{nx} × {nz} cells of {self.grid._inner.layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
         if len(routes) == 1:
             words.append(f"route {measure(routes[0])}" if len(routes[0].cells) else measure(routes[0]))
         elif routes:
@@ -195,7 +195,7 @@ class Drawing:
     def feet(self, positions: ArrayLike) -> Floats:
         """(n, 3) positions, raised or lowered onto the drawn cells."""
         points = np.array(positions, np.float64).reshape(-1, 3)
-        return points if self.grid is None else cells.over(self.grid, self.grid._layout.to_grid(points))
+        return points if self.grid is None else cells.over(self.grid, self.grid._inner.layout.to_grid(points))
 
     def extent(self) -> Floats:
         """(n, 3) points that a view of the whole should hold."""

@@ -24,12 +24,12 @@ def grid_extent(grid: Grid, ends: Sequence[Floats], searched: Ints | None) -> Fl
 
     A floor that runs on beyond the grid is not counted.
     """
-    width, rim = grid._layout.width, np.array([(-1, -1), grid.shape])
+    width, rim = grid._inner.layout.width, np.array([(-1, -1), grid.shape])
     if searched is not None and len(searched):
         rim = np.clip([searched.min(axis=0) - _ROUND_A_SEARCH, searched.max(axis=0) + _ROUND_A_SEARCH], *rim)
     heights = grid.height[grid.walkable] if grid._height is not None and grid.walkable.any() else grid.height[0]
     span = [heights.min() - width / 2, heights.max() + width]
-    box = _box_round(np.insert(grid._layout.to_world(rim), 1, span, axis=1))
+    box = _box_round(np.insert(grid._inner.layout.to_world(rim), 1, span, axis=1))
     near = [points for points in ends if np.abs(points - box.mean(axis=0)).max() < 2 * np.ptp(box, axis=0).max()]
     return np.vstack([box, *near])
 

@@ -31,9 +31,9 @@ class Replay:
             raise ValueError("this route has no trace to replay; find it with trace=True")
         self.route, self.trace = route, route.trace
         self.closings = np.flatnonzero(self.trace.closed)
-        self.highest = route._grid.height[tuple(self.trace.cells.T)].max(initial=-np.inf)
+        self.highest = route._inner.grid.height[tuple(self.trace.cells.T)].max(initial=-np.inf)
         self.steps = len(self.closings)
-        self.numbers = self.trace.cells @ np.array([route._grid.shape[1], 1])  # Each event's cell, as one number.
+        self.numbers = self.trace.cells @ np.array([route._inner.grid.shape[1], 1])  # Each event's cell, as one number.
 
     def events_at(self, step: int) -> Indices:
         """The latest event of each cell that the search had reached."""
@@ -56,7 +56,7 @@ class Replay:
     @cached_property
     def scores(self) -> Ints:
         """(n, 2): each event's G and H, where a straight step is 10 and a diagonal one 14."""
-        width = self.route._grid._layout.width
+        width = self.route._inner.grid._inner.layout.width
         g, h = self.trace.g / width, self.trace.h / width
         if self.route.algorithm != "tutorial":  # The others count a diagonal as the square root of 2.
             g, h = g - _DIAGONAL_EXCESS * self._diagonal_g(g), h - _DIAGONAL_EXCESS * self._diagonal_h(h)
@@ -73,7 +73,7 @@ class Replay:
 
     def _diagonal_g(self, g: Floats) -> Floats:
         """How much of each G was spent on diagonal steps."""
-        trace, depth = self.trace, self.route._grid.shape[1]
+        trace, depth = self.trace, self.route._inner.grid.shape[1]
         across, along = np.abs(trace.cells - trace.parent).T
         latest: dict[int, tuple[float, float]] = {}
         shares = []

@@ -73,20 +73,20 @@ def overhead(grid: Grid, corners: Floats, owners: Indices, is_mesh: Bools) -> Bo
     picked, floors = np.zeros(len(corners), bool), np.full(len(is_mesh), -np.inf)
     lowest = np.minimum(np.minimum(corners[:, 0, 1], corners[:, 1, 1]), corners[:, 2, 1])
     spots = (_PROBES if len(corners) < 200_000 else _PROBES[:1]) @ corners
-    cells = grid._layout.cells_at(spots)
+    cells = grid._inner.layout.columns_at(spots)
     x, z = cells[..., 0].clip(0, grid.shape[0] - 1), cells[..., 1].clip(0, grid.shape[1] - 1)
     heights, inside = grid.height[x, z], (x == cells[..., 0]) & (z == cells[..., 1])
     above, probes = np.nonzero(inside & grid.walkable[x, z] & (lowest[:, None] > heights + _HEADROOM))
     if not len(above):
         return picked
     picked[above] = True
-    covers = _covers(corners[above][..., ::2], grid._layout.to_world(cells[above, probes]))
+    covers = _covers(corners[above][..., ::2], grid._inner.layout.to_world(cells[above, probes]))
     np.maximum.at(floors, owners[above[covers]], heights[above, probes][covers])
     bottoms = np.full(len(is_mesh), np.inf)
     np.minimum.at(bottoms, owners, lowest)
     flat = corners[picked][..., ::2]
     areas = np.bincount(owners[picked], np.abs(np.linalg.det(flat[:, 1:] - flat[:, :1])) / 2, len(is_mesh))
-    is_house = is_mesh & (areas > _LEAST_ROOF * grid._layout.width**2)
+    is_house = is_mesh & (areas > _LEAST_ROOF * grid._inner.layout.width**2)
     return np.isfinite(floors)[owners] & ((bottoms > floors + _HEADROOM)[owners] | (picked & is_house[owners]))
 
 

@@ -23,11 +23,11 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
     """The routes' cubes or bands, and a line along each that shows through walls and at any distance."""
     solids, lines = [], []
     for position, route in enumerate(routes):
-        grid, color = route._grid, color_of(position)
-        width = grid._layout.width
+        grid, color = route._inner.grid, color_of(position)
+        width = grid._inner.layout.width
         if not len(route.cells):
             continue
-        if route._line is None and len(routes) <= len(_CUBES) and cubes:
+        if route._inner.line is None and len(routes) <= len(_CUBES) and cubes:
             across, high = _CUBES[position]
             line = cells.tops(grid, route.cells)
             solids.append(blocks(line, across * width, high * width, color))
@@ -64,7 +64,7 @@ def measure(route: Route) -> str:
 
 def route_line(route: Route) -> Floats:
     """The route on the drawn cells, with enough points to follow the ground."""
-    grid, line = route._grid, route.cells if route._line is None else route._line[:, :2]
+    grid, line = route._inner.grid, route.cells if route._inner.line is None else route._inner.line[:, :2]
     if grid._height is not None and len(line) > 1:
         turns = np.cumsum([0, *np.ceil(np.abs(np.diff(line, axis=0)).max(axis=1))])
         line = np.column_stack([np.interp(np.arange(turns[-1] + 1), turns, axis) for axis in line.T])

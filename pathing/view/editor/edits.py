@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.ends import inside
+from pathing.routing.transitional import inside
 from scene import Scene, SceneObject
 from scene.sections import Patrol
 from scene.settings import Settings
@@ -101,7 +101,7 @@ def turned(level: Scene, path: str, degrees: float) -> Scene:
 
 def with_obstacle(level: Scene, grid: Grid, kind: str, foot: Vector) -> Scene:
     """Add a "box", a "wall" or a "cylinder" that stands on `foot` and blocks."""
-    x, y, z = (round(cells * grid._layout.width, 6) for cells in NEW_SHAPES[kind])
+    x, y, z = (round(cells * grid._inner.layout.width, 6) for cells in NEW_SHAPES[kind])
     name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in level)
     shape = {"shape": kind, "radius": x / 2, "height": y} if kind == "cylinder" else {"shape": "box", "size": (x, y, z)}
     underfoot = set(map(folded, grid.settings.ground or ()))

@@ -15,7 +15,7 @@ from scene.errors import SceneWarning
 def editor_for(things: Sequence[Any], color_by: str | None, step: int | None) -> Editor | None:
     """None unless the things are one level: a scene, the grid scanned from it and routes on that grid."""
     routes = [thing for thing in things if isinstance(thing, Route)]
-    grids = {thing for thing in things if isinstance(thing, Grid)} | {route._grid for route in routes}
+    grids = {thing for thing in things if isinstance(thing, Grid)} | {route._inner.grid for route in routes}
     scenes = {thing for thing in things if isinstance(thing, Scene)}
     if len(grids) > 1 or len(scenes) > 1 or not all(isinstance(thing, Scene | Grid | Route) for thing in things):
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.ends import Cell, inside
+from pathing.routing.transitional import Cell, inside
 from pathing.scan.rules import Rules
 from pathing.view.editor.edits import Handle
 from scene import SceneObject
@@ -48,20 +48,20 @@ def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray) -> Pick
     point = np.array(hit.point)
     cell, is_backdrop = grid.cell_at(point), _fills_grid(grid, hit.object)
     if inside(grid, cell):
-        is_backdrop |= point[1] < grid.height[cell] + 0.1 * grid._layout.width
+        is_backdrop |= point[1] < grid.height[cell] + 0.1 * grid._inner.layout.width
         is_backdrop |= grid._height is not None and bool(grid.walkable[cell]) and _is_ground(grid, hit.object)
     return Pick(Handle("object", hit.object.path), point, bool(is_backdrop))
 
 
 def cell_under(grid: Grid, ray: Ray) -> Cell | None:
     """The first cell whose surface a ray comes down on."""
-    low, high = (grid.height[0, 0],) * 2 if grid._height is None else _height_range(grid)
+    low, high = (grid.height[0, 0],) * 2 if grid._height is None else grid._inner.cells.height_range
     enters, leaves = ray.at_height(min(high, ray.origin[1])), ray.at_height(low)
     if enters is None or leaves is None:
         return None
-    samples = min(math.ceil(4 * math.dist(enters, leaves) / grid._layout.width) + 1, 40_000)
+    samples = min(math.ceil(4 * math.dist(enters, leaves) / grid._inner.layout.width) + 1, 40_000)
     points = np.linspace(leaves, enters, samples)[::-1]
-    cells = grid._layout.cells_at(points)
+    cells = grid._inner.layout.columns_at(points)
     within = ((cells >= 0) & (cells < grid.shape)).all(axis=1)
     points, cells = points[within], cells[within]
     x, z = cells.T
@@ -73,15 +73,9 @@ def cell_under(grid: Grid, ray: Ray) -> Cell | None:
     return (int(met[0, 0]), int(met[0, 1])) if len(met) else None
 
 
-def _height_range(grid: Grid) -> tuple[float, float]:
-    if ("height range",) not in grid._caches:
-        grid._caches["height range",] = float(grid.height.min()), float(grid.height.max())
-    return grid._caches["height range",]
-
-
 def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[float, Pick] | None:
     """How near the ray passes to a marker's axis, if that is near enough."""
-    width = grid._layout.width
+    width = grid._inner.layout.width
     axis = np.array(foot) + np.linspace(0, _MARKER_HEIGHT * width, 7)[:, None] * (0, 1, 0)
     along = (axis - ray.origin) @ ray.direction
     passing = ray.origin + along[:, None] * ray.direction
@@ -95,7 +89,7 @@ def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[flo
 def _fills_grid(grid: Grid, item: SceneObject) -> bool:
     assert item._inner.solid is not None
     x, _, z, far_x, _, far_z = item._inner.solid.bounds
-    return min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * grid._layout.width
+    return min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * grid._inner.layout.width
 
 
 def _is_ground(grid: Grid, item: SceneObject) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.routing.ends import inside
+from pathing.routing.transitional import inside
 from pathing.view.drawing.cells import over
 from pathing.view.editor import edits
 from pathing.view.editor.document import Document
@@ -69,7 +69,7 @@ class Pointer:
             return
         grid, start = editor.document.grid, edits.position_of(grip.level, grip.handle)
         assert start is not None
-        step = grid._layout.width * (1 if snap else _FINEST)
+        step = grid._inner.layout.width * (1 if snap else _FINEST)
         shift = np.rint((point - grip.point) / step) * step
         # An object may itself be what the cells stand on, so only markers follow the ground.
         shift[1] = 0 if grip.handle.kind == "object" else edits.climb(grid, start, shift)
@@ -128,4 +128,4 @@ class Pointer:
             places += [(Handle("agent", number=number), agent.position) for number, agent in enumerate(agents)]
         handles = [handle for handle, place in places if place]
         points = np.array([place for _, place in places if place]).reshape(-1, 3)
-        return list(zip(handles, over(grid, grid._layout.to_grid(points)).tolist(), strict=True))
+        return list(zip(handles, over(grid, grid._inner.layout.to_grid(points)).tolist(), strict=True))

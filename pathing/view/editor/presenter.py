@@ -6,8 +6,8 @@ import numpy as np
 
 from pathing.audit.blockers import blockers_at, joined
 from pathing.grid import Grid
-from pathing.routing.ends import Cell, inside
 from pathing.routing.route import Route
+from pathing.routing.transitional import Cell, inside
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing import cells, palette
@@ -113,5 +113,5 @@ def describe_hover(grid: Grid, cell: Cell, route: Route | None, drawing: Drawing
 
 
 def _outline(grid: Grid, cell: Cell) -> Part:
-    corners = squares(cells.tops(grid, np.array([cell])), grid._layout.width)[0]
+    corners = squares(cells.tops(grid, np.array([cell])), grid._inner.layout.width)[0]
     return polyline(corners[[0, 1, 2, 3, 0]], palette.INK, width=2, on_top=True)

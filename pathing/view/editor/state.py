@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pathing.grid import Grid
-from pathing.routing.ends import Cell
-from pathing.routing.find_path import plan_for
 from pathing.routing.route import Route
+from pathing.routing.router import router_for
+from pathing.routing.transitional import Cell
+from pathing.search import table
 from pathing.search.table import UnsupportedError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
@@ -233,7 +234,7 @@ class Editor:
 
 
 def _checked(query: Query, grid: Grid) -> Query:
-    plan_for(grid, **{key: value for key, value in query.options.items() if key not in ("snap", "partial")})
+    router_for(grid, table.Query(**query.options))
     return query
 
 

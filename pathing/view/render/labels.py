@@ -17,11 +17,11 @@ _ASPECT = 0.62  # Of a digit's advance to its box's height.
 
 def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> tuple[Part | None, Part | None]:
     """The arrows and the digits for events whose cells are `pixels` across. Text is upright towards `up`, on XZ."""
-    grid, trace = replay.route._grid, replay.trace
+    grid, trace = replay.route._inner.grid, replay.trace
     events, pixels = events[pixels >= ROOM_FOR_ARROW], pixels[pixels >= ROOM_FOR_ARROW]
     if not len(events):
         return None, None
-    width = grid._layout.width
+    width = grid._inner.layout.width
     middles = cells.tops(grid, trace.cells[events])
     middles[:, 1] += width * (0.02 if grid._height is None else 0.3)
     frame = np.array([(up[1], 0, -up[0]), (up[0], 0, up[1])]) * width  # Rows: along the text, and up it.

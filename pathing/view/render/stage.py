@@ -195,7 +195,7 @@ class Stage(Drawing):
         # From high over a large search no cell has room, and going through them all would slow the orbit.
         if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
             events = replay.events_at(self.step)
-            middles = cells.tops(replay.route._grid, replay.trace.cells[events])
+            middles = cells.tops(replay.route._inner.grid, replay.trace.cells[events])
             depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
             pixels = near_pixels / depth
             off_center = np.abs(self.to_pixels(middles) - self.renderer.GetCenter()) - pixels[:, None]

@@ -9,7 +9,7 @@ from pathing.audit.check.report import Report
 from pathing.audit.diff.difference import Difference
 from pathing.audit.explain.explanation import Explanation
 from pathing.audit.explain.width import Spot
-from pathing.routing.ends import inside
+from pathing.routing.transitional import inside
 from pathing.view.drawing import cells, palette
 from pathing.view.drawing.coloring import Entry
 from pathing.view.drawing.drawing import Drawing
@@ -52,7 +52,7 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         raise ValueError("no level of this report could be opened, so there is nothing to draw")
     findings = sorted(report._drawn, key=lambda finding: (bool(finding), finding.outcome != "warning"))
     explained = [finding.explanation for finding in findings if finding.explanation is not None]
-    if explained and explained[0]._grid._layout == report._grid._layout:
+    if explained and explained[0]._grid._inner.layout == report._grid._inner.layout:
         draw_explanation(drawing, explained[0])
     if routes := [finding._route for finding in findings if finding._route is not None]:
         draw_routes(drawing, [*drawing.routes, *routes])  # The one that failed keeps its ends.

@@ -105,8 +105,12 @@ def _fit_one_grid(things: Sequence[Any]) -> bool:
         return False
     routes = [thing for thing in things if isinstance(thing, Route)]
     colors_cells = kinds - {Grid} or (len(routes) == 1 and routes[0].trace is not None)
-    return not colors_cells or len({grid._layout for grid in map(_grid_of, things) if grid}) < 2
+    return not colors_cells or len({grid._inner.layout for grid in map(_grid_of, things) if grid}) < 2
 
 
 def _grid_of(thing: Any) -> Grid | None:
-    return thing if isinstance(thing, Grid) else getattr(thing, "_grid", None)
+    return (
+        thing
+        if isinstance(thing, Grid)
+        else getattr(thing, "_grid", None) or getattr(getattr(thing, "_inner", None), "grid", None)
+    )

@@ -22,13 +22,13 @@ _MOST_ARROWS_ACROSS = 48
 def draw_routes(drawing: Drawing, routes: Sequence[Route]) -> None:
     """Draw routes with the ends that each was asked for."""
     drawing.set_routes(routes)
-    ends = np.array([route._grid._layout.to_world(np.array(route._ends)) for route in routes])
+    ends = np.array([route._inner.grid._inner.layout.to_world(np.array(route._ends)) for route in routes])
     drawing.set_ends(*(np.insert(np.unique(ends[:, end], axis=0), 1, 0, axis=1) for end in (0, 1)))
 
 
 def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
     """The triangles take the place of the cells, in tints that tell neighbours apart."""
-    grid, count = mesh._grid, len(mesh.triangles)
+    grid, count = mesh._inner.grid, len(mesh.triangles)
     drawing.set_coloring(coloring.Coloring(np.zeros(grid.shape, np.uint32)))
     corners = drawing.feet(mesh.vertices)[mesh.triangles]
     faces = plain(corners, np.arange(3 * count).reshape(-1, 3), palette.NAVMESH)
@@ -47,12 +47,12 @@ def erase_navmesh(drawing: Drawing) -> None:
 
 def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
     """The triangles behind those of the routes that were found on a navmesh."""
-    return [build_navmesh(route._grid) for route in routes if route.algorithm == "navmesh"]
+    return [build_navmesh(route._inner.grid) for route in routes if route.algorithm == "navmesh"]
 
 
 def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     """A heat map of the cost that is left, with an arrow on each cell, or on a lattice of them on a large grid."""
-    grid = field._grid
+    grid = field._inner.grid
     if drawing.color_by is None:
         title, unit = ("distance to go", " m") if grid._cost is None else ("cost to go", "")
         drawing.set_coloring(coloring.heat(grid, field.cost, title, unit, endless="no route"))
@@ -83,7 +83,10 @@ def contenders(comparison: Comparison) -> list[Contender]:
     """A panel for each algorithm that ran, and one that says why the others did not."""
     groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry.route is not None]
     left_out = tuple(entry for entry in comparison if entry.route is None)
-    return [Contender(comparison._grid, group) for group in ([*groups, left_out] if left_out or not groups else groups)]
+    return [
+        Contender(comparison._inner.grid, group)
+        for group in ([*groups, left_out] if left_out or not groups else groups)
+    ]
 
 
 def draw_contender(drawing: Drawing, contender: Contender) -> None:

@@ -103,13 +103,13 @@ def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
 
 
 def _replay(search: replay.Replay, origin: Floats, store: _Store) -> dict[str, Any]:
-    grid, trace = search.route._grid, search.trace
+    grid, trace = search.route._inner.grid, search.trace
     towards = np.where(trace.parent < 0, 0, trace.parent - trace.cells)
     return {
         "events": store.add(np.column_stack([search.numbers, trace.closed, towards, search.scores]), "<i4"),
         "middles": store.add(cells.tops(grid, trace.cells) - origin, "<f4"),
         "route": store.add(search.route.cells @ np.array([grid.shape[1], 1]), "<u4"),
-        "width": grid._layout.width,
+        "width": grid._inner.layout.width,
         "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
         "texels": [int(palette.texel(c)) for c in (palette.OPEN, palette.CLOSED, palette.CURRENT, palette.ON_ROUTE)],
         "arrow": palette.ARROW,

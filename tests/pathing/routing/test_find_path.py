@@ -15,7 +15,7 @@ def test_snap_and_partial_pick_the_nearest_cell(seed):
     least = least_costs(grid, start)
     for goal in rng.integers(-30, 70, (6, 2)):
         away = np.hypot(*(np.indices(grid.shape) - goal[:, None, None]))
-        snapped = find_path(grid, start, goal, snap=True)._ends[1]
+        snapped = find_path(grid, start, goal, snap=True)._inner.ends[1].column
         assert grid.walkable[snapped]
         assert away[snapped] == pytest.approx(away[grid.walkable].min())
         route, nearest = find_path(grid, start, goal, partial=True), away[np.isfinite(least)].min()
@@ -25,7 +25,10 @@ def test_snap_and_partial_pick_the_nearest_cell(seed):
 
 def test_a_position_snaps_from_where_it_is_within_its_cell():
     grid, _, _ = drawn(".#.")
-    assert [find_path(grid, (x, 0, 0.5), (0, 0), snap=True)._ends[0] for x in (1.2, 1.8)] == [(0, 0), (2, 0)]
+    assert [find_path(grid, (x, 0, 0.5), (0, 0), snap=True)._inner.ends[0].column for x in (1.2, 1.8)] == [
+        (0, 0),
+        (2, 0),
+    ]
     assert find_path(drawn("##")[0], (0, 0), (1, 0), snap=True).status == "start_blocked"
 
 
@@ -59,7 +62,7 @@ def test_an_answer_never_depends_on_earlier_queries():
     for start, goal in used.sample(400, seed=0).reshape(-1, 2, 2):
         warm, cold = find_path(used, start, goal), find_path(Grid.from_array(used.walkable), start, goal)
         assert (warm.status, warm.cells.tolist()) == (cold.status, cold.cells.tolist())
-    assert len(used._graph().tables["jps"].jumps)
+    assert len(used._inner.graph().tables["jps"].jumps)
 
 
 def test_a_name_means_where_the_mesh_is_when_its_place_is_baked_into_its_vertices(tmp_path):

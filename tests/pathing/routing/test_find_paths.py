@@ -16,7 +16,8 @@ from tests.support.grids import random_grid
 
 
 def summary(route):
-    return route.status, route.cells.tolist(), route.length, route.cost, route.optimal, route._ends, route._options
+    ends = [end[:2] for end in route._inner.ends]
+    return route.status, route.cells.tolist(), route.length, route.cost, route.optimal, ends, route._inner.query
 
 
 @pytest.mark.parametrize("prepared", [False, True])

@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 
 from pathing import Grid, Replanner, Scene, SceneObject, build_grid, find_path, rescan
+from pathing.cells.cells import ARRAYS
+from pathing.grid import with_arrays
+from pathing.search.scratch import Scratch
 from tests.support.grids import assert_walks, drawn, random_grid
 
 
 def edited(grid, rng):
     """A few cells blocked, freed, raised, repriced or fenced; now and then a whole array comes or goes."""
-    arrays = {name: array if array is None else array.copy() for name, array in grid._cells._asdict().items()}
+    cells = grid._inner.cells
+    arrays = dict.fromkeys(ARRAYS) | {name: cells.face(array).copy() for name, array in cells.arrays.items()}
     values = {"walkable": [True, False], "height": [0.0, 0.3, 2], "cost": [0.2, 1, 1.3, 9], "barred": range(16)}
     for _ in range(rng.integers(0, 6)):
         name = rng.choice([name for name, array in arrays.items() if array is not None])
@@ -19,7 +23,7 @@ def edited(grid, rng):
         arrays[name][x : x + wide, z : z + deep] = rng.choice(values[name])
     if rng.random() < 0.1:
         arrays["cost"] = np.full(grid.shape, rng.choice([0.1, 1, 3])) if arrays["cost"] is None else None
-    return Grid._of(grid._cells._replace(**arrays), grid.settings)
+    return with_arrays(grid, **arrays)
 
 
 @pytest.mark.parametrize("seed", range(72))
@@ -100,10 +104,10 @@ def test_a_named_goal_is_followed_as_it_moves_and_so_is_a_new_layout():
 def test_a_door_that_shuts_and_opens_all_day_does_not_fill_memory():
     grids = [drawn(f"S...#.... ....{door}.... ....#...G")[0] for door in ".#"]
     planner = Replanner(grids[0], (8, 0))
-    planner._buffers.resize(128)
+    planner._scratch = Scratch(rows=128)
     statuses = [planner.plan((turn % 4, turn % 3), grid=grids[turn % 2], trace=True).status for turn in range(200)]
     assert statuses == ["found", "no_route"] * 100
-    assert len(planner._buffers.heap) == 128
+    assert planner._scratch.rows == 128
 
 
 def test_a_pickled_planner_keeps_its_work():

@@ -62,7 +62,9 @@ def test_scanning_all_midpoints_bars_the_same_steps_as_a_ray_for_each(seed, monk
     for many, strip_cells in ((4, 10**6), (0, 10**6), (0, 150)):
         monkeypatch.setattr(ledges, "_MANY_STEEP", many)
         monkeypatch.setattr(ledges, "_CELLS_PER_STRIP", strip_cells)
-        barred.append(build_grid(Scene([terrain(seed, roughness=1), *props]), ground="Ground", max_step=0.15)._barred)
+        barred.append(
+            build_grid(Scene([terrain(seed, roughness=1), *props]), ground="Ground", max_step=0.15)._inner.cells.barred
+        )
     assert barred[0].any()
     assert all((barred[0] == other).all() for other in barred[1:])
 

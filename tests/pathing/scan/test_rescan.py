@@ -19,8 +19,7 @@ SETTINGS = {
 
 
 def assert_same_cells(grid, expected):
-    for ours, theirs in zip(grid._cells, expected._cells, strict=True):
-        assert ours is theirs is None or np.array_equal(ours, theirs)
+    assert grid._inner.cells.same_as(expected._inner.cells)
 
 
 @pytest.mark.parametrize("kind", SETTINGS)

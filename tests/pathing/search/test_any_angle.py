@@ -7,7 +7,8 @@ import pytest
 import shapely
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_grid, save_grid, smooth
-from pathing.search.line_of_sight import _in_sight, laid_out
+from pathing.grid import with_arrays
+from pathing.search.string_pulling import _in_sight, laid_out
 from tests.support.grids import drawn, is_legal, random_grid
 from tests.support.sight import flat_line, squares
 
@@ -28,9 +29,9 @@ def line_cost(grid, line):
 @pytest.mark.parametrize("seed", range(20))
 def test_a_line_is_clear_when_it_meets_no_blocked_square(seed):
     grid = random_grid(seed, most=14, costs=True)
-    graph, blocked = grid._graph(), shapely.union_all(squares(np.argwhere(~grid.walkable)))
+    graph, blocked = grid._inner.graph(), shapely.union_all(squares(np.argwhere(~grid.walkable)))
     for number, ends in enumerate(grid.sample(120, seed=seed).reshape(-1, 2, 2)):
-        a, b = ends @ (graph.depth, 1)
+        a, b = ends @ (grid.shape[1], 1)
         clear = len(_in_sight(graph.terrain, np.array([a, a, b]), np.array([0, 0, 1e9]), 0)) == 1
         assert clear == (a == b or not blocked.intersects(shapely.LineString(ends + 0.5))), ends
         if clear and a != b and number < 12:
@@ -66,7 +67,7 @@ def test_cells_that_vouch_for_a_line_change_nothing(seed):
     quick, thorough = (
         Grid.from_array(np.random.default_rng(seed).random((90, 70)) > 0.003 * 2 ** (seed % 6)) for _ in range(2)
     )
-    thorough._graph().plain = False
+    thorough._inner.graph().plain = False
     for ends in quick.sample(20, seed=seed).reshape(-1, 2, 2):
         traces = [find_path(grid, *ends, algorithm="theta", trace=True).trace for grid in (quick, thorough)]
         assert np.array_equal(traces[0].parent, traces[1].parent)
@@ -97,7 +98,7 @@ def test_open_ground_is_crossed_in_one_line(any_angle):
 
 def on_ground(height):
     grid = Grid.from_array(np.ones(height.shape, bool))
-    return Grid._of(grid._cells._replace(height=height), grid.settings)
+    return with_arrays(grid, height=height)
 
 
 @both_ways
@@ -157,7 +158,7 @@ def test_a_post_that_no_cell_or_step_touches_still_bends_the_line(any_angle, tmp
     post = SceneObject("Post", layer="UnWalk", shape="box", position=[-1, 0, -1 / 3], scale=0.01)
     grid = build_grid(Scene([post]), size=[4, 2], agent_radius=0.05)
     assert grid.walkable.all()
-    assert not grid._graph().barred
+    assert not grid._inner.graph().barred
     assert len(any_angle(grid, (0, 0), (3, 1)).points) == 3
     save_grid(grid, tmp_path / "grid.npz")
     with pytest.raises(ValueError, match="cannot honour agent_radius on a grid that has no scene"):

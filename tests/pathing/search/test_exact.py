@@ -6,7 +6,6 @@ import pytest
 from pathing import Grid, find_path
 from pathing.search import best_first
 from pathing.search.jps import jps
-from pathing.search.queues import heap, lanes
 from tests.support.grids import assert_walks, least_costs, random_grid
 
 
@@ -39,9 +38,9 @@ def test_jump_point_search_before_and_after_prepare(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_jump_tables_change_neither_the_route_nor_the_work(seed):
     scanned, tabled = (random_grid(seed, most=400) for _ in range(2))
-    jps.tables_for(tabled._graph(), queries=1000)
+    jps.tables_for(tabled._inner.graph(), queries=1000)
     for start, goal in scanned.sample(40, seed=seed).reshape(-1, 2, 2):
-        scanned._graph().tables.clear()
+        scanned._inner.graph().tables.clear()
         slow, fast = (find_path(grid, start, goal, algorithm="jps", max_expanded=10**9) for grid in (scanned, tabled))
         assert (slow.cells.tolist(), slow.expanded) == (fast.cells.tolist(), fast.expanded)
         assert slow.cost == pytest.approx(find_path(scanned, start, goal, algorithm="astar").cost)
@@ -62,13 +61,13 @@ def test_queues_that_fill_up_are_grown(costs):
     rng = np.random.default_rng(5)
     grid = Grid.from_array(rng.random((150, 150)) > 0.05, cost=rng.uniform(1, 2, (150, 150)) if costs else None)
     sources = np.flatnonzero(grid.walkable)[::997].copy()
-    cramped = best_first.Scratch()
-    cramped.heap, cramped.lanes = heap.new_heap(4), lanes.new_lanes(2)[0]
-    expected = best_first.explore(grid._graph(), sources)
-    grown = best_first.explore(grid._graph(), sources, scratch=cramped)
-    reached = 2 * np.flatnonzero(grown.marks[1::2] >= grown.stamp)
+    cramped = best_first.new_scratch(rows=2)
+    expected = best_first.explore(grid._inner.graph(), sources)
+    grown = best_first.explore(grid._inner.graph(), sources, scratch=cramped)
+    reached = np.flatnonzero(grown.nodes["mark"] >= grown.stamp)
+    assert cramped.rows > 2
     assert grown.expanded == expected.expanded == len(reached)
-    assert (grown.costs[reached] == expected.costs[reached]).all()
+    assert (grown.nodes["cost_so_far"][reached] == expected.nodes["cost_so_far"][reached]).all()
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -76,7 +75,7 @@ def test_diagonal_first_pruning_loses_no_cell_of_a_flood(seed, monkeypatch):
     monkeypatch.setattr(best_first, "_TEXTBOOK_CELLS", 0)
     grid = random_grid(seed, most=32)
     sources = grid.sample(1 + seed % 3, seed=seed)
-    costs, _ = best_first.flood(grid._graph(), sources @ (grid.shape[1], 1))
+    costs, _ = best_first.flood(grid._inner.graph(), sources @ (grid.shape[1], 1))
     assert costs == pytest.approx(np.min([least_costs(grid, source) for source in sources], axis=0).ravel())
     assert_shortest(grid, seed, ["astar", "dijkstra"])
 

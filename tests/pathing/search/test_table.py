@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths
+from pathing.grid import grid_of
 from pathing.search import table
 from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS
-from scene.support.frozen import replaced
 from tests.support import ROOT
 from tests.support.grids import assert_walks, least_costs, random_grid
 from tests.support.sight import any_angle_lengths
+
+
+def without_its_scene(grid):
+    return grid_of(grid._inner.cells, grid.settings)
 
 
 def with_a_body(seed):
@@ -39,7 +43,7 @@ NEEDS = {
     table.HEIGHTS: (lambda seed: random_grid(seed, most=14, heights=True), {}),
     table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, barred=True), {}),
     table.SWEEPS: (with_a_body, {}),
-    table.NO_MESHES: (lambda seed: replaced(with_a_body(seed), scene=None), {}),
+    table.NO_MESHES: (lambda seed: without_its_scene(with_a_body(seed)), {}),
 }
 COLUMNS = {
     "`moves=4`": table.FOUR_MOVES,
@@ -100,7 +104,8 @@ def test_a_search_that_outgrows_its_buffers_gives_the_same_route(name):
     queries = grid.sample(8, seed=1).reshape(-1, 2, 2)
     roomy = [find_path(grid, *ends, algorithm=name) for ends in queries]
     for ends, expected in zip(queries, roomy, strict=True):
-        SCRATCH.resize(4)
+        SCRATCH.rows = 1
+        SCRATCH.grow()
         cramped = find_path(grid, *ends, algorithm=name)
         assert (cramped.cells.tolist(), cramped.expanded) == (expected.cells.tolist(), expected.expanded)
 

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from pathing import Grid, find_path
-from pathing.grid import Cells
+from pathing import find_path
+from pathing.grid import cells_of, grid_of
 from scene.settings import read_settings
 from tests.support import DATA
 
@@ -17,7 +17,10 @@ GOLDEN = json.loads((DATA / "tutorial_golden.json").read_text())
 def test_it_does_what_the_csharp_does(case):
     keys = dict(GOLDEN["maps"][case["map"]])
     free = np.array([list(row) for row in keys.pop("mask")]) == "."
-    route = find_path(Grid._of(Cells(free), read_settings(keys)), case["player"], case["target"], algorithm="tutorial")
+    settings = read_settings(keys)
+    route = find_path(
+        grid_of(cells_of(settings, walkable=free), settings), case["player"], case["target"], algorithm="tutorial"
+    )
     assert route.expanded == case["closed"]
     assert not route.optimal
     if case["path"] is None:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, explain, find_path, load_scene, save_scene
+from pathing.grid import with_arrays
 from tests.support.commands import unwalk
 from tests.support.levels import box, cluttered, doorway, room
 
@@ -69,7 +70,7 @@ def test_a_route_through_a_low_fence_has_room_for_nobody():
     level = Scene([box("Fence", [0, 0, 0.5], [20, 1, 0.01])], player=[0, 0, -3], target=[0, 0, 3])
     assert explain(level, size=[9, 7], agent_radius=0.1).remove == ("Fence",)
     grid = build_grid(level, size=[9, 7])
-    hopping = Grid._of(grid._cells._replace(walkable=np.ones((9, 7), bool)), grid.settings, level)
+    hopping = with_arrays(grid, walkable=np.ones((9, 7), bool))
     assert explain(hopping).widest_radius == 0
 
 
@@ -108,7 +109,7 @@ def test_a_fitted_grid_is_fitted_afresh_for_the_finer_cells():
     level = Scene(walls, player=[0, 0, 0], target=[-6, 0, 0])
     for source in (level, build_grid(level)):
         found = explain(source)
-        assert found._finer._grid.settings == build_grid(level, node_radius=found.node_radius).settings
+        assert found._finer._inner.grid.settings == build_grid(level, node_radius=found.node_radius).settings
 
 
 def test_no_gap_is_claimed_where_there_is_none_or_the_character_is_too_wide():

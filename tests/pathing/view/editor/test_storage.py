@@ -97,7 +97,7 @@ def test_a_half_written_file_leaves_the_last_level_up_until_it_is_whole(file):
     file.write_text(text.replace("node_radius = 0.5", "node_radius = 0.25"))
     hands.wait(1)
     assert (hands.drawing.grid.shape, hands.editor.load_error) == ((60, 60), None)
-    assert hands.editor.routes[0]._grid is hands.editor.grid
+    assert hands.editor.routes[0]._inner.grid is hands.editor.grid
 
 
 def test_a_file_is_not_read_while_it_is_still_growing(file):

@@ -1,0 +1,90 @@
+"""What every search shares. Ends, snapping, partial routes and statuses are settled here, once."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pathing.cells.neighbours import NO_CELL
+from pathing.grid import Grid
+from pathing.routing.ends import End, Place, locate, point_of, snapped
+from pathing.routing.route import Route, Status
+from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found, Options
+from pathing.search.graph import Graph
+from pathing.search.table import Query, choose
+
+Search = Callable[[Graph, int, int, Options], Found]
+_SHORT_OF_THE_GOAL = (Status.no_route, Status.goal_blocked, Status.goal_outside)
+
+
+class Router:
+    """A checked query, ready to be asked between any two ends. Grids with the same cells may share one."""
+
+    def __init__(self, grid: Grid, query: Query) -> None:
+        self.query = query
+        self.algorithm, self.graph, self.options, self.optimal = choose(grid._inner.graph, query)
+        self._search: Search = self.algorithm.load()
+        self._cell_rule = self.algorithm.cell_rule
+        # Whether region labels may answer for the search. They would hide what a trace is there to show,
+        # and would make `gave_up` depend on whether they had been built yet.
+        self.skips_hopeless = self.algorithm.checks_ends and not query.trace and query.max_expanded is None
+
+    def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
+        """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
+        start, goal = locate(grid, start, "start"), locate(grid, goal, "goal")
+        ends = (self._settled(grid, start), self._settled(grid, goal))
+        status, found = self._between(ends[0].cell, ends[1].cell, search or self._search)
+        if self.query.partial and status in _SHORT_OF_THE_GOAL:
+            nearest = self._towards(grid, ends[0].cell, goal)
+            if nearest.outcome in (FOUND, GAVE_UP):
+                status = Status.partial if nearest.outcome == FOUND else Status.gave_up
+                found = nearest
+        return self.result(grid, ends, status, found)
+
+    def result(self, grid: Grid, ends: tuple[Place, Place], status: Status, found: Found) -> Route:
+        return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
+
+    def refusal(self, start: int, goal: int) -> Status | None:
+        """Why there is no need to search between two cells, if that is so."""
+        if start == NO_CELL:
+            return Status.start_outside
+        if not self.graph.free[start] and self.algorithm.checks_ends:
+            return Status.start_blocked
+        if goal == NO_CELL:
+            return Status.goal_outside
+        if not self.graph.free[goal] and self.algorithm.checks_ends:
+            return Status.goal_blocked
+        return Status.no_route if self.skips_hopeless and self.graph.known_apart(start, goal) else None
+
+    def _settled(self, grid: Grid, place: Place) -> Place:
+        if self._cell_rule and place.position:
+            column = self._cell_rule(place.position, grid.settings.size, grid.shape)
+            place = place._replace(cell=self.graph.cells.in_column(*column), column=column)
+        return snapped(grid, place) if self.query.snap else place
+
+    def _between(self, start: int, goal: int, search: Search) -> tuple[Status, Found]:
+        """The only way into a search kernel, which therefore never sees a cell outside the grid."""
+        if status := self.refusal(start, goal):
+            return status, NOTHING
+        found = search(self.graph, start, goal, self.options)
+        if found.outcome == FOUND:
+            return Status.found, found
+        if found.outcome == GAVE_UP:
+            return Status.gave_up, found
+        self.graph.label_regions()  # That costs less than this search did, and answers the next such query at once.
+        return Status.no_route if self.graph.free[goal] else Status.goal_blocked, found
+
+    def _towards(self, grid: Grid, start: int, goal: Place) -> Found:
+        """The way to the reachable cell nearest to the goal; among equally near cells, the cheapest to get to."""
+        if not self.graph.free[start]:
+            return NOTHING
+        ties = self.graph.cells.nearest(point_of(grid, goal), partial(self.graph.reaches, start))
+        return min((self._between(start, cell, self._search)[1] for cell in ties), key=lambda found: found.cost)
+
+
+def router_for(grid: Grid, query: Query) -> Router:
+    """Check a query's options. The answer is kept with the grid."""
+    try:
+        return grid._inner.routers[query]
+    except (KeyError, AttributeError):
+        if not isinstance(grid, Grid):
+            raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid") from None
+    return grid._inner.routers.setdefault(query, Router(grid, query))
