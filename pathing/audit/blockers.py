@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.transitional import Cell, inside
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene
 from scene.physics import probes
@@ -54,14 +54,14 @@ class Blocker:
         )
 
 
-def blockers_at(grid: Grid, cell: Cell) -> tuple[Blocker, ...]:
+def blockers_at(grid: Grid, cell: int) -> tuple[Blocker, ...]:
     """Why a cell is blocked, the deepest overlap first. Empty just when it is walkable."""
-    if not inside(grid, cell):
+    if cell == NO_CELL:
         return (Blocker("outside"),)
-    return blockers_of(grid, np.array([cell]))[0]
+    return blockers_of(grid, np.array([grid._inner.cells.column(cell)]))[0]
 
 
-def joined(phrases: Sequence[Blocker | str], most: int = 3) -> str:
+def join_phrases(phrases: Sequence[Blocker | str], most: int = 3) -> str:
     rest = len(phrases) - most
     return "; ".join(map(str, phrases[:most])) + (f"; and {rest:,} more" if rest > 0 else "")
 

@@ -19,6 +19,7 @@ def check(
 ) -> bool:
     """Run each level's checks, or the usual ones if it has none. Exits with 1 when any fails."""
     from pathing.audit.check.check import check_each
+    from pathing.audit.check.report import report_json
     from pathing.audit.subject import Subject
     from scene.formats.load import SUFFIXES
     from scene.settings import read_settings
@@ -37,14 +38,14 @@ def check(
     report = check_each(list(scenes), scan)
     spare(sources, picture.screenshot)
     if json:
-        say_json(report._plain())
-    elif report._grid is not None or len(report.findings) > 1:
+        say_json(report_json(report))
+    elif report._inner.grid is not None or len(report.findings) > 1:
         say(report)
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         report.save_junit(junit)
         remark(f"saved {junit}")
-    if report._grid is None:
+    if report._inner.grid is None:
         first, *others = report.findings
         raise ValueError("none of the levels could be opened" if others else f"{first.level}: {first.message}")
     picture.present(report)

@@ -21,6 +21,7 @@ def diff(
 ) -> bool:
     """Say which cells an edit opened and closed, and what did it. Exits with 1 when walkability differs."""
     import pathing
+    from pathing.audit.diff.difference import difference_json
     from pathing.audit.diff.revision import load_revision
     from scene.formats.folders import only_level_in
 
@@ -37,7 +38,7 @@ def diff(
     with working("Comparing"):
         found = pathing.diff(before, after, start=start, goal=goal)
     if json:
-        say_json(found._plain() | {"warnings": list(dict.fromkeys(found.old.warnings + found.new.warnings))})
+        say_json(difference_json(found) | {"warnings": list(dict.fromkeys(found.old.warnings + found.new.warnings))})
     else:
         say(found)
     picture.present(found)

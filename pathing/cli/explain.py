@@ -26,6 +26,7 @@ def explain(
 ) -> bool:
     """Say why there is no route, how tight the route is, or what blocks a cell. Exits with 1 when blocked."""
     import pathing
+    from pathing.audit.explain.explanation import explanation_json
 
     if at is not None and (ends.start or ends.goal):
         raise ValueError("--at asks about one cell, so it does not go with --from or --to")
@@ -34,7 +35,7 @@ def explain(
     with working("Explaining"):
         found = pathing.explain(loaded, start, goal, at=None if at is None else place("--at", at, loaded), snap=snap)
     if json:
-        say_json(found._plain() | {"warnings": found._grid.warnings})
+        say_json(explanation_json(found) | {"warnings": found._inner.grid.warnings})
     else:
         say(found)
     picture.present(found)

@@ -1,6 +1,7 @@
 """A scene through time: patrols move, the grid follows, and agents walk to their targets."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,11 @@ from scene.support.values import Vector, folded
 TICKS_A_SECOND = 20
 # A target that has moved is worth a new route once it has gone this share of the way that is left.
 _DRIFT = 0.1
+
+
+class SimulationInner(NamedTuple):
+    grid: Grid
+    walkers: list[Walker]
 
 
 class Simulation:
@@ -154,9 +160,9 @@ class Simulation:
         """(agents, samples, 3): where each agent was at each of `times`."""
         return np.stack([*self._samples, self.positions][: len(self.times)], axis=1)
 
-    def _lines_ahead(self) -> list[Floats]:
-        """For each agent, the (n, 3) line that it has still to walk."""
-        return [walker.line_ahead(self._time) for walker in self._walkers]
+    @property
+    def _inner(self) -> SimulationInner:
+        return SimulationInner(self._grid, self._walkers)
 
     def _rescanned(self, level: Scene) -> Grid:
         return self._grid if level is self.level else rescan(self._grid, level)

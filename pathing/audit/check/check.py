@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from pathing.audit.check.lints import slips
-from pathing.audit.check.report import Finding, Report
+from pathing.audit.check.report import Finding, FindingInner, Report, ReportInner
 from pathing.audit.check.route_checks import Examiner
 from pathing.audit.subject import Level, Subject, quietly
 from pathing.grid import Grid
@@ -40,7 +40,7 @@ def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
     if not levels:
         raise ValueError("there is no level to check")
     findings: list[Finding] = []
-    drawn = Report(())
+    drawn = ReportInner()
     for label, level in _listed(levels):
         try:
             if isinstance(level, SceneError):
@@ -52,10 +52,10 @@ def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
             findings.append(Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: ")))
             continue
         # Routes keep their grid alive, which a folder of large levels cannot afford.
-        findings += (replace(finding, _route=None) for finding in own)
-        if drawn._grid is None or (drawn and not all(own)):
-            drawn = Report(own, subject.grid)
-    return Report(tuple(findings), drawn._grid, drawn.findings)
+        findings += (replace(finding, _inner=FindingInner()) for finding in own)
+        if drawn.grid is None or (all(drawn.findings) and not all(own)):
+            drawn = ReportInner(subject.grid, own)
+    return Report(tuple(findings), drawn)
 
 
 def _is_one(level: object) -> bool:
@@ -67,7 +67,8 @@ def _listed(levels: list[Any]) -> Iterator[tuple[str, Any]]:
     seen = set()
     for number, level in enumerate(levels, 1):
         if not isinstance(level, str | os.PathLike):
-            source = getattr(getattr(level, "scene", level), "_source", None)
+            scene = level.scene if isinstance(level, Grid) else level
+            source = scene._inner.source if isinstance(scene, Scene) else None
             yield (source.name if source else "level") + f" {number}" * (len(levels) > 1), level
             continue
         try:
@@ -96,7 +97,7 @@ def _examine(label: str, subject: Subject) -> Iterator[Finding]:
         yield (reach := examiner.usual())
         outcome: Any = "fail" if unread else "pass"
         yield finding("Everything on the mask was read", outcome, "\n".join(unread) or _counted(grid))
-        for slip in slips(grid, reach._route):
+        for slip in slips(grid, reach._inner.route):
             yield finding(slip.name, "warning", slip.message, slip.objects, slip.position)
     for note in grid.warnings:
         if not is_unread(note):

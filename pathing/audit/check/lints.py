@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import barred_steps, body_contacts, joined
+from pathing.audit.blockers import barred_steps, body_contacts, join_phrases
 from pathing.audit.check.pockets import pockets
 from pathing.audit.subject import patrolling
 from pathing.cells.neighbours import DX, DZ
@@ -55,11 +55,11 @@ def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
     if hollow:
         advice = 'make the collider convex or "solid" (in Unity, tick Convex)'
         shells = tuple(dict.fromkeys(str(pocket.shell) for pocket, _ in hollow))
-        message = f"{joined([words for _, words in hollow], _MOST_NAMED)}; {advice}"
+        message = f"{join_phrases([words for _, words in hollow], _MOST_NAMED)}; {advice}"
         yield Slip("A closed mesh is hollow", message, shells, hollow[0][0].position)
     if sealed:
         origin = "the largest area" if level.player is None else "the player"
-        message = f"no route leads from {origin} to {joined([words for _, words in sealed], _MOST_NAMED)}"
+        message = f"no route leads from {origin} to {join_phrases([words for _, words in sealed], _MOST_NAMED)}"
         yield Slip("An area is sealed off", message, (), sealed[0][0].position)
 
 
@@ -123,7 +123,7 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
     if paths:
         yield Slip(
             "An obstacle blocks no cell",
-            joined(phrases, _MOST_NAMED),
+            join_phrases(phrases, _MOST_NAMED),
             tuple(paths),
             tuple(middles[~excused][0].tolist()),
         )
@@ -156,6 +156,6 @@ def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
     if found:
         phrases = [f"{item.path!r} on layer {item.layer!r}, at {position(route.points[row])}" for item, row in found]
         mask = listing(rules.bodies[0].layers or route._inner.grid.settings.unwalkable)
-        message = f"{joined(phrases, _MOST_NAMED)}; the mask has {mask}"
+        message = f"{join_phrases(phrases, _MOST_NAMED)}; the mask has {mask}"
         paths, place = tuple(item.path for item, _ in found), tuple(route.points[found[0][1]].tolist())
         yield Slip("The route walks through an object that is off the mask", message, paths, place)

@@ -4,12 +4,12 @@ import os
 import re
 import textwrap
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from xml.etree import ElementTree
 
-from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.explanation import Explanation, explanation_json
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from scene.support.files import replacing
@@ -19,6 +19,10 @@ Outcome = Literal["pass", "fail", "error", "warning", "skip"]
 _COUNTED = {"pass": "passed", "fail": "failed", "error": "not opened", "warning": "to look at", "skip": "skipped"}
 # What XML cannot hold even when escaped, with the other controls, which a CI page would hide or obey.
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class FindingInner(NamedTuple):
+    route: Route | None = None  # Kept only for the level that the report draws.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +36,7 @@ class Finding:
     objects: tuple[str, ...] = ()  # The paths of those that it is about.
     position: Vector | None = None
     explanation: Explanation | None = None  # For a route that should be there and is not.
-    _route: Route | None = None  # Kept only for the level that the report draws.
+    _inner: FindingInner = field(default_factory=FindingInner)
 
     def __bool__(self) -> bool:
         return self.outcome not in ("fail", "error")
@@ -46,13 +50,19 @@ class Finding:
         return f"{head}\n{textwrap.indent(self.message, ' ' * 10)}"
 
 
+class ReportInner(NamedTuple):
+    """The level to draw: the first that fails a check, or else the first. There is no grid if none could be opened."""
+
+    grid: Grid | None = None
+    findings: tuple[Finding, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     """The findings for one or more levels, in order. True when none failed; warnings and skips do not count."""
 
     findings: tuple[Finding, ...]
-    _grid: Grid | None = None  # The level to draw: the first that fails a check, or else the first.
-    _drawn: tuple[Finding, ...] = ()  # That level's findings.
+    _inner: ReportInner = field(default_factory=ReportInner)
 
     @property
     def failures(self) -> tuple[Finding, ...]:
@@ -94,15 +104,15 @@ class Report:
     def _by_level(self) -> list[tuple[str, list[Finding]]]:
         return [(level, list(findings)) for level, findings in groupby(self.findings, lambda finding: finding.level)]
 
-    def _plain(self) -> dict[str, Any]:
-        """The fields for JSON."""
-        keys = ("level", "name", "outcome", "message", "objects", "position")
-        findings = [
-            {key: getattr(finding, key) for key in keys}
-            | {"explanation": None if finding.explanation is None else finding.explanation._plain()}
-            for finding in self.findings
-        ]
-        return {"ok": bool(self), "failures": len(self.failures), "findings": findings}
+
+def report_json(report: Report) -> dict[str, Any]:
+    keys = ("level", "name", "outcome", "message", "objects", "position")
+    findings = [
+        {key: getattr(finding, key) for key in keys}
+        | {"explanation": None if finding.explanation is None else explanation_json(finding.explanation)}
+        for finding in report.findings
+    ]
+    return {"ok": bool(report), "failures": len(report.failures), "findings": findings}
 
 
 def _tallied(tag: str, name: str, findings: list[Finding]) -> ElementTree.Element:

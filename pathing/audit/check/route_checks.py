@@ -7,11 +7,11 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from pathing.audit.blockers import blockers_at, joined
+from pathing.audit.blockers import blockers_at, join_phrases
 from pathing.audit.check.doors import through_time
-from pathing.audit.check.report import Finding, Outcome
+from pathing.audit.check.report import Finding, FindingInner, Outcome
 from pathing.audit.explain.explain import why_not
-from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.explanation import Explanation, center_of, culprits_of
 from pathing.audit.explain.removal import Remover
 from pathing.audit.subject import Subject
 from pathing.grid import Grid
@@ -104,7 +104,7 @@ class Examiner:
             verdict = (
                 _measured(rule, route) if route else _shut(route, bool(path and len(cells_beside(ever_open, path))))
             )
-            return self._finding(name, *verdict, _route=route or None)
+            return self._finding(name, *verdict, _inner=FindingInner(route or None))
         grid, key = subject.grid, object()
         if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
             # The object itself need not go, so what is explained is the way to its side.
@@ -115,8 +115,7 @@ class Examiner:
         if key not in self._explained:
             self._explained[key] = why_not(subject, remover, route, (start, goal))
         found = replace(self._explained[key], route=route)
-        place = None if found.cell is None else grid.center_of(found.cell)
-        return self._finding(name, "fail", repr(found), found._culprits, place, found)
+        return self._finding(name, "fail", repr(found), culprits_of(found), center_of(found), found)
 
 
 def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
@@ -134,8 +133,8 @@ def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
 
 def _shut(route: Route, is_solid: bool) -> tuple[Outcome, str]:
     """A place that must stay shut has no route, which means little if the question was void."""
-    if blockers := blockers_at(route._inner.grid, route._ends[0]):
-        return "fail", f"nothing can be reached from the start, so this proves nothing: {joined(blockers)}"
+    if blockers := blockers_at(route._inner.grid, route._inner.ends[0].cell):
+        return "fail", f"nothing can be reached from the start, so this proves nothing: {join_phrases(blockers)}"
     if route.status is Status.no_route or (route.status is Status.goal_blocked and is_solid):
         return "pass", describe_route(route)
     return "warning", f"this proves little, as nobody could stand there anyway: {describe_route(route)}"

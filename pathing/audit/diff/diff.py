@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pathing.audit.blockers import barred_steps
 from pathing.audit.check.pockets import region_middles
 from pathing.audit.diff.blame import Blame
-from pathing.audit.diff.difference import Area, Difference
+from pathing.audit.diff.difference import Area, Difference, DifferenceInner
 from pathing.audit.diff.revision import load_revision
 from pathing.audit.subject import Level, Subject
 from pathing.cells.cells import neighbour_windows
@@ -96,7 +96,10 @@ def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]
             notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
     compared, opened, closed = (read_only(mask) for mask in masks)
     areas = _pieces(new, pairs), _pieces(old, pairs[:, ::-1])
-    return Difference(old, new, compared, opened, closed, steps[0], steps[1], blame.changes(), *areas, *routes, notes)
+    inner = DifferenceInner(new, compared.ravel(), opened.ravel(), closed.ravel())
+    return Difference(
+        old, new, compared, opened, closed, steps[0], steps[1], blame.changes(), *areas, *routes, notes, inner
+    )
 
 
 def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:

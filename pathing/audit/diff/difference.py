@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,15 @@ class Area:
     holds: tuple[str, ...]
 
 
+class DifferenceInner(NamedTuple):
+    """The new grid, and a flag for each of its cells, by number."""
+
+    grid: Grid
+    compared: Bools
+    opened: Bools
+    closed: Bools
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Difference:
     """What an edit changed. It prints as sentences, and is true when walkability differs.
@@ -59,15 +68,7 @@ class Difference:
     old_route: Route | None  # None where a scene lacks an end.
     new_route: Route | None
     notes: tuple[str, ...]  # Changes to the grid's settings and to the ends.
-
-    @property
-    def _grid(self) -> Grid:
-        return self.new
-
-    @property
-    def _culprits(self) -> tuple[str, ...]:
-        """The objects of the new scene to point at in a picture."""
-        return tuple(change.object for change in self.objects if not change.gone)
+    _inner: DifferenceInner
 
     def __bool__(self) -> bool:
         return bool(self.opened.any() or self.closed.any() or self.steps_opened or self.steps_closed)
@@ -77,25 +78,6 @@ class Difference:
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
-
-    def _plain(self) -> dict[str, Any]:
-        """The fields for JSON. Cells are those of the new grid."""
-        masks = {"opened": self.opened, "closed": self.closed}
-        routes = {"old_route": self.old_route, "new_route": self.new_route}
-        return {
-            "differs": bool(self),
-            "compared": int(self.compared.sum()),
-            **{key: int(mask.sum()) for key, mask in masks.items()},
-            **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
-            "steps_opened": self.steps_opened,
-            "steps_closed": self.steps_closed,
-            **{key: [asdict(one) for one in getattr(self, key)] for key in ("objects", "cut_off", "joined")},
-            **{
-                key: None if route is None else {"status": route.status, "length": route.length, "cost": route.cost}
-                for key, route in routes.items()
-            },
-            "notes": self.notes,
-        }
 
     def _lines(self) -> Iterator[str]:
         if self:
@@ -110,6 +92,26 @@ class Difference:
         if self.old_route is not None or self.new_route is not None:
             yield _about_routes(self.old_route, self.new_route)
         yield from self.notes
+
+
+def difference_json(found: Difference) -> dict[str, Any]:
+    """Cells are those of the new grid."""
+    masks = {"opened": found.opened, "closed": found.closed}
+    routes = {"old_route": found.old_route, "new_route": found.new_route}
+    return {
+        "differs": bool(found),
+        "compared": int(found.compared.sum()),
+        **{key: int(mask.sum()) for key, mask in masks.items()},
+        **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
+        "steps_opened": found.steps_opened,
+        "steps_closed": found.steps_closed,
+        **{key: [asdict(one) for one in getattr(found, key)] for key in ("objects", "cut_off", "joined")},
+        **{
+            key: None if route is None else {"status": route.status, "length": route.length, "cost": route.cost}
+            for key, route in routes.items()
+        },
+        "notes": found.notes,
+    }
 
 
 def _shortened(lines: list[str]) -> list[str]:

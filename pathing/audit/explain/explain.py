@@ -7,7 +7,7 @@ import numpy as np
 
 from pathing.audit.blockers import blockers_at
 from pathing.audit.explain.barrier import crossing, thinnest
-from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.explanation import Explanation, ExplanationInner
 from pathing.audit.explain.gaps import finer_route, narrowest_gap, through_gap
 from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.width import tightest_spot, widest
@@ -45,10 +45,12 @@ def explain(
     if not route:
         return why_not(subject, Remover(grid), route, None if snap else (start, goal))
     if scene is None:
-        return Explanation(grid, route)
+        return Explanation(ExplanationInner(grid), route)
     radius, bottleneck, gap = widest(subject, route)
     tightest = tightest_spot(grid, route.points)
-    return Explanation(grid, route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
+    return Explanation(
+        ExplanationInner(grid), route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap
+    )
 
 
 def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, End] | None) -> Explanation:
@@ -56,8 +58,8 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
     grid, (start, goal) = subject.grid, route._ends
     if not (inside(grid, start) and inside(grid, goal)):
         cell = start if route.status is Status.start_blocked else None
-        return Explanation(grid, route, cell, () if cell is None else blockers_at(grid, cell))
-    found = Explanation(grid, route)
+        return _at(Explanation(ExplanationInner(grid), route), cell)
+    found = Explanation(ExplanationInner(grid), route)
     if grid.scene is not None:
         owners = grid.scene._inner.owners
         found = _with_gap(found, subject, ends or route._ends)
@@ -65,13 +67,13 @@ def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, E
         if removal := remover.fewest(start, goal, suspects):
             remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
-            found = replace(found, _way=removal.way)
+            found = replace(found, _inner=found._inner._replace(way=removal.way))
     if route.status is not Status.no_route:
         cell = start if route.status is Status.start_blocked else goal
-        return replace(found, cell=cell, blockers=blockers_at(grid, cell))
-    way = found._way or thinnest(grid, start, goal)
+        return _at(found, cell)
+    way = found._inner.way or thinnest(grid, start, goal)
     cell, blockers = crossing(grid, way)
-    return replace(found, cell=cell, blockers=blockers, _way=way)
+    return replace(_at(found, cell), blockers=blockers, _inner=_at(found, cell)._inner._replace(way=way))
 
 
 def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Explanation:
@@ -90,12 +92,20 @@ def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Ex
         same_size_node_radius=fitting._inner.grid.settings.node_radius if fitting else None,
         # Where snapping would do, only an end's own cell is at fault.
         gap=None if find_path(grid, *ends, snap=True) else narrowest_gap(grid, points, radius),
-        _finer=fitting or finer,
+        _inner=found._inner._replace(finer=fitting or finer),
     )
+
+
+def _at(found: Explanation, column: Any) -> Explanation:
+    if column is None:
+        return found
+    grid = found._inner.grid
+    cell = grid._inner.cells.in_column(*column)
+    return replace(found, cell=column, blockers=blockers_at(grid, cell), _inner=found._inner._replace(cell=cell))
 
 
 def _explain_cell(grid: Grid, at: End) -> Explanation:
     cell = cell_of(grid, read_end(grid, at, "cell"))
-    blockers = blockers_at(grid, cell)
+    blockers = blockers_at(grid, grid._inner.cells.in_column(*cell))
     tightest = None if blockers else tightest_spot(grid, np.array([grid.center_of(cell)]))
-    return Explanation(grid, cell=cell, blockers=blockers, tightest=tightest)
+    return _at(Explanation(ExplanationInner(grid), tightest=tightest), cell)

@@ -3,16 +3,26 @@
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from pathing.audit.blockers import Blocker, joined
+from pathing.audit.blockers import Blocker, join_phrases
 from pathing.audit.explain.gaps import Gap
 from pathing.audit.explain.width import Spot
+from pathing.cells.layout import Column
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.ends import locate
 from pathing.routing.route import Route, Status
-from pathing.routing.transitional import Cell, inside
 from pathing.wording import describe_route, extent, position
+from scene.support.values import Vector
 from scene.support.words import listing
+
+
+class ExplanationInner(NamedTuple):
+    grid: Grid
+    cell: int = NO_CELL  # `Explanation.cell` by number, if it is inside the grid.
+    way: Route | None = None  # Through the barrier at that cell.
+    finer: Route | None = None  # The route that `node_radius` finds.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +32,10 @@ class Explanation:
     True when the cell is walkable, or the route was found. Objects go by their paths, and lengths are in metres.
     """
 
-    _grid: Grid
+    _inner: ExplanationInner
     route: Route | None = None  # None when a cell was asked about.
     # The cell asked about, the blocked end, or where the barrier between the ends is thinnest; and what is there.
-    cell: Cell | None = None
+    cell: Column | None = None
     blockers: tuple[Blocker, ...] = ()
     remove: tuple[str, ...] = ()  # Objects whose removal opens a route.
     proven_smallest: bool = False
@@ -36,16 +46,6 @@ class Explanation:
     tightest: Spot | None = None  # Of the route, or the room at a walkable cell.
     widest_radius: float | None = None  # The largest `agent_radius` that still has a route between the ends.
     bottleneck: Spot | None = None  # What stops a wider one.
-    _way: Route | None = None  # Through the barrier at `cell`.
-    _finer: Route | None = None  # The route that `node_radius` finds.
-
-    @property
-    def _culprits(self) -> tuple[str, ...]:
-        """The objects to point at in a picture."""
-        spots = (self.tightest, self.bottleneck) if self else ()
-        named = [*self.remove, *(one.object for one in self.blockers), *(spot.object for spot in spots if spot)]
-        named += self.gap.objects if self.gap else ()
-        return tuple(dict.fromkeys(filter(None, named)))
 
     def __bool__(self) -> bool:
         return not self.blockers if self.route is None else bool(self.route)
@@ -56,38 +56,14 @@ class Explanation:
         details = self._about_room() if self.route else self._about_barrier(self.route)
         return "\n".join([describe_route(self.route), *details])
 
-    def _plain(self) -> dict[str, Any]:
-        """The fields for JSON."""
-        route = self.route
-        status = ("walkable" if self else "blocked") if route is None else route.status
-        there = self.cell is not None and inside(self._grid, self.cell)
-        return {
-            "status": "outside" if route is None and not there else status,
-            "length": None if route is None else route.length,
-            "cell": self.cell,
-            "position": self._grid.center_of(self.cell) if self.cell and there else None,
-            "blockers": [asdict(one) for one in self.blockers],
-            "remove": self.remove,
-            "proven_smallest": self.proven_smallest,
-            "alternatives": self.alternatives,
-            "node_radius": self.node_radius,
-            "same_size_node_radius": self.same_size_node_radius,
-            "gap": self.gap and asdict(self.gap),
-            "tightest": self.tightest and asdict(self.tightest),
-            "widest_radius": self.widest_radius,
-            "bottleneck": self.bottleneck and asdict(self.bottleneck),
-            "text": repr(self),
-        }
-
     def _about_cell(self) -> Iterator[str]:
-        assert self.cell is not None
-        if not inside(self._grid, self.cell):
-            yield f"cell {self.cell} is outside the grid, which {extent(self._grid)}"
+        grid, cell = self._inner.grid, self._inner.cell
+        if cell == NO_CELL:
+            yield f"cell {self.cell} is outside the grid, which {extent(grid)}"
             return
-        named, cost = f"cell {self.cell} at {position(self._grid.center_of(self.cell))}", self._grid.cost[self.cell]
-        yield (
-            f"{named} is blocked:" if self.blockers else f"{named} is walkable" + f", at cost {cost:g}" * int(cost != 1)
-        )
+        cost = grid._inner.cells.costs[cell]
+        state = "blocked:" if self.blockers else "walkable" if cost == 1 else f"walkable, at cost {cost:g}"
+        yield f"cell {self.cell} at {position(center_of(self))} is {state}"
         yield from (f"  {one}" for one in self.blockers)
         if spot := self.tightest:
             yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
@@ -102,7 +78,7 @@ class Explanation:
             yield "Nothing limits how wide a character can be."
         elif radius is not None and limit is None:
             yield f"A character {2 * radius:g} m across gets through (agent_radius {radius:g})."
-            if self._grid.settings.agent_height:
+            if self._inner.grid.settings.agent_height:
                 yield "A wider one would be wider than its agent_height."
             else:
                 yield "A wider sphere would ride over the walls; set agent_height to test an upright character."
@@ -116,26 +92,29 @@ class Explanation:
     def _where(self, spot: Spot) -> str:
         """What else hems a character in at a spot that is not in a gap."""
         assert self.route is not None
-        cell, shape = self._grid.cell_at(spot.position), self._grid.shape
-        if self.gap is None and cell in self.route._ends:
-            return f", where it {'starts' if cell == self.route._ends[0] else 'ends'}"
-        on_edge = any(at in (0, count - 1) for at, count in zip(cell, shape, strict=True))
-        return ", on the grid's edge" if self.gap is None and on_edge else ""
+        if self.gap:
+            return ""
+        grid, (start, goal) = self._inner.grid, self.route._inner.ends
+        place = locate(grid, spot.position)
+        if place.cell in (start.cell, goal.cell):
+            return f", where it {'starts' if place.cell == start.cell else 'ends'}"
+        on_edge = any(at in (0, count - 1) for at, count in zip(place.column, grid.shape, strict=True))
+        return ", on the grid's edge" if on_edge else ""
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
         if self.cell is None:
-            yield f"The grid {extent(self._grid)}; check its center and size."
+            yield f"The grid {extent(self._inner.grid)}; check its center and size."
             return
-        place = position(self._grid.center_of(self.cell))
+        place = position(center_of(self))
         if route.status is not Status.no_route:
-            yield f"At {place}, {joined(self.blockers)}."
+            yield f"At {place}, {join_phrases(self.blockers)}."
         if self.remove:
             count = len(self.remove)
             through = f", through {place}" if route.status is Status.no_route else ""
             yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
             terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin")]
             if terrain and route.status is Status.no_route:
-                yield f"On the way, {joined(terrain)}."
+                yield f"On the way, {join_phrases(terrain)}."
             if self.alternatives:
                 yield f"Removing any one of these would do too: {listing(self.alternatives)}."
             if count > 1 and self.proven_smallest:
@@ -144,8 +123,8 @@ class Explanation:
                 yield f"These {count} objects are not proven to be the fewest."
         else:
             if route.status is Status.no_route:
-                yield f"The barrier is thinnest at {place}: {joined(self.blockers)}."
-            if self._grid.scene is not None:
+                yield f"The barrier is thinnest at {place}: {join_phrases(self.blockers)}."
+            if self._inner.grid.scene is not None:
                 yield "No objects were found whose removal opens a route."
         if self.node_radius is not None:
             yield from self._about_gap()
@@ -153,15 +132,51 @@ class Explanation:
     def _about_gap(self) -> Iterator[str]:
         assert self.route is not None
         unmeasured = "a gap on the way" if self.route.status is Status.no_route else "an end so near an obstacle"
-        gap, radius = _gap_words(self.gap) if self.gap else unmeasured, self._grid.settings.body_radius
+        gap, radius = _gap_words(self.gap) if self.gap else unmeasured, self._inner.grid.settings.body_radius
         yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
-        if self._grid.settings.agent_radius is None and self.same_size_node_radius:
+        if self._inner.grid.settings.agent_radius is None and self.same_size_node_radius:
             yield (
                 f"That shrinks the test sphere too; node_radius {self.same_size_node_radius:g} with "
                 f"agent_radius {radius:g} finds one at its present size."
             )
-        elif self._grid.settings.agent_radius is None:
+        elif self._inner.grid.settings.agent_radius is None:
             yield f"That shrinks the test sphere too; at its present size, {2 * radius:g} m across, none was found."
+
+
+def center_of(found: Explanation) -> Vector | None:
+    """Where an explanation's cell is, if it has one inside the grid."""
+    grid, cell = found._inner.grid, found._inner.cell
+    return None if cell == NO_CELL else grid._inner.cells.center(cell)
+
+
+def culprits_of(found: Explanation) -> tuple[str, ...]:
+    """The objects to point at in a picture."""
+    spots = (found.tightest, found.bottleneck) if found else ()
+    named = [*found.remove, *(one.object for one in found.blockers), *(spot.object for spot in spots if spot)]
+    named += found.gap.objects if found.gap else ()
+    return tuple(dict.fromkeys(filter(None, named)))
+
+
+def explanation_json(found: Explanation) -> dict[str, Any]:
+    route, center = found.route, center_of(found)
+    cell_status = "outside" if center is None else "walkable" if found else "blocked"
+    return {
+        "status": cell_status if route is None else route.status,
+        "length": None if route is None else route.length,
+        "cell": found.cell,
+        "position": center,
+        "blockers": [asdict(one) for one in found.blockers],
+        "remove": found.remove,
+        "proven_smallest": found.proven_smallest,
+        "alternatives": found.alternatives,
+        "node_radius": found.node_radius,
+        "same_size_node_radius": found.same_size_node_radius,
+        "gap": found.gap and asdict(found.gap),
+        "tightest": found.tightest and asdict(found.tightest),
+        "widest_radius": found.widest_radius,
+        "bottleneck": found.bottleneck and asdict(found.bottleneck),
+        "text": repr(found),
+    }
 
 
 def _gap_words(gap: Gap) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pathing.audit.blockers import blockers_at, joined
+from pathing.audit.blockers import blockers_at, join_phrases
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.routing.transitional import Cell, inside
@@ -101,8 +101,8 @@ class Presenter:
 def describe_hover(grid: Grid, cell: Cell, route: Route | None, drawing: Drawing) -> str:
     """Where a cell is, and then what it costs or what blocks it."""
     place = f"cell {cell} at {position(grid.center_of(cell))}"
-    if reasons := blockers_at(grid, cell):
-        return f"{place}\nblocked: {joined(reasons)}"
+    if reasons := blockers_at(grid, grid._inner.cells.in_column(*cell)):
+        return f"{place}\nblocked: {join_phrases(reasons)}"
     words = [f"walkable, cost × {grid.cost[cell]:.3g}"]
     if route is not None and route.trace is not None:
         trace, replay = route.trace, drawing.replay

@@ -246,7 +246,7 @@ def _warm_up(pointer: Pointer) -> None:
     """Run once each kernel that the mouse needs, since the first call may take seconds."""
     crate = Scene([SceneObject("Crate", layer="UnWalk", shape="box")])
     crate.raycast([0, 2, 0], [0, -1, 0])
-    blockers_at(build_grid(crate, size=(3, 3)), (1, 1))
+    blockers_at(build_grid(crate, size=(3, 3)), 4)
     pointer.draggable(Ray(np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pathing.audit.check.report import Report
 from pathing.audit.diff.difference import Difference
-from pathing.audit.explain.explanation import Explanation
+from pathing.audit.explain.explanation import Explanation, culprits_of
 from pathing.audit.explain.width import Spot
 from pathing.routing.transitional import inside
 from pathing.view.drawing import cells, palette
@@ -25,20 +25,20 @@ _MOST_LINES = 5
 
 def draw_explanation(drawing: Drawing, found: Explanation) -> None:
     """The objects to blame, the cell in question, the tightest spot, and the route that a remedy would open."""
-    grid = found._grid
+    grid = found._inner.grid
     if found.route is not None:
         draw_routes(drawing, [found.route])
         if found.route.status == "no_route":
             reached = grid.regions == grid.regions[found.route._ends[0]]
             drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
-    _highlight(drawing, grid.scene, found._culprits, palette.CULPRIT)
+    _highlight(drawing, grid.scene, culprits_of(found), palette.CULPRIT)
     if found.cell is not None and inside(grid, found.cell):
         border = squares(cells.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
         _pin(drawing, "cell", border, Entry(palette.SPOT, f"cell {found.cell}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
-    remedies = (("if removed", found._way if found.remove else None), ("on finer cells", found._finer))
+    remedies = (("if removed", found._inner.way if found.remove else None), ("on finer cells", found._inner.finer))
     for color, (words, route) in zip(palette.REMEDIES, remedies, strict=True):
         if route is not None and len(route.cells):
             line = polyline(route_line(route), color, width=3, on_top=True)
@@ -48,19 +48,19 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
 
 def draw_report(drawing: Drawing, report: Report) -> None:
     """One level of a report: the first that fails a check. Its first failed route is explained."""
-    if report._grid is None:
+    if report._inner.grid is None:
         raise ValueError("no level of this report could be opened, so there is nothing to draw")
-    findings = sorted(report._drawn, key=lambda finding: (bool(finding), finding.outcome != "warning"))
+    findings = sorted(report._inner.findings, key=lambda finding: (bool(finding), finding.outcome != "warning"))
     explained = [finding.explanation for finding in findings if finding.explanation is not None]
-    if explained and explained[0]._grid._inner.layout == report._grid._inner.layout:
+    if explained and explained[0]._inner.grid._inner.layout == report._inner.grid._inner.layout:
         draw_explanation(drawing, explained[0])
-    if routes := [finding._route for finding in findings if finding._route is not None]:
+    if routes := [finding._inner.route for finding in findings if finding._inner.route is not None]:
         draw_routes(drawing, [*drawing.routes, *routes])  # The one that failed keeps its ends.
     for outcome, color in (("warning", palette.WARNING), ("fail", palette.CULPRIT)):
         own = [finding for finding in findings if finding.outcome == outcome]
         paths = [path for finding in own for path in finding.objects]
-        paths += [path for one in explained for path in one._culprits if outcome == "fail"]
-        _highlight(drawing, report._grid.scene, paths, color)
+        paths += [path for one in explained for path in culprits_of(one) if outcome == "fail"]
+        _highlight(drawing, report._inner.grid.scene, paths, color)
         places = drawing.feet([one.position for one in own if one.position is not None and one.explanation is None])
         drawing.put(f"{outcome} places", dots(places, color, 13), Entry(color, outcome))
     counts = Counter(finding.outcome for finding in findings)
@@ -77,7 +77,7 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     was = [one.old_object for one in change.objects if one.old_object is not None]
     drawing.set_highlight(_found(change.old.scene, was), palette.OPENED, name="old")
-    now = _found(change.new.scene, change._culprits)
+    now = _found(change.new.scene, [one.object for one in change.objects if not one.gone])
     drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:
         draw_routes(drawing, [change.new_route])

@@ -18,7 +18,7 @@ from pathing.view.drawing.drawing import Drawing
 from pathing.view.results import audits, searches, simulations
 from scene import Scene
 
-# Scenes, grids and routes are the ground that these are drawn on. Each has a `_grid`.
+# Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`.
 DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     NavMesh: searches.draw_navmesh,
     FlowField: searches.draw_flow_field,
@@ -109,8 +109,4 @@ def _fit_one_grid(things: Sequence[Any]) -> bool:
 
 
 def _grid_of(thing: Any) -> Grid | None:
-    return (
-        thing
-        if isinstance(thing, Grid)
-        else getattr(thing, "_grid", None) or getattr(getattr(thing, "_inner", None), "grid", None)
-    )
+    return thing if isinstance(thing, Grid) else None if isinstance(thing, Scene) else thing._inner.grid

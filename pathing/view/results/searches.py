@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathing.grid import Grid
+from pathing.grid import OnGrid
 from pathing.routing.compare import Comparison, Entry
 from pathing.routing.flow_field import FlowField
 from pathing.routing.navmesh import NavMesh, build_navmesh
@@ -75,7 +75,7 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
 class Contender:
     """One panel of a comparison."""
 
-    _grid: Grid
+    _inner: OnGrid
     entries: tuple[Entry, ...]  # One that ran, or all those that could not.
 
 
@@ -84,7 +84,7 @@ def contenders(comparison: Comparison) -> list[Contender]:
     groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry.route is not None]
     left_out = tuple(entry for entry in comparison if entry.route is None)
     return [
-        Contender(comparison._inner.grid, group)
+        Contender(OnGrid(comparison._inner.grid), group)
         for group in ([*groups, left_out] if left_out or not groups else groups)
     ]
 

@@ -35,7 +35,7 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
     drawing.set_routes([])
     drawing.set_ends(level.player if level.agents else positions, level.target)
     drawing.set_agents(positions if level.agents else [])
-    lines = [line for line in simulation._lines_ahead() if len(line) > 1]
+    lines = [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]
     ways = []
     for number, line in enumerate(lines):
         above = drawing.feet(line) + np.array([0, drawing.unit * (0.1 + 0.1 * number / len(lines)), 0])

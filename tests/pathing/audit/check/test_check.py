@@ -191,7 +191,7 @@ def test_names_stay_text_in_junit_and_on_the_terminal(tmp_path):
 def test_a_report_of_a_grid_pickles_and_draws_the_failing_level():
     shut = build_grid(doorway(0))
     report = check(doorway(1.2), shut)
-    assert report._grid is shut
+    assert report._inner.grid is shut
     assert str(pickle.loads(pickle.dumps(report))) == str(report)
 
 

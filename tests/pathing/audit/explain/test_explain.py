@@ -109,7 +109,7 @@ def test_a_fitted_grid_is_fitted_afresh_for_the_finer_cells():
     level = Scene(walls, player=[0, 0, 0], target=[-6, 0, 0])
     for source in (level, build_grid(level)):
         found = explain(source)
-        assert found._finer._inner.grid.settings == build_grid(level, node_radius=found.node_radius).settings
+        assert found._inner.finer._inner.grid.settings == build_grid(level, node_radius=found.node_radius).settings
 
 
 def test_no_gap_is_claimed_where_there_is_none_or_the_character_is_too_wide():
