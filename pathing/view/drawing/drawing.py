@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.scan.fitting import fitted
-from pathing.view.drawing import camera, cells, framing, palette, replay
+from pathing.view.drawing import camera, cell_shapes, framing, palette, replay
 from pathing.view.drawing.coloring import Coloring, Entry, Scale, checked_coloring, colored
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, rim
 from pathing.view.drawing.replay import Replay
@@ -67,8 +67,8 @@ class Drawing:
         old, self.grid = self.grid, grid
         moved = old is None or old._inner.layout != grid._inner.layout or old.settings.center != grid.settings.center
         if moved or old is None or not _same_relief(old, grid):
-            self._surface = cells.surface(grid)
-            self.put("slab", cells.slab(grid.settings) if grid._height is None else None)
+            self._surface = cell_shapes.surface(grid)
+            self.put("slab", cell_shapes.slab(grid.settings) if grid._height is None else None)
         if moved:
             self._scenery, self._marks, self.replay = None, {}, None
         self._paint()
@@ -84,7 +84,7 @@ class Drawing:
         self._put_scenery(self._scenery)
         self._entries["scenery"] = self._scenery.entries
         if self.grid is None:
-            self.put("slab", None if casting.level is None else cells.slab(fitted(level, level.settings)))
+            self.put("slab", None if casting.level is None else cell_shapes.slab(fitted(level, level.settings)))
 
     def set_coloring(self, coloring: str | Coloring | None) -> None:
         """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
@@ -107,7 +107,7 @@ class Drawing:
         searching = self.replay is not None and self.step < self.replay.steps
         solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
         self.put("routes", None if self.replay else solid)
-        self.put("route lines", None if self.replay and self.grid and cells.has_cubes(self.grid) else line)
+        self.put("route lines", None if self.replay and self.grid and cell_shapes.has_cubes(self.grid) else line)
         self._entries["routes"] = route_entries(self.routes)
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
@@ -195,7 +195,7 @@ class Drawing:
     def feet(self, positions: ArrayLike) -> Floats:
         """(n, 3) positions, raised or lowered onto the drawn cells."""
         points = np.array(positions, np.float64).reshape(-1, 3)
-        return points if self.grid is None else cells.over(self.grid, self.grid._inner.layout.to_grid(points))
+        return points if self.grid is None else cell_shapes.over(self.grid, self.grid._inner.layout.to_grid(points))
 
     def extent(self) -> Floats:
         """(n, 3) points that a view of the whole should hold."""
@@ -231,8 +231,8 @@ class Drawing:
 
     def _casting(self, level: Scene) -> Casting:
         settings = (self.grid or level).settings
-        hair = cells.hair(self.grid) if self.grid else 0.04 * settings.node_radius
-        return Casting.of(settings, hair, cells.CUBE_HEIGHT * 2 * settings.node_radius)
+        hair = cell_shapes.hair(self.grid) if self.grid else 0.04 * settings.node_radius
+        return Casting.of(settings, hair, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius)
 
     def _put_scenery(self, scenery: Scenery) -> None:
         tints = {item: color for group in self._tints.values() for item, color in group.items()}

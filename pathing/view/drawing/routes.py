@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pathing.routing.route import Route
-from pathing.view.drawing import cells, palette
+from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.coloring import Entry
 from pathing.view.drawing.parts import Part, blocks, joined, polyline, ribbon
 from scene.support.arrays import Floats
@@ -29,7 +29,7 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
             continue
         if route._inner.line is None and len(routes) <= len(_CUBES) and cubes:
             across, high = _CUBES[position]
-            line = cells.tops(grid, route.cells)
+            line = cell_shapes.tops(grid, route.cells)
             solids.append(blocks(line, across * width, high * width, color))
             line[:, 1] += high * width
         else:
@@ -39,7 +39,7 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
         if len(line) > 2:  # It stops short of the blocks at its ends, or it would show through them.
             inward = line[[1, -2]] - line[[0, -1]]
             line[[0, -1]] += inward * np.minimum(0.7 * width / np.linalg.norm(inward, axis=1).clip(1e-9), 1)[:, None]
-        lines.append(polyline(line, color, width=3, on_top=True, opacity=0.75 if cells.has_cubes(grid) else 1))
+        lines.append(polyline(line, color, width=3, on_top=True, opacity=0.75 if cell_shapes.has_cubes(grid) else 1))
     return joined(solids), joined(lines)
 
 
@@ -68,4 +68,4 @@ def route_line(route: Route) -> Floats:
     if grid._height is not None and len(line) > 1:
         turns = np.cumsum([0, *np.ceil(np.abs(np.diff(line, axis=0)).max(axis=1))])
         line = np.column_stack([np.interp(np.arange(turns[-1] + 1), turns, axis) for axis in line.T])
-    return cells.over(grid, line)
+    return cell_shapes.over(grid, line)

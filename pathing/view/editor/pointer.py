@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.routing.transitional import inside
-from pathing.view.drawing.cells import over
+from pathing.view.drawing.cell_shapes import over
 from pathing.view.editor import edits
-from pathing.view.editor.document import Document
+from pathing.view.editor.edited_level import Document
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.picking import Pick, Ray, cell_under, pick
 from pathing.view.editor.state import Editor

@@ -10,7 +10,7 @@ from pathing.routing.route import Route
 from pathing.routing.transitional import Cell, inside
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
-from pathing.view.drawing import cells, palette
+from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part, polyline, squares
 from pathing.view.editor.edits import family_of
@@ -113,5 +113,5 @@ def describe_hover(grid: Grid, cell: Cell, route: Route | None, drawing: Drawing
 
 
 def _outline(grid: Grid, cell: Cell) -> Part:
-    corners = squares(cells.tops(grid, np.array([cell])), grid._inner.layout.width)[0]
+    corners = squares(cell_shapes.tops(grid, np.array([cell])), grid._inner.layout.width)[0]
     return polyline(corners[[0, 1, 2, 3, 0]], palette.INK, width=2, on_top=True)

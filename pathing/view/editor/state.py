@@ -13,7 +13,7 @@ from pathing.search import table
 from pathing.search.table import UnsupportedError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
-from pathing.view.editor.document import Document
+from pathing.view.editor.edited_level import Document
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.playback import Performance, Playhead
 from pathing.view.editor.requests import Query, queries_for, with_ends_of

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from pathing.view.drawing import cells, palette
+from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.parts import SQUARE, Indices, Part, Texels, arrows, quads
 from pathing.view.drawing.replay import ROOM_FOR_ALL, ROOM_FOR_ARROW, ROOM_FOR_F, Replay
 from pathing.view.render.fonts import font_for
@@ -22,7 +22,7 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
     if not len(events):
         return None, None
     width = grid._inner.layout.width
-    middles = cells.tops(grid, trace.cells[events])
+    middles = cell_shapes.tops(grid, trace.cells[events])
     middles[:, 1] += width * (0.02 if grid._height is None else 0.3)
     frame = np.array([(up[1], 0, -up[0]), (up[0], 0, up[1])]) * width  # Rows: along the text, and up it.
     room = np.median(pixels)  # One layout for all, since a border between two would look like a result.

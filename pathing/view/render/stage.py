@@ -11,7 +11,7 @@ from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from pathing.grid import Grid
-from pathing.view.drawing import camera, cells, palette
+from pathing.view.drawing import camera, cell_shapes, palette
 from pathing.view.drawing.coloring import Entry
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part
@@ -77,7 +77,7 @@ class Stage(Drawing):
         super().set_grid(grid)
         if not self.plotter.off_screen and opengl.is_software():
             # There, smooth edges more than double the time of a frame, which a large level cannot spare.
-            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cells.has_cubes(grid) else 0)
+            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cell_shapes.has_cubes(grid) else 0)
 
     def put(self, name: str, part: Part | None, *entries: Entry) -> None:
         super().put(name, part, *entries)
@@ -195,7 +195,7 @@ class Stage(Drawing):
         # From high over a large search no cell has room, and going through them all would slow the orbit.
         if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
             events = replay.events_at(self.step)
-            middles = cells.tops(replay.route._inner.grid, replay.trace.cells[events])
+            middles = cell_shapes.tops(replay.route._inner.grid, replay.trace.cells[events])
             depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
             pixels = near_pixels / depth
             off_center = np.abs(self.to_pixels(middles) - self.renderer.GetCenter()) - pixels[:, None]

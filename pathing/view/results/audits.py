@@ -10,7 +10,7 @@ from pathing.audit.diff.difference import Difference
 from pathing.audit.explain.explanation import Explanation, culprits_of
 from pathing.audit.explain.width import Spot
 from pathing.routing.transitional import inside
-from pathing.view.drawing import cells, palette
+from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.coloring import Entry
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import dots, joined, polyline, squares
@@ -33,7 +33,7 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
             drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
     _highlight(drawing, grid.scene, culprits_of(found), palette.CULPRIT)
     if found.cell is not None and inside(grid, found.cell):
-        border = squares(cells.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
+        border = squares(cell_shapes.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
         _pin(drawing, "cell", border, Entry(palette.SPOT, f"cell {found.cell}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):

@@ -11,7 +11,7 @@ from pathing.routing.compare import Comparison, Entry
 from pathing.routing.flow_field import FlowField
 from pathing.routing.navmesh import NavMesh, build_navmesh
 from pathing.routing.route import Route
-from pathing.view.drawing import cells, coloring, palette
+from pathing.view.drawing import cell_shapes, coloring, palette
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import arrows, plain
 from pathing.view.drawing.routes import measure
@@ -35,7 +35,7 @@ def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
     faces.colors[:] = faces.colors * (1 - 0.12 * (np.arange(count) * 0.618 % 1)).repeat(3)[:, None]
     drawing.put("navmesh", faces, coloring.Entry(palette.NAVMESH, "navmesh"))
     sides = np.unique(np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1), axis=0)
-    lifted = drawing.feet(mesh.vertices) + np.array([0, 2 * cells.hair(grid), 0])
+    lifted = drawing.feet(mesh.vertices) + np.array([0, 2 * cell_shapes.hair(grid), 0])
     drawing.put("navmesh edges", plain(lifted, sides, palette.NAVMESH_EDGE))
     drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {mesh.area:,.10g} m²")
 
@@ -60,7 +60,7 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     at = np.argwhere(field.direction[::stride, ::stride].any(axis=2)) * stride
     length = 0.62 * stride * drawing.unit
     is_low = grid._height is None and stride == 1  # Otherwise it has to clear slopes and walls.
-    middles = cells.tops(grid, at) + np.array([0, cells.hair(grid) if is_low else length / 3, 0])
+    middles = cell_shapes.tops(grid, at) + np.array([0, cell_shapes.hair(grid) if is_low else length / 3, 0])
     part = arrows(middles, field.direction[tuple(at.T)], length, palette.INK)
     if len(at) and drawing.color_by is None:
         costs = field.cost[tuple(at.T)]
@@ -68,7 +68,7 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
         part.colors[dark.repeat(len(part.points) // len(at))] = 255
     drawing.put("flow arrows", part)
     starts = [route._ends[0] for route in drawing.routes]
-    drawing.set_ends(*(cells.over(grid, np.reshape(ends, (-1, 2))) for ends in (starts, field.goals)))
+    drawing.set_ends(*(cell_shapes.over(grid, np.reshape(ends, (-1, 2))) for ends in (starts, field.goals)))
 
 
 @dataclass(frozen=True)

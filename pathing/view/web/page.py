@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.view.drawing import camera, cells, palette, replay
+from pathing.view.drawing import camera, cell_shapes, palette, replay
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.results.panels import columns_for
@@ -107,7 +107,7 @@ def _replay(search: replay.Replay, origin: Floats, store: _Store) -> dict[str, A
     towards = np.where(trace.parent < 0, 0, trace.parent - trace.cells)
     return {
         "events": store.add(np.column_stack([search.numbers, trace.closed, towards, search.scores]), "<i4"),
-        "middles": store.add(cells.tops(grid, trace.cells) - origin, "<f4"),
+        "middles": store.add(cell_shapes.tops(grid, trace.cells) - origin, "<f4"),
         "route": store.add(search.route.cells @ np.array([grid.shape[1], 1]), "<u4"),
         "width": grid._inner.layout.width,
         "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
