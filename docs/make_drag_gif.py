@@ -12,8 +12,7 @@ from PIL import Image, ImageDraw
 from pathing import Simulation, build_grid, load_scene
 from pathing.view.editor.state import Editor
 from pathing.view.editor.window import Window
-from pathing.view.render.animation import BACKDROP
-from pathing.view.render.gif import write_gif
+from pathing.view.render.animation import BACKDROP, write_gif
 from pathing.view.render.opengl import require_opengl
 from pathing.view.render.plotter import photograph
 from pathing.view.render.stage import new_plotter

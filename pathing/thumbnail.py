@@ -19,7 +19,7 @@ ROUTES = ("#2563eb", "#f97316", "#c026d3", "#0891b2", "#65a30d", "#be123c", "#7c
 _ROOM_FOR_GAPS = 10  # Pixels across a cell.
 
 
-def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
+def top_view_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
     """Walkable cells in grey, darker where they cost more or lie lower, on the slab's green."""
     cells, layout = grid._inner.cells, grid._inner.layout
     plan = TopView(layout.corner, np.multiply(grid.shape, layout.width), SLAB)
@@ -45,5 +45,5 @@ def plan_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
 
 def bundle_of(thing: Grid | Route) -> dict[str, Any]:
     if isinstance(thing, Grid):
-        return captioned(plan_of(thing), describe_grid(thing))
-    return captioned(plan_of(thing._inner.grid, [thing]), describe_route(thing))
+        return captioned(top_view_of(thing), describe_grid(thing))
+    return captioned(top_view_of(thing._inner.grid, [thing]), describe_route(thing))

@@ -99,6 +99,11 @@ class Cells(Frozen):
         """All cells whose columns meet a box, given its least and its greatest corner in the world."""
         return self.in_window(self.layout.columns_at(low), self.layout.columns_at(high))
 
+    def spaced(self, stride: int) -> Ints:
+        """All cells of every `stride`th column along X and along Z, in rising order."""
+        nx, nz = self.layout.shape
+        return (np.arange(0, nx, stride)[:, None] * nz + np.arange(0, nz, stride)).reshape(-1)
+
     def columns(self, cells: Ints) -> Ints:
         """The (n, 2) columns of n cells."""
         return columns_of(self.lattice, cells)

@@ -1,5 +1,5 @@
-"""Everything that draws.
+"""Everything that draws. Its folders import one way, each only from those listed before it.
 
-A `Drawing` turns scenes, grids and routes into named parts, in plain numpy. A `Stage` is a drawing that keeps a
-pyvista plotter in step with itself, and `page` writes a drawing as a web page. `things` says how each type is drawn.
+`drawing` turns scenes, grids and routes into named parts, and `results` adds every other kind of result. `render`
+makes pixels of a drawing and `web` a page. `editor` is the interactive window. `show.py` chooses among them.
 """

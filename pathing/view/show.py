@@ -15,9 +15,10 @@ from pathing import thumbnail as grid_pictures
 from pathing.view import notebook
 from pathing.view.drawing.coloring import checked_coloring
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.editor.opening import editor_for, open_window
+from pathing.view.editor.storage import unused_path
 from pathing.view.render import opengl
-from pathing.view.results.dispatch import draw_panels, flattened, panels_of
-from pathing.view.results.panels import size_for
+from pathing.view.results.dispatch import draw_panels, flattened, panels_of, size_for
 from pathing.view.web.page import page as web_page
 from scene import Scene
 from scene.support.files import replacing
@@ -78,7 +79,7 @@ def show(
     elif opengl.has_display():
         _open_window(panels, options)
     else:
-        path = _unused_name()
+        path = unused_path(Path.cwd(), "unwalk", ".png")  # Nobody asked for this file, so it must not replace one.
         _save_picture(panels, options, path)
         print(f"There is no display, so the picture was saved as {path}", file=sys.stderr)
 
@@ -91,24 +92,23 @@ def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> 
     >>> plotter.add_title("Level 1")  # doctest: +SKIP
     >>> plotter.show()  # doctest: +SKIP
     """
-    from pathing.view.render.plotter import staged
+    from pathing.view.render.plotter import plotter_for
 
     panels, options = _checked(things, color_by, step)
     if notebook.in_notebook():
         # There, pyvista's own viewer would download VTK's WebAssembly build, unless it is told where that is.
         os.environ.setdefault("VTK_WASM_DIR_OVERRIDE", _empty_folder().name)
-    return staged(panels, off_screen=None if opengl.has_display() else True, **options)
+    return plotter_for(panels, off_screen=None if opengl.has_display() else True, **options)
 
 
 def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     """The one place where a real window opens. It returns when the window is closed."""
-    from pathing.view.editor.opening import editor_for, open_window
-    from pathing.view.render.plotter import staged
+    from pathing.view.render.plotter import plotter_for
 
     if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
         open_window(editor)
     else:
-        staged(panels, **options).show()
+        plotter_for(panels, **options).show()
 
 
 def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> tuple[Panels, dict[str, Any]]:
@@ -156,16 +156,7 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
 def _from_above(drawing: Drawing) -> Image.Image:
     if drawing.grid is None:
         return top_view(drawing.scene or Scene()).picture()
-    return grid_pictures.plan_of(drawing.grid, drawing.routes).picture()
-
-
-def _unused_name() -> Path:
-    """Nobody asked for this file, so it must not replace one."""
-    path, count = Path("unwalk.png").absolute(), 1
-    while path.exists():
-        count += 1
-        path = path.with_name(f"unwalk-{count}.png")
-    return path
+    return grid_pictures.top_view_of(drawing.grid, drawing.routes).picture()
 
 
 @cache

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from pathing.view.drawing import palette
+from pathing.view.drawing.camera import TOP
 from pathing.view.render import opengl
 from pathing.view.results.dispatch import draw, flattened
 
@@ -43,7 +44,7 @@ class Camera:
 
         self.stage = Stage(new_plotter(off_screen=True, size=size), zoom=0.5)
         draw(self.stage, list(flattened(things)), **options)
-        self.stage.top_view()
+        self.stage.reset_camera(TOP)
         self.shoot()
 
     def shoot(self):

@@ -102,7 +102,7 @@ class RealWindow:
         return np.array([across, self.ask("stage.renderer.GetSize()[1]") - 1 - up])
 
     def box(self, command):
-        return self.ask(f"next(p.box({command!r}) for p in window.panels.values() if {command!r} in p.widget.boxes)")
+        return self.ask(f"next(p.box({command!r}) for p in window.widgets.values() if {command!r} in p.widget.boxes)")
 
     def press(self, *commands):
         for command in commands:

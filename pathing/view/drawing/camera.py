@@ -1,17 +1,23 @@
-"""Where to look from, in the scene's own coordinates."""
+"""Where to look from, in the scene's own coordinates, and what a first view should hold."""
 
+import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from scene.support.arrays import Floats
+from pathing.cells.cells import Cells
+from scene import Scene
+from scene.settings import Settings
+from scene.support.arrays import Floats, Ints
 
 VIEW_ANGLE = 30.0  # Degrees from the bottom of the picture to its top.
 # Degrees round from -Z towards +X, and degrees above the horizon. Straight down would leave "up" undefined.
 ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
 SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
 _OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])
+_ROUND_A_SEARCH = 2  # Cells.
 
 
 class Camera(NamedTuple):
@@ -66,3 +72,39 @@ def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill
         if (offsets @ _OUTWARDS).max(axis=0).min() <= 0:
             break
     return camera._replace(focus=camera.focus + slide * distance * slopes[0] * camera.axes[0], distance=distance)
+
+
+def scene_extent(level: Scene, others: Sequence[Floats]) -> Floats:
+    points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *others])
+    return _box_round(points if len(points) else np.array([[-5.0, 0, -5], [5, 0, 5]]))
+
+
+def grid_extent(cells: Cells, ends: Sequence[Floats], searched: Ints | None) -> Floats:
+    """The corners of a box round the grid, or round the cells searched, and then the ends that are not far off.
+
+    A floor that runs on beyond the grid is not counted.
+    """
+    rim = np.array([(-1, -1), cells.layout.shape])
+    if searched is not None and len(searched):
+        columns = cells.columns(searched)
+        rim = np.clip([columns.min(axis=0) - _ROUND_A_SEARCH, columns.max(axis=0) + _ROUND_A_SEARCH], *rim)
+    heights = cells.height[cells.walkable] if cells.height is not None and cells.walkable.any() else cells.height_range
+    span = [np.min(heights) - cells.layout.width / 2, np.max(heights) + cells.layout.width]
+    box = _box_round(np.insert(cells.layout.to_world(rim), 1, span, axis=1))
+    near = [points for points in ends if np.abs(points - box.mean(axis=0)).max() < 2 * np.ptp(box, axis=0).max()]
+    return np.vstack([box, *near])
+
+
+def best_angles(level: Scene | None, settings: Settings, extent: Floats) -> tuple[float, float]:
+    """A map is seen as it reads on the page. Otherwise, the more floor that walls would hide, the higher the eye."""
+    if level is None or any(item.tiles is not None for item in level.objects):
+        return STEEP
+    walls = level._inner.index.bounds(settings.unwalkable)
+    across, _, deep = np.ptp(extent, axis=0).clip(1e-9)
+    heights = walls[:, 4] - np.maximum(walls[:, 1], extent[:, 1].min())
+    hidden = (np.minimum(walls[:, 3] - walls[:, 0], across) * heights.clip(0)).sum() / (across * deep)
+    return ANGLED[0], float(np.interp(hidden, (0.15, 0.8), (ANGLED[1], STEEP[1])))
+
+
+def _box_round(points: Floats) -> Floats:
+    return np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))

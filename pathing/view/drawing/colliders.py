@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from pathing.grid import Grid
+from pathing.cells.cells import Cells
 from pathing.view.drawing import palette
-from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import Indices, Part, shaded
-from pathing.view.drawing.roles import Casting, overhead
+from pathing.view.drawing.roles import RoleRules, overhead
 from pathing.view.drawing.shading import creases, lit, normals_of
 from scene import SceneObject
 from scene.support.arrays import Bytes, Floats
@@ -23,20 +23,20 @@ _KINDS = {
 _MOST_OUTLINED = 100_000  # Triangles in a collider.
 
 
-class Batch:
+class ColliderBatch:
     """Some objects as one part of each kind, remembering whose each triangle and edge is."""
 
-    def __init__(self, items: Iterable[SceneObject], casting: Casting, grid: Grid | None) -> None:
+    def __init__(self, items: Iterable[SceneObject], rules: RoleRules, cells: Cells | None) -> None:
         self.slots = {item: slot for slot, item in enumerate(items)}
         self._count = len(self.slots)
         self.parts: dict[str, Part] = {}
-        self.entries: dict[Entry, None] = {}
+        self.entries: dict[LegendLine, None] = {}
         self._owners: dict[str, Indices] = {}
         self._lighting: tuple[Indices, Floats]  # For each point of the surfaces, its owner and its brightness.
         self._tints: dict[SceneObject, str] = {}
         self._colors: Bytes  # Those points' colours without the tints.
         if self.slots:
-            self._build(casting, grid)
+            self._build(rules, cells)
 
     def drop(self, items: Collection[SceneObject]) -> None:
         gone = np.zeros(self._count, bool)
@@ -44,7 +44,7 @@ class Batch:
         for kind, part in self.parts.items():
             kept = ~gone[self._owners[kind]]
             if not kept.all():
-                self.parts[kind] = part._replace(cells=part.cells.compress(kept, axis=0))
+                self.parts[kind] = part._replace(indices=part.indices.compress(kept, axis=0))
                 self._owners[kind] = self._owners[kind][kept]
 
     def tint(self, tints: Mapping[SceneObject, str]) -> None:
@@ -65,11 +65,11 @@ class Batch:
         slots, ends = [self.slots[item] for item in items if item in self.slots], [np.empty((0, 2, 3))]
         for kind, part in self.parts.items():
             if slots and _KINDS[kind][0]:
-                ends.append(part.points[part.cells[np.isin(self._owners[kind], slots)]])
+                ends.append(part.points[part.indices[np.isin(self._owners[kind], slots)]])
         return np.concatenate(ends)
 
-    def _build(self, casting: Casting, grid: Grid | None) -> None:
-        roles = [casting.role(item) for item in self.slots]
+    def _build(self, rules: RoleRules, cells: Cells | None) -> None:
+        roles = [rules.role(item) for item in self.slots]
         meshes = [item._inner.solid.triangles() for item in self.slots if item._inner.solid]
         point_counts, face_counts = np.array([(len(points), len(faces)) for points, faces in meshes]).T
         point_owners, owners = (np.arange(len(meshes)).repeat(counts) for counts in (point_counts, face_counts))
@@ -79,8 +79,8 @@ class Batch:
         corners = points[faces]
         normals = normals_of(corners)
         faint = np.array([role.see_through for role in roles])[owners]
-        if grid is not None:
-            faint |= overhead(grid, corners, owners, np.array([item.shape == "mesh" for item in self.slots]))
+        if cells is not None:
+            faint |= overhead(cells, corners, owners, np.array([item.shape == "mesh" for item in self.slots]))
 
         colors = np.array([palette.rgb(role.color) for role in roles])[point_owners]
         sources, split, brightness = lit(len(points), faces, normals)
@@ -97,7 +97,7 @@ class Batch:
             part, faces_beside = (outline, beside) if of_edges else (surface, slice(None))
             kept, whose = faint[faces_beside] == see_through, owners[faces_beside]
             if kept.any():
-                self.parts[kind] = part._replace(cells=part.cells[kept], opacity=opacity)
+                self.parts[kind] = part._replace(indices=part.indices[kept], opacity=opacity)
                 self._owners[kind] = whose[kept]
         for item, role in zip(self.slots, roles, strict=True):
-            self.entries[Entry(role.color, item.layer if item.color else role.label)] = None
+            self.entries[LegendLine(role.color, item.layer if item.color else role.label)] = None

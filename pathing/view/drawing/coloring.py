@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.view.drawing import palette
-from pathing.view.drawing.parts import Texels
+from pathing.view.drawing.parts import Indices, Texels
 from scene.support.arrays import Floats
 from scene.support.words import counted, listing
 
 COLORINGS = ("cost", "height", "clearance", "region")
 
 
-class Entry(NamedTuple):
+class LegendLine(NamedTuple):
     """A line of the legend."""
 
     color: str
@@ -30,8 +31,8 @@ class Scale(NamedTuple):
 
 
 class Coloring(NamedTuple):
-    texels: Texels  # Indexed [x, z], with holes for the blocked cells.
-    entries: tuple[Entry, ...] = ()
+    texels: Texels  # One for each cell, with holes for the blocked ones.
+    entries: tuple[LegendLine, ...] = ()
     scale: Scale | None = None
 
 
@@ -42,26 +43,32 @@ def checked_coloring(color_by: str | None) -> str | None:
 
 
 def colored(grid: Grid, color_by: str | None) -> Coloring:
+    cells = grid._inner.cells
     if color_by == "region":
-        return _by_region(grid)
+        return _by_region(cells, grid._inner.graph().regions)
+    if color_by == "cost":
+        return heat(cells, cells.costs, color_by, "")
     if color_by is not None:
-        return heat(grid, getattr(grid, color_by), color_by, "" if color_by == "cost" else " m")
-    texels, entries = _grey(grid), [Entry(palette.WALKABLE, "walkable")]
-    if grid._cost is not None:  # Or a route that goes round a marsh would look like a mistake.
+        return heat(cells, cells.heights if color_by == "height" else grid.clearance.reshape(-1), color_by, " m")
+    texels = _grey(cells)
+    entries = [LegendLine(palette.WALKABLE, "walkable")]
+    if cells.cost is not None:  # Or a route that goes round a marsh would look like a mistake.
         for compare, color, words in ((np.less, palette.CHEAP, "less"), (np.greater, palette.DEAR, "more")):
-            which = grid.walkable & compare(grid._cost, 1)
+            which = cells.walkable & compare(cells.cost, 1)
             if which.any():
-                doublings = np.abs(np.log2(grid._cost[which]))
+                doublings = np.abs(np.log2(cells.cost[which]))
                 texels[which] = _blend(palette.WALKABLE, color)[(255 * doublings / doublings.max()).astype(np.uint8)]
-                entries.append(Entry(color, f"costs {words}"))
+                entries.append(LegendLine(color, f"costs {words}"))
     return Coloring(texels, tuple(entries))
 
 
-def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = "") -> Coloring:
+def heat(cells: Cells, values: Floats, title: str, unit: str, *, endless: str = "") -> Coloring:
     """Colour the walkable cells by a value each. `endless` says what an infinite one means."""
-    texels, finite = _grey(grid), grid.walkable & np.isfinite(values)
+    texels = _grey(cells)
+    finite = cells.walkable & np.isfinite(values)
     known = values[finite]
-    entries = (Entry(palette.WALKABLE, endless or f"{title}: unlimited"),) if len(known) < grid.walkable.sum() else ()
+    unlimited = LegendLine(palette.WALKABLE, endless or f"{title}: unlimited")
+    entries = (unlimited,) if len(known) < cells.walkable.sum() else ()
     if not len(known):
         return Coloring(texels, entries)
     low, high = known.min(), known.max()
@@ -69,25 +76,25 @@ def heat(grid: Grid, values: Floats, title: str, unit: str, *, endless: str = ""
     texels[finite] = _blend(*palette.RAMP)[((known - low) * (255 / spread)).astype(np.uint8)]
     ends = [f"{round(end, 2) + 0.0:,.10g}{unit}" for end in (low, high)]
     if ends[0] == ends[1] and spread == np.inf:
-        return Coloring(texels, (Entry(palette.RAMP[0], f"{title}: {ends[0]} everywhere"), *entries))
+        return Coloring(texels, (LegendLine(palette.RAMP[0], f"{title}: {ends[0]} everywhere"), *entries))
     return Coloring(texels, entries, Scale(title, *ends))
 
 
-def _by_region(grid: Grid) -> Coloring:
+def _by_region(cells: Cells, regions: Indices) -> Coloring:
     """The largest region keeps the usual grey, and colours repeat among the smallest."""
-    sizes = np.bincount(grid.regions[grid.walkable])
+    sizes = np.bincount(regions[cells.walkable])
     order, colors = np.argsort(-sizes, kind="stable"), palette.REGIONS
     ranks = np.argsort(order)
     slots = np.where(ranks == 0, 0, 1 + (ranks - 1) % (len(colors) - 1))
-    texels = np.array([*map(palette.texel, colors), 0], np.uint32)[np.append(slots, -1)][grid.regions]
-    entries = [Entry(colors[rank], f"region {at}: {counted(sizes[at], 'cell')}") for rank, at in enumerate(order[:5])]
-    if len(sizes) > len(entries):
-        entries.append(Entry(colors[len(entries)], f"and {len(sizes) - len(entries):,} more"))
-    return Coloring(texels, tuple(entries))
+    texels = np.array([*map(palette.texel, colors), 0], np.uint32)[np.append(slots, -1)][regions]
+    texts = [f"region {region}: {counted(sizes[region], 'cell')}" for region in order[:5]]
+    if len(sizes) > len(texts):
+        texts.append(f"and {len(sizes) - len(texts):,} more")
+    return Coloring(texels, tuple(map(LegendLine, colors, texts)))
 
 
-def _grey(grid: Grid) -> Texels:
-    return grid.walkable * palette.texel(palette.WALKABLE)
+def _grey(cells: Cells) -> Texels:
+    return cells.walkable * palette.texel(palette.WALKABLE)
 
 
 @cache

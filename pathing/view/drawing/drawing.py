@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.scan.fitting import fitted
-from pathing.view.drawing import camera, cell_shapes, framing, palette, replay
-from pathing.view.drawing.coloring import Coloring, Entry, Scale, checked_coloring, colored
+from pathing.view.drawing import camera, cell_shapes, palette, replay
+from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, rim
 from pathing.view.drawing.replay import Replay
-from pathing.view.drawing.roles import Casting
+from pathing.view.drawing.roles import RoleRules
 from pathing.view.drawing.routes import measure, route_entries, route_parts
 from pathing.view.drawing.scenery import Scenery
 from pathing.wording import blocked_count
@@ -35,6 +36,7 @@ class Drawing:
         self.parts: dict[str, Part] = {}
         self.scene: Scene | None = None
         self.grid: Grid | None = None
+        self.cells: Cells | None = None  # The grid's.
         self.routes: tuple[Route, ...] = ()
         self.color_by: str | None = None
         self.replay: Replay | None = None
@@ -45,18 +47,18 @@ class Drawing:
         self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
         self.also_framed: list[Floats] = []  # Points that other panels need in view.
         self._status: str | None = None
-        self._entries: dict[str, Sequence[Entry]] = {}
+        self._entries: dict[str, Sequence[LegendLine]] = {}
         self._coloring: Coloring | None = None
-        self._marks: dict[str, tuple[Bools | Indices, Entry]] = {}
+        self._marks: dict[str, tuple[Bools | Indices, LegendLine]] = {}
         self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
         self._end_states: dict[str, object] = {}
         self._tints: dict[str, dict[SceneObject, str]] = {}
-        self._surface: Part | None = None
+        self._shape: Part | None = None
         self._scenery: Scenery | None = None
 
-    def put(self, name: str, part: Part | None, *entries: Entry) -> None:
+    def put(self, name: str, part: Part | None, *entries: LegendLine) -> None:
         """Show a part and its lines of the legend in place of the last of that name. None takes it away."""
-        if part is None or not len(part.cells):
+        if part is None or not len(part.indices):
             self.parts.pop(name, None)
             self._entries.pop(f"part {name}", None)
         else:
@@ -64,11 +66,12 @@ class Drawing:
 
     def set_grid(self, grid: Grid) -> None:
         """Draw a grid's cells, and the scene that it was scanned from."""
-        old, self.grid = self.grid, grid
-        moved = old is None or old._inner.layout != grid._inner.layout or old.settings.center != grid.settings.center
-        if moved or old is None or not _same_relief(old, grid):
-            self._surface = cell_shapes.surface(grid)
-            self.put("slab", cell_shapes.slab(grid.settings) if grid._height is None else None)
+        old, cells = self.grid, grid._inner.cells
+        self.grid, self.cells = grid, cells
+        moved = old is None or not old._inner.cells.numbered_as(cells) or old.settings.center != grid.settings.center
+        if old is None or moved or not _same_relief(old._inner.cells, cells):
+            self._shape = cell_shapes.shape_of(cells)
+            self.put("slab", cell_shapes.slab(grid.settings) if cells.height is None else None)
         if moved:
             self._scenery, self._marks, self.replay = None, {}, None
         self._paint()
@@ -77,28 +80,25 @@ class Drawing:
 
     def set_scene(self, level: Scene) -> None:
         """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
-        self.scene, casting = level, self._casting(level)
-        if self._scenery is None or self._scenery.casting != casting:
-            self._scenery = Scenery(casting)
-        self._scenery.update(level.objects, self.grid)
+        self.scene = level
+        rules = self._rules(level)
+        if self._scenery is None or self._scenery.rules != rules:
+            self._scenery = Scenery(rules)
+        self._scenery.update(level.objects, self.cells)
         self._put_scenery(self._scenery)
         self._entries["scenery"] = self._scenery.entries
         if self.grid is None:
-            self.put("slab", None if casting.level is None else cell_shapes.slab(fitted(level, level.settings)))
+            self.put("slab", None if rules.flat_height is None else cell_shapes.slab(fitted(level, level.settings)))
 
     def set_coloring(self, coloring: str | Coloring | None) -> None:
         """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
-        given = isinstance(coloring, Coloring)
         self._coloring = coloring if isinstance(coloring, Coloring) else None
-        self.color_by = None if given else checked_coloring(coloring)  # type: ignore[arg-type]
+        self.color_by = None if isinstance(coloring, Coloring) else checked_coloring(coloring)
         self._paint()
 
-    def mark_cells(self, name: str, which: Bools | Indices | None, color: str = palette.SPOT) -> None:
-        """Colour some cells, blocked or not, given as a mask or as (n, 2). `name` goes in the legend; None clears."""
-        if which is None:
-            self._marks.pop(name, None)
-        else:
-            self._marks[name] = which, Entry(color, name)
+    def mark_cells(self, name: str, which: Bools | Indices, color: str) -> None:
+        """Colour some cells, blocked or not, given by number or as a mask. `name` goes in the legend."""
+        self._marks[name] = which, LegendLine(color, name)
         self._paint()
 
     def set_routes(self, routes: Iterable[Route]) -> None:
@@ -107,17 +107,18 @@ class Drawing:
         searching = self.replay is not None and self.step < self.replay.steps
         solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
         self.put("routes", None if self.replay else solid)
-        self.put("route lines", None if self.replay and self.grid and cell_shapes.has_cubes(self.grid) else line)
+        self.put("route lines", None if self.replay and self.cells and cell_shapes.has_cubes(self.cells) else line)
         self._entries["routes"] = route_entries(self.routes)
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
 
     def set_ends(self, player: ArrayLike | None, target: ArrayLike | None) -> None:
         """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them."""
-        self._ends, unit, entries = (player, target), self.unit, []
+        self._ends = player, target
+        unit, entries = self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
             feet = self.feet([] if where is None else where)
-            entries += [Entry(color, name)] * bool(len(feet))
+            entries += [LegendLine(color, name)] * bool(len(feet))
             state = (feet.tolist(), unit, self.replay is None, self._is_far)
             if self._end_states.get(name) != state:
                 self._end_states[name] = state
@@ -132,7 +133,7 @@ class Drawing:
         feet = self.feet(positions)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
         self.put("agent dots", dots(feet, palette.AGENT, 7) if self._is_far else None)
-        self._entries["agents"] = [Entry(palette.AGENT, "agent")] if len(feet) else []
+        self._entries["agents"] = [LegendLine(palette.AGENT, "agent")] if len(feet) else []
 
     def set_replay(self, route: Route | None, step: int | None = None) -> None:
         """Show a traced route's search after `step` steps, up to `self.replay.steps`, the default. None ends it."""
@@ -153,7 +154,7 @@ class Drawing:
             ghost, edges = self._scenery.highlight(self._tints[name], color)
             self.put(name, ghost)
             self.put(f"{name} edges", edges)
-            self._entries[f"tint {name}"] = [Entry(color, label)] if label and self._tints[name] else []
+            self._entries[f"tint {name}"] = [LegendLine(color, label)] if label and self._tints[name] else []
             self._put_scenery(self._scenery)
 
     def set_status(self, text: str | None) -> None:
@@ -170,18 +171,17 @@ class Drawing:
     def summary(self) -> str:
         """The grid and the routes in one line."""
         if self.grid is None:
-            count = len(self.scene.objects) if self.scene else 0
-            return counted(count, "object")
+            return counted(len(self.scene.objects) if self.scene else 0, "object")
         (nx, nz), routes = self.grid.shape, self.routes
         words = [f"{nx} × {nz} cells of {self.grid._inner.layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
         if len(routes) == 1:
-            words.append(f"route {measure(routes[0])}" if len(routes[0].cells) else measure(routes[0]))
+            words.append(f"route {measure(routes[0])}" if len(routes[0]._inner.cells) else measure(routes[0]))
         elif routes:
             words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
         return "  ·  ".join(words)
 
     @property
-    def legend(self) -> list[Entry]:
+    def legend(self) -> list[LegendLine]:
         extras = [name for name in self._entries if name not in _LEGEND_ORDER]
         groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
         return list(self._entries.get("marks", ()) if self.is_compact else dict.fromkeys(itertools.chain(*groups)))
@@ -195,22 +195,22 @@ class Drawing:
     def feet(self, positions: ArrayLike) -> Floats:
         """(n, 3) positions, raised or lowered onto the drawn cells."""
         points = np.array(positions, np.float64).reshape(-1, 3)
-        return points if self.grid is None else cell_shapes.over(self.grid, self.grid._inner.layout.to_grid(points))
+        return points if self.cells is None else cell_shapes.over(self.cells, points)
 
     def extent(self) -> Floats:
         """(n, 3) points that a view of the whole should hold."""
         ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
-        if self.grid is None:
+        if self.cells is None:
             slab = [self.parts["slab"].points] if "slab" in self.parts else []
-            return framing.scene_extent(self.scene or Scene(), [*ends, *slab, *self.also_framed])
-        searched = None if self.replay is None else self.replay.trace.cells
-        return np.vstack([framing.grid_extent(self.grid, ends, searched), *self.also_framed])
+            return camera.scene_extent(self.scene or Scene(), [*ends, *slab, *self.also_framed])
+        searched = None if self.replay is None else self.replay.visited
+        return np.vstack([camera.grid_extent(self.cells, ends, searched), *self.also_framed])
 
     def angles(self) -> tuple[float, float]:
         """From where this is best seen."""
         if self.replay is not None:
             return camera.TOP
-        return framing.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
+        return camera.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
@@ -222,17 +222,17 @@ class Drawing:
         given = self._coloring
         coloring = given._replace(texels=given.texels.copy()) if given else colored(self.grid, self.color_by)
         for which, entry in self._marks.values():
-            coloring.texels[which if which.dtype == bool else tuple(which.T)] = palette.texel(entry.color)
+            coloring.texels[which] = palette.texel(entry.color)
         return coloring
 
     @property
     def _is_far(self) -> bool:
         return self.grid is not None and max(self.grid.shape) > _FAR
 
-    def _casting(self, level: Scene) -> Casting:
+    def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
-        hair = cell_shapes.hair(self.grid) if self.grid else 0.04 * settings.node_radius
-        return Casting.of(settings, hair, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius)
+        depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
+        return RoleRules.of(settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius)
 
     def _put_scenery(self, scenery: Scenery) -> None:
         tints = {item: color for group in self._tints.values() for item, color in group.items()}
@@ -241,19 +241,19 @@ class Drawing:
             self.put(name, parts.get(name))
 
     def _paint(self) -> None:
-        if self._surface is None:
+        if self._shape is None or self.cells is None:
             return
         texels, self._entries["cells"], self.scale = self.cell_colors()
         if self.replay is not None:
             self.replay.paint(texels, self.step)
         if "slab" in self.parts:
-            self._entries["cells"] = [*self._entries["cells"], Entry(palette.SLAB, "blocked")]
+            self._entries["cells"] = [*self._entries["cells"], LegendLine(palette.SLAB, "blocked")]
         self._entries["marks"] = [entry for _, entry in self._marks.values()]
         self._entries["replay"] = replay.ENTRIES if self.replay else ()
-        self.put("cells", self._surface._replace(texture=texels))
+        self.put("cells", self._shape._replace(texture=cell_shapes.texture_of(self.cells, texels)))
 
 
-def _same_relief(old: Grid, new: Grid) -> bool:
-    if old._height is None or new._height is None:
-        return old._height is new._height
-    return np.array_equal(old.walkable, new.walkable) and np.array_equal(old._height, new._height)
+def _same_relief(old: Cells, new: Cells) -> bool:
+    if old.height is None or new.height is None:
+        return old.height is new.height
+    return np.array_equal(old.walkable, new.walkable) and np.array_equal(old.height, new.height)

@@ -14,10 +14,10 @@ Texels = NDArray[np.uint32]
 
 
 class Part(NamedTuple):
-    """Triangles, line segments or dots, as `cells` has three columns, two or one."""
+    """Triangles, line segments or dots, as `indices` has three columns, two or one."""
 
     points: Floats
-    cells: Indices
+    indices: Indices  # Of points.
     colors: Bytes  # (n, 3), one for each point.
     opacity: float = 1.0
     width: float = 1.0  # Pixels across a line or a dot.
@@ -44,10 +44,10 @@ def shaded(colors: Bytes, brightness: Floats) -> Bytes:
     return np.minimum(colors * brightness[..., None], 255).astype(np.uint8)
 
 
-def plain(points: ArrayLike, cells: Indices, color: str, **style: Any) -> Part:
+def plain(points: ArrayLike, indices: Indices, color: str, **style: Any) -> Part:
     """A part of one colour."""
     flat = np.asarray(points, np.float64).reshape(-1, 3)
-    return Part(flat, cells, np.tile(rgb(color), (len(flat), 1)), **style)
+    return Part(flat, indices, np.tile(rgb(color), (len(flat), 1)), **style)
 
 
 def quads(corners: Floats, color: str, **style: Any) -> Part:
@@ -109,14 +109,14 @@ def arrows(centers: Floats, directions: NDArray[Any], length: float, color: str)
     return plain(points, faces.reshape(-1, 3), color)
 
 
-def joined(parts: Iterable[Part | None]) -> Part | None:
+def merged(parts: Iterable[Part | None]) -> Part | None:
     """Untextured parts as one, in the style of the first."""
-    given = [part for part in parts if part is not None and len(part.cells)]
+    given = [part for part in parts if part is not None and len(part.indices)]
     if len(given) < 2:
         return given[0] if given else None
     starts = np.cumsum([0, *(len(part.points) for part in given[:-1])])
     return given[0]._replace(
         points=np.concatenate([part.points for part in given]),
-        cells=np.concatenate([part.cells + start for part, start in zip(given, starts, strict=True)]),
+        indices=np.concatenate([part.indices + start for part, start in zip(given, starts, strict=True)]),
         colors=np.concatenate([part.colors for part in given]),
     )

@@ -5,18 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from pathing.cells.neighbours import NO_CELL
 from pathing.routing.route import Route
 from pathing.view.drawing import palette
-from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import Indices, Texels
 from scene.support.arrays import Floats, Ints
 
 ENTRIES = (
-    Entry(palette.OPEN, "open"),
-    Entry(palette.CLOSED, "closed"),
-    Entry(palette.CURRENT, "just closed"),
-    Entry(palette.ARROW, "to parent"),
-    Entry(palette.INK, "F, under G and H"),
+    LegendLine(palette.OPEN, "open"),
+    LegendLine(palette.CLOSED, "closed"),
+    LegendLine(palette.CURRENT, "just closed"),
+    LegendLine(palette.ARROW, "to parent"),
+    LegendLine(palette.INK, "F, under G and H"),
 )
 # Pixels across a cell from which it has room for its arrow, for F, and for G and H as well.
 ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 19, 40
@@ -30,10 +31,11 @@ class Replay:
         if route.trace is None:
             raise ValueError("this route has no trace to replay; find it with trace=True")
         self.route, self.trace = route, route.trace
+        self.cells = route._inner.grid._inner.cells
+        self.visited, self._parents = self.trace._inner  # Each event's cell, and that cell's parent.
         self.closings = np.flatnonzero(self.trace.closed)
-        self.highest = route._inner.grid.height[tuple(self.trace.cells.T)].max(initial=-np.inf)
         self.steps = len(self.closings)
-        self.numbers = self.trace.cells @ np.array([route._inner.grid.shape[1], 1])  # Each event's cell, as one number.
+        self.highest = self.cells.heights[self.visited].max(initial=-np.inf)
 
     def events_at(self, step: int) -> Indices:
         """The latest event of each cell that the search had reached."""
@@ -43,11 +45,16 @@ class Replay:
     def paint(self, texels: Texels, step: int) -> None:
         events = self.events_at(step)
         open_, closed = palette.texel(palette.OPEN), palette.texel(palette.CLOSED)
-        texels.flat[self.numbers[events]] = np.where(self.trace.closed[events], closed, open_)
-        if step == self.steps and len(self.route.cells):
-            texels[tuple(self.route.cells.T)] = palette.texel(palette.ON_ROUTE)
+        texels[self.visited[events]] = np.where(self.trace.closed[events], closed, open_)
+        if step == self.steps and len(self.route._inner.cells):
+            texels[self.route._inner.cells] = palette.texel(palette.ON_ROUTE)
         elif step:
-            texels.flat[self.numbers[self.closings[step - 1]]] = palette.texel(palette.CURRENT)
+            texels[self.visited[self.closings[step - 1]]] = palette.texel(palette.CURRENT)
+
+    def towards_parents(self, events: Indices | slice = slice(None)) -> Ints:
+        """(n, 2): columns along X and Z from each event's cell to its parent; zero where it has none."""
+        own, parents = self.visited[events], self._parents[events]
+        return self.cells.columns(np.where(parents == NO_CELL, own, parents)) - self.cells.columns(own)
 
     def describe(self, step: int) -> str:
         closed = self.trace.closed[self.events_at(step)]
@@ -56,7 +63,7 @@ class Replay:
     @cached_property
     def scores(self) -> Ints:
         """(n, 2): each event's G and H, where a straight step is 10 and a diagonal one 14."""
-        width = self.route._inner.grid._inner.layout.width
+        width = self.cells.layout.width
         g, h = self.trace.g / width, self.trace.h / width
         if self.route.algorithm != "tutorial":  # The others count a diagonal as the square root of 2.
             g, h = g - _DIAGONAL_EXCESS * self._diagonal_g(g), h - _DIAGONAL_EXCESS * self._diagonal_h(h)
@@ -65,20 +72,19 @@ class Replay:
     @cached_property
     def _next_events(self) -> Indices:
         """For each event, the next one at the same cell, or a number beyond them all."""
-        order = np.argsort(self.numbers, kind="stable")
+        order = np.argsort(self.visited, kind="stable")
         following = np.full(len(order), len(order))
-        same = np.diff(self.numbers[order]) == 0
+        same = np.diff(self.visited[order]) == 0
         following[order[:-1][same]] = order[1:][same]
         return following
 
     def _diagonal_g(self, g: Floats) -> Floats:
         """How much of each G was spent on diagonal steps."""
-        trace, depth = self.trace, self.route._inner.grid.shape[1]
-        across, along = np.abs(trace.cells - trace.parent).T
+        across, along = np.abs(self.towards_parents()).T
         latest: dict[int, tuple[float, float]] = {}
         shares = []
-        columns = (self.numbers, trace.parent @ np.array([depth, 1]), across == along, g)
-        for cell, parent, diagonal, cost in zip(*(column.tolist() for column in columns), strict=True):
+        fields = (self.visited, self._parents, across == along, g)
+        for cell, parent, diagonal, cost in zip(*(field.tolist() for field in fields), strict=True):
             before, share = latest.get(parent, (cost, 0.0))
             shares.append(share + cost - before if diagonal and math.isfinite(cost - before) else share)
             latest[cell] = cost, shares[-1]
@@ -86,8 +92,8 @@ class Replay:
 
     def _diagonal_h(self, h: Floats) -> Floats:
         """How much of each H stands for diagonal steps, if it is a multiple of the octile distance to an end."""
-        for end in reversed(self.route._ends):  # D* Lite searches from the goal to the start.
-            apart = np.abs(self.trace.cells - end)
+        for end in reversed(self.route._inner.ends):  # D* Lite searches from the goal to the start.
+            apart = np.abs(self.cells.columns(self.visited) - end.column)
             diagonal = apart.min(axis=1) * math.sqrt(2)
             octile = diagonal + np.ptp(apart, axis=1)
             factor = h.sum() / max(octile.sum(), 1)

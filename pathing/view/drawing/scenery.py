@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from pathing.grid import Grid
+from pathing.cells.cells import Cells
 from pathing.view.drawing import palette
-from pathing.view.drawing.colliders import Batch
-from pathing.view.drawing.coloring import Entry
-from pathing.view.drawing.parts import SQUARE, Part, joined, plain, quads, shaded
-from pathing.view.drawing.roles import Casting
+from pathing.view.drawing.colliders import ColliderBatch
+from pathing.view.drawing.coloring import LegendLine
+from pathing.view.drawing.parts import SQUARE, Part, merged, plain, quads, shaded
+from pathing.view.drawing.roles import RoleRules
 from scene import SceneObject
 
 _MOST_LOOSE = 32
@@ -19,13 +19,13 @@ _MOST_TILE_BOXES = 8_000
 class Scenery:
     """Objects at rest are one batch and those lately edited another, so a drag rebuilds only what is dragged."""
 
-    def __init__(self, casting: Casting) -> None:
-        self.casting = casting
+    def __init__(self, rules: RoleRules) -> None:
+        self.rules = rules
         self._objects: set[SceneObject] = set()
-        self._still = self._loose = Batch((), casting, None)
+        self._still = self._loose = ColliderBatch((), rules, None)
         self._maps: dict[SceneObject, Part] = {}
 
-    def update(self, objects: Collection[SceneObject], grid: Grid | None) -> None:
+    def update(self, objects: Collection[SceneObject], cells: Cells | None) -> None:
         present = set(objects)
         gone, new = self._objects - present, present - self._objects
         if not gone and not new:
@@ -33,26 +33,26 @@ class Scenery:
         # In the scene's order, so that the same scene always gives the same picture.
         come = [item for item in objects if item in new and item._inner.live and item._inner.solid]
         self._maps = {item: part for item, part in self._maps.items() if item in present}
-        self._maps |= {item: _tile_sheets(item, self.casting) for item in come if _is_large_map(item)}
+        self._maps |= {item: _tile_sheets(item, self.rules) for item in come if _is_large_map(item)}
         come = [item for item in come if item not in self._maps]
         resting = [item for item in self._loose.slots if item in present]
         if len(gone) == len(self._objects):
-            self._still, come, resting = Batch(come, self.casting, grid), [], []
+            self._still, come, resting = ColliderBatch(come, self.rules, cells), [], []
         elif len(resting) > _MOST_LOOSE:
             still = [item for item in self._still.slots if item in present]
-            self._still, resting = Batch([*still, *resting], self.casting, grid), []
+            self._still, resting = ColliderBatch([*still, *resting], self.rules, cells), []
         elif left := gone & self._still.slots.keys():
             self._still.drop(left)
-        self._loose = Batch([*resting, *come], self.casting, grid)
+        self._loose = ColliderBatch([*resting, *come], self.rules, cells)
         self._objects = present
 
     def highlight(self, items: Collection[SceneObject], color: str) -> tuple[Part | None, Part]:
         """A ghost of those objects that a tint would not show up, being faint or of another scene, and all edges."""
         unseen = [item for item in items if item._inner.solid and not _is_large_map(item)]
-        unseen = [item for item in unseen if item not in self._objects or self.casting.role(item).see_through]
-        ghosts = Batch(unseen, self.casting, None)
+        unseen = [item for item in unseen if item not in self._objects or self.rules.role(item).see_through]
+        ghosts = ColliderBatch(unseen, self.rules, None)
         ghosts.tint(dict.fromkeys(unseen, color))
-        ghost = joined(map(ghosts.parts.get, ("solid", "see-through")))
+        ghost = merged(map(ghosts.parts.get, ("solid", "see-through")))
         ends = np.concatenate([batch.edges_of(items) for batch in (self._still, self._loose, ghosts)])
         edges = plain(ends, np.arange(2 * len(ends)).reshape(-1, 2), color, width=1.5, on_top=True)
         return ghost and ghost._replace(opacity=0.2), edges._replace(colors=edges.colors // 3 * 2)
@@ -65,9 +65,9 @@ class Scenery:
         return parts | {f"map {count}": part for count, part in enumerate(self._maps.values())}
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LegendLine]:
         """One for each role, and for each layer whose objects share a colour of their own."""
-        maps = [Entry(item.color or palette.MAP_WALL, "wall") for item in self._maps]
+        maps = [LegendLine(item.color or palette.MAP_WALL, "wall") for item in self._maps]
         entries = list(dict.fromkeys([*self._still.entries, *self._loose.entries, *maps]))
         texts = [entry.text for entry in entries]
         return [entry for entry in entries if texts.count(entry.text) == 1][:5] if len(entries) < 200 else []
@@ -77,11 +77,11 @@ def _is_large_map(item: SceneObject) -> bool:
     return item.tiles is not None and item._inner.solid is not None and len(item._inner.solid.parts) > _MOST_TILE_BOXES
 
 
-def _tile_sheets(item: SceneObject, casting: Casting) -> Part:
+def _tile_sheets(item: SceneObject, rules: RoleRules) -> Part:
     """A tile map's walls as stacked sheets with holes, which pass for boxes at a tiny share of the triangles."""
     assert item.tiles is not None and item.height is not None and item._inner.pose is not None
     uv, shares = np.tile(SQUARE + 0.5, (4, 1)), np.repeat([1.0, 0.75, 0.5, 0.25], 4)
     corners = item._inner.pose.apply(np.insert(uv * item.tiles.shape, 1, shares * item.height, axis=1))
     part = quads(corners, item.color or palette.MAP_WALL, texture=item.tiles * palette.texel("white"), uv=uv)
     colors = shaded(part.colors, np.where(shares == 1, 1, 0.7))
-    return part._replace(colors=colors, opacity=0.08 if casting.role(item).see_through else 1.0)
+    return part._replace(colors=colors, opacity=0.08 if rules.role(item).see_through else 1.0)

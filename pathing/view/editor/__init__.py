@@ -1,5 +1,5 @@
 """The interactive window.
 
 `state` holds all that the window knows, `commands` and `pointer` say what keys, buttons and the mouse do to it,
-and `presenter` and `panels` say how it looks. None of those needs VTK. `window` joins them to a real window.
+and `presenter` and `controls` say how it looks. None of those needs VTK. `window` joins them to a real window.
 """

@@ -18,7 +18,7 @@ class Command(NamedTuple):
     name: str
     keys: tuple[str, ...]  # As X names them, in lower case, after "ctrl+" and "shift+" if those are held.
     # None for what the window does itself, as it has the camera.
-    run: Callable[[Pointer], object] | None = None
+    run: Callable[[Editor], object] | None = None
     enabled: Callable[[Editor], object] = lambda editor: True
 
 
@@ -44,20 +44,18 @@ def run(pointer: Pointer, name: str) -> None:
         if is_choice:
             _choose(editor, menu, choice)
         elif (command := COMMANDS[name]).run and command.enabled(editor):
-            command.run(pointer)
+            command.run(editor)
 
 
 def choices(editor: Editor, menu: str) -> list[Choice]:
     if menu == "algorithm":
-        current = editor.options.get("algorithm", "auto")
-        return [Choice(name, name == folded(current), _can_run(editor, name)) for name in ALGORITHMS]
+        return [Choice(name, name == folded(editor.query.algorithm), _can_run(editor, name)) for name in ALGORITHMS]
     if menu == "color":
         return [Choice(name, name == (editor.color_by or PLAIN)) for name in (PLAIN, *COLORINGS)]
     if menu == "layer" and editor.selected:
         current = folded(editor.level[editor.selected].layer)
-        return [
-            Choice(name, folded(name) == current) for name in edits.layer_choices(editor.level, editor.grid.settings)
-        ]
+        layers = edits.layer_choices(editor.level, editor.grid.settings)
+        return [Choice(name, folded(name) == current) for name in layers]
     return [Choice(kind, kind == editor.adding) for kind in edits.NEW_SHAPES] if menu == "add" else []
 
 
@@ -69,7 +67,7 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
             editor.search_by(algorithm=choice)
         case "moves":
             editor.search_by(moves=4 if choice == "4" else None)  # None is eight, or the algorithm's own rule.
-            editor.performance = None
+            editor.live = None
         case "color":
             editor.color_by = None if choice == PLAIN else choice
         case "add":
@@ -80,85 +78,78 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
 
 def _can_run(editor: Editor, algorithm: str) -> bool:
     try:
-        editor.query_with(algorithm=algorithm)
+        editor.request_with(algorithm=algorithm)
     except UnsupportedError:
         return False
     return True
 
 
-def _next_in(menu: str) -> Callable[[Pointer], None]:
-    def choose(pointer: Pointer) -> None:
-        usable: Sequence[Choice] = [choice for choice in choices(pointer.editor, menu) if choice.enabled]
+def _next_in(menu: str) -> Callable[[Editor], None]:
+    def choose(editor: Editor) -> None:
+        usable: Sequence[Choice] = [choice for choice in choices(editor, menu) if choice.enabled]
         at = next((at for at, choice in enumerate(usable) if choice.chosen), -1)
-        _choose(pointer.editor, menu, usable[(at + 1) % len(usable)].label)
+        _choose(editor, menu, usable[(at + 1) % len(usable)].label)
 
     return choose
 
 
-def _switch_moves(pointer: Pointer) -> None:
-    _choose(pointer.editor, "moves", "8" if pointer.editor.options.get("moves") == 4 else "4")
+def _switch_moves(editor: Editor) -> None:
+    _choose(editor, "moves", "8" if editor.query.moves == 4 else "4")
 
 
-def _toggle_replay(pointer: Pointer) -> None:
-    editor = pointer.editor
+def _toggle_replay(editor: Editor) -> None:
     editor.stop_replay() if editor.playhead else editor.start_replay()
 
 
-def _simulate(pointer: Pointer) -> None:
-    pointer.editor.stop_replay()
-    pointer.editor.play()
+def _simulate(editor: Editor) -> None:
+    editor.stop_replay()
+    editor.play()
 
 
-def _seek(steps: float) -> Callable[[Pointer], None]:
-    def seek(pointer: Pointer) -> None:
-        assert pointer.editor.playhead is not None
-        pointer.editor.playhead.seek(pointer.editor.playhead.step + steps)
-
-    return seek
+def _seek(steps: float) -> Callable[[Editor], object]:
+    return lambda editor: editor.playhead.seek(editor.playhead.step + steps) if editor.playhead else None
 
 
-def _turn(degrees: float) -> Callable[[Pointer], None]:
-    return lambda pointer: pointer.editor.edit(
-        edits.turned(pointer.editor.level, pointer.editor.selected or "", degrees)
-    )
+def _turn(degrees: float) -> Callable[[Editor], None]:
+    return lambda editor: editor.edit(edits.turned(editor.level, editor.selected or "", degrees))
 
 
-def _delete(pointer: Pointer) -> None:
-    editor = pointer.editor
+def _delete(editor: Editor) -> None:
     editor.edit(editor.level.remove(editor.selected or ""))
 
 
-def _select_parent(pointer: Pointer) -> None:
-    editor = pointer.editor
-    editor.selected = editor.level[editor.selected or ""].parent
+def _parent_of_selection(editor: Editor) -> str | None:
+    return editor.selected and editor.level[editor.selected].parent
 
 
-def _undo(pointer: Pointer) -> None:
-    pointer.editor.document.undo()
-    pointer.editor.refresh()
+def _select_parent(editor: Editor) -> None:
+    editor.selected = _parent_of_selection(editor)
 
 
-def _redo(pointer: Pointer) -> None:
-    pointer.editor.document.redo()
-    pointer.editor.refresh()
+def _undo(editor: Editor) -> None:
+    editor.edited.undo()
+    editor.refresh()
 
 
-def _ask_to_overwrite(pointer: Pointer) -> None:
-    """The answer is another command, so that a key which is held down cannot give it."""
-    editor = pointer.editor
-    if editor.document.saver.original is None:
+def _redo(editor: Editor) -> None:
+    editor.edited.redo()
+    editor.refresh()
+
+
+def _ask_to_overwrite(editor: Editor) -> None:
+    """Confirming takes another key, so that holding this one down cannot overwrite the file."""
+    if editor.edited.saver.original is None:
         raise ValueError("Only a .toml or .json file of your own can be overwritten; Ctrl+S saves a new one")
     editor.popup = "overwrite"
 
 
-def _overwrite(pointer: Pointer) -> None:
-    pointer.editor.popup = None
-    pointer.editor.save(overwrite=True)
+def _overwrite(editor: Editor) -> None:
+    editor.popup = None
+    editor.save(overwrite=True)
 
 
-def _cancel(pointer: Pointer) -> None:
+def _cancel(editor: Editor) -> None:
     """Back out of the innermost thing that is going on."""
-    editor = pointer.editor
     if editor.popup or editor.adding:
         editor.popup = editor.adding = None
     elif editor.selected:
@@ -166,15 +157,15 @@ def _cancel(pointer: Pointer) -> None:
     elif editor.playhead:
         editor.stop_replay()
     else:
-        _stop(pointer)
+        _stop(editor)
 
 
-def _stop(pointer: Pointer) -> None:
-    pointer.editor.performance = None
+def _stop(editor: Editor) -> None:
+    editor.live = None
 
 
 def _has_scene(editor: Editor) -> bool:
-    return editor.document.has_scene
+    return editor.edited.has_scene
 
 
 def _has_selection(editor: Editor) -> bool:
@@ -188,9 +179,9 @@ def _is_replaying(editor: Editor) -> bool:
 COMMANDS = {
     command.name: command
     for command in (
-        Command("play", ("space",), lambda pointer: pointer.editor.play()),
+        Command("play", ("space",), Editor.play),
         Command("simulate", (), _simulate),
-        Command("stop", (), _stop, lambda editor: editor.performance),
+        Command("stop", (), _stop, lambda editor: editor.live),
         Command("replay", ("s",), _toggle_replay, lambda editor: editor.routes or editor.playhead),
         Command("first", ("home",), _seek(-1e18), _is_replaying),
         Command("back", ("left",), _seek(-1), _is_replaying),
@@ -199,25 +190,23 @@ COMMANDS = {
         Command("algorithm", ("a",), _next_in("algorithm")),
         Command("moves", ("m",), _switch_moves),
         Command("color", ("c",), _next_in("color")),
-        Command("player", ("p",), lambda pointer: pointer.place(edits.PLAYER)),
-        Command("target", ("g",), lambda pointer: pointer.place(edits.TARGET)),
-        Command("box", ("b",), lambda pointer: pointer.add("box"), _has_scene),
-        Command("wall", ("w",), lambda pointer: pointer.add("wall"), _has_scene),
-        Command("cylinder", ("o",), lambda pointer: pointer.add("cylinder"), _has_scene),
+        Command("player", ("p",), lambda editor: editor.place(edits.PLAYER)),
+        Command("target", ("g",), lambda editor: editor.place(edits.TARGET)),
+        Command("box", ("b",), lambda editor: editor.add("box"), _has_scene),
+        Command("wall", ("w",), lambda editor: editor.add("wall"), _has_scene),
+        Command("cylinder", ("o",), lambda editor: editor.add("cylinder"), _has_scene),
         Command("turn left", ("comma",), _turn(-_TURN), _has_selection),
         Command("turn right", ("period",), _turn(_TURN), _has_selection),
-        Command(
-            "parent", ("u",), _select_parent, lambda editor: editor.selected and editor.level[editor.selected].parent
-        ),
+        Command("parent", ("u",), _select_parent, _parent_of_selection),
         Command("layer", ("l",), _next_in("layer"), _has_selection),
         Command("delete", ("delete", "backspace"), _delete, _has_selection),
-        Command("undo", ("ctrl+z",), _undo, lambda editor: editor.document.past),
-        Command("redo", ("ctrl+y", "ctrl+shift+z"), _redo, lambda editor: editor.document.future),
-        Command("save", ("ctrl+s",), lambda pointer: pointer.editor.save(), _has_scene),
+        Command("undo", ("ctrl+z",), _undo, lambda editor: editor.edited.past),
+        Command("redo", ("ctrl+y", "ctrl+shift+z"), _redo, lambda editor: editor.edited.future),
+        Command("save", ("ctrl+s",), Editor.save, _has_scene),
         Command("overwrite", ("ctrl+shift+s",), _ask_to_overwrite, _has_scene),
         Command("confirm", ("return",), _overwrite, lambda editor: editor.popup == "overwrite"),
         Command("cancel", ("escape",), _cancel),
-        Command("help", ("h", "f1", "question"), lambda pointer: _choose(pointer.editor, "menu", "help")),
+        Command("help", ("h", "f1", "question"), lambda editor: _choose(editor, "menu", "help")),
         Command("top view", ("t",)),
         Command("reset view", ("r",)),
         Command("close", ("q", "ctrl+q", "ctrl+w")),

@@ -12,7 +12,7 @@ Groups = tuple[tuple[Control, ...], ...]
 _BETWEEN, _COMPASS = 6, 86  # Pixels at a zoom of 1.
 
 
-class Panel(NamedTuple):
+class PlacedWidget(NamedTuple):
     widget: Widget
     left: int
     top: int
@@ -22,7 +22,7 @@ class Panel(NamedTuple):
         return self.left + left, self.top + top, self.left + right, self.top + bottom
 
     def command_at(self, x: float, y: float) -> str | None:
-        """The command under a pixel: empty between the buttons, and None off the panel."""
+        """The command under a pixel: empty between the buttons, and None off the widget."""
         x, y = x - self.left, y - self.top
         if not (0 <= x < self.widget.image.width and 0 <= y < self.widget.image.height):
             return None
@@ -33,10 +33,10 @@ class Panel(NamedTuple):
         return ""
 
 
-def panels_for(
+def widgets_for(
     editor: Editor, size: tuple[int, int], zoom: float, hot: str = "", *, has_scores: bool = True
-) -> dict[str, Panel]:
-    """The panels from the back to the front. `hot` is the command under the mouse.
+) -> dict[str, PlacedWidget]:
+    """The widgets from the back to the front. `hot` is the command under the mouse.
 
     `has_scores` says whether a replay's cells are large enough to show their numbers.
     """
@@ -54,27 +54,30 @@ def panels_for(
         stack["notice"] = widgets.message(*notice, room, zoom)
     if editor.load_error:
         stack["error"] = widgets.message(f"{editor.load_error}\nThis is the last level that loaded.", True, room, zoom)
-    panels, floor = {}, height - round(cards.MARGIN * zoom)
+    placed = {}
+    floor = height - round(cards.MARGIN * zoom)
     for name, widget in stack.items():
-        panels[name] = Panel(widget, max((width - widget.image.width) // 2, least_left), floor - widget.image.height)
-        floor = panels[name].top - round(_BETWEEN * zoom)
+        left = max((width - widget.image.width) // 2, least_left)
+        placed[name] = PlacedWidget(widget, left, floor - widget.image.height)
+        floor = placed[name].top - round(_BETWEEN * zoom)
     opener = f"menu={editor.popup}"
     if editor.popup == "help":
         sheet = widgets.help_sheet(tuple(HELP.items()), zoom)
-        panels["popup"] = Panel(sheet, (width - sheet.image.width) // 2, max((height - sheet.image.height) // 2, 0))
-    elif owner := next((panel for panel in panels.values() if opener in panel.widget.boxes), None):
+        left, top = (width - sheet.image.width) // 2, (height - sheet.image.height) // 2
+        placed["popup"] = PlacedWidget(sheet, left, max(top, 0))
+    elif owner := next((one for one in placed.values() if opener in one.widget.boxes), None):
         lines = tuple(
             Control(widgets.short(label), f"{editor.popup}={label}", active=chosen, enabled=enabled)
             for label, chosen, enabled in choices(editor, editor.popup or "")
         )
         sheet = widgets.menu(lines, hot, zoom)
         left = min(round(owner.box(opener)[0]), width - sheet.image.width)
-        panels["popup"] = Panel(sheet, left, max(owner.top - sheet.image.height - round(4 * zoom), 0))
-    return panels
+        placed["popup"] = PlacedWidget(sheet, left, max(owner.top - sheet.image.height - round(4 * zoom), 0))
+    return placed
 
 
-def command_at(panels: dict[str, Panel], x: float, y: float) -> str | None:
-    found = (panel.command_at(x, y) for panel in reversed(panels.values()))
+def command_at(placed: dict[str, PlacedWidget], x: float, y: float) -> str | None:
+    found = (one.command_at(x, y) for one in reversed(placed.values()))
     return next((command for command in found if command is not None), None)
 
 
@@ -92,18 +95,18 @@ def _opener(editor: Editor, label: str, menu: str, widest: str = "") -> Control:
 
 
 def _tools(editor: Editor) -> Groups:
-    playing, four = bool(editor.performance and editor.performance.playing), editor.options.get("moves") == 4
+    playing = bool(editor.live and editor.live.playing)
     play = Control("Pause" if playing else "Play", "play", "pause" if playing else "play", playing, widest="Pause")
     if editor.playhead:
         play = play._replace(command="simulate")
-    save = _button(editor, "Save *" if editor.document.is_unsaved else "Save", "save")._replace(widest="Save *")
-    adding = (_opener(editor, "Add", "add"),) if editor.document.has_scene else ()
+    save = _button(editor, "Save *" if editor.edited.is_unsaved else "Save", "save")._replace(widest="Save *")
+    adding = (_opener(editor, "Add", "add"),) if editor.edited.has_scene else ()
     return (
         (play, _button(editor, "", "stop", "stop"), _button(editor, "Replay search", "replay", active=editor.playhead)),
         (
-            _opener(editor, f"Algorithm: {editor.options.get('algorithm', 'auto')}", "algorithm", "Algorithm: navmesh"),
-            Control("8-way", "moves=8", active=not four),
-            Control("4-way", "moves=4", active=four),
+            _opener(editor, f"Algorithm: {editor.query.algorithm}", "algorithm", "Algorithm: navmesh"),
+            Control("8-way", "moves=8", active=editor.query.moves != 4),
+            Control("4-way", "moves=4", active=editor.query.moves == 4),
         ),
         (_opener(editor, f"Colour: {editor.color_by or PLAIN}", "color", "Colour: clearance"),),
         (*adding, _button(editor, "Undo", "undo"), _button(editor, "Redo", "redo"), save),
@@ -139,7 +142,7 @@ def _selection(editor: Editor) -> Groups:
 
 
 def _question(editor: Editor) -> Groups:
-    if editor.popup != "overwrite" or not (original := editor.document.saver.original):
+    if editor.popup != "overwrite" or not (original := editor.edited.saver.original):
         return ()
     words = f"Overwrite {widgets.short(original.name)}? Its comments go, and any base is merged in."
     return (Control(words),), (Control("Overwrite", "confirm", active=True), Control("Cancel", "cancel"))

@@ -11,7 +11,7 @@ from scene import Scene, save_scene
 _MOST_UNDOS = 200
 
 
-class Document:
+class EditedLevel:
     """A grid made from an array has no objects to edit; its `level` holds just the two ends."""
 
     def __init__(self, grid: Grid, level: Scene) -> None:

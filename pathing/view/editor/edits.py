@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.transitional import inside
 from scene import Scene, SceneObject
 from scene.sections import Patrol
 from scene.settings import Settings
@@ -45,7 +46,7 @@ def moved(level: Scene, handle: Handle, shift: Floats) -> Scene:
     """Shift something by (3,) metres in the world. Its patrol goes with it."""
     if handle.kind == "object":
         item = level[handle.path]
-        local = _under_parent(level, item, shift)
+        local = _local(_parent_pose(level, item), shift)
         return level.update(handle.path, position=_plus(item.position, local), patrol=_shifted(item.patrol, local))
     start = position_of(level, handle)
     assert start is not None
@@ -68,16 +69,16 @@ def placed(level: Scene, end: Handle, position: Vector) -> Scene:
     return shifted.replace(**{end.kind: position})
 
 
-def climb(grid: Grid, start: Vector, shift: Floats) -> float:
+def climb(cells: Cells, start: Vector, shift: Floats) -> float:
     """How much higher the grid is after a shift, so that what is dragged keeps to the ground."""
-    here, there = grid.cell_at(start), grid.cell_at(start + shift)
-    return float(grid.height[there] - grid.height[here]) if inside(grid, here) and inside(grid, there) else 0.0
+    here, there = cells.at(np.array([start, start + shift]))
+    return 0.0 if NO_CELL in (here, there) else float(cells.heights[there] - cells.heights[here])
 
 
 def turned(level: Scene, path: str, degrees: float) -> Scene:
     """Turn an object clockwise, seen from above, about the vertical through its middle."""
     item = level[path]
-    parent = level[item.parent]._inner.pose if item.parent else None
+    parent = _parent_pose(level, item)
     up = np.array([0.0, 1.0, 0.0])
     if parent is not None:
         mirror = np.copysign(1.0, parent.scale)
@@ -135,14 +136,13 @@ def _anchor(level: Scene, path: str) -> Floats:
     return item._inner.pose.apply(np.array(item.center or (0.0, 0.0, 0.0)))
 
 
-def _under_parent(level: Scene, item: SceneObject, shift: Floats) -> Floats:
-    parent = level[item.parent]._inner.pose if item.parent else None
-    return shift if parent is None else _local(parent, shift)
+def _parent_pose(level: Scene, item: SceneObject) -> Pose | None:
+    return level[item.parent]._inner.pose if item.parent else None
 
 
-def _local(pose: Pose, offset: Floats) -> Floats:
+def _local(pose: Pose | None, offset: Floats) -> Floats:
     """A world offset in a pose's own axes. Least squares, since a scale may be zero."""
-    return np.asarray(np.linalg.lstsq(pose.linear, offset)[0], np.float64)
+    return offset if pose is None else np.asarray(np.linalg.lstsq(pose.linear, offset)[0], np.float64)
 
 
 def _plus(point: Vector, shift: Floats) -> Vector:

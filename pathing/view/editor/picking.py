@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.transitional import Cell, inside
 from pathing.scan.rules import Rules
 from pathing.view.editor.edits import Handle
 from scene import SceneObject
@@ -46,31 +47,22 @@ def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray) -> Pick
     if grid.scene is None or not (hit := grid.scene.raycast(*ray)):
         return None
     point = np.array(hit.point)
-    cell, is_backdrop = grid.cell_at(point), _fills_grid(grid, hit.object)
-    if inside(grid, cell):
-        is_backdrop |= point[1] < grid.height[cell] + 0.1 * grid._inner.layout.width
-        is_backdrop |= grid._height is not None and bool(grid.walkable[cell]) and _is_ground(grid, hit.object)
-    return Pick(Handle("object", hit.object.path), point, bool(is_backdrop))
+    return Pick(Handle("object", hit.object.path), point, _is_backdrop(grid, hit.object, point))
 
 
-def cell_under(grid: Grid, ray: Ray) -> Cell | None:
+def cell_under(cells: Cells, ray: Ray) -> int | None:
     """The first cell whose surface a ray comes down on."""
-    low, high = (grid.height[0, 0],) * 2 if grid._height is None else grid._inner.cells.height_range
+    low, high = cells.height_range
     enters, leaves = ray.at_height(min(high, ray.origin[1])), ray.at_height(low)
     if enters is None or leaves is None:
         return None
-    samples = min(math.ceil(4 * math.dist(enters, leaves) / grid._inner.layout.width) + 1, 40_000)
+    samples = min(math.ceil(4 * math.dist(enters, leaves) / cells.layout.width) + 1, 40_000)
     points = np.linspace(leaves, enters, samples)[::-1]
-    cells = grid._inner.layout.columns_at(points)
-    within = ((cells >= 0) & (cells < grid.shape)).all(axis=1)
-    points, cells = points[within], cells[within]
-    x, z = cells.T
-    under = points[:, 1] <= grid.height[x, z] + 1e-9 * (1 + abs(low))
+    passed = cells.at(points)
+    met = passed[(passed != NO_CELL) & (points[:, 1] <= cells.heights[passed] + 1e-9 * (1 + abs(low)))]
     # A cell with no ground has the grid's own height, which may be anywhere, so it is the last choice.
-    assert grid.settings.center is not None
-    is_void = ~grid.walkable[x, z] & (grid.height[x, z] == grid.settings.center[1])
-    met = np.concatenate([cells[under & ~is_void][:1], cells[under][:1]])
-    return (int(met[0, 0]), int(met[0, 1])) if len(met) else None
+    has_ground = cells.walkable[met] | (cells.heights[met] != cells.level)
+    return int(met[has_ground.argmax()]) if len(met) else None
 
 
 def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[float, Pick] | None:
@@ -86,11 +78,14 @@ def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[flo
     return float(gaps[best]), Pick(handle, passing[best])
 
 
-def _fills_grid(grid: Grid, item: SceneObject) -> bool:
+def _is_backdrop(grid: Grid, item: SceneObject, point: Floats) -> bool:
+    """Whether an object covers most of the grid, or is underfoot at this point of it."""
     assert item._inner.solid is not None
+    cells, width = grid._inner.cells, grid._inner.layout.width
     x, _, z, far_x, _, far_z = item._inner.solid.bounds
-    return min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * grid._inner.layout.width
-
-
-def _is_ground(grid: Grid, item: SceneObject) -> bool:
-    return folded(item.layer) in map(folded, Rules.of(grid.settings).ground)
+    if min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * width:
+        return True
+    cell = cells.at(point)
+    is_ground = cells.height is not None and folded(item.layer) in map(folded, Rules.of(grid.settings).ground)
+    is_underfoot = point[1] < cells.heights[cell] + 0.1 * width or (is_ground and cells.walkable[cell])
+    return bool(cell != NO_CELL and is_underfoot)

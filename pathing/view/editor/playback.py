@@ -5,14 +5,16 @@ from pathing.simulation.simulation import Simulation
 
 _LONGEST_REPLAY, _SLOWEST_REPLAY = 12.0, 4.0  # Seconds for the whole; steps a second.
 _LONGEST_FRAME = 0.25  # Seconds. On a machine that cannot keep up, time slows down and the window still answers.
-_CURTAIN = 1.5  # Seconds for which a simulation's last moment stays up.
+_LINGER = 1.5  # Seconds for which a simulation's last moment stays up.
 
 
 class Playhead:
     """A place in a replay, from step 0 to `steps`."""
 
     def __init__(self) -> None:
-        self.steps, self.playing, self._at = 0, False, 0.0
+        self.steps = 0
+        self.playing = False
+        self._at = 0.0
 
     @property
     def step(self) -> int:
@@ -39,18 +41,20 @@ class Playhead:
         self.playing = self._at < self.steps
 
 
-class Performance:
+class LiveSimulation:
     """A simulation that runs by the clock."""
 
     def __init__(self, simulation: Simulation) -> None:
-        self.simulation, self.playing, self._idle = simulation, True, 0.0
+        self.simulation = simulation
+        self.playing = True
+        self._idle = 0.0
 
     @property
     def is_over(self) -> bool:
-        return self._idle > _CURTAIN
+        return self._idle > _LINGER
 
     def advance(self, seconds: float) -> None:
-        # Those who wait are not over: the user may yet move a wall for them.
+        # It runs on while any agent waits, since the user may yet move a wall for it.
         if set(self.simulation.states) == {"arrived"}:
             self._idle += seconds
         else:

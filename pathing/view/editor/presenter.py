@@ -1,18 +1,20 @@
-"""Putting an editor's state, or a simulation's, into a drawing."""
+"""Putting an editor's state into a drawing."""
 
 from typing import Any
 
 import numpy as np
 
 from pathing.audit.blockers import blockers_at, join_phrases
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.ends import locate
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell, inside
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
-from pathing.view.drawing import cell_shapes, palette
+from pathing.view.drawing import palette
+from pathing.view.drawing.cell_shapes import outline
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import Part, polyline, squares
+from pathing.view.drawing.parts import polyline
 from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
 from pathing.view.results.searches import draw_navmesh, erase_navmesh, navmeshes_of
@@ -35,7 +37,7 @@ class Presenter:
 
     def update(self) -> None:
         editor, drawing = self.editor, self.drawing
-        grid, simulation = editor.grid, editor.performance.simulation if editor.performance else None
+        grid, simulation = editor.grid, editor.live.simulation if editor.live else None
         level = simulation.level if simulation else editor.level
         replayed, step = editor.replayed, editor.playhead.step if editor.playhead else None
         meshed = not (simulation or editor.playhead or editor.color_by) and navmeshes_of(editor.routes[:1])
@@ -56,15 +58,19 @@ class Presenter:
         if self._is_new("selected", selected):
             drawing.set_highlight(selected, palette.SELECTED, name="selection")
         if self._is_new("hovered", editor.hovered, grid, editor.routes, drawing.step):
-            cell = editor.hovered if editor.hovered and inside(grid, editor.hovered) else None
-            drawing.put("hover", cell and _outline(grid, cell))
-            self._hover_words = describe_hover(grid, cell, self._search(), drawing) if cell else ""
+            self._draw_hover(editor.hovered)
         drawing.set_status(None)
         drawing.set_status(f"{summary(simulation) if simulation else drawing.status}\n{self._hover_words}".strip())
 
     def _is_new(self, aspect: str, *state: Any) -> bool:
         is_new, self._shown[aspect] = self._shown.get(aspect) != state, state
         return is_new
+
+    def _draw_hover(self, cell: int | None) -> None:
+        grid = self.editor.grid
+        border = None if cell is None else polyline(outline(grid._inner.cells, cell), palette.INK, width=2, on_top=True)
+        self.drawing.put("hover", border)
+        self._hover_words = "" if cell is None else describe_hover(grid, cell, self._search(), self.drawing)
 
     def _draw_routes(self, simulation: Simulation | None) -> None:
         editor, drawing, level = self.editor, self.drawing, self.editor.level
@@ -75,43 +81,39 @@ class Presenter:
         drawing.set_routes(editor.routes)
         drawing.set_agents([] if editor.playhead else [agent.position for agent in level.agents])
         starts, goals = [[end] if end else [] for end in (level.player, level.target)]
-        for query in editor.queries:
-            for ends, cell in ((starts, query.start), (goals, query.goal)):
-                if cell and inside(editor.grid, cell):
-                    ends.append(editor.grid.center_of(cell))
+        for request in editor.requests:
+            for ends, end in ((starts, request.start), (goals, request.goal)):
+                if end and (cell := locate(editor.grid, end).cell) != NO_CELL:
+                    ends.append(editor.grid._inner.cells.center(cell))
         drawing.set_ends(starts, goals)
 
     def _search(self) -> Route | None:
         """The first route with its trace, where one can be had."""
         editor = self.editor
-        if editor.performance or not editor.routes:
+        if editor.live or not editor.routes:
             return None
         route = editor.routes[0]
-        if route.trace is not None or editor.grid.walkable.size > _MOST_TRACED:
+        if route.trace is not None or len(editor.grid._inner.cells) > _MOST_TRACED:
             return route
         if self._traced is None or self._traced[0] is not route:
             try:
-                traced = editor.queries[0].but(trace=True).route(editor.grid, editor.level)
+                traced = editor.requests[0].but(trace=True).route(editor.grid, editor.level)
                 self._traced = route, route if traced is None else traced
             except ValueError:  # Not every algorithm can be traced.
                 self._traced = route, route
         return self._traced[1]
 
 
-def describe_hover(grid: Grid, cell: Cell, route: Route | None, drawing: Drawing) -> str:
+def describe_hover(grid: Grid, cell: int, route: Route | None, drawing: Drawing) -> str:
     """Where a cell is, and then what it costs or what blocks it."""
-    place = f"cell {cell} at {position(grid.center_of(cell))}"
-    if reasons := blockers_at(grid, grid._inner.cells.in_column(*cell)):
+    cells = grid._inner.cells
+    place = f"cell {cells.column(cell)} at {position(cells.center(cell))}"
+    if reasons := blockers_at(grid, cell):
         return f"{place}\nblocked: {join_phrases(reasons)}"
-    words = [f"walkable, cost × {grid.cost[cell]:.3g}"]
+    words = [f"walkable, cost × {cells.costs[cell]:.3g}"]
     if route is not None and route.trace is not None:
         trace, replay = route.trace, drawing.replay
         events = replay.events_at(drawing.step) if replay else np.arange(len(trace))
-        for event in events[(trace.cells[events] == cell).all(axis=1)][-1:]:
+        for event in events[trace._inner.cells[events] == cell][-1:]:
             words.append(f"G {trace.g[event]:.2f} + H {trace.h[event]:.2f} = F {trace.f[event]:.2f} m")
     return f"{place}\n{'  ·  '.join(words)}"
-
-
-def _outline(grid: Grid, cell: Cell) -> Part:
-    corners = squares(cell_shapes.tops(grid, np.array([cell])), grid._inner.layout.width)[0]
-    return polyline(corners[[0, 1, 2, 3, 0]], palette.INK, width=2, on_top=True)

@@ -1,49 +1,46 @@
 """The routes on show, and asking for them again after an edit or a change of rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.ends import End, read_end
-from pathing.routing.find_path import find_path
+from pathing.routing.ends import End, locate, point_of, read_end
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell
+from pathing.routing.router import router_for
 from pathing.scan.build import rescan
+from pathing.search.table import Query
+from pathing.view.drawing.cell_shapes import cells_near
+from pathing.view.drawing.routes import end_cells
 from pathing.view.editor.edits import PLAYER, TARGET, placed, position_of
 from scene import Scene
 from scene.support.values import vector
 
 
-class Query(NamedTuple):
-    """An end is a fixed cell, or None to follow the scene's player or target."""
+class Request(NamedTuple):
+    """A query and its ends. An end is fixed, or None to follow the scene's player or target."""
 
-    options: Mapping[str, Any]
-    start: Cell | None = None
-    goal: Cell | None = None
+    query: Query
+    start: End = None
+    goal: End = None
 
     def route(self, grid: Grid, level: Scene) -> Route | None:
         start, goal = self.start or level.player, self.goal or level.target
-        return None if start is None or goal is None else find_path(grid, start, goal, **self.options)
+        return None if start is None or goal is None else router_for(grid, self.query).route(grid, start, goal)
 
-    def but(self, **options: Any) -> "Query":
-        return self._replace(options={**self.options, **options})
-
-
-def _options(route: Route) -> dict[str, Any]:
-    return route._inner.query._asdict() if route._inner.query else {}
+    def but(self, **options: Any) -> "Request":
+        return self._replace(query=self.query._replace(**options))
 
 
-def queries_for(routes: Sequence[Route]) -> list[Query]:
+def requests_for(routes: Sequence[Route]) -> list[Request]:
     """The first route runs from the player to the target, and the others follow any end that they share with it."""
-    return [
-        Query(
-            _options(route),
-            *(None if end == led else end for end, led in zip(route._ends, routes[0]._ends, strict=True)),
-        )
-        for route in routes
-    ]
+    requests = []
+    for route in routes:
+        pairs = zip(end_cells(route), end_cells(routes[0]), strict=True)
+        fixed_ends = (None if own == first else own.end for own, first in pairs)
+        requests.append(Request(route._inner.query or Query(), *fixed_ends))
+    return requests
 
 
 def with_ends(grid: Grid, start: End, goal: End) -> Grid:
@@ -58,14 +55,15 @@ def with_ends(grid: Grid, start: End, goal: End) -> Grid:
 
 def with_ends_of(route: Route, level: Scene, grid: Grid) -> Scene:
     """The scene with its player and target where the route has them, unless they already give that route."""
-    if level.player and level.target and _options(route).get("algorithm") == "tutorial":
-        again = find_path(grid, level.player, level.target, **_options(route))  # It has its own rule for cells.
-        if again._ends == route._ends:
+    query, cells = route._inner.query, grid._inner.cells
+    if query and query.algorithm == "tutorial":  # It has its own rule for which cell a position is in.
+        again = Request(query).route(grid, level)
+        if again is not None and end_cells(again) == end_cells(route):
             return level
-    for handle, cell in zip((PLAYER, TARGET), route._ends, strict=True):
+    for handle, end in zip((PLAYER, TARGET), end_cells(route), strict=True):
         own = position_of(level, handle)
-        if own is None or grid.cell_at(own) != cell:
-            x, z = grid._inner.layout.to_world(np.array(cell)).tolist()
-            y = float(grid.height[tuple(np.clip(cell, 0, np.subtract(grid.shape, 1)))])
-            level = placed(level, handle, (x, y, z))
+        if own is None or locate(grid, own)._replace(position=None) != end:
+            x, y, z = point_of(grid, end).tolist()
+            ground = cells_near(cells, np.array([end.column]), np.array([y]))[0]  # The end may be off the grid.
+            level = placed(level, handle, (x, float(cells.heights[ground]), z))
     return level

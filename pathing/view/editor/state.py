@@ -8,15 +8,13 @@ from typing import Any, NamedTuple
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
-from pathing.routing.transitional import Cell
-from pathing.search import table
-from pathing.search.table import UnsupportedError
+from pathing.search.table import Query, UnsupportedError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
-from pathing.view.editor.edited_level import Document
-from pathing.view.editor.edits import PLAYER, TARGET, Handle
-from pathing.view.editor.playback import Performance, Playhead
-from pathing.view.editor.requests import Query, queries_for, with_ends_of
+from pathing.view.editor.edited_level import EditedLevel
+from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
+from pathing.view.editor.playback import LiveSimulation, Playhead
+from pathing.view.editor.requests import Request, requests_for, with_ends_of
 from pathing.view.editor.storage import Watcher
 from scene import Scene
 from scene.errors import SceneError, SceneWarning
@@ -49,16 +47,16 @@ class Editor:
         reload: Callable[[], Grid] | None = None,
     ) -> None:
         level = grid.scene or Scene()
-        self.document = Document(grid, with_ends_of(routes[0], level, grid) if routes else level)
-        self.queries = queries_for(routes) or [Query(options or {})]
+        self.edited = EditedLevel(grid, with_ends_of(routes[0], level, grid) if routes else level)
+        self.requests = requests_for(routes) or [Request(Query(**options or {}))]
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
         self._paths = self.level._inner.tree.paths
-        self.hovered: Cell | None = None
+        self.hovered: int | None = None  # The cell under the mouse.
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
         self.playhead: Playhead | None = None
-        self.performance: Performance | None = None
+        self.live: LiveSimulation | None = None
         self.notice: Notice | None = None
         self.load_error: str | None = None
         self.rescued: list[str] = []  # What to tell the user once the window has closed.
@@ -66,22 +64,23 @@ class Editor:
         self._clock = self._next_poll = self._notice_ends = 0.0
         self.routes = tuple(routes)
         if not routes:
-            _checked(self.queries[0], grid)
+            router_for(grid, self.query)  # Refuses options that cannot be honoured.
             self._search()
 
     @property
     def grid(self) -> Grid:
         """The grid on show, which is the simulation's while there is one."""
-        return self.performance.simulation.grid if self.performance else self.document.grid
+        return self.live.simulation.grid if self.live else self.edited.grid
 
     @property
     def level(self) -> Scene:
         """The scene that edits apply to. A simulation plays on a copy of it."""
-        return self.document.level
+        return self.edited.level
 
     @property
-    def options(self) -> Mapping[str, Any]:
-        return self.queries[0].options
+    def query(self) -> Query:
+        """The first route's options."""
+        return self.requests[0].query
 
     @property
     def replayed(self) -> Route | None:
@@ -104,48 +103,65 @@ class Editor:
             self.tell(_words_for(error), is_error=True)
 
     def preview(self, level: Scene) -> None:
-        """Show an edit that is under way. `document.commit` makes it a step that can be undone."""
-        self.document.preview(level)
+        """Show an edit that is under way. `edited.commit` makes it a step that can be undone."""
+        self.edited.preview(level)
         self.refresh()
 
     def edit(self, level: Scene) -> None:
         self.preview(level)
-        self.document.commit()
+        self.edited.commit()
+
+    def add(self, kind: str) -> None:
+        """Put an obstacle on the cell under the mouse. Away from the grid, the next click says where."""
+        self.adding = kind if self.hovered is None else None
+        if self.hovered is not None:
+            self.edit(with_obstacle(self.level, self.grid, kind, self.grid._inner.cells.center(self.hovered)))
+            self.selected = self.level.objects[-1].path
+
+    def place(self, end: Handle) -> None:
+        """Put the player or the target on the cell under the mouse."""
+        if self.hovered is None:
+            raise ValueError(f"Point at a cell to put the {end.kind} there")
+        if end == PLAYER:
+            self.live = None
+        self.edit(placed(self.level, end, self.grid._inner.cells.center(self.hovered)))
 
     def refresh(self) -> None:
-        """Catch up with a change to the document."""
+        """Catch up with a change to the level."""
         # Once objects have come or gone, a path such as Cube[1] may mean another one.
         paths, self._paths = self._paths, self.level._inner.tree.paths
         if paths is not self._paths and paths != self._paths:
             self.selected = None
         self._search()
-        if self.performance:
+        if self.live:
             try:
-                self.performance.simulation.level = self.level
+                self.live.simulation.level = self.level
             except ValueError as error:
-                self.performance = None
+                self.live = None
                 self.tell(str(error), is_error=True)
 
     def search_by(self, **options: Any) -> None:
         """Change the first route's options, or raise and leave them if the algorithm cannot honour them."""
-        self.queries[0] = self.query_with(**options)
+        self.requests[0] = self.request_with(**options)
         self._search()
 
-    def query_with(self, **options: Any) -> Query:
-        query = self.queries[0].but(**options)
+    def request_with(self, **options: Any) -> Request:
+        request = self.requests[0].but(**options)
         try:
-            return _checked(query, self.document.grid)
+            router_for(self.edited.grid, request.query)
         except UnsupportedError:
             # These have no control in the window, so they must not shut any algorithm out.
-            return _checked(query.but(heuristic=None, weight=None, cut_corners=None), self.document.grid)
+            request = request.but(heuristic=None, weight=None, cut_corners=None)
+            router_for(self.edited.grid, request.query)
+        return request
 
     def start_replay(self, step: int | None = 0) -> None:
         """Show the first route's search at `step`, or at its end for None."""
         if not self.routes or self.routes[0].trace is None:
             # "auto" jumps across large grids, which is not what someone who asks for a replay expects to see.
-            algorithm = self.options.get("algorithm", "auto")
+            algorithm = self.query.algorithm
             self.search_by(trace=True, algorithm="astar" if folded(algorithm) == "auto" else algorithm)
-        self.performance, self.playhead = None, Playhead()
+        self.live, self.playhead = None, Playhead()
         self.playhead.load(self.replayed)
         self.playhead.seek(self.playhead.steps if step is None else step)
 
@@ -157,17 +173,17 @@ class Editor:
         """Play or pause the replay if there is one, and otherwise the simulation."""
         if self.playhead:
             self.playhead.toggle()
-        elif self.performance:
-            self.performance.playing = not self.performance.playing
+        elif self.live:
+            self.live.playing = not self.live.playing
         else:
-            grid = replaced(self.document.grid, scene=self.level)
+            grid = replaced(self.edited.grid, scene=self.level)
             with warnings.catch_warnings(action="ignore", category=SceneWarning):
-                self.performance = Performance(Simulation(grid, moves=self.options.get("moves")))
-            if notes := self.performance.simulation.warnings:
+                self.live = LiveSimulation(Simulation(grid, moves=self.query.moves))
+            if notes := self.live.simulation.warnings:
                 self.tell(notes[0] + f", and {len(notes) - 1} more were moved" * (len(notes) > 1))
 
     def save(self, *, overwrite: bool = False) -> None:
-        path = self.document.save(over=self.document.saver.original if overwrite else None)
+        path = self.edited.save(over=self.edited.saver.original if overwrite else None)
         if self.watcher and overwrite:
             self.watcher.overlook(path)
         self.tell(f"Saved {path}")
@@ -182,12 +198,12 @@ class Editor:
             before = self.playhead.step
             self.playhead.advance(seconds)
             changed |= self.playhead.step != before or not self.playhead.playing
-        if self.performance and self.performance.playing:
-            self.performance.advance(seconds)
+        if self.live and self.live.playing:
+            self.live.advance(seconds)
             changed = True
-            if self.performance.is_over:
-                self.tell(summary(self.performance.simulation))
-                self.performance = None
+            if self.live.is_over:
+                self.tell(summary(self.live.simulation))
+                self.live = None
         if self.watcher and self._clock >= self._next_poll:
             self._next_poll = self._clock + _POLL_EVERY
             changed |= self._poll(self.watcher)
@@ -195,7 +211,7 @@ class Editor:
 
     def rescue(self) -> str | None:
         """Keep unsaved edits in a file of their own, and say where."""
-        if path := self.document.rescue():
+        if path := self.edited.rescue():
             self.rescued.append(f"Unsaved edits were kept in {path}")
             return self.rescued[-1]
         return None
@@ -204,7 +220,7 @@ class Editor:
         try:
             if (grid := watcher.poll()) is None:
                 return False
-            if (damage := _damage_in(grid)) and not _damage_in(self.document.grid):
+            if (damage := _damage_in(grid)) and not _damage_in(self.edited.grid):
                 raise SceneError(damage)
             kept = self.rescue()
         except (ValueError, OSError, ImportError) as error:
@@ -213,29 +229,24 @@ class Editor:
         assert grid.scene is not None
         # Ends that were placed by hand outlive a file that has none.
         ends = {end: getattr(grid.scene, end) or getattr(self.level, end) for end in ("player", "target")}
-        self.document = Document(grid, grid.scene.replace(**ends))
-        self.load_error = self.performance = self.hovered = None
+        self.edited = EditedLevel(grid, grid.scene.replace(**ends))
+        self.load_error = self.live = self.hovered = None
         self.tell(". ".join(filter(None, ["Reloaded", kept, *grid.warnings[:1]])))
         self.refresh()
         return True
 
     def _search(self) -> None:
         routes = []
-        for number, query in enumerate(self.queries):
+        for number, request in enumerate(self.requests):
             try:
-                routes.append(query.route(self.document.grid, self.level))
+                routes.append(request.route(self.edited.grid, self.level))
             except UnsupportedError as error:  # An edit brought costs or ledges into the grid.
                 self.tell(f"{error}. Switched to auto", is_error=True)
-                self.queries[number] = query.but(algorithm="auto")
-                routes.append(self.queries[number].route(self.document.grid, self.level))
+                self.requests[number] = request.but(algorithm="auto")
+                routes.append(self.requests[number].route(self.edited.grid, self.level))
         self.routes = tuple(route for route in routes if route is not None)
         if self.playhead:
             self.playhead.load(self.replayed)
-
-
-def _checked(query: Query, grid: Grid) -> Query:
-    router_for(grid, table.Query(**query.options))
-    return query
 
 
 def _damage_in(grid: Grid) -> str | None:

@@ -48,7 +48,7 @@ class Saver:
         if self._written and stamp_of(self._written[0]) == self._written[1]:
             path = self._written[0]
         else:
-            path = _unused(self._folder, f"{self._stem}.edited")
+            path = unused_path(self._folder, f"{self._stem}.edited")
         save_scene(level, path)
         self._written = path, stamp_of(path)
         return path
@@ -59,14 +59,15 @@ class Saver:
         try:
             folder = Path(platformdirs.user_data_dir("unwalk", appauthor=False)) / "unsaved"
             folder.mkdir(parents=True, exist_ok=True)
-            save_scene(level, path := _unused(folder, name))
+            save_scene(level, path := unused_path(folder, name))
         except OSError:
-            save_scene(level, path := _unused(Path(tempfile.mkdtemp(prefix="unwalk-")), name))
+            save_scene(level, path := unused_path(Path(tempfile.mkdtemp(prefix="unwalk-")), name))
         return path
 
 
-def _unused(folder: Path, stem: str) -> Path:
-    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in count(1))
+def unused_path(folder: Path, stem: str, suffix: str = ".toml") -> Path:
+    """A name that no file has, numbered if need be."""
+    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 

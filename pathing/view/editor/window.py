@@ -17,7 +17,7 @@ from pathing.audit.blockers import blockers_at
 from pathing.scan.build import build_grid
 from pathing.view.drawing.camera import TOP, Camera
 from pathing.view.editor import commands
-from pathing.view.editor.controls import Panel, command_at, panels_for
+from pathing.view.editor.controls import PlacedWidget, command_at, widgets_for
 from pathing.view.editor.orbit import orbited, panned, zoomed
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
@@ -49,14 +49,16 @@ class Window:
     """Events only note what has happened; `tick` draws. So a slow frame never leaves a queue of mouse moves behind."""
 
     def __init__(self, editor: Editor, plotter: pv.Plotter, *, zoom: float = 1.0) -> None:
-        self.editor, self.plotter, self.stage = editor, plotter, Stage(plotter, zoom=zoom)
+        self.editor, self.plotter = editor, plotter
+        self.stage = Stage(plotter, zoom=zoom)
         self.pointer, self.presenter = Pointer(editor), Presenter(editor, self.stage)
-        self.panels: dict[str, Panel] = {}
+        self.widgets: dict[str, PlacedWidget] = {}
         self._events = plotter.iren.interactor  # type: ignore[union-attr]
         self._cards = {name: CardActor() for name in _LAYERS}
         self._held: _Hold | None = None
         self._moved: Pixel | None = None  # Where the mouse has gone since the last tick.
-        self._hot, self._stale = "", True
+        self._hot = ""  # The command under the mouse.
+        self._stale = True  # Whether the window must be drawn again.
         self._last_tick = time.monotonic()
         self._failure: Exception | None = None
         for card in self._cards.values():
@@ -118,7 +120,8 @@ class Window:
 
     def _frame(self, angles: tuple[float, float]) -> None:
         """Frame the level in the room that the controls leave."""
-        (width, height), bars = self.stage.renderer.GetSize(), 2 if self.editor.playhead else 1
+        width, height = self.stage.renderer.GetSize()
+        bars = 2 if self.editor.playhead else 1
         taken = min(_BAR * bars * self.stage.zoom / height, 0.3)
         self.stage.fill = 0.94, 0.96 - taken
         self.stage.renderer.GetActiveCamera().SetWindowCenter(0, -taken)
@@ -148,7 +151,8 @@ class Window:
     def _press(self, button: str) -> None:
         self._follow_mouse()
         pixel = self._events.GetEventPosition()
-        name, self._stale = self._command_at(pixel), True
+        name = self._command_at(pixel)
+        self._stale = True
         if self._held and self._held.button != button:
             return
         if button != "Left":
@@ -194,7 +198,8 @@ class Window:
             self.command(commands.KEYS[key])
 
     def _follow_mouse(self) -> None:
-        editor, held, pixel, self._moved = self.editor, self._held, self._moved, None
+        editor, held = self.editor, self._held
+        pixel, self._moved = self._moved, None
         if pixel is None or (held and held.use == "click" and math.dist(pixel, held.pixel) <= _SLOP):
             return
         if held is None:
@@ -209,12 +214,13 @@ class Window:
         elif held.use != "scrub":
             right, up = np.subtract(pixel, held.pixel) / self.stage.renderer.GetSize()[1]
             self._aim((orbited if held.use == "orbit" else panned)(self.camera, right, up))
-        elif editor.playhead and "replay" in self.panels:
-            start, _, end, _ = self.panels["replay"].box("scrub")
+        elif editor.playhead and "replay" in self.widgets:
+            start, _, end, _ = self.widgets["replay"].box("scrub")
             editor.playhead.seek(editor.playhead.steps * (pixel[0] - start) / (end - start))
 
     def _hover(self, pixel: Pixel) -> None:
-        before, name, ray = (self.editor.hovered, self._hot), self._command_at(pixel), self._ray(pixel)
+        before = self.editor.hovered, self._hot
+        name, ray = self._command_at(pixel), self._ray(pixel)
         self.pointer.hover(ray if name is None else None)
         self._hot = name or ""
         self._stale |= before != (self.editor.hovered, self._hot)
@@ -223,20 +229,18 @@ class Window:
 
     def _lay_out(self) -> None:
         width, height = self.stage.renderer.GetSize()
-        self.panels = panels_for(
-            self.editor, (width, height), self.stage.zoom, self._hot, has_scores="scores" in self.stage.parts
-        )
+        has_scores = "scores" in self.stage.parts
+        self.widgets = widgets_for(self.editor, (width, height), self.stage.zoom, self._hot, has_scores=has_scores)
         for name, card in self._cards.items():
-            panel = self.panels.get(name)
-            image = panel and panel.widget.image
+            placed = self.widgets.get(name)
+            image = placed and placed.widget.image
             if image is not card.key:
-                card.key = image
-                card.show(image)
-            if panel:
-                card.actor.SetPosition(panel.left, height - panel.top - card.size[1])
+                card.show(image, image)
+            if placed:
+                card.actor.SetPosition(placed.left, height - placed.top - card.size[1])
 
     def _command_at(self, pixel: Pixel) -> str | None:
-        return command_at(self.panels, pixel[0], self.stage.renderer.GetSize()[1] - 1 - pixel[1])
+        return command_at(self.widgets, pixel[0], self.stage.renderer.GetSize()[1] - 1 - pixel[1])
 
     def _ray(self, pixel: Pixel) -> Ray:
         return Ray(*self.stage.ray(*pixel))

@@ -1,1 +1,1 @@
-"""From a drawing to pixels, with pyvista."""
+"""From a drawing to pixels: its parts with pyvista, and its text with Pillow."""

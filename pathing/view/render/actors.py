@@ -1,6 +1,5 @@
 """Parts and cards as VTK actors, each of which is refilled in place."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -46,13 +45,11 @@ class PartActor:
             points = vtkPoints()
             points.SetData(_array(mirrored(part.points)))
             mesh.SetPoints(points)
-        if old is None or part.cells is not old.cells:
-            cells = vtkCellArray()
-            cells.SetData(
-                part.cells.shape[1], numpy_to_vtkIdTypeArray(part.cells.astype(pv.ID_TYPE).ravel(), deep=True)
-            )
-            for corners, fill in enumerate((mesh.SetVerts, mesh.SetLines, mesh.SetPolys), 1):
-                fill(cells if corners == part.cells.shape[1] else None)
+        if old is None or part.indices is not old.indices:
+            shapes, corners = vtkCellArray(), part.indices.shape[1]
+            shapes.SetData(corners, numpy_to_vtkIdTypeArray(part.indices.astype(pv.ID_TYPE).ravel(), deep=True))
+            for count, fill in enumerate((mesh.SetVerts, mesh.SetLines, mesh.SetPolys), 1):
+                fill(shapes if count == corners else None)
             mesh.DeleteCells()
         if old is None or part.colors is not old.colors:
             mesh.GetPointData().SetScalars(_array(part.colors, "color"))
@@ -62,7 +59,7 @@ class PartActor:
             self._map_texture(part)
         style = self.actor.GetProperty()
         style.SetOpacity(part.opacity)
-        style.SetRenderPointsAsSpheres(part.cells.shape[1] == 1)
+        style.SetRenderPointsAsSpheres(part.indices.shape[1] == 1)
         # A texture's holes are cut out, which needs no sorting.
         self.actor.SetForceOpaque(part.opacity == 1 and not part.smooth)
 
@@ -95,14 +92,13 @@ class CardActor:
 
     def __init__(self) -> None:
         self.actor, self._mapper = vtkActor2D(), vtkImageMapper()
-        self.key: Any = None  # What the image was made from.
-        self.size = (0, 0)
         self._mapper.SetColorWindow(255)
         self._mapper.SetColorLevel(127.5)
         self.actor.SetMapper(self._mapper)
         self.show(None)
 
-    def show(self, card: Image.Image | None) -> None:
+    def show(self, card: Image.Image | None, key: Any = None) -> None:
+        self.key = key  # What the image was made from.
         self.actor.SetVisibility(card is not None)
         self.size = card.size if card else (0, 0)
         if card is not None:
@@ -124,17 +120,12 @@ def _image(texels: Texels) -> vtkImageData:
 
 def _ruling() -> vtkTexture:
     """A cell's border, repeated. Mipmaps fade it out as the cells shrink."""
+    image = np.full((32, 32, 4), 255, np.uint8)
+    image[[0, -1], :, :3] = image[:, [0, -1], :3] = 170
     texture = vtkTexture()
-    texture.SetInputData(_image(_bordered()))
+    texture.SetInputData(_image(image.view(np.uint32)[..., 0]))
     texture.SetColorModeToDirectScalars()
     texture.SetBlendingMode(vtkTexture.VTK_TEXTURE_BLENDING_MODE_MODULATE)
     texture.InterpolateOn()
     texture.MipmapOn()
     return texture
-
-
-@cache
-def _bordered() -> Texels:
-    image = np.full((32, 32, 4), 255, np.uint8)
-    image[[0, -1], :, :3] = image[:, [0, -1], :3] = 170
-    return image.view(np.uint32)[..., 0]

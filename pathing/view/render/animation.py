@@ -1,28 +1,30 @@
-"""Recording a simulation or a replay as a GIF. Neither needs a display."""
+"""Animated pictures: a simulation or a replay as a GIF. Neither needs a display."""
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.render.gif import write_gif
 from pathing.view.render.opengl import require_opengl
 from pathing.view.results.dispatch import draw
 from pathing.view.results.simulations import draw_simulation
 from pathing.wording import describe_route
 from scene.support.arrays import Bytes
+from scene.support.files import replacing
+from scene.support.quantize import Reducer
 
 BACKDROP = "#dfe8f3"  # A GIF has too few colours for the sky's gradient.
 _FPS, _MOST_FRAMES = 10, 300
 
 
 def record_simulation(simulation: Simulation, seconds: float, path: str | os.PathLike[str]) -> None:
-    """Film the next `seconds` in real time, or faster if they would take more than half a minute."""
+    """Record the next `seconds` in real time, or faster if they would take more than half a minute."""
     frames = min(math.ceil(seconds * _FPS), _MOST_FRAMES)
 
     def pose(drawing: Drawing, frame: int) -> None:
@@ -34,7 +36,7 @@ def record_simulation(simulation: Simulation, seconds: float, path: str | os.Pat
 
 
 def record_replay(route: Route, path: str | os.PathLike[str], *, color_by: str | None = None) -> None:
-    """Film a traced route's search, from its first step to its last."""
+    """Record a traced route's search, from its first step to its last."""
     if route.trace is None:
         raise ValueError(f"there was no search to record: {describe_route(route)}")
     last = int(route.trace.closed.sum())
@@ -46,6 +48,27 @@ def record_replay(route: Route, path: str | os.PathLike[str], *, color_by: str |
         drawing.set_replay(route, steps[frame])
 
     _record(pose, len(steps), (1100, 800), path, min(max(len(steps) / 8, 2), _FPS))
+
+
+def write_gif(frames: Iterable[Bytes], path: str | os.PathLike[str], *, fps: float = 20, hold: float = 1.0) -> None:
+    """Write (height, width, 3) frames, such as screenshots, as a GIF that rests `hold` seconds and starts again."""
+    if not 0 < fps <= 50:
+        raise ValueError(f"fps must be above 0 and at most 50, not {fps}")
+    images = [Image.fromarray(np.ascontiguousarray(frame[..., :3])) for frame in frames]
+    if not images:
+        raise ValueError("there are no frames to write")
+    if len(sizes := {image.size for image in images}) > 1:
+        raise ValueError(f"the frames differ in size: {sorted(sizes)}")
+    # One palette for all, so that what stays still neither flickers nor is stored again.
+    samples = [np.asarray(images[at]) for at in np.unique(np.linspace(0, len(images) - 1, 6).round().astype(int))]
+    reduced = Reducer(Image.fromarray(np.vstack(samples)))
+    for at, image in enumerate(images):
+        images[at] = reduced(image)
+    # A GIF counts in hundredths of a second, so the rounding is spread over the frames.
+    durations = 10 * np.diff(np.rint(np.arange(len(images) + 1) * 100 / fps)).astype(int)
+    durations[-1] += round(hold * 1000)
+    with replacing(path) as draft:
+        images[0].save(draft, "GIF", save_all=True, append_images=images[1:], duration=durations.tolist(), loop=0)
 
 
 def _record(

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pathing.view.drawing import palette
-from pathing.view.drawing.coloring import Entry, Scale
+from pathing.view.drawing.coloring import LegendLine, Scale
 from pathing.view.render.text import length_of, shortened, wrapped, write
 from scene.support.arrays import Floats
 
@@ -30,7 +30,7 @@ def text_card(title: str, text: str, widest: int, zoom: float) -> Image.Image | 
     return card
 
 
-def legend_card(entries: Sequence[Entry], scale: Scale | None, zoom: float) -> Image.Image | None:
+def legend_card(entries: Sequence[LegendLine], scale: Scale | None, zoom: float) -> Image.Image | None:
     if not entries and scale is None:
         return None
     size, pad, step, swatch, bar = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE - 1, _SWATCH, _BAR))

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.parts import SQUARE, Indices, Part, Texels, arrows, quads
 from pathing.view.drawing.replay import ROOM_FOR_ALL, ROOM_FOR_ARROW, ROOM_FOR_F, Replay
-from pathing.view.render.fonts import font_for
+from pathing.view.render.text import font_for
 from scene.support.arrays import Floats
 
 _GLYPHS, _GLYPH_WIDTH, _GLYPH_HEIGHT = "0123456789∞", 44, 64
@@ -17,20 +17,19 @@ _ASPECT = 0.62  # Of a digit's advance to its box's height.
 
 def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> tuple[Part | None, Part | None]:
     """The arrows and the digits for events whose cells are `pixels` across. Text is upright towards `up`, on XZ."""
-    grid, trace = replay.route._inner.grid, replay.trace
+    cells = replay.cells
     events, pixels = events[pixels >= ROOM_FOR_ARROW], pixels[pixels >= ROOM_FOR_ARROW]
     if not len(events):
         return None, None
-    width = grid._inner.layout.width
-    middles = cell_shapes.tops(grid, trace.cells[events])
-    middles[:, 1] += width * (0.02 if grid._height is None else 0.3)
+    width = cells.layout.width
+    middles = cell_shapes.tops(cells, replay.visited[events])
+    middles[:, 1] += width * (0.02 if cells.height is None else 0.3)
     frame = np.array([(up[1], 0, -up[0]), (up[0], 0, up[1])]) * width  # Rows: along the text, and up it.
     room = np.median(pixels)  # One layout for all, since a border between two would look like a result.
-    parented = trace.parent[events, 0] >= 0
-    towards = (trace.parent[events] - trace.cells[events])[parented].astype(np.float64)
-    parented[parented], towards = towards.any(axis=1), towards[towards.any(axis=1)]
+    towards = replay.towards_parents(events)
+    parented = towards.any(axis=1)
     if room < ROOM_FOR_F:
-        return arrows(middles[parented], towards, 0.62 * width, palette.ARROW), None
+        return arrows(middles[parented], towards[parented], 0.62 * width, palette.ARROW), None
     g, h = replay.scores[events].T
     f = np.where((g < 0) | (h < 0), -1, g + h)
     numbers: list[tuple[Indices, tuple[float, float], float, float]]  # Values, where, how high and how wide at most.
@@ -41,7 +40,7 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
         arrow_at, arrow_length = -0.29, 0.26
     corners, uv = zip(*(_digits(middles, frame, *number) for number in numbers), strict=True)
     text = quads(np.concatenate(corners), palette.INK, texture=_atlas(), uv=np.concatenate(uv), smooth=True)
-    return arrows(middles[parented] + arrow_at * frame[1], towards, arrow_length * width, palette.ARROW), text
+    return arrows(middles[parented] + arrow_at * frame[1], towards[parented], arrow_length * width, palette.ARROW), text
 
 
 def _digits(
@@ -49,14 +48,14 @@ def _digits(
 ) -> tuple[Floats, Floats]:
     """The corners of a quad for each digit, and where in the atlas they lie. A negative value is infinite."""
     counts = np.log10(np.maximum(values, 1)).astype(np.int64) + 1
-    cell = np.arange(len(values)).repeat(counts)
-    place = np.cumsum(counts)[cell] - 1 - np.arange(len(cell))
-    glyph = np.where(values[cell] < 0, 10, values[cell] // 10**place % 10)
-    heights = np.minimum(height, widest / (_ASPECT * counts))[cell, None, None]
-    offsets = SQUARE * (_GLYPH_WIDTH / _GLYPH_HEIGHT, 1) + np.zeros((len(cell), 1, 1))
-    offsets[..., 0] += (((counts[cell] - 1) / 2 - place) * _ASPECT)[:, None]
+    owner = np.arange(len(values)).repeat(counts)
+    place = np.cumsum(counts)[owner] - 1 - np.arange(len(owner))
+    glyph = np.where(values[owner] < 0, 10, values[owner] // 10**place % 10)
+    heights = np.minimum(height, widest / (_ASPECT * counts))[owner, None, None]
+    offsets = SQUARE * (_GLYPH_WIDTH / _GLYPH_HEIGHT, 1) + np.zeros((len(owner), 1, 1))
+    offsets[..., 0] += (((counts[owner] - 1) / 2 - place) * _ASPECT)[:, None]
     uv = np.stack(np.broadcast_arrays(0.5 - SQUARE[:, 1], (glyph[:, None] + 0.5 + SQUARE[:, 0]) / len(_GLYPHS)), -1)
-    return middles[cell, None] + (offsets * heights + at) @ frame, uv.reshape(-1, 2)
+    return middles[owner, None] + (offsets * heights + at) @ frame, uv.reshape(-1, 2)
 
 
 @cache

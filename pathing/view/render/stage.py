@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 from numpy.typing import ArrayLike
-from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from pathing.grid import Grid
 from pathing.view.drawing import camera, cell_shapes, palette
-from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.drawing.replay import ROOM_FOR_ARROW
 from pathing.view.render import cards, opengl
 from pathing.view.render.actors import CardActor, PartActor, mirrored
 from pathing.view.render.labels import label_parts
-from pathing.view.results.panels import size_for
+from pathing.view.results.dispatch import size_for
 from scene.support.arrays import Floats
 
 _SAMPLES = 4
@@ -37,15 +36,8 @@ def new_plotter(*, off_screen: bool | None = None, size: tuple[int, int] | None 
 class Stage(Drawing):
     """A `Drawing` in a plotter's active renderer. See `Drawing` for the methods that say what is shown.
 
-        stage = Stage(new_plotter())
-        stage.set_grid(grid)  # And its scene.
-        stage.set_routes([route])
-        stage.set_ends(level.player, level.target)
-        stage.reset_camera()
-        stage.plotter.show()
-
-    Call them again after an edit, then `plotter.render()`; nothing renders by itself. There is one actor for each
-    name given to `put`, made on first use and refilled ever after. None can be picked: cast `ray` into the scene.
+    After a change, call `plotter.render()`; nothing renders by itself. There is one actor for each name given to
+    `put`, made on first use and refilled ever after. None can be picked: cast `ray` into the scene.
     Every position is in the scene's coordinates; `mirrored` converts for anything added to the plotter directly.
 
     `zoom` multiplies whatever is measured in pixels. The status sits at the top left, the legend at the top right and
@@ -77,9 +69,9 @@ class Stage(Drawing):
         super().set_grid(grid)
         if not self.plotter.off_screen and opengl.is_software():
             # There, smooth edges more than double the time of a frame, which a large level cannot spare.
-            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cell_shapes.has_cubes(grid) else 0)
+            self.renderer.GetRenderWindow().SetMultiSamples(_SAMPLES if cell_shapes.has_cubes(grid._inner.cells) else 0)
 
-    def put(self, name: str, part: Part | None, *entries: Entry) -> None:
+    def put(self, name: str, part: Part | None, *entries: LegendLine) -> None:
         super().put(name, part, *entries)
         part = self.parts.get(name)
         for on_top, renderer in ((False, self.renderer), (True, self.overlay)):
@@ -90,34 +82,10 @@ class Stage(Drawing):
             if (name, on_top) in self._actors:
                 self._actors[name, on_top].show(shown)
 
-    def put_card(
-        self, name: str, key: Any, make: Callable[[], Image.Image | None], corner: tuple[float, float]
-    ) -> None:
-        """Lay an RGBA image over the view, calling `make` only if `key` has changed.
-
-        `corner` runs from (0, 0), the bottom left, to (1, 1).
-        """
-        if name not in self._cards:
-            self._cards[name] = CardActor()
-            self.overlay.AddViewProp(self._cards[name].actor)
-        card, margin = self._cards[name], cards.MARGIN * self.zoom
-        if card.key != (key, self.zoom):
-            card.key = key, self.zoom
-            card.show(make())
-        room = np.subtract(self.renderer.GetSize(), card.size) - 2 * margin
-        card.actor.SetPosition(*np.rint(margin + room * corner))
-
-    def reset_camera(self) -> None:
-        """Frame the whole level from the angle that suits it."""
-        self.look(self.angles())
-
-    def top_view(self) -> None:
-        """Frame the whole level from above, with +X to the right and +Z up the picture."""
-        self.look(camera.TOP)
-
-    def look(self, angles: tuple[float, float]) -> None:
+    def reset_camera(self, angles: tuple[float, float] | None = None) -> None:
+        """Frame the whole level, by default from the angles that suit it."""
         width, height = self.renderer.GetSize()
-        self.aim(self.framing(angles, width / max(height, 1)))
+        self.aim(self.framing(angles or self.angles(), width / max(height, 1)))
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """As a drawing's, but out from under the legend."""
@@ -151,13 +119,9 @@ class Stage(Drawing):
         return near, (far - near) / np.linalg.norm(far - near)
 
     def _projection(self) -> Floats:
-        aspect = self.renderer.GetTiledAspectRatio()
-        return np.asarray(
-            pv.array_from_vtkmatrix(
-                self.renderer.GetActiveCamera().GetCompositeProjectionTransformMatrix(aspect, -1, 1)
-            ),
-            np.float64,
-        )
+        lens, aspect = self.renderer.GetActiveCamera(), self.renderer.GetTiledAspectRatio()
+        matrix = lens.GetCompositeProjectionTransformMatrix(aspect, -1, 1)
+        return np.asarray(pv.array_from_vtkmatrix(matrix), np.float64)
 
     def _before_render(self, *_: object) -> None:
         """Bring up to date whatever depends on the camera or on the window's size."""
@@ -171,17 +135,25 @@ class Stage(Drawing):
         self.overlay.GetActiveCamera().DeepCopy(lens)
         for actor in self._actors.values():
             actor.scale_widths(zoom)
-        legend, scale = self.legend, self.scale
-        self.put_card("legend", (legend, scale), lambda: cards.legend_card(legend, scale, zoom), (1, 1))
+        self._put_card("legend", (1, 1), cards.legend_card, self.legend, self.scale, zoom)
         room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
-        words = (self.title, self.status, room)
-        self.put_card("status", words, lambda: cards.text_card(*words, zoom), (0, 1))
-        note = ("", self.footnote, round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom))
-        self.put_card("footnote", note, lambda: cards.text_card(*note, 0.9 * zoom), (0, 0))
-        turned = self.has_compass and axes.round(2).tolist()
-        self.put_card(
-            "compass", turned, lambda: cards.compass(axes, zoom) if turned else None, (bool(self.footnote), 0)
-        )
+        self._put_card("status", (0, 1), cards.text_card, self.title, self.status, room, zoom)
+        room = round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom)
+        self._put_card("footnote", (0, 0), cards.text_card, "", self.footnote, room, 0.9 * zoom)
+        if self.has_compass:  # It is drawn again only once the camera has turned enough to see.
+            corner = bool(self.footnote), 0
+            self._put_card("compass", corner, lambda *_: cards.compass(axes, zoom), axes.round(2).tolist(), zoom)
+
+    def _put_card(self, name: str, corner: tuple[float, float], make: Callable[..., Any], *content: Any) -> None:
+        """Lay `make(*content)` over the view. `corner` runs from (0, 0), the bottom left, to (1, 1)."""
+        if name not in self._cards:
+            self._cards[name] = CardActor()
+            self.overlay.AddViewProp(self._cards[name].actor)
+        card, margin = self._cards[name], cards.MARGIN * self.zoom
+        if card.key != content:
+            card.show(make(*content), content)
+        room = np.subtract(self.renderer.GetSize(), card.size) - 2 * margin
+        card.actor.SetPosition(*np.rint(margin + room * corner))
 
     def _label(self, axes: Floats) -> None:
         """Write in the replay's cells that are in view and large enough."""
@@ -195,7 +167,7 @@ class Stage(Drawing):
         # From high over a large search no cell has room, and going through them all would slow the orbit.
         if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
             events = replay.events_at(self.step)
-            middles = cell_shapes.tops(replay.route._inner.grid, replay.trace.cells[events])
+            middles = cell_shapes.tops(replay.cells, replay.visited[events])
             depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
             pixels = near_pixels / depth
             off_center = np.abs(self.to_pixels(middles) - self.renderer.GetCenter()) - pixels[:, None]

@@ -9,11 +9,12 @@ from pathing.audit.check.report import Report
 from pathing.audit.diff.difference import Difference
 from pathing.audit.explain.explanation import Explanation, culprits_of
 from pathing.audit.explain.width import Spot
-from pathing.routing.transitional import inside
-from pathing.view.drawing import cell_shapes, palette
-from pathing.view.drawing.coloring import Entry
+from pathing.cells.neighbours import NO_CELL
+from pathing.view.drawing import palette
+from pathing.view.drawing.cell_shapes import outline
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import dots, joined, polyline, squares
+from pathing.view.drawing.parts import dots, merged, polyline
 from pathing.view.drawing.routes import measure, route_line
 from pathing.view.results.searches import draw_routes
 from scene import Scene, SceneObject
@@ -29,21 +30,21 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
     if found.route is not None:
         draw_routes(drawing, [found.route])
         if found.route.status == "no_route":
-            reached = grid.regions == grid.regions[found.route._ends[0]]
+            reached = grid._inner.graph().reaches(found.route._inner.ends[0].cell, slice(None))
             drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
     _highlight(drawing, grid.scene, culprits_of(found), palette.CULPRIT)
-    if found.cell is not None and inside(grid, found.cell):
-        border = squares(cell_shapes.tops(grid, np.array([found.cell])), drawing.unit)[0, [0, 1, 2, 3, 0]]
-        _pin(drawing, "cell", border, Entry(palette.SPOT, f"cell {found.cell}"))
+    if found._inner.cell != NO_CELL:
+        border = outline(grid._inner.cells, found._inner.cell)
+        _pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {found.cell}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
     remedies = (("if removed", found._inner.way if found.remove else None), ("on finer cells", found._inner.finer))
     for color, (words, route) in zip(palette.REMEDIES, remedies, strict=True):
-        if route is not None and len(route.cells):
+        if route is not None and len(route._inner.cells):
             line = polyline(route_line(route), color, width=3, on_top=True)
-            drawing.put(f"route {words}", line, Entry(color, f"route {words}"))
-    _say(drawing, repr(found).splitlines())
+            drawing.put(f"route {words}", line, LegendLine(color, f"route {words}"))
+    _set_text(drawing, repr(found).splitlines())
 
 
 def draw_report(drawing: Drawing, report: Report) -> None:
@@ -62,47 +63,48 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         paths += [path for one in explained for path in culprits_of(one) if outcome == "fail"]
         _highlight(drawing, report._inner.grid.scene, paths, color)
         places = drawing.feet([one.position for one in own if one.position is not None and one.explanation is None])
-        drawing.put(f"{outcome} places", dots(places, color, 13), Entry(color, outcome))
+        drawing.put(f"{outcome} places", dots(places, color, 13), LegendLine(color, outcome))
     counts = Counter(finding.outcome for finding in findings)
     drawing.title = f"{findings[0].level}: " if findings else ""
     drawing.title += ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
     told = [finding for finding in findings if finding.outcome not in ("pass", "skip")] or findings
     lines = [f"{finding.outcome}: {finding.name}" for finding in told]
-    _say(drawing, [*lines[:1], *(told[0].message.splitlines() if told else ()), *lines[1:]])
+    _set_text(drawing, [*lines[:1], *(told[0].message.splitlines() if told else ()), *lines[1:]])
 
 
 def draw_difference(drawing: Drawing, change: Difference) -> None:
     """Opened and closed cells in two colours, with the edited objects as they were and as they are."""
-    for words, mask, color in (("opened", change.opened, palette.OPENED), ("closed", change.closed, palette.SHUT)):
+    opened, closed = change._inner.opened, change._inner.closed
+    for words, mask, color in (("opened", opened, palette.OPENED), ("closed", closed, palette.SHUT)):
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     was = [one.old_object for one in change.objects if one.old_object is not None]
-    drawing.set_highlight(_found(change.old.scene, was), palette.OPENED, name="old")
-    now = _found(change.new.scene, [one.object for one in change.objects if not one.gone])
+    drawing.set_highlight(_objects_named(change.old.scene, was), palette.OPENED, name="old")
+    now = _objects_named(change.new.scene, [one.object for one in change.objects if not one.gone])
     drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:
         draw_routes(drawing, [change.new_route])
     old = change.old_route
     if old and (change.new_route is None or not np.array_equal(old.points, change.new_route.points)):
         line = polyline(route_line(old), palette.INK, width=2, on_top=True, opacity=0.8)
-        drawing.put("old route", line, Entry(palette.INK, f"old route: {measure(old)}"))
-    _say(drawing, repr(change).splitlines())
+        drawing.put("old route", line, LegendLine(palette.INK, f"old route: {measure(old)}"))
+    _set_text(drawing, repr(change).splitlines())
 
 
-def _found(level: Scene | None, paths: Iterable[str]) -> list[SceneObject]:
+def _objects_named(level: Scene | None, paths: Iterable[str]) -> list[SceneObject]:
     return [level[path] for path in dict.fromkeys(paths) if level is not None and path in level]
 
 
 def _highlight(drawing: Drawing, level: Scene | None, paths: Iterable[str], color: str) -> None:
-    items = _found(level, paths)
+    items = _objects_named(level, paths)
     drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
 
 
-def _pin(drawing: Drawing, name: str, loop: Floats, entry: Entry) -> None:
+def _pin(drawing: Drawing, name: str, loop: Floats, entry: LegendLine) -> None:
     """A closed line with a pin in its middle, seen through whatever stands there."""
     middle = loop[:-1].mean(axis=0, keepdims=True)
     head = middle + np.array([0, np.ptp(drawing.extent(), axis=0).max() / 10, 0])
     lines = (polyline(line, entry.color, width=3, on_top=True) for line in (loop, np.vstack([middle, head])))
-    drawing.put(name, joined(lines), entry)
+    drawing.put(name, merged(lines), entry)
     drawing.put(f"{name} head", dots(head, entry.color, 14))
 
 
@@ -113,10 +115,10 @@ def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
     turns = np.linspace(0, 2 * np.pi, 49)
     middle = drawing.feet(spot.position)
     circle = middle + spot.clearance * np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
-    _pin(drawing, words, circle, Entry(color, f"{words}: radius {spot.clearance:.2f} m"))
+    _pin(drawing, words, circle, LegendLine(color, f"{words}: radius {spot.clearance:.2f} m"))
 
 
-def _say(drawing: Drawing, lines: list[str]) -> None:
+def _set_text(drawing: Drawing, lines: list[str]) -> None:
     """The first line is the status, and the rest go under the picture."""
     rest = [line.strip() for line in lines[1:]]
     if len(rest) > _MOST_LINES:

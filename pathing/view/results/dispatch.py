@@ -1,5 +1,6 @@
-"""How each type of thing is drawn, and which things share a panel."""
+"""How each type of thing is drawn, which things share a panel, and how panels are laid out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -22,17 +23,13 @@ from scene import Scene
 DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     NavMesh: searches.draw_navmesh,
     FlowField: searches.draw_flow_field,
-    searches.Contender: searches.draw_contender,
+    searches.ComparisonPanel: searches.draw_comparison_panel,
     Explanation: audits.draw_explanation,
     Report: audits.draw_report,
     Difference: audits.draw_difference,
     Simulation: simulations.draw_run,
 }
-# Things that take a panel for each of their pieces.
-SPLITTERS: dict[type, Callable[[Any], Sequence[Any]]] = {
-    Comparison: searches.contenders,
-}
-_KNOWN = (Scene, Grid, Route, *DRAWERS, *SPLITTERS)
+_KNOWN = (Scene, Grid, Route, Comparison, *DRAWERS)
 
 
 def flattened(things: Iterable[Any]) -> Iterator[Any]:
@@ -49,10 +46,9 @@ def flattened(things: Iterable[Any]) -> Iterator[Any]:
 
 def panels_of(things: Sequence[Any]) -> list[list[Any]]:
     """Share flattened things out. What would cover one another, such as two grids, goes side by side."""
-    wholes = [thing for thing in things if type(thing) in SPLITTERS]
-    if wholes:
-        rest = [thing for thing in things if type(thing) not in SPLITTERS]
-        return [[*rest, piece] for whole in wholes for piece in SPLITTERS[type(whole)](whole)]
+    if comparisons := [thing for thing in things if isinstance(thing, Comparison)]:
+        rest = [thing for thing in things if not isinstance(thing, Comparison)]
+        return [[*rest, panel] for comparison in comparisons for panel in searches.comparison_panels(comparison)]
     scenes = list(dict.fromkeys(thing for thing in things if isinstance(thing, Scene)))
     if len(scenes) < 2 and _fit_one_grid(things):
         return [list(things)]
@@ -62,6 +58,21 @@ def panels_of(things: Sequence[Any]) -> list[list[Any]]:
             panels.setdefault(_grid_of(thing), []).append(thing)
     drawn = [grid.scene for grid in panels if grid]
     return [*panels.values(), *([level] for level in scenes if level not in drawn)]
+
+
+def columns_for(count: int) -> int:
+    """How many of `count` panels go in a row.
+
+    >>> [columns_for(count) for count in (1, 2, 3, 4, 6, 8, 9)]
+    [1, 2, 3, 2, 3, 4, 3]
+    """
+    return count if count <= 3 else 4 if count in (7, 8) else math.ceil(math.sqrt(count))
+
+
+def size_for(count: int) -> tuple[int, int]:
+    """The width and height, in pixels, of a picture of `count` panels."""
+    rows = math.ceil(count / columns_for(count))
+    return (1280, 800) if count == 1 else (1560, 640 if rows == 1 else 450 * rows if rows == 2 else 350 * rows)
 
 
 def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None, step: int | None = None) -> None:

@@ -5,9 +5,9 @@ import numpy as np
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing import palette
-from pathing.view.drawing.coloring import Entry
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import joined, polyline, ribbon
+from pathing.view.drawing.parts import merged, polyline, ribbon
 from scene import Scene
 from scene.support.arrays import Floats
 
@@ -19,7 +19,7 @@ def draw_run(drawing: Drawing, simulation: Simulation) -> None:
     draw_simulation(drawing, simulation)
     lift = np.array([0, 0.1 * drawing.unit, 0])
     trails = (polyline(drawing.feet(trail) + lift, palette.AGENT, width=2) for trail in simulation.trajectories)
-    drawing.put("trails", joined(trails), Entry(palette.AGENT, "walked so far"))
+    drawing.put("trails", merged(trails), LegendLine(palette.AGENT, "walked so far"))
 
 
 def draw_simulation(drawing: Drawing, simulation: Simulation) -> None:
@@ -43,7 +43,7 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
         ways.append(
             ribbon(above, 0.26 * drawing.unit, color) if len(positions) <= _MOST_RIBBONS else polyline(above, color)
         )
-    drawing.put("ways", joined(ways), Entry(palette.ROUTES[0], "route"))
+    drawing.put("ways", merged(ways), LegendLine(palette.ROUTES[0], "route"))
 
 
 def draw_patrols(drawing: Drawing, level: Scene) -> None:
@@ -55,4 +55,4 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
             tracks.append(parent.apply(points) if parent else points)
     lift = np.array([0, 0.03 * drawing.unit, 0])
     bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, palette.PATROL) for track in tracks)
-    drawing.put("patrols", joined(bands), Entry(palette.PATROL, "patrol"))
+    drawing.put("patrols", merged(bands), LegendLine(palette.PATROL, "patrol"))

@@ -75,7 +75,7 @@ class Painter {
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, part.shape[1], part.shape[0], 0, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
     }
     for (const name of ["opacity", "ruled"]) gl.uniform1f(gl.getUniformLocation(this.program, name), +part[name]);
-    gl.drawElements(part.corners === 3 ? gl.TRIANGLES : gl.LINES, part.cells.length, gl.UNSIGNED_INT, 0);
+    gl.drawElements(part.corners === 3 ? gl.TRIANGLES : gl.LINES, part.indices.length, gl.UNSIGNED_INT, 0);
   }
 
   upload(part) {
@@ -86,7 +86,7 @@ class Painter {
       gl.bufferData(target, words, gl.STATIC_DRAW);
     };
     gl.bindVertexArray(upload.arrays);
-    fill(gl.ELEMENT_ARRAY_BUFFER, part.cells);
+    fill(gl.ELEMENT_ARRAY_BUFFER, part.indices);
     [[part.points, 3, gl.FLOAT], [part.colors, 4, gl.UNSIGNED_BYTE], [part.uv, 2, gl.FLOAT]].forEach(
       ([words, size, type], slot) => {
         if (!words) return;

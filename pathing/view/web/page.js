@@ -50,7 +50,7 @@ function makePanel(fields, arrays) {
     for (const text of fields.scale.slice(1)) add(ends, "span", "", text);
   }
   const parts = fields.parts.map((part) => {
-    for (const key of ["points", "cells", "colors", "uv", "texture"]) part[key] = arrays[part[key]] ?? null;
+    for (const key of ["points", "indices", "colors", "uv", "texture"]) part[key] = arrays[part[key]] ?? null;
     return { ...part, points: new Float32Array(part.points.buffer) };
   });
   const replay = fields.replay && new Replay(fields.replay, arrays, parts.find((part) => part.name === "cells"));
@@ -126,12 +126,12 @@ function drawPanel({ canvas, footnote, parts, replay }, withCompass) {
   if (withCompass) drawCompass(pen, footnote ? width - 46 : 46, height - 42);
 }
 
-function stroke(pen, { points, cells, colors, corners, width, opacity }, project) {
+function stroke(pen, { points, indices, colors, corners, width, opacity }, project) {
   const paths = new Map();
-  for (let at = 0; at < cells.length; at += corners) {
-    const ends = [cells[at], cells[at + corners - 1]].map((end) => project(...points.subarray(3 * end, 3 * end + 3)));
+  for (let at = 0; at < indices.length; at += corners) {
+    const ends = [indices[at], indices[at + corners - 1]].map((end) => project(...points.subarray(3 * end, 3 * end + 3)));
     if (!ends[0] || !ends[1]) continue;
-    const color = colors[cells[at]];
+    const color = colors[indices[at]];
     if (!paths.has(color)) paths.set(color, new Path2D());
     paths.get(color).moveTo(...ends[0]);
     paths.get(color).lineTo(ends[1][0] + 0.01, ends[1][1]);

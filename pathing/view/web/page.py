@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from pathing.view.drawing import camera, cell_shapes, palette, replay
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part
-from pathing.view.results.panels import columns_for
+from pathing.view.results.dispatch import columns_for
 from scene.support.arrays import Floats
 
 _SCRIPTS = ("gl.js", "replay.js", "page.js")
@@ -76,7 +76,8 @@ def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
         # The page paints the search itself, and shows the route at the last step.
         drawing.set_replay(search.route)
         parts, status = dict(drawing.parts), drawing.summary
-        parts["cells"] = parts["cells"]._replace(texture=drawing.cell_colors().texels)
+        plain = cell_shapes.texture_of(search.cells, drawing.cell_colors().texels)
+        parts["cells"] = parts["cells"]._replace(texture=plain)
         drawing.set_replay(search.route, step)
     return {
         "title": drawing.title,
@@ -92,8 +93,8 @@ def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
 def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
     return {
         "points": store.add(part.points - origin, "<f4"),
-        "cells": store.add(part.cells, "<u4"),
-        "corners": part.cells.shape[1],
+        "indices": store.add(part.indices, "<u4"),
+        "corners": part.indices.shape[1],
         "colors": store.add(np.insert(part.colors, 3, 255, axis=1), "u1"),
         "uv": None if part.uv is None else store.add(part.uv, "<f4"),
         "texture": None if part.texture is None else store.add(part.texture.ravel(), "=u4"),
@@ -103,13 +104,12 @@ def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
 
 
 def _replay(search: replay.Replay, origin: Floats, store: _Store) -> dict[str, Any]:
-    grid, trace = search.route._inner.grid, search.trace
-    towards = np.where(trace.parent < 0, 0, trace.parent - trace.cells)
+    events = np.column_stack([search.visited, search.trace.closed, search.towards_parents(), search.scores])
     return {
-        "events": store.add(np.column_stack([search.numbers, trace.closed, towards, search.scores]), "<i4"),
-        "middles": store.add(cell_shapes.tops(grid, trace.cells) - origin, "<f4"),
-        "route": store.add(search.route.cells @ np.array([grid.shape[1], 1]), "<u4"),
-        "width": grid._inner.layout.width,
+        "events": store.add(events, "<i4"),
+        "middles": store.add(cell_shapes.tops(search.cells, search.visited) - origin, "<f4"),
+        "route": store.add(search.route._inner.cells, "<u4"),
+        "width": search.cells.layout.width,
         "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
         "texels": [int(palette.texel(c)) for c in (palette.OPEN, palette.CLOSED, palette.CURRENT, palette.ON_ROUTE)],
         "arrow": palette.ARROW,

@@ -1,15 +1,16 @@
 // A search, step by step: what replay.py and labels.py do for the window.
 
-const COLUMNS = 6; // An event is its cell, whether it closes it, the way to its parent along X and Z, G and H.
+// A cell's number is also that of its texel.
+const FIELDS = 6; // An event is its cell, whether it closes it, the way to its parent along X and Z, G and H.
 
 class Replay {
   constructor(fields, arrays, cells) {
     Object.assign(this, fields, { cells, plain: cells.texture, route: arrays[fields.route] });
     this.events = new Int32Array(arrays[fields.events].buffer);
     this.middles = new Float32Array(arrays[fields.middles].buffer);
-    this.count = this.events.length / COLUMNS;
+    this.count = this.events.length / FIELDS;
     this.closings = [];
-    for (let event = 0; event < this.count; event++) if (this.events[event * COLUMNS + 1]) this.closings.push(event);
+    for (let event = 0; event < this.count; event++) if (this.events[event * FIELDS + 1]) this.closings.push(event);
     this.steps = this.closings.length;
   }
 
@@ -21,15 +22,15 @@ class Replay {
     this.step = step;
     this.latest = new Map();
     for (let event = 0; event < (this.closings[step] ?? this.count); event++) {
-      this.latest.set(events[event * COLUMNS], event);
+      this.latest.set(events[event * FIELDS], event);
     }
     let closedCount = 0;
     for (const [cell, event] of this.latest) {
-      texture[cell] = events[event * COLUMNS + 1] ? closed : open;
-      closedCount += events[event * COLUMNS + 1];
+      texture[cell] = events[event * FIELDS + 1] ? closed : open;
+      closedCount += events[event * FIELDS + 1];
     }
     if (step === steps && this.route.length) for (const cell of this.route) texture[cell] = onRoute;
-    else if (step) texture[events[this.closings[step - 1] * COLUMNS]] = current;
+    else if (step) texture[events[this.closings[step - 1] * FIELDS]] = current;
     const [at, all, opened, done] = [step, steps, this.latest.size - closedCount, closedCount].map((n) => n.toLocaleString("en"));
     return `step ${at} of ${all}: ${opened} open, ${done} closed`;
   }
@@ -59,7 +60,7 @@ class Replay {
     };
     const arrow = new Path2D("M.5 0L.05 .27V.07H-.5V-.07H.05V-.27Z");
     for (const { event, frame } of seen) {
-      const [, , dx, dz, g, h] = this.events.subarray(event * COLUMNS, (event + 1) * COLUMNS);
+      const [, , dx, dz, g, h] = this.events.subarray(event * FIELDS, (event + 1) * FIELDS);
       const f = g < 0 || h < 0 ? -1 : g + h;
       pen.save();
       pen.transform(...frame);

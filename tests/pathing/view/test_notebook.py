@@ -21,7 +21,8 @@ _CELLS = {
     "replay": "show(find_path(grid, (2, 2), (9, 5), algorithm='astar', trace=True))",
     "value": "route",
     "still": "import os; os.environ['UNWALK_STILL'] = '1'; show(route)",
-    "no OpenGL": "del os.environ['UNWALK_STILL']; from pathing.view import opengl; opengl._probe = str; show(route)",
+    "no OpenGL": "del os.environ['UNWALK_STILL']; from pathing.view.render import opengl; "
+    "opengl._probe = str; show(route)",
 }
 
 

@@ -13,7 +13,7 @@ from pathing import Scene, plot, show
 from pathing.view import notebook
 from pathing.view.drawing import palette
 from pathing.view.render import opengl
-from pathing.view.render.gif import write_gif
+from pathing.view.render.animation import write_gif
 from tests.support import ROOT
 from tests.support.pictures import middle_of, pixels_of, require_opengl
 

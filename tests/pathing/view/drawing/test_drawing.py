@@ -5,11 +5,11 @@ import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, check, diff, find_path, find_paths, rescan
 from pathing.view.drawing import palette
-from pathing.view.drawing.coloring import Entry, colored
+from pathing.view.drawing.coloring import LegendLine, colored
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.replay import Replay
 from pathing.view.render.cards import legend_card, text_card
-from pathing.view.render.fonts import font_for
+from pathing.view.render.text import font_for
 from pathing.view.results.dispatch import draw, draw_panels, flattened, panels_of
 from tests.support.grids import random_grid
 from tests.support.levels import box, doorway
@@ -22,7 +22,7 @@ def drawing_of(*things, **options):
 
 
 def triangles(drawing):
-    return sum(len(part.cells) for part in drawing.parts.values() if part.cells.shape[1] == 3)
+    return sum(len(part.indices) for part in drawing.parts.values() if part.indices.shape[1] == 3)
 
 
 def test_each_thing_brings_what_it_stands_on(tutorial):
@@ -53,13 +53,13 @@ def test_a_drag_rebuilds_only_what_moves():
         shown.append(dict(drawing.parts))
     assert shown[0]["scenery still solid"] is shown[1]["scenery still solid"]
     assert shown[0]["cells"].points is shown[1]["cells"].points
-    assert (len(shown[1]["scenery still solid"].cells), len(shown[1]["scenery loose solid"].cells)) == (49 * 12, 12)
+    assert (len(shown[1]["scenery still solid"].indices), len(shown[1]["scenery loose solid"].indices)) == (49 * 12, 12)
 
 
 def test_a_box_is_outlined_by_its_twelve_edges_and_an_inactive_one_is_not_drawn():
     level = Scene([box("On", [0, 0, 0], [1, 2, 3]), box("Off", [5, 0, 0], [1, 1, 1], active=False)])
     edges = drawing_of(level).parts["scenery still edges"]
-    lengths = np.linalg.norm(np.diff(edges.points[edges.cells], axis=1), axis=2).ravel()
+    lengths = np.linalg.norm(np.diff(edges.points[edges.indices], axis=1), axis=2).ravel()
     assert sorted(lengths) == pytest.approx([1] * 4 + [2] * 4 + [3] * 4)
 
 
@@ -67,7 +67,7 @@ def test_a_scale_runs_from_the_least_walkable_value_to_the_greatest():
     grid = Grid.from_array([[True, True, False, True]], cost=[[1, 3, 99, 5]])
     texels, _, scale = colored(grid, "cost")
     colors = texels.view(np.uint8).reshape(4, 4)
-    assert scale == ("cost", "1", "5") and texels[0, 2] == 0
+    assert scale == ("cost", "1", "5") and texels[2] == 0
     assert colors[[0, 1, 3], :3] == pytest.approx(palette.ramp([0, 0.5, 1]), abs=2)
     assert colored(grid, "clearance").scale == ("clearance", "1 m", "2 m")
 
@@ -80,8 +80,8 @@ def test_values_with_no_range_are_said_in_words():
 
 def test_regions_differ_in_colour():
     texels, entries, _ = colored(Grid.from_array([[True, False, True, True, False, True]]), "region")
-    assert texels[0, 2] == texels[0, 3] == palette.texel(palette.WALKABLE)
-    assert len({*texels[0, [0, 1, 2, 5]].tolist()}) == 4
+    assert texels[2] == texels[3] == palette.texel(palette.WALKABLE)
+    assert len({*texels[[0, 1, 2, 5]].tolist()}) == 4
     assert entries[0].text == "region 1: 2 cells"
 
 
@@ -129,7 +129,7 @@ def test_any_grid_and_any_outcome_can_be_drawn(seed):
     routes = find_paths(grid, *ends, algorithm="astar", partial=seed % 4 == 0, trace=seed % 10 == 0)
     drawing = drawing_of(routes, color_by=(None, "cost", "height", "clearance", "region")[seed // 8])
     for part in drawing.parts.values():
-        assert np.isfinite(part.points).all() and part.cells.max() < len(part.points) == len(part.colors)
+        assert np.isfinite(part.points).all() and part.indices.max() < len(part.points) == len(part.colors)
     assert np.isfinite(drawing.framing(drawing.angles(), 1.6).eye).all()
 
 
@@ -166,7 +166,7 @@ def test_chinese_is_drawn_or_else_escaped_but_never_dropped():
     font, shown = font_for("大门\x1b", 14)
     assert shown in ("大门\\x1b", "\\u5927\\u95e8\\x1b")
     assert font.getlength(shown) > 0
-    first, second = (np.array(legend_card([Entry("red", name)], None, 1)) for name in ("大门", "墙壁"))
+    first, second = (np.array(legend_card([LegendLine("red", name)], None, 1)) for name in ("大门", "墙壁"))
     assert not np.array_equal(first, second)
 
 

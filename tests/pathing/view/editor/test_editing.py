@@ -9,7 +9,7 @@ from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene
 from pathing.search.table import ALGORITHMS
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.editor import commands, edits
-from pathing.view.editor.controls import command_at, panels_for
+from pathing.view.editor.controls import command_at, widgets_for
 from pathing.view.editor.opening import editor_for
 from pathing.view.editor.picking import Ray, cell_under
 from pathing.view.editor.presenter import Presenter
@@ -29,7 +29,7 @@ def hands():
 def assert_up_to_date(editor):
     grid = build_grid(editor.level)
     assert np.array_equal(editor.grid.walkable, grid.walkable)
-    route = find_path(grid, editor.level.player, editor.level.target, **editor.options)
+    route = find_path(grid, editor.level.player, editor.level.target, **editor.query._asdict())
     assert np.array_equal(editor.routes[0].cells, route.cells)
 
 
@@ -78,7 +78,7 @@ def test_a_drag_is_one_step_of_the_history_and_escape_abandons_it(hands):
     assert (hands.level.target, hands.level["Pillar"].position) == (original.target, (0, 1, 0))
     hands.do("undo", "undo")
     assert hands.level is original
-    assert not hands.editor.document.is_unsaved
+    assert not hands.editor.edited.is_unsaved
     assert_up_to_date(hands.editor)
     hands.do("redo", "redo")
     assert hands.level["Pillar"].position == (0, 1, 0)
@@ -122,6 +122,16 @@ def test_clicks_place_the_ends_that_a_scene_lacks():
     assert hands.editor.routes[0].length == 4
 
 
+def test_the_cell_whose_number_is_zero_can_be_hovered_and_built_on():
+    hands = Hands(Scene(settings={"size": [6, 6]}))
+    hands.click(-2.5, -2.5)
+    assert hands.level.player == (-2.5, 0, -2.5)
+    assert "cell (0, 0)" in hands.drawing.status and "hover" in hands.drawing.parts
+    hands.do("add=box")
+    hands.click(-2.5, -2.5)
+    assert hands.editor.selected == "Box 1"
+
+
 def test_a_floor_is_left_to_the_camera_until_it_is_selected():
     hands = Hands(load_scene("tutorial").add(SceneObject("Floor", shape="plane", size=[30, 30])))
     assert not hands.pointer.grab(above(0, -3))
@@ -136,7 +146,8 @@ def test_on_a_slope_the_mouse_finds_the_cell_and_an_end_keeps_to_the_ground():
     hands = Hands(level)
     grid, direction = hands.editor.grid, np.array([0.6, -0.8, 0])
     for cell in grid.sample(20, seed=1).tolist():
-        assert cell_under(grid, Ray(grid.center_of(cell) - 40 * direction, direction)) == tuple(cell)
+        met = cell_under(grid._inner.cells, Ray(grid.center_of(cell) - 40 * direction, direction))
+        assert grid._inner.cells.column(met) == tuple(cell)
     hands.drag((0.5, 0.5), (5.5, 0.5))
     assert hands.level.player[1] == pytest.approx(5.5 * math.tan(math.radians(20)))
 
@@ -203,10 +214,10 @@ def test_playing_leaves_the_document_alone_and_heeds_edits(hands):
     hands.do("play")
     hands.wait(1)
     assert hands.drawing.parts["player"].points[:, 2].mean() > -11
-    assert not hands.editor.document.is_unsaved
+    assert not hands.editor.edited.is_unsaved
     hands.drag(TARGET, PLAYER)
     hands.wait(4)
-    assert (hands.editor.performance, hands.editor.notice.text) == (None, "1 of 1 arrived in 2.0 s")
+    assert (hands.editor.live, hands.editor.notice.text) == (None, "1 of 1 arrived in 2.0 s")
     assert "ways" not in hands.drawing.parts
 
 
@@ -215,7 +226,7 @@ def test_deleting_an_agents_target_stops_the_play_and_says_why():
     hands.do("play")
     hands.click(-14, 10.5)
     hands.do("delete")
-    assert hands.editor.performance is None
+    assert hands.editor.live is None
     assert "agent 'Porter': no object is named 'Chest'" in hands.editor.notice.text
 
 
@@ -223,7 +234,7 @@ def test_routes_from_a_script_keep_their_own_ends_and_rules():
     grid = build_grid(load_scene("tutorial"))
     routes = [find_path(grid, (0, 0), (5, 5), moves=4), find_path(grid, (0, 9), (5, 5))]
     hands = Hands(editor_for([grid.scene, grid, *routes], None, None))
-    assert (hands.editor.routes, hands.editor.document.is_unsaved) == (tuple(routes), False)
+    assert (hands.editor.routes, hands.editor.edited.is_unsaved) == (tuple(routes), False)
     hands.drag((-9.5, -9.5), (-12.5, -10.5))
     assert [route.length for route in hands.editor.routes] == pytest.approx([6, 3 + 2 * math.sqrt(2)])
 
@@ -234,7 +245,7 @@ def test_a_grid_from_an_array_keeps_its_walls():
     hands.drag((0.5, 0.5), (1.5, 2.5))
     hands.do("box", "save", "play")
     assert hands.editor.routes[0].length == 4
-    assert hands.drawing.grid.walkable is grid.walkable
+    assert hands.drawing.cells is grid._inner.cells
     assert hands.editor.rescue() is None
 
 
@@ -251,7 +262,7 @@ def test_every_control_is_in_the_window_and_answers_at_its_middle(hands, size):
     hands.do("replay")
     for menu in ("algorithm", "color", "add", "layer", None):
         hands.editor.popup = menu
-        panels = panels_for(hands.editor, size, 1)
+        panels = widgets_for(hands.editor, size, 1)
         for panel in [panels["popup"]] if menu else panels.values():
             for command in panel.widget.boxes:
                 left, top, right, bottom = panel.box(command)
@@ -278,7 +289,7 @@ def test_no_order_of_commands_breaks_it(subject, tmp_path, monkeypatch):
         hands.wait(0.25)
         assert hands.drawing.grid is hands.editor.grid
     if subject != "array":
-        assert np.array_equal(hands.editor.document.grid.walkable, build_grid(hands.level).walkable)
+        assert np.array_equal(hands.editor.edited.grid.walkable, build_grid(hands.level).walkable)
 
 
 def test_a_thousand_edits_leak_no_actor_and_no_memory():
@@ -335,4 +346,4 @@ def test_the_navmesh_is_drawn_while_it_is_the_algorithm(hands):
 def test_auto_is_replayed_as_astar_however_it_is_spelled(tutorial):
     hands = Hands(tutorial[0], options={"algorithm": "AUTO"})
     hands.do("replay")
-    assert hands.editor.options["algorithm"] == "astar"
+    assert hands.editor.query.algorithm == "astar"

@@ -54,7 +54,7 @@ def test_the_loaded_file_is_overwritten_only_once_that_is_confirmed(file):
     hands.do("confirm")
     hands.wait(1)
     assert "Pillar" not in load_scene(file)
-    assert hands.editor.document.past  # Its own write was not taken for a change to reload.
+    assert hands.editor.edited.past  # Its own write was not taken for a change to reload.
 
 
 def test_a_sample_is_never_overwritten_and_is_saved_in_the_working_folder(file, tmp_path):
@@ -129,7 +129,7 @@ def test_a_reload_rescues_unsaved_edits_and_ends_a_drag(file, tmp_path):
     [kept] = (tmp_path / "data" / "unsaved").iterdir()
     assert load_scene(kept)["Pillar"].position == (0, 1, 0)
     assert str(kept) in hands.editor.notice.text
-    assert ("Pillar" in hands.level, hands.editor.selected, hands.editor.document.is_unsaved) == (False, None, False)
+    assert ("Pillar" in hands.level, hands.editor.selected, hands.editor.edited.is_unsaved) == (False, None, False)
 
 
 def test_a_unity_scene_that_is_cut_between_objects_leaves_the_last_good_level_up(tmp_path):

@@ -29,7 +29,7 @@ def opened(tmp_path_factory):
 def window(opened):
     """The one window, put back as it was after each test."""
     yield opened
-    opened.key("Escape", "Escape", "Escape", *["ctrl+z"] * opened.ask("len(editor.document.past)"), "r")
+    opened.key("Escape", "Escape", "Escape", *["ctrl+z"] * opened.ask("len(editor.edited.past)"), "r")
     assert "Traceback" not in opened.log.read_text()
 
 
@@ -72,7 +72,7 @@ def test_a_drag_orbits_with_y_up_and_the_wheel_zooms_and_shift_pans(window):
     assert window.ask("camera.direction")[1] < -0.999
     window.press("reset view")
     assert window.ask("camera.position") == pytest.approx(eye)
-    assert not window.ask("editor.document.is_unsaved")
+    assert not window.ask("editor.edited.is_unsaved")
 
 
 def test_the_route_follows_the_target_before_the_button_is_let_go(window):
@@ -135,9 +135,9 @@ def test_a_replay_is_stepped_scrubbed_and_played(window):
 
 def test_the_space_bar_walks_the_player(window):
     window.key("space")
-    window.until("editor.performance.simulation.time > 0.8")
+    window.until("editor.live.simulation.time > 0.8")
     window.key("space")
-    x, _, z = window.ask("editor.performance.simulation.positions[0]")
+    x, _, z = window.ask("editor.live.simulation.positions[0]")
     assert is_near(window.color_at(x, 1.87, z), palette.PLAYER)
     assert is_near(window.color_at(-12.5, 0.07, -12.5), palette.WALKABLE)
 

@@ -6,6 +6,7 @@ import trimesh
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene, rescan
 from pathing.view.drawing import palette
+from pathing.view.drawing.camera import TOP
 from pathing.view.render.cards import MARGIN, legend_card
 from tests.support.levels import box
 from tests.support.pictures import middle_of, near
@@ -41,12 +42,12 @@ def test_the_tutorials_picture(look, tutorial):
     assert camera.stage.status.endswith(f"{(~grid.walkable).sum()} blocked  ·  route {route.length:.2f} m")
 
 
-@pytest.mark.parametrize("view", ["reset_camera", "top_view"])
+@pytest.mark.parametrize("view", [None, TOP])
 @pytest.mark.parametrize("shift", [0, 400_000])
 def test_x_is_to_the_right_and_z_away(look, view, shift):
     marks = [box(name, [x + shift, 0.5, z], [2, 1, 2], color=name) for name, x, z in MARKS]
     camera = look(build_grid(Scene(marks)))
-    getattr(camera.stage, view)()
+    camera.stage.reset_camera(view)
     origin, along_x, along_z = (np.array(middle_of(camera.shoot(), name)) for name, _, _ in MARKS)
     (right, drop), (drift, down) = along_x - origin, along_z - origin
     assert right > 2 * abs(drop) and -down > 2 * abs(drift)
@@ -168,7 +169,7 @@ def test_an_edited_stage_equals_a_fresh_one_and_gains_no_actors(look):
     fresh = look(route)
     for one in (camera, fresh):
         one.stage.is_compact = True  # The legend keeps the order in which it met the colours.
-        one.stage.top_view()
+        one.stage.reset_camera(TOP)
     assert np.abs(camera.shoot().astype(int) - fresh.shoot()).max(axis=2).mean() < 0.1
 
 
@@ -184,16 +185,16 @@ def test_numbers_give_way_as_cells_shrink(look):
         stage.plotter.camera.Dolly(factor)
         camera.shoot()
         seen.append(
-            (len(stage.parts["scores"].cells) // 2 if "scores" in stage.parts else 0, "parent arrows" in stage.parts)
+            (len(stage.parts["scores"].indices) // 2 if "scores" in stage.parts else 0, "parent arrows" in stage.parts)
         )
     assert seen == [(digits[0], True), (digits[1], True), (0, True), (0, False)]
 
 
-@pytest.mark.parametrize("view", ["reset_camera", "top_view"])
+@pytest.mark.parametrize("view", [None, TOP])
 def test_the_legend_covers_none_of_the_level(look, tutorial, view):
     stage = look(*tutorial, size=(420, 360)).stage
     stage.zoom = 1
-    getattr(stage, view)()
+    stage.reset_camera(view)
     width, height = legend_card(stage.legend, None, 1).size
     x, y = stage.to_pixels(np.vstack([stage.extent(), stage.parts["cells"].points])).T
     assert not ((x > 420 - MARGIN - width) & (y > 360 - MARGIN - height)).any()

@@ -20,7 +20,7 @@ def test_a_navmesh_covers_the_walkable_cells(look, tutorial):
     camera = look(mesh, size=(800, 640))
     assert near(camera.on(grid.sample(200, seed=0)), palette.NAVMESH, 35).mean() > 0.8
     assert near(camera.pixels, palette.NAVMESH_EDGE, 60).sum() > 1000
-    assert len(camera.stage.parts["navmesh"].cells) == len(mesh.triangles)
+    assert len(camera.stage.parts["navmesh"].indices) == len(mesh.triangles)
 
 
 def test_a_flow_field_darkens_away_from_its_goal_and_points_the_way(look):
