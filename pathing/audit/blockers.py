@@ -7,14 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.scan.rules import HAIR, Body, Rules
-from scene import Scene
-from scene.physics import probes
+from pathing.scan.rules import Rules
 from scene.physics.parts import TOUCH
 from scene.shapes.solids import Solid
-from scene.support.arrays import Bools, Floats, Ints
+from scene.support.arrays import Ints
 from scene.support.values import folded
 
 Cause = Literal["overlap", "steep", "no_ground", "off_floor", "cost", "outside", "marked", "thin", "ledge"]
@@ -56,9 +55,7 @@ class Blocker:
 
 def blockers_at(grid: Grid, cell: int) -> tuple[Blocker, ...]:
     """Why a cell is blocked, the deepest overlap first. Empty just when it is walkable."""
-    if cell == NO_CELL:
-        return (Blocker("outside"),)
-    return blockers_of(grid, np.array([grid._inner.cells.column(cell)]))[0]
+    return (Blocker("outside"),) if cell == NO_CELL else blockers_of(Subject(grid), np.array([cell]))[0]
 
 
 def join_phrases(phrases: Sequence[Blocker | str], most: int = 3) -> str:
@@ -66,94 +63,72 @@ def join_phrases(phrases: Sequence[Blocker | str], most: int = 3) -> str:
     return "; ".join(map(str, phrases[:most])) + (f"; and {rest:,} more" if rest > 0 else "")
 
 
-def blockers_of(grid: Grid, cells: Ints) -> list[tuple[Blocker, ...]]:
-    """`blockers_at` for (n, 2) cells inside the grid."""
+def blockers_of(subject: Subject, cells: Ints) -> list[tuple[Blocker, ...]]:
+    """`blockers_at` for cells inside the grid."""
     answers: list[tuple[Blocker, ...]] = [()] * len(cells)
-    blocked = np.flatnonzero(~grid.walkable[cells[:, 0], cells[:, 1]])
+    blocked = np.flatnonzero(~subject.cells.walkable[cells])
     found: list[dict[str | None, Blocker]] = [{} for _ in blocked]
-    if grid.scene is not None and len(blocked):
-        for row, blocker in _tests(grid.scene, Rules.of(grid.settings), grid.center_of(cells[blocked])):
+    if subject.grid.scene is not None and len(blocked):
+        for row, blocker in _reasons(subject, cells[blocked]):
             found[row].setdefault(blocker.object, blocker)
     for position, own in zip(blocked.tolist(), found, strict=True):
         answers[position] = tuple(own.values()) or (Blocker("marked"),)
     return answers
 
 
-def barred_steps(grid: Grid, direction: int) -> Bools:
-    """The cells from which the step in a direction, from 0 to 3, is barred although both its cells are walkable."""
-    return np.zeros(grid.shape, dtype=bool) if grid._barred is None else grid._barred & (1 << direction) != 0
-
-
-def step_blockers(grid: Grid, tails: Ints, heads: Ints) -> list[tuple[Blocker, ...]]:
-    """Why each of n steps is barred, given the (n, 2) walkable cells at its two ends."""
-    level, rules = grid.scene, Rules.of(grid.settings)
-    if level is None or not len(tails):
+def step_blockers(subject: Subject, tails: Ints, heads: Ints) -> list[tuple[Blocker, ...]]:
+    """Why each of n steps is barred, given the walkable cells at its two ends."""
+    if subject.grid.scene is None or not len(tails):
         return [(Blocker("marked"),)] * len(tails)
-    feet, ends = grid.center_of(tails), grid.center_of(heads)
     found: list[dict[Blocker, None]] = [{} for _ in tails]
-    for body in rules.swept:
-        for row, solid, _ in body_contacts(level, body, feet, ends - feet):
-            found[row][Blocker("thin", level._inner.owners[solid].path, level._inner.owners[solid].layer)] = None
-    upper = ground_under(level, rules, np.where(feet[:, 1:2] > ends[:, 1:2], feet, ends))[2]
-    for own, top, rise in zip(found, upper, np.abs(feet - ends)[:, 1].round(6).tolist(), strict=True):
-        if not own:
-            path, layer = (level._inner.owners[top].path, level._inner.owners[top].layer) if top else (None, None)
-            own[Blocker("ledge", path, layer, rise=rise)] = None
-    return [tuple(own) for own in found]
+    for row, solid in subject.swept(subject.rules.swept, tails, heads):
+        found[row][_blocker(subject, "thin", solid)] = None
+    rises = subject.cells.heights[heads] - subject.cells.heights[tails]
+    _, upper_ground = subject.ground_under(np.where(rises < 0, tails, heads))
+    return [
+        tuple(own) or (_blocker(subject, "ledge", ground, rise=rise),)
+        for own, ground, rise in zip(found, upper_ground, np.abs(rises).round(6).tolist(), strict=True)
+    ]
 
 
-def body_contacts(
-    level: Scene, body: Body, feet: Floats, moves: Floats | None = None
-) -> list[tuple[int, Solid, float]]:
-    """`probes.contacts` for bodies that stand on (n, 3) points."""
-    if not body.layers or not len(feet):
-        return []
-    cores = feet + np.array([0.0, body.lift, 0.0])
-    return probes.contacts(level._inner.index, body.layers, cores, body.radius, rise=body.rise, moves=moves)
+def _blocker(subject: Subject, cause: Cause, solid: Solid | None, **amounts: float | None) -> Blocker:
+    path, layer = (subject.owner(solid).path, subject.owner(solid).layer) if solid else (None, None)
+    return Blocker(cause, path, layer, **amounts)
 
 
-def ground_under(level: Scene, rules: Rules, feet: Floats) -> tuple[Floats, Floats, list[Solid | None]]:
-    """The height, the normal's Y and the solid of the ground at each cell centre; the solid is None over a void."""
-    # A blocked cell of a floor has the height of the floor beside it, so its own ground may be a step higher.
-    origins = feet + np.array([0.0, rules.max_step + HAIR if rules.follows_floor else HAIR, 0.0])
-    origins[:, 1] = np.minimum(origins[:, 1], rules.ground_below)
-    down = np.tile([0.0, -1.0, 0.0], (len(feet), 1))
-    distance, normal, solids = probes.cast(level._inner.index, rules.ground, origins, down, math.inf)
-    return origins[:, 1] - distance, normal[:, 1], solids.tolist()
-
-
-def _tests(level: Scene, rules: Rules, feet: Floats) -> Iterator[tuple[int, Blocker]]:
+def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
     """The reasons for blocked cells, by row, the most telling first."""
-
-    def of(cause: Cause, solid: Solid, **amounts: float | None) -> Blocker:
-        return Blocker(cause, level._inner.owners[solid].path, level._inner.owners[solid].layer, **amounts)
-
+    rules = subject.rules
+    feet = subject.cells.centers(cells)
     overlaps = [
         (row, solid, math.inf if gap <= TOUCH else max(round(body.radius - gap, 6), 0.0))
         for body in rules.bodies
-        for row, solid, gap in body_contacts(level, body, feet)
+        for row, solid, gap in subject.contacts(body, feet)
     ]
-    overlaps.sort(key=lambda overlap: (-overlap[2], level._inner.owners[overlap[1]].path))
+    overlaps.sort(key=lambda overlap: (-overlap[2], subject.owner(overlap[1]).path))
     touched = {row for row, _, _ in overlaps}
-    forbidden = tuple(folded(layer) for layer, cost in rules.costs.items() if cost == math.inf)
+    forbidden = forbidden_layers(rules)
     voids = set()
     if rules.ground:
-        _, normal_y, solids = ground_under(level, rules, feet)
-        for row, solid in enumerate(solids):
+        for row, (normal_y, solid) in enumerate(zip(*subject.ground_under(cells), strict=True)):
             if rules.follows_floor and row in touched:
                 continue  # A wall often has no floor under it, which is beside the point.
             if solid is None:
                 voids.add(row)
                 yield row, Blocker("no_ground")
-            elif not rules.gentle(normal_y[row]):
-                yield row, of("steep", solid, slope=math.degrees(math.acos(min(abs(normal_y[row]), 1.0))))
+            elif not rules.gentle(normal_y):
+                yield row, _blocker(subject, "steep", solid, slope=math.degrees(math.acos(min(abs(normal_y), 1.0))))
             elif solid.layer in forbidden:
-                yield row, of("cost", solid)
+                yield row, _blocker(subject, "cost", solid)
             elif rules.follows_floor:
-                yield row, of("off_floor", solid)
+                yield row, _blocker(subject, "off_floor", solid)
     for row, solid, depth in overlaps:
         if row not in voids:
-            yield row, of("overlap", solid, depth=None if depth == math.inf else depth)
+            yield row, _blocker(subject, "overlap", solid, depth=None if depth == math.inf else depth)
     if not rules.ground:
-        for row, solid, _ in body_contacts(level, rules.bodies[0]._replace(layers=forbidden), feet):
-            yield row, of("cost", solid)
+        for row, solid, _ in subject.contacts(rules.bodies[0]._replace(layers=forbidden), feet):
+            yield row, _blocker(subject, "cost", solid)
+
+
+def forbidden_layers(rules: Rules) -> tuple[str, ...]:
+    return tuple(folded(layer) for layer, cost in rules.costs.items() if cost == math.inf)

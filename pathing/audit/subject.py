@@ -1,39 +1,69 @@
-"""The level under audit: its grid, and scans of it with other settings or with objects taken away."""
+"""The level under audit: its grid, scene and rules, the questions that every audit asks of them, and other scans."""
 
 import dataclasses
+import math
 import os
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
+import numpy as np
+
+from pathing.cells.neighbours import NO_CELL
+from pathing.cells.steps import NO_REGION
 from pathing.grid import Grid
+from pathing.routing.ends import End
 from pathing.scan.build import build_grid, rescan
 from pathing.scan.fitting import fitted
-from scene import Scene, load_scene
+from pathing.scan.rules import HAIR, Body, Rules
+from scene import Scene, SceneObject, load_scene
 from scene.errors import SceneWarning
 from scene.formats.folders import only_level_in
+from scene.physics import probes
+from scene.physics.index import Index
 from scene.settings import Settings
 from scene.shapes.solids import Solid
+from scene.support.arrays import Floats, Ints
+from scene.support.values import Vector
 
 Level: TypeAlias = Scene | Grid | str | os.PathLike[str]
 
 
-class Subject(NamedTuple):
-    grid: Grid
-    asked: Settings  # Before the grid was fitted, so that a scan with other keys is the one that a user would get.
+class Subject:
+    """A grid with its scene and its rules. Whatever is about colliders needs a grid that has a scene."""
+
+    def __init__(self, grid: Grid, asked: Settings | None = None) -> None:
+        self.grid = grid
+        self.cells = grid._inner.cells
+        self.rules = Rules.of(grid.settings)
+        self._asked = asked
 
     @classmethod
     def of(cls, level: Level, settings: Mapping[str, Any]) -> "Subject":
         """Take whatever users pass for a level, with `[grid]` keys that override its own."""
         if isinstance(level, Grid):
-            subject = cls(level, _as_asked(level))
-            return subject.but(**settings) if settings else subject
+            return cls(level).but(**settings) if settings else cls(level)
         if isinstance(level, str | os.PathLike):
             level = load_scene(only_level_in(level))
         if not isinstance(level, Scene):
             raise TypeError(f"a Scene, a Grid or a file's path is needed, not a {type(level).__name__}")
         return cls(build_grid(level, **settings), level._inner.settings_with(settings))
+
+    @property
+    def level(self) -> Scene:
+        assert self.grid.scene is not None
+        return self.grid.scene
+
+    @property
+    def index(self) -> Index:
+        return self.level._inner.index
+
+    @cached_property
+    def asked(self) -> Settings:
+        """The settings before the grid was fitted, so that a scan with other keys is the one that a user would get."""
+        return self._asked or _as_asked(self.grid)
 
     def but(self, **keys: Any) -> "Subject":
         """The same scene, scanned with some keys changed."""
@@ -41,18 +71,61 @@ class Subject(NamedTuple):
             raise ValueError(f"this grid has no scene, so it cannot be scanned with another {', '.join(keys)}")
         asked = self.asked.overridden(keys)
         with quietly():
-            return Subject(build_grid(self.grid.scene.replace(settings=asked)), asked)
+            return Subject(build_grid(self.level.replace(settings=asked)), asked)
+
+    def without(self, solids: Collection[Solid]) -> "Subject":
+        """The same cells, scanned without some colliders."""
+        return Subject(rescan(self.grid, self.level._inner.without(solids)))
+
+    def ends(self, start: End, goal: End) -> tuple[End, End]:
+        """The ends that were given, or else the scene's player and target. None where there is neither."""
+        player, target = (self.level.player, self.level.target) if self.grid.scene else (None, None)
+        return player if start is None else start, target if goal is None else goal
+
+    def owner(self, solid: Solid) -> SceneObject:
+        return self.level._inner.owners[solid]
+
+    def contacts(self, body: Body, feet: Floats, moves: Floats | None = None) -> list[tuple[int, Solid, float]]:
+        """`probes.contacts` for bodies that stand on (n, 3) points."""
+        if not body.layers or not len(feet):
+            return []
+        cores = feet + np.array([0.0, body.lift, 0.0])
+        return probes.contacts(self.index, body.layers, cores, body.radius, rise=body.rise, moves=moves)
+
+    def swept(self, bodies: Collection[Body], tails: Ints, heads: Ints) -> list[tuple[int, Solid]]:
+        """What the bodies touch on each of n steps, as pairs of a row and a collider."""
+        feet = self.cells.centers(tails)
+        moves = self.cells.centers(heads) - feet
+        return [(row, solid) for body in bodies for row, solid, _ in self.contacts(body, feet, moves)]
+
+    def ground_under(self, cells: Ints) -> tuple[Floats, list[Solid | None]]:
+        """The normal's Y and the collider of the ground at each cell's centre. The collider is None over a void."""
+        # A blocked cell of a floor has the height of the floor beside it, so its own ground may be a step higher.
+        lift = self.rules.max_step + HAIR if self.rules.follows_floor else HAIR
+        origins = self.cells.centers(cells)
+        origins[:, 1] = np.minimum(origins[:, 1] + lift, self.rules.ground_below)
+        down = np.tile([0.0, -1.0, 0.0], (len(cells), 1))
+        _, normals, solids = probes.cast(self.index, self.rules.ground, origins, down, math.inf)
+        return normals[:, 1], solids.tolist()
+
+    def region_at(self, point: Vector | None) -> int:
+        cell = NO_CELL if point is None else self.cells.at(np.array(point))
+        return NO_REGION if cell == NO_CELL else int(self.grid._inner.graph().regions[cell])
+
+    def region_middles(self) -> tuple[Ints, Ints]:
+        """For each region, its number of cells, and the one that is nearest to its middle as seen from above."""
+        cells = np.flatnonzero(self.cells.walkable)
+        labels = self.grid._inner.graph().regions[cells]
+        sizes = np.bincount(labels)
+        off_middle = sum((at - (np.bincount(labels, at) / sizes)[labels]) ** 2 for at in self.cells.columns(cells).T)
+        least = np.full(len(sizes), np.inf)
+        np.minimum.at(least, labels, off_middle)
+        ties = cells[off_middle == least[labels]]
+        return sizes, ties[np.unique(self.grid._inner.graph().regions[ties], return_index=True)[1]]
 
 
 def quietly() -> AbstractContextManager[Any]:
     return warnings.catch_warnings(action="ignore", category=SceneWarning)
-
-
-def without(grid: Grid, solids: Collection[Solid]) -> Grid:
-    """The same cells, scanned without some colliders."""
-    level = grid.scene
-    assert level is not None
-    return rescan(grid, level._inner.without(solids))
 
 
 def patrolling(level: Scene) -> list[Solid]:

@@ -80,6 +80,11 @@ class Cells(Frozen):
         """The cell at each of (..., 3) world points, or NO_CELL outside the grid."""
         return self.in_columns(self.layout.columns_at(points))
 
+    def at_clamped(self, points: Floats) -> Ints:
+        """As `at`, but a point outside the grid gets the nearest cell on its edge."""
+        (x, z), (far_x, far_z) = self.layout.to_world(np.array([(0, 0), np.subtract(self.layout.shape, 1)]))
+        return self.at(points.clip((x, -np.inf, z), (far_x, np.inf, far_z)))
+
     def in_columns(self, columns: Ints) -> Ints:
         """The cell that users mean by each of (..., 2) columns, or NO_CELL outside the grid."""
         (nx, nz), x, z = self.layout.shape, columns[..., 0], columns[..., 1]
@@ -129,6 +134,19 @@ class Cells(Frozen):
         result = np.full_like(values, otherwise)
         self.face(result)[here] = self.face(values)[there]
         return result
+
+    def counterparts(self, other: "Cells") -> Ints:
+        """For each of these cells, the cell of another grid that holds its centre, or NO_CELL."""
+        cells = np.arange(len(self))
+        if not self.numbered_as(other):
+            nudge = 1e-9 * other.layout.width  # A centre on a border goes to the higher cell, despite rounding.
+            for batch in np.array_split(cells, 1 + len(cells) // 20_000):  # In place, with small temporary arrays.
+                batch[:] = other.at(self.centers(batch) + nudge)
+        return cells
+
+    def of_counterparts(self, other: "Cells", values: AnyArray) -> AnyArray:
+        """Given a value for each cell of another scan with the same layout, that for each of these cells."""
+        return values if self.numbered_as(other) else values[self.counterparts(other)]  # type: ignore[return-value]
 
     def nearest(self, point: Floats, allowed: Callable[[Ints], Bools]) -> list[int]:
         """The allowed cells whose centres are nearest to a world point: several on a tie, or none.

@@ -17,17 +17,7 @@ import typer
 
 from pathing.cli.output import complain, warnings_to_stderr
 
-COMMANDS = (
-    "view",
-    "path",
-    "scan",
-    "compare",
-    "simulate",
-    "explain",
-    "check",
-    "diff",
-    "convert",
-)
+COMMANDS = ("view", "path", "scan", "compare", "simulate", "explain", "check", "diff", "convert")
 YES, NO, BAD_INPUT = range(3)
 
 

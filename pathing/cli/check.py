@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pathing.cli.options import JsonFlag, LevelOptions, ResultOptions, spare
+from pathing.cli.options import JsonFlag, LevelOptions, ResultOptions, refuse_to_overwrite
 from pathing.cli.output import remark, say, say_json, working
 
 
@@ -34,9 +34,10 @@ def check(
 
     if junit and junit.suffix.lower() in SUFFIXES:  # As when `--junit *.toml` lacks its own name.
         raise ValueError(f"--junit takes the XML file to write, and {junit} is named like a level")
-    level.reading(), read_settings(level.settings())  # A mistyped flag is no fault of any level.
+    level.reading()  # Refuse a mistyped flag now, or it would be reported as a fault of each level.
+    read_settings(level.settings())
     report = check_each(list(scenes), scan)
-    spare(sources, picture.screenshot)
+    refuse_to_overwrite(sources, picture.screenshot)
     if json:
         say_json(report_json(report))
     elif report._inner.grid is not None or len(report.findings) > 1:

@@ -14,7 +14,7 @@ from pathing.cli.output import remark, working
 if TYPE_CHECKING:
     from pathing import Grid, Route, Scene
 
-# Numbers up to a comma, whatever slip follows it; or nothing but numbers, parted by spaces.
+# Numbers up to a comma, even if what follows it is mistyped; or nothing but numbers, parted by spaces.
 _POSITION = re.compile(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*|[\s(\[]*[-−+.\d]+(\s+[-−+.\d]+)+[\s)\]]*")
 
 SceneArgument = Annotated[
@@ -49,7 +49,7 @@ def place(flag: str, text: str, level: "Scene") -> Any:
     return tuple(numbers(flag, text, "X,Y,Z")) if is_position else text
 
 
-def spare(sources: Collection[Path], *outputs: Path | None) -> None:
+def refuse_to_overwrite(sources: Collection[Path], *outputs: Path | None) -> None:
     """Refuse to write over a file that a level was read from. A picture or a grid can be a level too."""
     for output in outputs:
         if output and output.exists() and any(source.exists() and output.samefile(source) for source in sources):
@@ -96,9 +96,8 @@ class LevelOptions:
 
     def settings(self) -> dict[str, Any]:
         """The `[grid]` keys that were given."""
-        keys = {
-            key: value for key, value in vars(self).items() if value is not None and key not in ("layer", "up", "scale")
-        }
+        reading = ("layer", "up", "scale")
+        keys = {key: value for key, value in vars(self).items() if value is not None and key not in reading}
         for key, form in (("center", "X,Y,Z"), ("size", "X,Z")):
             if key in keys:
                 keys[key] = numbers(f"--{key}", keys[key], form)
@@ -125,13 +124,11 @@ class LevelOptions:
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
             level = load_scene(only_level_in(source), **reading)
-        spare(level._inner.files, *outputs)
+        refuse_to_overwrite(level._inner.files, *outputs)
         if "costs" in keys:
             named = {layer.casefold() for layer in keys["costs"]}
-            others = {
-                layer: cost for layer, cost in (level.settings.costs or {}).items() if layer.casefold() not in named
-            }
-            keys["costs"] = others | keys["costs"]
+            own = level.settings.costs or {}
+            keys["costs"] = {layer: own[layer] for layer in own if layer.casefold() not in named} | keys["costs"]
         with located(source):
             level = (level._inner.settled_by(keys) or level).replace(settings=level._inner.settings_with(keys))
         emit(level.warnings)
@@ -159,9 +156,8 @@ class EndOptions:
 
     def required(self, level: "Scene") -> tuple[Any, Any]:
         ends = self.given(level)
-        missing = [
-            words for end, words in zip(ends, (("player", "--from"), ("target", "--to")), strict=True) if end is None
-        ]
+        needed = ("player", "--from"), ("target", "--to")
+        missing = [words for end, words in zip(ends, needed, strict=True) if end is None]
         if missing:
             roles, flags = zip(*missing, strict=True)
             raise ValueError(

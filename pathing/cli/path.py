@@ -20,7 +20,7 @@ def path(
         say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": grid.warnings})
     else:
         say(describe_route(route))
-        if len(route.cells):
+        if len(route.points):
             say(describe_turns(route))
     if hint:
         (remark if json else say)(hint)

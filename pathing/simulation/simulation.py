@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.approach import route_beside
-from pathing.routing.ends import position_named
+from pathing.routing.ends import Place, position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell, inside
 from pathing.scan.build import build_grid, rescan
 from pathing.simulation.patrols import patrols_of, posed
-from pathing.simulation.places import footing, way_out
-from pathing.simulation.walker import Walker
+from pathing.simulation.walker import Walker, starting_position, way_out
 from scene import Scene, SceneError
 from scene.errors import emit
 from scene.sections import Agent
@@ -54,14 +53,15 @@ class Simulation:
             raise ValueError("this grid has no scene, so it has no agents; make it with build_grid")
         if moves not in (None, 4, 8):
             raise ValueError(f"moves must be 4 or 8, not {moves!r}")
-        self._time, self._ticks, self._moves = 0.0, 0, moves or 8
+        self._time, self._ticks = 0.0, 0
+        self._moves = moves or 8
         self._patrols = patrols_of(grid.scene)
-        # Searches use `_map`, which is `_grid` as it was when its cells last changed, and so keeps its tables.
-        self._grid = self._map = rescan(grid, posed(grid.scene, self._patrols, 0.0))
+        # `_searched` is `_grid` as it was when its cells last changed. Searches use it, as it has their tables.
+        self._grid = self._searched = rescan(grid, posed(grid.scene, self._patrols, 0.0))
         self._walkers, self._warnings = _placed(self._grid, self._moves)
         self._named = {folded(walker.agent.name): walker for walker in reversed(self._walkers)}
-        self._tried: list[Cell | None] = [None] * len(self._walkers)
-        self._pairs: list[tuple[Cell, Cell]] = []  # Each agent's cell and its target's, when last steered.
+        self._tried: list[Place | None] = [None] * len(self._walkers)  # The goal that each last sought a route to.
+        self._pairs: list[tuple[Place, Place]] = []  # Each agent's cell and its target's, when last steered.
         self._steer(0.0)
         self._samples = [self.positions]
         emit(self._warnings)
@@ -129,9 +129,7 @@ class Simulation:
     @property
     def states(self) -> tuple[str, ...]:
         """For each agent "walking", "waiting" or "arrived"."""
-        return tuple(
-            "arrived" if w.arrival < math.inf else "walking" if w.walking else "waiting" for w in self._walkers
-        )
+        return tuple(walker.state for walker in self._walkers)
 
     @property
     def routes(self) -> tuple[Route, ...]:
@@ -190,30 +188,34 @@ class Simulation:
 
     def _enter(self, grid: Grid) -> None:
         """Move on to the next state of the world."""
-        before, self._grid = self._map, grid
+        before = self._searched
+        self._grid = grid
         if not before._inner.cells.same_as(grid._inner.cells):
-            self._map = grid
+            self._searched = grid
             self._tried = [None] * len(self._walkers)
             self._give_way(before)
         self._steer(self._time)
 
     def _give_way(self, before: Grid) -> None:
         """Stop those whose route is cut, and push aside those on whom something has closed."""
-        grid, time = self._map, self._time
-        for walker, cell in zip(self._walkers, self._cells_of(self.positions), strict=True):
-            here = walker.position(time)
-            if not inside(grid, cell):
+        grid, time = self._searched, self._time
+        was, now = before._inner.cells, grid._inner.cells
+        points = self.positions
+        rises = (now.heights[now.at(points)] - was.heights[was.at(points)]).tolist()
+        for walker, cell, rise in zip(self._walkers, now.at(points).tolist(), rises, strict=True):
+            x, y, z = here = walker.position(time)
+            if cell == NO_CELL:
                 continue
-            if not grid.walkable[cell]:
+            if not now.walkable[cell]:
                 walker.stand(way_out(before, grid, here) or here, time)
-            elif walker.is_cut(grid, time) if walker.walking else before.height[cell] != grid.height[cell]:
-                rise = float(grid.height[cell] - before.height[cell])
-                walker.stand((here[0], here[1] + rise, here[2]), time)
+            elif walker.is_cut(grid, time) if walker.walking else rise:
+                walker.stand((x, y + rise, z), time)
 
     def _steer(self, time: float) -> None:
         """Give a new route to each agent that needs one and may get one."""
-        self._goals = self._cells_of(self._targets_in(self._grid))
-        before, self._pairs = self._pairs, list(zip(self._cells_of(self.positions), self._goals, strict=True))
+        self._goals = self._places_of(self._targets_in(self._grid))
+        before = self._pairs
+        self._pairs = list(zip(self._places_of(self.positions), self._goals, strict=True))
         for number, (walker, (cell, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
             if walker.arrival < math.inf:
                 continue
@@ -225,14 +227,15 @@ class Simulation:
                 self._plan(walker, cell, goal, time)
         self._note_arrivals(time)
 
-    def _wants_route(self, walker: Walker, goal: Cell, time: float) -> bool:
+    def _wants_route(self, walker: Walker, goal: Place, time: float) -> bool:
         if not walker.walking or walker.goal is None:
             return True
-        cells_left = (walker.end_time - time) * walker.agent.speed / self._map._inner.layout.width
-        return goal != walker.goal and math.dist(goal, walker.goal) > _DRIFT * cells_left
+        cells_left = (walker.end_time - time) * walker.agent.speed / self._searched._inner.layout.width
+        return goal != walker.goal and math.dist(goal.column, walker.goal.column) > _DRIFT * cells_left
 
-    def _plan(self, walker: Walker, cell: Cell, goal: Cell, time: float) -> None:
-        route, target = find_path(self._map, cell, goal, moves=self._moves), walker.agent.target
+    def _plan(self, walker: Walker, cell: Place, goal: Place, time: float) -> None:
+        route = find_path(self._searched, cell, goal, moves=self._moves)
+        target = walker.agent.target
         if not route and isinstance(target, str) and target in self.level:
             route = route_beside(self._grid, cell, target, moves=self._moves) or route
         if route:
@@ -250,8 +253,9 @@ class Simulation:
                     self._tried[number] = None
                 walker.stand(walker.position(math.inf), time)
 
-    def _cells_of(self, points: Floats) -> list[Cell]:
-        return [(x, z) for x, z in self._map._inner.layout.columns_at(points).tolist()]
+    def _places_of(self, points: Floats) -> list[Place]:
+        cells = self._searched._inner.cells
+        return list(map(Place, cells.at(points).tolist(), map(tuple, cells.layout.columns_at(points).tolist())))
 
     def __repr__(self) -> str:
         states = self.states
@@ -266,10 +270,8 @@ def _placed(grid: Grid, moves: int) -> tuple[list[Walker], tuple[str, ...]]:
         raise SceneError("nobody walks in this scene: give it a [player] or [[agents]]")
     walkers, warnings = [], []
     for agent in level.agents or [Agent("Player", level.player)]:  # type: ignore[arg-type]
-        position, fault = footing(grid, agent.position)
+        position, fault = starting_position(grid, agent.position)
         walkers.append(Walker(agent, position, moves))
         if fault:
-            x, y, z = position
-            outcome = f"it starts on the nearest free cell, at ({x:g}, {y:g}, {z:g})"
-            warnings.append(f"agent {agent.name!r} is {fault}; {outcome if grid.walkable.any() else 'no cell is free'}")
+            warnings.append(f"agent {agent.name!r} is {fault}")
     return walkers, tuple(warnings)

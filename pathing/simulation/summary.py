@@ -35,11 +35,12 @@ def summary(simulation: Simulation) -> str:
 def describe_outcomes(simulation: Simulation) -> str:
     """A line for each agent, in the order of arrival, and one for them all."""
     shown = {name: one_line(name) for name in simulation.names}
-    lines, width = [], min(max(map(len, shown.values())), 24)
+    width = min(max(map(len, shown.values())), 24)
+    lines = []
     for outcome, route in sorted(zip(outcomes(simulation), simulation.routes, strict=True), key=lambda o: o[0].arrival):
         if outcome.state == "arrived":
             words = f"arrived at {outcome.arrival:.2f} s, after {outcome.distance:.1f} m"
-        elif outcome.state == "waiting" and not len(route.cells):
+        elif outcome.state == "waiting" and not len(route.points):
             words = f"waiting at {position(outcome.position)}; {describe_route(route)}"
         else:
             words = f"still on its way, at {position(outcome.position)}"

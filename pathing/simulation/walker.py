@@ -1,31 +1,29 @@
-"""One agent on its way: the line that it follows, and where on it the agent is at a given time."""
+"""One agent on its way: where it starts, the line that it follows, and how it steps aside."""
 
+import heapq
 import math
 from bisect import bisect_right
 
 import numpy as np
 
-from pathing.cells.neighbours import DX, DZ
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.ends import Place, is_free, locate, snapped
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell
 from pathing.simulation.patrols import between
 from scene.sections import Agent
 from scene.support.arrays import Floats
 from scene.support.values import Vector
 
-_STEP_BITS = np.zeros((3, 3), np.uint8)  # Indexed by a step's dx and dz.
-_STEP_BITS[DX, DZ] = 1 << np.arange(8)
-
 
 class Walker:
-    """Its position is a function of time until it is given another line, so the length of a step changes nothing."""
+    """Its position is a function of time until it is given another line, so it does not depend on `dt`."""
 
     def __init__(self, agent: Agent, position: Vector, moves: int) -> None:
         self.agent, self.moves = agent, moves
         self.arrival = math.inf
         self.route: Route | None = None  # What is being followed, or why nothing is.
-        self.goal: Cell | None = None  # The target's cell when that route was asked for.
+        self.goal: Place | None = None  # The target's cell when that route was asked for.
         self.stand(position, 0.0)
 
     def stand(self, position: Vector, time: float) -> None:
@@ -42,6 +40,10 @@ class Walker:
         self._points = list(map(tuple, line.tolist()))
         self._times = [time, *(time + metres / self.agent.speed).tolist()]
         self.route, self.walking = route, True
+
+    @property
+    def state(self) -> str:
+        return "arrived" if self.arrival < math.inf else "walking" if self.walking else "waiting"
 
     @property
     def end_time(self) -> float:
@@ -62,11 +64,11 @@ class Walker:
         """Whether the step under way, or one still to come, is no longer as it was planned."""
         assert self.route is not None
         first = max(self._next_point(time) - 2 + self._skipped, 0)
-        x, z = self.route.cells[first:].T
-        steps = grid._inner.graph(self.moves).steps.reshape(grid.shape)
-        if not (steps[x[:-1], z[:-1]] & _STEP_BITS[np.diff(x), np.diff(z)]).all():
-            return True
-        return grid._height is not None and bool((grid._height[x, z] != self.route.points[first:, 1]).any())
+        points = self.route.points[first:]
+        cells = grid._inner.cells
+        ahead = cells.at(points)
+        moved = cells.height is not None and (cells.height[ahead] != points[:, 1]).any()
+        return bool(moved or not grid._inner.graph(self.moves).allows(ahead).all())
 
     def _next_point(self, time: float) -> int:
         return max(bisect_right(self._times, time), 1)
@@ -77,3 +79,33 @@ class Walker:
             return True
         (off_x, _, off_z), (step_x, _, step_z) = here - middle, following - middle
         return bool(abs(off_x * step_z - off_z * step_x) < 1e-9)
+
+
+def starting_position(grid: Grid, position: Vector) -> tuple[Vector, str | None]:
+    """Where an agent placed at `position` stands, and what was wrong with the place if it had to be moved."""
+    cells, place = grid._inner.cells, locate(grid, position)
+    if is_free(grid, place):
+        return (position[0], float(cells.heights[place.cell]), position[2]), None
+    fault = "outside the grid" if place.cell == NO_CELL else "in a blocked cell"
+    nearest = snapped(grid, place)
+    if not is_free(grid, nearest):
+        return position, f"{fault}; no cell is free"
+    x, y, z = cells.center(nearest.cell)
+    return (x, y, z), f"{fault}; it starts on the nearest free cell, at ({x:g}, {y:g}, {z:g})"
+
+
+def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:
+    """The nearest cell that is still free, among those that could be walked to before: never one beyond a wall."""
+    cells, graph = before._inner.cells, before._inner.graph()
+    spot = cells.layout.to_grid(np.array(position)).tolist()
+    start = locate(before, position).cell
+    frontier, seen = [(0.0, start)], {start, NO_CELL}
+    while frontier:
+        _, cell = heapq.heappop(frontier)
+        if is_free(after, place := locate(after, cells.center(cell))):
+            return after._inner.cells.center(place.cell)
+        for other in cells.neighbours(np.full(8, cell), np.arange(8)).tolist():
+            if other not in seen and graph.allows(np.array([cell, other]))[0]:
+                seen.add(other)
+                heapq.heappush(frontier, (math.dist(cells.column(other), spot), other))
+    return None

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pathing.audit.check.lints import slips
+from pathing.audit.check.lints import lints
 from pathing.audit.check.report import Finding, FindingInner, Report, ReportInner
-from pathing.audit.check.route_checks import Examiner
+from pathing.audit.check.route_checks import RouteChecker
 from pathing.audit.subject import Level, Subject, quietly
 from pathing.grid import Grid
 from scene import Scene
@@ -21,7 +21,7 @@ from scene.support.words import counted
 
 def check(*levels: Level | Iterable[Level], **settings: Any) -> Report:
     """Run each level's `[[checks]]`. With none written, check that the player reaches the target and that nothing on
-    the mask was unreadable, and warn of the usual slips.
+    the mask was unreadable, and warn of the usual mistakes.
 
     A level is a Scene, a Grid, a file's path, or a folder, which stands for the scenes in it. Keywords override
     `[grid]` keys. A file that cannot be opened is a failure in the report, not an exception.
@@ -47,7 +47,7 @@ def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
                 raise level
             with quietly():  # The report has the warnings.
                 subject = scan(level)
-                own = tuple(_examine(label, subject))
+                own = tuple(_findings(label, subject))
         except (ValueError, OSError, ImportError) as error:
             findings.append(Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: ")))
             continue
@@ -80,33 +80,27 @@ def _listed(levels: list[Any]) -> Iterator[tuple[str, Any]]:
         seen.update(names)
 
 
-def _examine(label: str, subject: Subject) -> Iterator[Finding]:
+def _findings(label: str, subject: Subject) -> Iterator[Finding]:
     grid, level = subject.grid, subject.grid.scene
     finding = partial(Finding, label)
     if level is None:
         yield finding("The player reaches the target", "skip", "this grid has no scene")
         return
-    examiner = Examiner(label, subject)
+    checker = RouteChecker(label, subject)
     unread = [note for note in grid.warnings if is_unread(note)]
     if level.checks:
         for rule in level.checks:
-            yield from examiner.written(rule)
+            yield from checker.written(rule)
         if unread:
             yield finding("Something on the mask was not read", "warning", "\n".join(unread))
     else:
-        yield (reach := examiner.usual())
+        yield (reach := checker.usual())
+        colliders = len(subject.index.solids(grid.settings.unwalkable))
         outcome: Any = "fail" if unread else "pass"
-        yield finding("Everything on the mask was read", outcome, "\n".join(unread) or _counted(grid))
-        for slip in slips(grid, reach._inner.route):
-            yield finding(slip.name, "warning", slip.message, slip.objects, slip.position)
+        yield finding("Everything on the mask was read", outcome, "\n".join(unread) or counted(colliders, "collider"))
+        for lint in lints(subject, reach._inner.route):
+            yield finding(lint.name, "warning", lint.message, lint.objects, lint.position)
     for note in grid.warnings:
         if not is_unread(note):
-            yield finding(
-                "From reading" if note in level._inner.notes else "The grid may miss the level", "warning", note
-            )
-
-
-def _counted(grid: Grid) -> str:
-    assert grid.scene is not None
-    count = len(grid.scene._inner.index.solids(grid.settings.unwalkable))
-    return counted(count, "collider")
+            name = "From reading" if note in level._inner.notes else "The grid may miss the level"
+            yield finding(name, "warning", note)

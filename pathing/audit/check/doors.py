@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from pathing.audit.subject import Subject
 from pathing.grid import Grid, with_arrays
 from pathing.scan.build import rescan
 from scene import Scene
@@ -12,20 +13,22 @@ from scene.sections import Patrol, one_way_time
 _STOPS_PER_LEG, _MOST_STOPS = 4, 33
 
 
-def through_time(grid: Grid) -> tuple[Grid, Grid]:
+def through_time(subject: Subject) -> tuple[Grid, Grid]:
     """The grid as the patrols begin, and one with every cell and step that is open at some point of them."""
-    level = grid.scene
-    assert level is not None
+    grid, level = subject.grid, subject.level
     patrols = {item.path: item.patrol for item in level.objects if item.patrol and item._inner.live}
     if not patrols:
         return grid, grid
     scenes = _moments(level, patrols)
     first = moment = rescan(grid, next(scenes))
-    walkable, steps, cost = first.walkable, first._inner.graph().steps, first._cost
+    cells = first._inner.cells
+    walkable, steps, cost = cells.walkable, first._inner.graph().steps, cells.cost
     for posed in scenes:
         moment = rescan(moment, posed)
-        walkable, steps = walkable | moment.walkable, steps | moment._inner.graph().steps
-        cost = None if cost is None else np.minimum(cost, moment.cost)
+        now = moment._inner.cells
+        walkable = walkable | cells.of_counterparts(now, now.walkable)
+        steps = steps | cells.of_counterparts(now, moment._inner.graph().steps)
+        cost = None if cost is None else np.minimum(cost, cells.of_counterparts(now, now.costs))
     return first, with_arrays(first, walkable=walkable, cost=cost, barred=~steps & np.uint8(15))
 
 
@@ -47,9 +50,9 @@ def _shares(patrols: Mapping[str, Patrol]) -> Iterator[dict[str, float]]:
     legs = max(len(patrol.points) - 1 for patrol in patrols.values())
     for share in np.linspace(0, 1, min(_STOPS_PER_LEG * legs + 1, _MOST_STOPS)).tolist():
         yield dict.fromkeys(patrols, share)
-    # Doors that keep different time drift apart, until one is at its first point while the other is at its last.
-    beats = {path: round(one_way_time(patrol), 6) for path, patrol in patrols.items()}
-    distinct = sorted(set(beats.values()))
+    # Doors with different periods drift apart, until one is at its first point while the other is at its last.
+    periods = {path: round(one_way_time(patrol), 6) for path, patrol in patrols.items()}
+    distinct = sorted(set(periods.values()))
     for end in (0, 1) if len(distinct) > 1 else ():
-        for odd in distinct:
-            yield {path: end if beat == odd else 1 - end for path, beat in beats.items()}
+        for chosen in distinct:
+            yield {path: end if period == chosen else 1 - end for path, period in periods.items()}

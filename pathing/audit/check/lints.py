@@ -1,4 +1,4 @@
-"""The usual slips in a level. Each test leaves out what looks alike but is usually meant."""
+"""Lints: the usual mistakes in a level. Each test leaves out what looks alike but is usually meant."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import barred_steps, body_contacts, join_phrases
+from pathing.audit.blockers import join_phrases
 from pathing.audit.check.pockets import pockets
-from pathing.audit.subject import patrolling
-from pathing.cells.neighbours import DX, DZ
+from pathing.audit.subject import Subject, patrolling
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.scan.rules import Body, Rules
+from pathing.scan.rules import Body
 from pathing.wording import extent, position
-from scene import Scene
 from scene.formats.unlayered import walkers
 from scene.physics import probes
 from scene.physics.index import Index
@@ -28,25 +26,23 @@ _TOUCHING = 0.05  # Metres between the bounds of two parts of one thing.
 _MOST_NAMED = 5
 
 
-class Slip(NamedTuple):
+class Lint(NamedTuple):
     name: str
     message: str
     objects: tuple[str, ...] = ()
     position: Vector | None = None
 
 
-def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
+def lints(subject: Subject, route: Route | None) -> Iterator[Lint]:
     """`route` is the player's, if there is one."""
-    level, rules = grid.scene, Rules.of(grid.settings)
-    assert level is not None
-    if not grid.walkable.any():
+    if not subject.cells.walkable.any():
         return  # The scan has said so, and why.
-    yield from _off_the_grid(grid, level)
-    yield from _idle_obstacles(grid, level, rules)
+    yield from _off_the_grid(subject)
+    yield from _idle_obstacles(subject)
     if route:
-        yield from _walked_through(route, level, rules)
+        yield from _walked_through(subject, route)
     hollow, sealed = [], []
-    for pocket in pockets(grid):
+    for pocket in pockets(subject):
         size = f"{counted(pocket.cells, 'cell')} at {position(pocket.position)}"
         if pocket.shell:
             hollow.append((pocket, f"{pocket.shell!r} has {size} free inside it"))
@@ -56,11 +52,11 @@ def slips(grid: Grid, route: Route | None) -> Iterator[Slip]:
         advice = 'make the collider convex or "solid" (in Unity, tick Convex)'
         shells = tuple(dict.fromkeys(str(pocket.shell) for pocket, _ in hollow))
         message = f"{join_phrases([words for _, words in hollow], _MOST_NAMED)}; {advice}"
-        yield Slip("A closed mesh is hollow", message, shells, hollow[0][0].position)
+        yield Lint("A closed mesh is hollow", message, shells, hollow[0][0].position)
     if sealed:
-        origin = "the largest area" if level.player is None else "the player"
+        origin = "the largest area" if subject.level.player is None else "the player"
         message = f"no route leads from {origin} to {join_phrases([words for _, words in sealed], _MOST_NAMED)}"
-        yield Slip("An area is sealed off", message, (), sealed[0][0].position)
+        yield Lint("An area is sealed off", message, (), sealed[0][0].position)
 
 
 def _beyond_cells(grid: Grid, bounds: Floats) -> Floats:
@@ -69,34 +65,35 @@ def _beyond_cells(grid: Grid, bounds: Floats) -> Floats:
     return np.maximum(bounds[:, [0, 2]] - last, first - bounds[:, [3, 5]]).max(axis=1)
 
 
-def _off_the_grid(grid: Grid, level: Scene) -> Iterator[Slip]:
-    solids = level._inner.index.solids(grid.settings.unwalkable)
+def _off_the_grid(subject: Subject) -> Iterator[Lint]:
+    grid = subject.grid
+    solids = subject.index.solids(grid.settings.unwalkable)
     # A fence round the grid is not a miss.
-    outside = _beyond_cells(grid, level._inner.index.bounds(grid.settings.unwalkable)) > 3 * grid._inner.layout.width
+    outside = _beyond_cells(grid, subject.index.bounds(grid.settings.unwalkable)) > 3 * grid._inner.layout.width
     if 2 * outside.sum() > len(solids) and not any("outside the grid" in note for note in grid.warnings):
-        paths = tuple(level._inner.owners[solids[number]].path for number in np.flatnonzero(outside))
+        paths = tuple(subject.owner(solids[number]).path for number in np.flatnonzero(outside))
         message = f"{len(paths):,} of the {len(solids):,} obstacles lie outside the grid, which {extent(grid)}"
-        yield Slip("The grid may miss the level", f"{message}: {listing(paths, _MOST_NAMED)}", paths)
+        yield Lint("The grid may miss the level", f"{message}: {listing(paths, _MOST_NAMED)}", paths)
 
 
-def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
+def _idle_obstacles(subject: Subject) -> Iterator[Lint]:
     """Obstacles within the grid that stop nobody, unless they are part of something that does, as a roof is."""
-    from scipy.ndimage import binary_dilation
-
+    cells, rules = subject.cells, subject.rules
     body = rules.bodies[0]
-    count = len(level._inner.index.bounds(body.layers))
-    if not count or (count == 1 and not (rules.ground or rules.costs or grid.walkable.all())):
+    count = len(subject.index.bounds(body.layers))
+    if not count or (count == 1 and not (rules.ground or rules.costs or cells.walkable.all())):
         return
-    rim = grid.center_of(np.argwhere(binary_dilation(grid.walkable, np.ones((3, 3), bool)) & ~grid.walkable))
-    busy = {solid for _, solid, _ in body_contacts(level, body, rim)} | set(patrolling(level))
+    beside_free = np.any([cells.of_neighbours(cells.walkable, direction, False) for direction in range(8)], axis=0)
+    rim = cells.centers(np.flatnonzero(beside_free & ~cells.walkable))
+    busy = {solid for _, solid, _ in subject.contacts(body, rim)} | set(patrolling(subject.level))
     for direction in range(4) if rules.sweeps else ():
-        tails = np.argwhere(barred_steps(grid, direction))
-        feet, ends = grid.center_of(tails), grid.center_of(tails + np.array([DX[direction], DZ[direction]]))
-        busy |= {solid for _, solid, _ in body_contacts(level, body, feet, ends - feet)}
-    idle = [solid for solid in level._inner.index.solids(body.layers) if solid not in busy]
+        tails = np.flatnonzero(cells.barred_towards(direction))
+        busy |= {solid for _, solid in subject.swept([body], tails, cells.neighbours(tails, direction))}
+    idle = [solid for solid in subject.index.solids(body.layers) if solid not in busy]
     if not idle:
         return
     bounds = np.array([solid.bounds for solid in idle])
+    # Whatever is above or below a blocked cell is excused, and so is whatever touches an excused obstacle.
     bottom = bounds[:, 1].min()
     columns = np.column_stack([rim[:, 0], np.full(len(rim), bottom), rim[:, 2]])
     over = probes.contacts(Index(idle), None, columns, body.radius, rise=bounds[:, 4].max() - bottom)
@@ -109,28 +106,25 @@ def _idle_obstacles(grid: Grid, level: Scene, rules: Rules) -> Iterator[Slip]:
         excused[fresh] = True
         frontier += fresh.tolist()
     middles = (bounds[:, :3] + bounds[:, 3:]) / 2
-    cells = grid.cell_at(middles).clip(0, np.array(grid.shape) - 1)
-    excused |= (_beyond_cells(grid, bounds) > 0) | ~grid.walkable[tuple(cells.T)] | (bounds[:, 1] > rules.ground_below)
-    rise = bounds[:, [1, 4]] - grid.height[tuple(cells.T)][:, None] - body.lift
+    under = cells.at_clamped(middles)
+    excused |= (_beyond_cells(subject.grid, bounds) > 0) | ~cells.walkable[under] | (bounds[:, 1] > rules.ground_below)
+    rise = bounds[:, [1, 4]] - cells.heights[under][:, None] - body.lift
     above, below = rise[:, 0] > body.rise + body.radius, rise[:, 1] < -body.radius
     if rules.ground:
         excused |= below  # It may be on a storey under this one.
     paths, phrases = [], []
     for number in np.flatnonzero(~excused).tolist():
         why = "floats above" if above[number] else "lies below" if below[number] else "slips between"
-        paths.append(level._inner.owners[idle[number]].path)
+        paths.append(subject.owner(idle[number]).path)
         phrases.append(f"{paths[-1]!r} at {position(middles[number])} {why} the shapes that are tested")
     if paths:
-        yield Slip(
-            "An obstacle blocks no cell",
-            join_phrases(phrases, _MOST_NAMED),
-            tuple(paths),
-            tuple(middles[~excused][0].tolist()),
-        )
+        first = tuple(middles[~excused][0].tolist())
+        yield Lint("An obstacle blocks no cell", join_phrases(phrases, _MOST_NAMED), tuple(paths), first)
 
 
-def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
+def _walked_through(subject: Subject, route: Route) -> Iterator[Lint]:
     """Tall colliders that the grid ignores, other than the floor, the characters and what stands at the ends."""
+    level, rules = subject.level, subject.rules
     used = set(map(folded, rules.layers))
     layers = tuple(layer for layer in level.layers if folded(layer) not in used)
     feet = route.points.copy()
@@ -138,24 +132,24 @@ def _walked_through(route: Route, level: Scene, rules: Rules) -> Iterator[Slip]:
         return
     # A flat grid often runs through its floor, so the body stands on whatever most of the route lies in.
     down = np.tile([0.0, -1.0, 0.0], (len(feet), 1))
-    drops = probes.cast(level._inner.index, layers, feet - down * _TALL, down, _TALL)[0]
+    drops = probes.cast(subject.index, layers, feet - down * _TALL, down, _TALL)[0]
     feet[:, 1] += max(_TALL - float(np.median(drops)), 0.0)
-    trunk = Body(layers, rules.radius / 8, rules.max_step + rules.radius / 8 + 0.01, _TALL)
+    thin_body = Body(layers, rules.radius / 8, rules.max_step + rules.radius / 8 + 0.01, _TALL)
     crossed: dict[Solid, int] = {}
-    for row, solid, _ in body_contacts(level, trunk, feet[:-1], np.diff(feet, axis=0)):
+    for row, solid, _ in subject.contacts(thin_body, feet[:-1], np.diff(feet, axis=0)):
         crossed[solid] = min(row, crossed.get(solid, row))
-    spared = {solid for _, solid, _ in body_contacts(level, trunk._replace(radius=rules.radius), feet[[0, -1]])}
+    spared = {solid for _, solid, _ in subject.contacts(thin_body._replace(radius=rules.radius), feet[[0, -1]])}
     spared |= {level.objects[member]._inner.solid for member in walkers(level)}  # type: ignore[misc]
     # Hills under a flat grid are floor too: they lie under or over most of the way.
-    plumb = Counter(solid for _, solid, _ in body_contacts(level, Body(layers, 1e-6, -1e3, 2e3), feet))
+    points_over = Counter(solid for _, solid, _ in subject.contacts(Body(layers, 1e-6, -1e3, 2e3), feet))
     found = [
-        (level._inner.owners[solid], row)
-        for solid, row in sorted(crossed.items(), key=lambda pair: (pair[1], level._inner.owners[pair[0]].path))
-        if solid not in spared and solid.bounds[4] - solid.bounds[1] >= _TALL and plumb[solid] < 0.9 * len(feet)
+        (subject.owner(solid), row)
+        for solid, row in sorted(crossed.items(), key=lambda pair: (pair[1], subject.owner(pair[0]).path))
+        if solid not in spared and solid.bounds[4] - solid.bounds[1] >= _TALL and points_over[solid] < 0.9 * len(feet)
     ]
     if found:
         phrases = [f"{item.path!r} on layer {item.layer!r}, at {position(route.points[row])}" for item, row in found]
-        mask = listing(rules.bodies[0].layers or route._inner.grid.settings.unwalkable)
+        mask = listing(rules.bodies[0].layers or subject.grid.settings.unwalkable)
         message = f"{join_phrases(phrases, _MOST_NAMED)}; the mask has {mask}"
         paths, place = tuple(item.path for item, _ in found), tuple(route.points[found[0][1]].tolist())
-        yield Slip("The route walks through an object that is off the mask", message, paths, place)
+        yield Lint("The route walks through an object that is off the mask", message, paths, place)

@@ -29,30 +29,27 @@ _REACH = "The player reaches the target"
 
 
 class _Scan(NamedTuple):
-    subject: Subject  # As the patrols begin, which is where a failure is explained.
-    remover: Remover
+    remover: Remover  # For the level as its patrols begin, which is where a failure is explained.
     ever_open: Grid
 
     @classmethod
     def of(cls, subject: Subject) -> "_Scan":
-        first, ever_open = through_time(subject.grid)
-        return cls(subject._replace(grid=first), Remover(first), ever_open)
+        first, ever_open = through_time(subject)
+        return cls(Remover(Subject(first, subject.asked)), ever_open)
 
 
-class Examiner:
-    """Judges one level. Checks share their scans, and failures between the same two regions one explanation."""
+class RouteChecker:
+    """Judges one level. Checks share their scans. Failures between the same two regions share an explanation."""
 
     def __init__(self, label: str, subject: Subject) -> None:
         self._finding = partial(Finding, label)
         self._subject = subject
         self._scans: dict[float | None, _Scan] = {None: _Scan.of(subject)}
         self._explained: dict[Any, Explanation] = {}
-        self._grid = subject.grid
 
     def usual(self) -> Finding:
         """Whether the player reaches the target."""
-        level = self._grid.scene
-        assert level is not None
+        level = self._subject.level
         if level.player is None or level.target is None:
             if level.player is None and level.target is None:
                 return self._finding(_REACH, "skip", "the scene has no player and no target")
@@ -75,15 +72,14 @@ class Examiner:
 
     def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
         """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
-        level = self._grid.scene
-        assert level is not None
+        level = self._subject.level
         if not isinstance(place, str):
             return [("", place, None)]
         own = {"player": level.player, "target": level.target}
         if place in level._inner.tree.at_path or (own.get(folded(place)) and place not in level):
             matches = [level[place]] if place in level._inner.tree.at_path else []
             if not matches or matches[0]._inner.live:
-                return [("", position_named(self._grid, place, key), place if matches else None)]
+                return [("", position_named(self._subject.grid, place, key), place if matches else None)]
         else:
             matches = [level.objects[position] for position in level._inner.tree.matching(place)]
         if active := [item for item in matches if item._inner.live]:
@@ -96,30 +92,31 @@ class Examiner:
         raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
 
     def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
-        subject, remover, ever_open = self._scans[rule.agent_radius]
+        remover, ever_open = self._scans[rule.agent_radius]
         route = find_path(ever_open, start, goal)
         if path and route.status is Status.goal_blocked:
             route = route_beside(ever_open, start, path) or route
-        if route or not rule.reachable:
-            verdict = (
-                _measured(rule, route) if route else _shut(route, bool(path and len(cells_beside(ever_open, path))))
-            )
-            return self._finding(name, *verdict, _inner=FindingInner(route or None))
-        grid, key = subject.grid, object()
+        if route:
+            return self._finding(name, *_judge_length(rule, route), _inner=FindingInner(route))
+        if not rule.reachable:
+            return self._finding(name, *_judge_shut(route, bool(path and len(cells_beside(ever_open, path)))))
+        grid = remover.subject.grid
         if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
             # The object itself need not go, so what is explained is the way to its side.
             goal = min(map(tuple, grid._inner.cells.centers(beside).tolist()), key=partial(math.dist, goal))
         route = find_path(grid, start, goal)
+        key = object()
         if route.status is Status.no_route:
-            key = (rule.agent_radius, *(grid.regions[cell] for cell in route._ends))
+            key = (rule.agent_radius, *(grid._inner.graph().regions[end.cell] for end in route._inner.ends))
         if key not in self._explained:
-            self._explained[key] = why_not(subject, remover, route, (start, goal))
+            self._explained[key] = why_not(remover, route, (start, goal))
         found = replace(self._explained[key], route=route)
         return self._finding(name, "fail", repr(found), culprits_of(found), center_of(found), found)
 
 
-def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
-    length, slack = f"{route.length:.2f} m", 1e-9 * route.length  # A sum of steps is not exact.
+def _judge_length(rule: Check, route: Route) -> tuple[Outcome, str]:
+    length = f"{route.length:.2f} m"
+    slack = 1e-9 * route.length  # A sum of steps is not exact.
     if not rule.reachable:
         fault = f"it must stay shut, but a route of {length} leads there"
     elif rule.max_length is not None and route.length > rule.max_length + slack:
@@ -131,10 +128,10 @@ def _measured(rule: Check, route: Route) -> tuple[Outcome, str]:
     return "fail", f"{fault}\n{describe_turns(route)}"
 
 
-def _shut(route: Route, is_solid: bool) -> tuple[Outcome, str]:
-    """A place that must stay shut has no route, which means little if the question was void."""
+def _judge_shut(route: Route, goal_is_an_obstacle: bool) -> tuple[Outcome, str]:
+    """No route leads to a place that must stay shut. That proves little if nobody could stand at an end."""
     if blockers := blockers_at(route._inner.grid, route._inner.ends[0].cell):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {join_phrases(blockers)}"
-    if route.status is Status.no_route or (route.status is Status.goal_blocked and is_solid):
+    if route.status is Status.no_route or (route.status is Status.goal_blocked and goal_is_an_obstacle):
         return "pass", describe_route(route)
     return "warning", f"this proves little, as nobody could stand there anyway: {describe_route(route)}"

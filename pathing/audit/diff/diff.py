@@ -7,26 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import barred_steps
-from pathing.audit.check.pockets import region_middles
-from pathing.audit.diff.blame import Blame
+from pathing.audit.diff.blame import NEW, OLD, Blame
 from pathing.audit.diff.difference import Area, Difference, DifferenceInner
 from pathing.audit.diff.revision import load_revision
 from pathing.audit.subject import Level, Subject
-from pathing.cells.cells import neighbour_windows
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.routing.transitional import inside
 from pathing.wording import extent, position
 from scene import load_scene
 from scene.errors import UnknownObjectError
 from scene.formats.folders import only_level_in
-from scene.support.arrays import Bools, Ints, read_only
+from scene.support.arrays import Ints, read_only
 from scene.support.words import listing
-
-Window = tuple[slice, slice]
 
 
 def diff(
@@ -57,94 +52,76 @@ def diff(
         new = load_scene(source := only_level_in(old))
         old = load_revision(source, against, present=new)
     assert new is not None
-    before, after = Subject.of(old, settings), Subject.of(new, settings)
-    return _compare(before.grid, after.grid, start, goal, tuple(_notes(before, after)))
+    return _compare(Subject.of(old, settings), Subject.of(new, settings), start, goal)
 
 
-def _compare(old: Grid, new: Grid, start: End, goal: End, notes: tuple[str, ...]) -> Difference:
-    window, xs, zs = _overlap(old, new)
-    was, now = old.walkable[np.ix_(xs, zs)], new.walkable[window]
-    masks = np.zeros((3, *new.shape), dtype=bool)
-    masks[0][window], masks[1][window], masks[2][window] = True, now & ~was, was & ~now
-
-    def in_both(mask: Bools) -> tuple[Ints, Ints]:
-        """The old and the new cells under a mask over the window."""
-        x, z = np.nonzero(mask)
-        return np.column_stack([xs[x], zs[z]]), np.column_stack([x + window[0].start, z + window[1].start])
-
-    blame = Blame(old, new)
-    blame.cells("opened", *in_both(now & ~was))
-    blame.cells("closed", *in_both(was & ~now))
-    steps = [0, 0]
-    for direction in range(4) if old._inner.layout.width == new._inner.layout.width else ():
-        here, there = neighbour_windows(direction)
-        open_ends = np.zeros_like(now)
-        open_ends[here] = (was & now)[here] & (was & now)[there]
-        barred = barred_steps(old, direction)[np.ix_(xs, zs)], barred_steps(new, direction)[window]
-        for side in (0, 1):
-            tails = in_both(open_ends & barred[side] & ~barred[1 - side])
-            blame.steps(side, tails, direction)
-            steps[side] += len(tails[0])
-    labels = old.regions[np.ix_(xs, zs)][was & now], new.regions[window][was & now]
-    pairs = np.column_stack(np.divmod(np.unique(labels[0].astype(np.int64) << 32 | labels[1]), 1 << 32))
+def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
+    # Every array here is indexed by the new cells. `under` has the old cell at the centre of each.
+    under = new.cells.counterparts(old.cells)
+    compared = under != NO_CELL
+    if not compared.any():
+        raise ValueError(f"the grids do not overlap: {_extents(old.grid, new.grid)}")
+    was, now = old.cells.walkable[under] & compared, new.cells.walkable & compared
+    blame = Blame(old, new, under)
+    opened, closed, kept = now & ~was, was & ~now, was & now
+    blame.cells("opened", np.flatnonzero(opened))
+    blame.cells("closed", np.flatnonzero(closed))
+    steps = [0, 0]  # Those that are barred only in the old grid, and only in the new.
+    for direction in range(4) if old.cells.layout.width == new.cells.layout.width else ():
+        open_ends = kept & new.cells.of_neighbours(kept, direction, False)
+        barred = old.cells.barred_towards(direction)[under], new.cells.barred_towards(direction)
+        for side in (OLD, NEW):
+            tails = np.flatnonzero(open_ends & barred[side] & ~barred[1 - side])
+            blame.steps(side, tails, new.cells.neighbours(tails, direction))
+            steps[side] += len(tails)
     routes = _route(old, start, goal), _route(new, start, goal)
     if routes == (None, None) and not (start is None and goal is None):
-        find_path(new, *_ends(new, start, goal))  # Raises, saying which end is at fault.
-    if not masks[0].all() or was.size < old.walkable.size:
-        corners = new._inner.layout.to_world(np.array([(span.start, span.stop) for span in window]).T - 0.5)
-        if unseen := blame.beyond(*corners):
-            notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
-    compared, opened, closed = (read_only(mask) for mask in masks)
-    areas = _pieces(new, pairs), _pieces(old, pairs[:, ::-1])
-    inner = DifferenceInner(new, compared.ravel(), opened.ravel(), closed.ravel())
-    return Difference(
-        old, new, compared, opened, closed, steps[0], steps[1], blame.changes(), *areas, *routes, notes, inner
-    )
+        find_path(new.grid, *new.ends(start, goal))  # Raises, saying which end is at fault.
+    notes = tuple(_notes(old, new))
+    if (not compared.all() or len(compared) < len(old.cells)) and (unseen := blame.beyond(compared)):
+        notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
+    pairs = _distinct_pairs(old.grid._inner.graph().regions[under][kept], new.grid._inner.graph().regions[kept])
+    areas = _split_off(new, pairs), _split_off(old, pairs[:, ::-1])
+    inner = DifferenceInner(new.grid, read_only(compared), read_only(opened), read_only(closed))
+    masks = new.cells.face(inner.compared), new.cells.face(inner.opened), new.cells.face(inner.closed)
+    changes = blame.changes()
+    return Difference(old.grid, new.grid, *masks, steps[OLD], steps[NEW], changes, *areas, *routes, notes, inner)
 
 
-def _overlap(old: Grid, new: Grid) -> tuple[Window, Ints, Ints]:
-    """The new cells whose centres lie on the old grid, and the old x and z under each of their columns and rows."""
-    spans, under = [], []
-    for axis in (0, 1):
-        at = (new._inner.layout.centers(axis) - old._inner.layout.corner[axis]) / old._inner.layout.width
-        shared = np.flatnonzero((at + 1e-9 >= 0) & (at + 1e-9 < old.shape[axis]))
-        if not len(shared):
-            raise ValueError(f"the grids do not overlap: the old one {extent(old)}, and the new one {extent(new)}")
-        spans.append(slice(int(shared[0]), int(shared[-1]) + 1))
-        under.append((at[shared] + 1e-9).astype(np.int64))
-    return (spans[0], spans[1]), under[0], under[1]
+def _distinct_pairs(first: NDArray[np.int32], second: NDArray[np.int32]) -> Ints:
+    """The (n, 2) pairs of labels that occur, in rising order."""
+    return np.column_stack(np.divmod(np.unique(first.astype(np.int64) << 32 | second), 1 << 32))
 
 
-def _pieces(grid: Grid, pairs: NDArray[np.int64]) -> tuple[Area, ...]:
-    """The regions of `grid` that are one region in the other version, but for the player's or else the largest.
+def _split_off(subject: Subject, pairs: Ints) -> tuple[Area, ...]:
+    """Where one region of the other version is several here, all of those except the player's, or else the largest.
 
     `pairs` holds the region there and the region here of each cell that is walkable in both, without repeats.
     """
     split = pairs[np.bincount(pairs[:, 0])[pairs[:, 0]] > 1]
     if not len(split):
         return ()
-    sizes, middles = region_middles(grid.regions)
-    ends = {"player": grid.scene.player, "target": grid.scene.target} if grid.scene else {}
-    homes = {name: grid.regions[cell] for name, at in ends.items() if at and inside(grid, cell := grid.cell_at(at))}
-    whole, piece = split[np.lexsort((-sizes[split[:, 1]], split[:, 1] != homes.get("player", -1), split[:, 0]))].T
+    sizes, middles = subject.region_middles()
+    player, target = map(subject.region_at, subject.ends(None, None))
+    whole, piece = split[np.lexsort((-sizes[split[:, 1]], split[:, 1] != player, split[:, 0]))].T
     others = sorted(set(piece[1:][whole[1:] == whole[:-1]].tolist()), key=lambda region: (-sizes[region], region))
+    homes = {"player": player, "target": target}
     return tuple(
-        Area(int(sizes[region]), grid.center_of(middles[region]), tuple(n for n, at in homes.items() if at == region))
-        for region in others
+        Area(int(sizes[one]), subject.cells.center(middles[one]), tuple(name for name in homes if homes[name] == one))
+        for one in others
     )
 
 
-def _ends(grid: Grid, start: End, goal: End) -> tuple[End, End]:
-    own = (grid.scene.player, grid.scene.target) if grid.scene else (None, None)
-    return own[0] if start is None else start, own[1] if goal is None else goal
-
-
-def _route(grid: Grid, start: End, goal: End) -> Route | None:
-    ends = _ends(grid, start, goal)
+def _route(subject: Subject, start: End, goal: End) -> Route | None:
+    ends = subject.ends(start, goal)
     try:
-        return None if any(end is None for end in ends) else find_path(grid, *ends)
+        return None if any(end is None for end in ends) else find_path(subject.grid, *ends)
     except UnknownObjectError:
         return None  # The end may be an object that only one version has.
+
+
+def _extents(old: Grid, new: Grid) -> str:
+    return f"the old one {extent(old)}, and the new one {extent(new)}"
 
 
 def _notes(before: Subject, after: Subject) -> Iterator[str]:
@@ -159,10 +136,9 @@ def _notes(before: Subject, after: Subject) -> Iterator[str]:
     if old._inner.layout.width != new._inner.layout.width or np.abs(offsets - offsets.round()).max() > 1e-4:
         yield "The cells do not line up, so each new cell is compared with the old one under its centre."
     elif old.shape != new.shape or offsets.round().any():
-        yield f"The grids are compared where they overlap: the old one {extent(old)}, and the new one {extent(new)}."
+        yield f"The grids are compared where they overlap: {_extents(old, new)}."
     for name in ("player", "target") if old.scene and new.scene else ():
-        was, now = (
-            "absent" if at is None else f"at {position(at)}" for at in (getattr(g.scene, name) for g in (old, new))
-        )
+        points = getattr(old.scene, name), getattr(new.scene, name)
+        was, now = ("absent" if point is None else f"at {position(point)}" for point in points)
         if was != now:
             yield f"The {name} was {was} and is now {now}."

@@ -130,10 +130,7 @@ def _about_area(verb: str, area: Area) -> str:
 
 
 def _about_routes(old: Route | None, new: Route | None) -> str:
-    before, after = (
-        "without its ends" if route is None else f"{route.length:.2f} m" if route else route.status
-        for route in (old, new)
-    )
+    before, after = _route_words(old), _route_words(new)
     if old and new:
         if before != after:
             return f"The route was {before} and is now {after} ({new.length - old.length:+.2f} m)."
@@ -141,4 +138,10 @@ def _about_routes(old: Route | None, new: Route | None) -> str:
             return f"The route is still {after}, but its cost was {old.cost:.2f} and is now {new.cost:.2f}."
         same = old.points.shape == new.points.shape and np.allclose(old.points, new.points)
         return f"The route is the same, {after}." if same else f"The route is still {after}, by other cells."
-    return f"The route is still missing: {after}." if before == after else f"The route was {before} and is now {after}."
+    if before == after and new is not None:
+        return f"The route is still missing: {new.status}."
+    return f"The route was {before} and is now {after}."
+
+
+def _route_words(route: Route | None) -> str:
+    return "without its ends" if route is None else f"{route.length:.2f} m" if route else f"missing ({route.status})"

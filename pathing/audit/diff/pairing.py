@@ -30,11 +30,14 @@ def edits(old: Scene, new: Scene) -> list[Edit]:
     for key in (lambda item: (item.path, _form(item)), lambda item: (item.name, _form(item)), lambda item: item.path):
         found, before, after = _paired(before, after, key)
         pairs += found
-    asleep = [{item.path for item in level.objects if not item._inner.live} for level in (old, new)]
+    inactive = [{item.path for item in level.objects if not item._inner.live} for level in (old, new)]
     return [
-        *(Edit(first, second, _how(first, second, _carrier(old, new, first, second))) for first, second in pairs),
-        *(Edit(item, None, "switched off" if item.path in asleep[1] else "removed") for item in before),
-        *(Edit(None, item, "switched on" if item.path in asleep[0] else "added") for item in after),
+        *(
+            Edit(first, second, _how(first, second, _moved_ancestor(old, new, first, second)))
+            for first, second in pairs
+        ),
+        *(Edit(item, None, "switched off" if item.path in inactive[1] else "removed") for item in before),
+        *(Edit(None, item, "switched on" if item.path in inactive[0] else "added") for item in after),
     ]
 
 
@@ -55,13 +58,13 @@ def _paired(
     return pairs, [item for item in before if item not in taken], unpaired
 
 
-def _solid(item: SceneObject) -> Solid:
+def solid_of(item: SceneObject) -> Solid:
     assert item._inner.solid is not None
     return item._inner.solid
 
 
 def _fingerprint(item: SceneObject) -> Hashable:
-    solid = _solid(item)
+    solid = solid_of(item)
     arrays = (array for array in (solid.parts, solid.vertices) if array is not None)
     return solid.layer, solid.kind, solid.filling, solid.bounds, *(hash(array.tobytes()) for array in arrays)
 
@@ -70,7 +73,7 @@ def _form(item: SceneObject) -> tuple[Hashable, ...]:
     return item.shape, item.size, item.radius, item.height, item.scale
 
 
-def _carrier(old: Scene, new: Scene, first: SceneObject, second: SceneObject) -> str | None:
+def _moved_ancestor(old: Scene, new: Scene, first: SceneObject, second: SceneObject) -> str | None:
     """The path of the nearest ancestor that was itself moved, turned or scaled, if the object itself was not."""
     for before, after in zip(_lineage(old, first), _lineage(new, second), strict=False):
         if before.path != after.path:
@@ -88,20 +91,19 @@ def _lineage(level: Scene, item: SceneObject) -> Iterator[SceneObject]:
         place = level._inner.tree.parents[place]
 
 
-def _how(old: SceneObject, new: SceneObject, carrier: str | None) -> str:
-    assert old._inner.pose is not None and new._inner.pose is not None
+def _how(old: SceneObject, new: SceneObject, ancestor: str | None) -> str:
+    before, after = old._inner.pose, new._inner.pose
+    assert before is not None and after is not None
     words = []
-    if _differ(old._inner.pose.origin, new._inner.pose.origin):
+    if _differ(before.origin, after.origin):
         words.append(f"moved from {position(old.world_position)} to {position(new.world_position)}")
-    if _differ(old._inner.pose.rotation, new._inner.pose.rotation):
+    if _differ(before.rotation, after.rotation):
         words.append("turned")
-    if _differ(old._inner.pose.scale, new._inner.pose.scale) or (
-        old.shape == new.shape and _form(old)[:4] != _form(new)[:4]
-    ):
+    if _differ(before.scale, after.scale) or (old.shape == new.shape and _form(old)[:4] != _form(new)[:4]):
         words.append("resized")
-    if words and carrier is not None:
-        words[-1] += f" along with {carrier!r}"
-    if _solid(old).layer != _solid(new).layer:
+    if words and ancestor is not None:
+        words[-1] += f" along with {ancestor!r}"
+    if solid_of(old).layer != solid_of(new).layer:
         words.append(f"put on layer {new.layer!r} from {old.layer!r}")
     return " and ".join(words) or "reshaped"
 

@@ -2,55 +2,55 @@
 
 import numpy as np
 
-from pathing.audit.blockers import Blocker, barred_steps, blockers_of, step_blockers
-from pathing.cells.cells import neighbour_windows
+from pathing.audit.blockers import Blocker, blockers_of, step_blockers
+from pathing.audit.subject import Subject
+from pathing.cells.neighbours import DIRECTION_OF, NO_CELL
 from pathing.grid import Grid, with_arrays
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell
-from scene.support.arrays import Bools
 
 
-def breach(shut: Grid, opened: Grid, start: Cell, goal: Cell) -> Route:
-    """The route on `opened` that goes least where `shut` forbids."""
-    dear = float(sum(shut.shape))
+def least_blocked_way(shut: Grid, opened: Grid, start: int, goal: int) -> Route:
+    """The route on `opened`, between two cells of `shut`, that goes least where `shut` forbids."""
+    before, after = shut._inner.cells, opened._inner.cells
+    beside_barred = np.zeros(len(before), dtype=bool)
+    for direction in (0, 2):
+        barred = before.barred_towards(direction)
+        beside_barred |= barred | before.of_neighbours(barred, direction + 4, False)
+    penalty = float(sum(shut.shape))
     # A barred step is paid for at both its cells, and should still come cheaper than a blocked cell.
-    priced = with_arrays(opened, cost=np.where(shut.walkable, 1 + 0.4 * dear * _beside_barred(shut), dear))
-    # A diagonal would slip between blocked cells for nothing, so four moves choose the place, and eight the line.
-    way = find_path(priced, start, goal, moves=4)
+    cost = np.where(before.walkable, 1 + 0.4 * penalty * beside_barred, penalty)
+    priced = with_arrays(opened, cost=after.of_counterparts(before, cost))
+    ends = before.center(start), before.center(goal)
+    # A diagonal would pass between blocked cells for nothing, so four moves choose the place, and eight the line.
+    way = find_path(priced, *ends, moves=4)
     if not way:
         return way
-    allowed = shut.walkable & opened.walkable
-    allowed[tuple(way.cells.T)] = True
-    return find_path(with_arrays(priced, walkable=allowed), start, goal)
+    allowed = after.walkable & after.of_counterparts(before, before.walkable)
+    allowed[way._inner.cells] = True
+    return find_path(with_arrays(priced, walkable=allowed), *ends)
 
 
-def crossing(grid: Grid, way: Route) -> tuple[Cell | None, tuple[Blocker, ...]]:
-    """The first cell at which a way breaks a grid's rules, and the reasons all along it, one for each object."""
-    # Without corner cutting a diagonal needs both ways round it, so one of those serves to find what is at fault.
-    corners = np.column_stack([way.cells[1:, 0], way.cells[:-1, 1]])
-    cells = np.insert(way.cells, np.arange(1, len(way.cells)), corners, axis=0)
-    cells = cells[np.append(True, np.diff(cells, axis=0).any(axis=1))]
-    regions = grid.regions[tuple(cells.T)]
-    reasons = blockers_of(grid, cells)
-    parted = np.flatnonzero((regions[1:] != regions[:-1]) & (np.minimum(regions[1:], regions[:-1]) >= 0))
-    for row, found in zip(parted.tolist(), step_blockers(grid, cells[parted], cells[parted + 1]), strict=True):
-        reasons[row + 1] = found
-    first = next((tuple(cells[row].tolist()) for row, found in enumerate(reasons) if found), None)
-    return first, tuple({(one.cause, one.object): one for found in reasons for one in found}.values())
-
-
-def thinnest(grid: Grid, start: Cell, goal: Cell) -> Route:
+def thinnest(grid: Grid, start: int, goal: int) -> Route:
     """The way between two cells that breaks the fewest of a grid's rules."""
-    anywhere = with_arrays(grid, walkable=np.ones(grid.shape, dtype=bool), cost=None, barred=None)
-    return breach(grid, anywhere, start, goal)
+    anywhere = with_arrays(grid, walkable=np.ones(len(grid._inner.cells), dtype=bool), cost=None, barred=None)
+    return least_blocked_way(grid, anywhere, start, goal)
 
 
-def _beside_barred(grid: Grid) -> Bools:
-    beside = np.zeros(grid.shape, dtype=bool)
-    for direction in (0, 2):
-        here, there = neighbour_windows(direction)
-        barred = barred_steps(grid, direction)[here]
-        beside[here] |= barred
-        beside[there] |= barred
-    return beside
+def crossing(subject: Subject, way: Route) -> tuple[int, tuple[Blocker, ...]]:
+    """The first cell at which a way breaks a grid's rules, or NO_CELL, and the reasons along it, one to an object."""
+    cells, graph = subject.cells, subject.grid._inner.graph()
+    path = cells.at(way.points)
+    # Without corner cutting a diagonal needs both ways round it, so the one along X serves to find what is at fault.
+    offsets = np.diff(cells.columns(path), axis=0)
+    diagonals = np.flatnonzero((np.abs(offsets) == 1).all(axis=1))
+    path = np.insert(path, diagonals + 1, cells.neighbours(path[diagonals], DIRECTION_OF[offsets[diagonals, 0] + 1, 1]))
+    path = path[path != NO_CELL]
+    reasons = blockers_of(subject, path)
+    free = cells.walkable[path]
+    # A barred step within one region can be walked round, so it is not part of the barrier.
+    barred = np.flatnonzero(free[:-1] & free[1:] & ~graph.allows(path) & (np.diff(graph.regions[path]) != 0))
+    for row, found in zip(barred.tolist(), step_blockers(subject, path[barred], path[barred + 1]), strict=True):
+        reasons[row + 1] = found
+    first = next((cell for cell, found in zip(path.tolist(), reasons, strict=True) if found), NO_CELL)
+    return first, tuple({(one.cause, one.object): one for found in reasons for one in found}.values())

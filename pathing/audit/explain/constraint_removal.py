@@ -19,7 +19,7 @@ class Areas(NamedTuple):
     neighbours: list[list[int]]
 
 
-class Covers(NamedTuple):
+class Solution(NamedTuple):
     sets: list[int]  # Of one size. Empty when no removal joins the nodes.
     at_least: int  # No smaller set will do.
 
@@ -30,21 +30,22 @@ def members(bits: int) -> Iterator[int]:
         bits &= bits - 1
 
 
-def smallest_covers(areas: Areas, start: int, goal: int, most_work: int = MOST_WORK) -> Covers:
+def smallest_sets(areas: Areas, start: int, goal: int, most_work: int = MOST_WORK) -> Solution:
     """
-    >>> smallest_covers(Areas([0, 0b011, 0b100, 0], [[1, 2], [0, 3], [0, 3], [1, 2]]), 0, 3)
-    Covers(sets=[4], at_least=1)
+    >>> smallest_sets(Areas([0, 0b011, 0b100, 0], [[1, 2], [0, 3], [0, 3], [1, 2]]), 0, 3)
+    Solution(sets=[4], at_least=1)
     """
     greedy = _greedy(areas, start, goal)
     if greedy is None:
-        return Covers([], 0)
+        return Solution([], 0)
     exact = _exact(areas, start, goal, greedy.bit_count(), most_work)
-    return exact if exact.sets else Covers([_trimmed(areas, start, goal, greedy)], exact.at_least)
+    return exact if exact.sets else Solution([_trimmed(areas, start, goal, greedy)], exact.at_least)
 
 
 def _greedy(areas: Areas, start: int, goal: int) -> int | None:
     """Dijkstra that keeps one set for each node."""
-    frontier, done = [(0, start, areas.needs[start])], set()
+    frontier = [(0, start, areas.needs[start])]
+    done = set()
     while frontier:
         _, node, removed = heapq.heappop(frontier)
         if node == goal:
@@ -61,7 +62,8 @@ def _greedy(areas: Areas, start: int, goal: int) -> int | None:
 def _trimmed(areas: Areas, start: int, goal: int, removed: int) -> int:
     """Put back each object that the way does not need gone."""
     for member in members(removed & ~areas.needs[start]):
-        kept, seen, frontier = ~removed | 1 << member, {start}, [start]
+        kept = ~removed | 1 << member
+        seen, frontier = {start}, [start]
         for node in frontier:
             fresh = [other for other in areas.neighbours[node] if other not in seen and not areas.needs[other] & kept]
             seen.update(fresh)
@@ -71,9 +73,10 @@ def _trimmed(areas: Areas, start: int, goal: int, removed: int) -> int:
     return removed
 
 
-def _exact(areas: Areas, start: int, goal: int, size: int, most_work: int) -> Covers:
+def _exact(areas: Areas, start: int, goal: int, size: int, most_work: int) -> Solution:
     """The smallest sets, given that one of `size` exists."""
-    needs, ahead = areas.needs, _still_needed(areas, goal)
+    needs = areas.needs
+    ahead = _still_needed(areas, goal)
     settled: list[list[int]] = [[] for _ in needs]
     # The way on may pass through any object that is gone already, so a set is as near as its nearest member.
     first = needs[start]
@@ -97,28 +100,29 @@ def _exact(areas: Areas, start: int, goal: int, size: int, most_work: int) -> Co
             continue
         work += 3 * len(areas.neighbours[node])
         for other in areas.neighbours[node]:
-            more, left = removed | needs[other], min(nearest, ahead[other])
-            if more.bit_count() + left <= size:
-                heapq.heappush(
-                    frontier, (more.bit_count() + left, left, other, more, left if needs[other] else nearest)
-                )
-    return Covers(found, min(at_least, size))
+            more = removed | needs[other]
+            left = min(nearest, ahead[other])
+            if (estimate := more.bit_count() + left) <= size:
+                heapq.heappush(frontier, (estimate, left, other, more, left if needs[other] else nearest))
+    return Solution(found, min(at_least, size))
 
 
 def _still_needed(areas: Areas, goal: int) -> list[float]:
     """For each node, a lower bound on the objects that a way to the goal needs beyond the node's own.
 
-    It is the distance in a looser graph, where a node needs only its first object, and all that share it are one.
+    It is the distance in a looser graph, where a node needs only its first object, and nodes that share it merge.
+    A merged node is named by its object, as a number below 0.
     """
     names = [-(need & -need).bit_length() if need else node for node, need in enumerate(areas.needs)]
-    links: dict[int, set[int]] = defaultdict(set)
+    edges: dict[int, set[int]] = defaultdict(set)
     for name, others in zip(names, areas.neighbours, strict=True):
-        links[name].update(names[other] for other in others)
-    beyond, frontier = {names[goal]: 0}, deque([names[goal]])
+        edges[name].update(names[other] for other in others)
+    beyond = {names[goal]: 0}
+    frontier = deque([names[goal]])
     while frontier:
         name = frontier.popleft()
         distance = beyond[name] + (name < 0)
-        for other in links[name]:
+        for other in edges[name]:
             if distance < beyond.get(other, math.inf):
                 beyond[other] = distance
                 (frontier.append if name < 0 else frontier.appendleft)(other)

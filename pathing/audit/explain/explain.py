@@ -7,16 +7,15 @@ import numpy as np
 
 from pathing.audit.blockers import blockers_at
 from pathing.audit.explain.barrier import crossing, thinnest
-from pathing.audit.explain.explanation import Explanation, ExplanationInner
+from pathing.audit.explain.explanation import Explanation, ExplanationInner, center_of
 from pathing.audit.explain.gaps import finer_route, narrowest_gap, through_gap
 from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.width import tightest_spot, widest
 from pathing.audit.subject import Level, Subject
-from pathing.grid import Grid
-from pathing.routing.ends import End, read_end
+from pathing.cells.neighbours import NO_CELL
+from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
-from pathing.routing.transitional import cell_of, inside
 
 
 def explain(
@@ -36,76 +35,65 @@ def explain(
     if at is not None and not (start is None and goal is None):
         raise ValueError("ask about either one cell, with `at`, or the route between two ends, not both")
     subject = Subject.of(level, settings)
-    grid, scene = subject.grid, subject.grid.scene
+    grid = subject.grid
     if at is not None:
-        return _explain_cell(grid, at)
-    if scene is not None:
-        start, goal = scene.player if start is None else start, scene.target if goal is None else goal
+        found = _about_cell(Explanation(ExplanationInner(grid)), locate(grid, at, "cell"))
+        return replace(found, tightest=tightest_spot(subject, np.array([center_of(found)]))) if found else found
+    start, goal = subject.ends(start, goal)
     route = find_path(grid, start, goal, snap=snap)
     if not route:
-        return why_not(subject, Remover(grid), route, None if snap else (start, goal))
-    if scene is None:
-        return Explanation(ExplanationInner(grid), route)
-    radius, bottleneck, gap = widest(subject, route)
-    tightest = tightest_spot(grid, route.points)
-    return Explanation(
-        ExplanationInner(grid), route, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap
-    )
-
-
-def why_not(subject: Subject, remover: Remover, route: Route, ends: tuple[End, End] | None) -> Explanation:
-    """Explain a route that was not found. `ends` are as they were given; finer cells are looked up by those."""
-    grid, (start, goal) = subject.grid, route._ends
-    if not (inside(grid, start) and inside(grid, goal)):
-        cell = start if route.status is Status.start_blocked else None
-        return _at(Explanation(ExplanationInner(grid), route), cell)
+        return why_not(Remover(subject), route, route._inner.ends if snap else (start, goal))
     found = Explanation(ExplanationInner(grid), route)
+    if grid.scene is None:
+        return found
+    radius, bottleneck, gap = widest(subject, route)
+    tightest = tightest_spot(subject, route.points)
+    return replace(found, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
+
+
+def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanation:
+    """Explain a route that was not found. `ends` are as they were given; finer cells are looked up by those."""
+    subject, grid = remover.subject, remover.subject.grid
+    start, goal = route._inner.ends
+    found = Explanation(ExplanationInner(grid), route)
+    if NO_CELL in (start.cell, goal.cell):
+        return _about_cell(found, start) if route.status is Status.start_blocked else found
+    way = None
     if grid.scene is not None:
-        owners = grid.scene._inner.owners
-        found = _with_gap(found, subject, ends or route._ends)
+        found = _with_gap(found, subject, ends)
         suspects = [grid.scene[path]._inner.solid for path in found.gap.objects] if found.gap else []
-        if removal := remover.fewest(start, goal, suspects):
-            remove, others = (tuple(owners[one].path for one in some) for some in (removal.solids, removal.others))
+        if removal := remover.fewest(start.cell, goal.cell, suspects):
+            remove = tuple(subject.owner(solid).path for solid in removal.solids)
+            others = tuple(subject.owner(solid).path for solid in removal.others)
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
-            found = replace(found, _inner=found._inner._replace(way=removal.way))
+            way = removal.way
     if route.status is not Status.no_route:
-        cell = start if route.status is Status.start_blocked else goal
-        return _at(found, cell)
-    way = found._inner.way or thinnest(grid, start, goal)
-    cell, blockers = crossing(grid, way)
-    return replace(_at(found, cell), blockers=blockers, _inner=_at(found, cell)._inner._replace(way=way))
+        return _about_cell(found, start if route.status is Status.start_blocked else goal, way)
+    way = way or thinnest(grid, start.cell, goal.cell)
+    cell, blockers = crossing(subject, way)
+    return replace(_about_cell(found, place_of(grid, cell), way), blockers=blockers) if blockers else found
+
+
+def _about_cell(found: Explanation, place: Place, way: Route | None = None) -> Explanation:
+    """Add a cell, what blocks it, and the way through it."""
+    inner = found._inner._replace(cell=place.cell, way=way)
+    return replace(found, cell=place.column, blockers=blockers_at(inner.grid, place.cell), _inner=inner)
 
 
 def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Explanation:
     """Add what finer cells would find."""
-    grid, radius = subject.grid, subject.grid.settings.body_radius
-    places = [grid.center_of(end) if len(end) == 2 else end for end in (read_end(grid, end, "end") for end in ends)]
-    finer = finer_route(subject, *places)
+    grid, radius = subject.grid, subject.rules.radius
+    points = [point_of(grid, locate(grid, end)) for end in ends]
+    finer = finer_route(subject, *points)
     if finer is None:
         return found
     # Without an agent_radius, finer cells shrink the character too, so whether it fits is another question.
-    fitting = finer if grid.settings.agent_radius else finer_route(subject.but(agent_radius=radius), *places)
-    points = through_gap(grid, fitting or finer)
+    fitting = finer if grid.settings.agent_radius else finer_route(subject.but(agent_radius=radius), *points)
+    only_an_end_is_blocked = find_path(grid, *ends, snap=True)
     return replace(
         found,
         node_radius=finer._inner.grid.settings.node_radius,
         same_size_node_radius=fitting._inner.grid.settings.node_radius if fitting else None,
-        # Where snapping would do, only an end's own cell is at fault.
-        gap=None if find_path(grid, *ends, snap=True) else narrowest_gap(grid, points, radius),
+        gap=None if only_an_end_is_blocked else narrowest_gap(subject, through_gap(grid, fitting or finer), radius),
         _inner=found._inner._replace(finer=fitting or finer),
     )
-
-
-def _at(found: Explanation, column: Any) -> Explanation:
-    if column is None:
-        return found
-    grid = found._inner.grid
-    cell = grid._inner.cells.in_column(*column)
-    return replace(found, cell=column, blockers=blockers_at(grid, cell), _inner=found._inner._replace(cell=cell))
-
-
-def _explain_cell(grid: Grid, at: End) -> Explanation:
-    cell = cell_of(grid, read_end(grid, at, "cell"))
-    blockers = blockers_at(grid, grid._inner.cells.in_column(*cell))
-    tightest = None if blockers else tightest_spot(grid, np.array([grid.center_of(cell)]))
-    return _at(Explanation(ExplanationInner(grid), tightest=tightest), cell)

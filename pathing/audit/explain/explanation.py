@@ -131,15 +131,17 @@ class Explanation:
 
     def _about_gap(self) -> Iterator[str]:
         assert self.route is not None
+        settings = self._inner.grid.settings
         unmeasured = "a gap on the way" if self.route.status is Status.no_route else "an end so near an obstacle"
-        gap, radius = _gap_words(self.gap) if self.gap else unmeasured, self._inner.grid.settings.body_radius
+        gap = _gap_words(self.gap) if self.gap else unmeasured
+        radius = settings.body_radius
         yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
-        if self._inner.grid.settings.agent_radius is None and self.same_size_node_radius:
+        if settings.agent_radius is None and self.same_size_node_radius:
             yield (
                 f"That shrinks the test sphere too; node_radius {self.same_size_node_radius:g} with "
                 f"agent_radius {radius:g} finds one at its present size."
             )
-        elif self._inner.grid.settings.agent_radius is None:
+        elif settings.agent_radius is None:
             yield f"That shrinks the test sphere too; at its present size, {2 * radius:g} m across, none was found."
 
 

@@ -2,21 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.blockers import ground_under
-from pathing.audit.explain.barrier import breach
-from pathing.audit.explain.constraint_removal import members, smallest_covers
+from pathing.audit.explain.barrier import least_blocked_way
+from pathing.audit.explain.constraint_removal import members, smallest_sets
 from pathing.audit.explain.obstruction import Obstruction
-from pathing.audit.subject import without
-from pathing.grid import Grid
+from pathing.audit.subject import Subject
 from pathing.routing.route import Route
-from pathing.routing.transitional import Cell
-from pathing.scan.rules import Rules
 from scene.shapes.solids import Solid
 
 _MOST_ROUNDS = 12
@@ -34,29 +30,29 @@ class Removal(NamedTuple):
 class Remover:
     """Answers for one grid with a scene, which share the work of finding what stands where."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.rules = grid, Rules.of(grid.settings)
-        self._trials = min(_MOST_TRIALS, _MOST_TRIAL_CELLS // grid.walkable.size)
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self.rules = subject, subject.rules
+        self._trials = min(_MOST_TRIALS, _MOST_TRIAL_CELLS // len(subject.cells))
 
     @cached_property
     def obstacles(self) -> Obstruction:
-        return Obstruction(self.grid, terrain=False)
+        return Obstruction(self.subject, terrain=False)
 
-    def fewest(self, start: Cell, goal: Cell, suspects: Collection[Solid | None] = ()) -> Removal | None:
+    def fewest(self, start: int, goal: int, suspects: Collection[Solid | None] = ()) -> Removal | None:
         """For two cells inside the grid with no route between them. None when no set was found.
 
-        Of equally small sets, that with the smallest suspect comes first, and then that with the least in the way.
+        Of equally small sets, the one with the smallest of the `suspects` wins, and then the one that blocks least.
         """
         best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal, suspects)
         if (best and len(best.solids) == 1) or not self._terrain_matters:
             return best
-        hoped = self._search(Obstruction(self.grid, terrain=True), start, goal, suspects)
-        best = min(filter(None, (best, hoped)), key=lambda removal: len(removal.solids), default=None)
+        with_terrain = self._search(Obstruction(self.subject, terrain=True), start, goal, suspects)
+        best = min(filter(None, (best, with_terrain)), key=lambda removal: len(removal.solids), default=None)
         if best is None or len(best.solids) > 1:
             # The search keeps the ground that the ends stand on, which may be a platform with a floor beneath.
-            for solid in dict.fromkeys(self._underfoot(start, goal)):
-                if way := breach(self.grid, without(self.grid, [solid]), start, goal):
-                    return Removal((solid,), True, way)
+            platforms = ((solid,) for solid in dict.fromkeys(self._underfoot(start, goal)))
+            if removal := self._first_that_opens(platforms, start, goal):
+                return removal
         return best and self._by_trial(best._replace(smallest=len(best.solids) == 1), start, goal)
 
     @cached_property
@@ -65,57 +61,58 @@ class Remover:
         if self.rules.follows_floor:
             return True
         bare = self.obstacles.bare
-        assert bare is not None and bare.scene is not None
-        if bare._barred is not None and bare._barred.any():
+        assert bare is not None
+        if bare.cells.barred is not None and bare.cells.barred.any():
             return True
-        feet = bare.center_of(np.argwhere(~bare.walkable))
-        return any(ground_under(bare.scene, self.rules, feet)[2]) if self.rules.ground else bool(len(feet))
+        blocked = np.flatnonzero(~bare.cells.walkable)
+        return any(bare.ground_under(blocked)[1]) if self.rules.ground else bool(len(blocked))
 
-    def _search(
-        self, model: Obstruction, start: Cell, goal: Cell, suspects: Collection[Solid | None]
-    ) -> Removal | None:
+    def _search(self, model: Obstruction, start: int, goal: int, suspects: Collection[Solid | None]) -> Removal | None:
         kept = model.bits(self._underfoot(start, goal)) if model.terrain else 0
         for _ in range(_MOST_ROUNDS):
             areas, nodes = model.areas(kept)
             if min(nodes[start], nodes[goal]) < 0:
                 return None
-            sets, at_least = smallest_covers(areas, int(nodes[start]), int(nodes[goal]))
+            sets, at_least = smallest_sets(areas, int(nodes[start]), int(nodes[goal]))
             if not sets:
                 return None
             opened = []
             for bits in sets[: max(self._trials, 1)] if model.terrain else sets:
                 solids = tuple(model.solids[number] for number in members(bits))
-                scanned = without(self.grid, solids)
-                if way := breach(self.grid, scanned, start, goal):
+                scanned = self.subject.without(solids)
+                if way := least_blocked_way(self.subject.grid, scanned.grid, start, goal):
                     opened.append(Removal(solids, len(solids) <= at_least, way))
-                elif model.terrain and not model.fix(scanned, bits):
+                elif model.terrain and not model.correct(scanned.cells, bits):
                     kept |= bits
             if opened:
-                best, *others = sorted(opened, key=lambda one: (_suspicion(one, suspects), one.way.cost))
+                best, *others = sorted(opened, key=lambda one: (_suspect_size(one, suspects), one.way.cost))
                 return best._replace(others=tuple(other.solids[0] for other in others if len(other.solids) == 1))
             if not model.terrain:
                 break
         return None
 
-    def _underfoot(self, *cells: Cell) -> list[Solid]:
+    def _underfoot(self, *cells: int) -> list[Solid]:
         """The ground that the ends stand on."""
-        assert self.grid.scene is not None
-        standing = np.array([cell for cell in cells if self.grid.walkable[cell]], np.int64).reshape(-1, 2)
-        return list(filter(None, ground_under(self.grid.scene, self.rules, self.grid.center_of(standing))[2]))
+        standing = np.array([cell for cell in cells if self.subject.cells.walkable[cell]], np.int64)
+        return list(filter(None, self.subject.ground_under(standing)[1]))
 
-    def _by_trial(self, best: Removal, start: Cell, goal: Cell) -> Removal:
+    def _by_trial(self, best: Removal, start: int, goal: int) -> Removal:
         """Where ground may go, only scans can prove a set smallest. Try every smaller one, if they are few."""
-        assert self.grid.scene is not None
-        solids, sizes = self.grid.scene._inner.index.solids(self.rules.layers), range(1, len(best.solids))
+        solids = self.subject.index.solids(self.rules.layers)
+        sizes = range(1, len(best.solids))
         if best.smallest or sum(math.comb(len(solids), size) for size in sizes) > self._trials:
             return best
-        for fewer in itertools.chain.from_iterable(itertools.combinations(solids, size) for size in sizes):
-            if way := breach(self.grid, without(self.grid, fewer), start, goal):
-                return Removal(fewer, True, way)
-        return best._replace(smallest=True)
+        smaller = (some for size in sizes for some in itertools.combinations(solids, size))
+        return self._first_that_opens(smaller, start, goal) or best._replace(smallest=True)
+
+    def _first_that_opens(self, smallest_first: Iterable[tuple[Solid, ...]], start: int, goal: int) -> Removal | None:
+        for solids in smallest_first:
+            if way := least_blocked_way(self.subject.grid, self.subject.without(solids).grid, start, goal):
+                return Removal(solids, True, way)
+        return None
 
 
-def _suspicion(removal: Removal, suspects: Collection[Solid | None]) -> float:
-    """A door is a likelier culprit than the wall beside it."""
+def _suspect_size(removal: Removal, suspects: Collection[Solid | None]) -> float:
+    """The size of a set's smallest suspect. A door is a likelier culprit than the wall beside it."""
     sizes = (math.dist(solid.bounds[:3], solid.bounds[3:]) for solid in removal.solids if solid in suspects)
     return min(sizes, default=math.inf)

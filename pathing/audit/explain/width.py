@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathing.audit.blockers import body_contacts
 from pathing.audit.explain.gaps import Gap, narrowest_gap, points_along
 from pathing.audit.subject import Subject
-from pathing.grid import Grid
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
 from pathing.scan.rules import Body, Rules
@@ -30,22 +28,22 @@ class Spot:
     object: str  # The path of the object that it would touch.
 
 
-def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
+def tightest_spot(subject: Subject, points: Floats) -> Spot | None:
     """Where a growing character, moved along a line through (n, 3) points, first touches a collider."""
-    level = grid.scene
-    if level is None:
+    if subject.grid.scene is None:
         return None
     feet, moves = (points[:-1], np.diff(points, axis=0)) if len(points) > 1 else (points, np.zeros((1, 3)))
 
     def touched(radius: float) -> Bools:
-        lifted = ((body, feet + np.array([0, body.lift, 0])) for body in _bodies(grid, radius))
-        return np.any(
-            [np.zeros(len(feet), dtype=bool)]
-            + [probes.touching(level._inner.index, b.layers, at, radius, rise=b.rise, moves=moves) for b, at in lifted],
-            axis=0,
-        )
+        hit = np.zeros(len(feet), dtype=bool)
+        for body in _bodies(subject, radius):
+            cores = feet + np.array([0, body.lift, 0])
+            hit |= probes.touching(subject.index, body.layers, cores, radius, rise=body.rise, moves=moves)
+        return hit
 
-    low, high, most = 0.0, grid.settings.body_radius, _most_radius(grid)
+    # Grow the radius until it touches, and then bisect, keeping only the steps that touch.
+    low, high = 0.0, subject.rules.radius
+    most = _most_radius(subject)
     while not (hit := touched(high)).any():
         if high >= most:
             return None
@@ -53,16 +51,16 @@ def tightest_spot(grid: Grid, points: Floats) -> Spot | None:
     for halving in range(26):
         if hit.any():
             feet, moves = feet[hit], moves[hit]
-        if halving == 16:  # Now to the place along the step.
+        if halving == 16:  # Cut the steps that are left into pieces, to find the place along them.
             moves = np.repeat(moves[:8] / 32, 32, axis=0)
             feet = np.repeat(feet[:8], 32, axis=0) + moves * (np.arange(len(moves)) % 32)[:, None]
         hit = touched((low + high) / 2)
         low, high = (low, (low + high) / 2) if hit.any() else ((low + high) / 2, high)
-    found = [pair for body in _bodies(grid, high * 1.0001) for pair in body_contacts(level, body, feet, moves)]
-    _, solid, _ = min(found, key=lambda pair: (round(pair[2], 6), level._inner.owners[pair[1]].path))
+    found = [pair for body in _bodies(subject, high * 1.0001) for pair in subject.contacts(body, feet, moves)]
+    _, solid, _ = min(found, key=lambda pair: (round(pair[2], 6), subject.owner(pair[1]).path))
     rows = sorted(row for row, other, _ in found if other is solid)
     x, y, z = (feet + moves / 2)[rows[len(rows) // 2]].round(6).tolist()
-    return Spot((x, y, z), round(high, 6), level._inner.owners[solid].path)
+    return Spot((x, y, z), round(high, 6), subject.owner(solid).path)
 
 
 def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | None]:
@@ -70,11 +68,10 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
 
     It is 0 when a thin obstacle stops even a sliver, and infinite when nothing would stop a giant.
     """
-    grid = subject.grid
     ends = route.points[[0, -1]]
-    at_ends = [spot for end in ends if (spot := tightest_spot(grid, end[None]))]
-    most = min([_most_radius(grid), *(spot.clearance for spot in at_ends)])
-    unit = 10.0 ** (math.floor(math.log10(grid.settings.body_radius)) - 2)
+    at_ends = [spot for end in ends if (spot := tightest_spot(subject, end[None]))]
+    most = min([_most_radius(subject), *(spot.clearance for spot in at_ends)])
+    unit = 10.0 ** (math.floor(math.log10(subject.rules.radius)) - 2)
     passed: dict[int, Route] = {}
 
     def passes(units: int) -> bool:
@@ -84,24 +81,25 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
         return bool(found)
 
     top = math.floor(most / unit + 1e-6) if not at_ends else math.ceil(most / unit - 1e-6) - 1
-    units = _largest(passes, round(grid.settings.body_radius / unit), top)
+    units = _largest(passes, round(subject.rules.radius / unit), top)
     if not units:
         return 0.0, None, None
-    if units == top and not at_ends and grid.settings.agent_height is None and not _held_up(grid):
+    if units == top and not at_ends and subject.grid.settings.agent_height is None and not _raised_body(subject):
         return math.inf, None, None
-    radius, points = round(units * unit, 12), passed[units].points
+    radius = round(units * unit, 12)
     if at_ends and units == top:
         return radius, min(at_ends, key=lambda spot: spot.clearance), None
     # No character is wider, so the tightest spot of this one's route is what stops the next.
-    spot = tightest_spot(grid, points)
-    return radius, spot, _gap_at(grid, spot, points) if spot else None
+    points = passed[units].points
+    spot = tightest_spot(subject, points)
+    return radius, spot, _gap_at(subject, spot, points) if spot else None
 
 
-def _gap_at(grid: Grid, spot: Spot, points: Floats) -> Gap | None:
+def _gap_at(subject: Subject, spot: Spot, points: Floats) -> Gap | None:
     """The gap that a route is passing through at a spot. At a bend it lies a little before or after."""
     row = np.linalg.norm(points - spot.position, axis=1).argmin()
     nearby = np.vstack([spot.position, points_along(points, row + np.arange(-12, 13) / 8)])
-    gap = narrowest_gap(grid, nearby, spot.clearance)
+    gap = narrowest_gap(subject, nearby, spot.clearance)
     return gap if gap and spot.object in gap.objects else None
 
 
@@ -115,24 +113,23 @@ def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:
     return low
 
 
-def _bodies(grid: Grid, radius: float) -> list[Body]:
-    rules = Rules.of(dataclasses.replace(grid.settings, agent_radius=radius))
+def _bodies(subject: Subject, radius: float) -> list[Body]:
+    rules = Rules.of(dataclasses.replace(subject.grid.settings, agent_radius=radius))
     return [body for body in rules.bodies if body.radius and body.layers]
 
 
-def _most_radius(grid: Grid) -> float:
+def _most_radius(subject: Subject) -> float:
     """The radius beyond which nothing is learned."""
-    assert grid.scene is not None
-    if grid.settings.agent_height is not None:
-        return grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
-    most = math.hypot(*grid.shape) * grid._inner.layout.width
-    if held := _held_up(grid):
+    if subject.grid.settings.agent_height is not None:
+        return subject.grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
+    most = math.hypot(*subject.grid.shape) * subject.cells.layout.width
+    if raised := _raised_body(subject):
         # Such a sphere rises as it grows, and from about this size on it only rides higher over the walls.
-        top = grid.scene._inner.index.bounds(held.layers)[:, 4].max(initial=-math.inf) - grid.height.min()
-        most = min(most, max(_GROWTH * top, held.radius))
+        top = subject.index.bounds(raised.layers)[:, 4].max(initial=-math.inf) - subject.cells.height_range[0]
+        most = min(most, max(_GROWTH * top, raised.radius))
     return float(most)
 
 
-def _held_up(grid: Grid) -> Body | None:
+def _raised_body(subject: Subject) -> Body | None:
     """The body that is held above the ground, where the ground is an obstacle too."""
-    return next((body for body in Rules.of(grid.settings).bodies[1:] if body.radius), None)
+    return next((body for body in subject.rules.bodies[1:] if body.radius), None)

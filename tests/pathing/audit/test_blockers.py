@@ -2,6 +2,7 @@ import numpy as np
 
 from pathing import Grid, Scene, SceneObject, build_grid, load_scene
 from pathing.audit.blockers import Blocker, blockers_at, blockers_of, join_phrases
+from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from tests.support.levels import box
 
@@ -11,7 +12,7 @@ def test_every_cell_names_what_overlap_sphere_finds():
     grid = build_grid(level)
     cells = np.argwhere(np.ones(grid.shape, bool))
     expected = level.overlap_sphere(grid.center_of(cells), 0.5, "UnWalk")
-    found = blockers_of(grid, cells)
+    found = blockers_of(Subject(grid), grid._inner.cells.in_columns(cells))
     assert [sorted(b.object for b in own) for own in found] == [[o.path for o in own] for own in expected]
 
 

@@ -18,7 +18,7 @@ def outcomes(level, *checks):
     return [finding.outcome for finding in check(level.replace(checks=checks)).findings]
 
 
-def slips(*objects, **fields):
+def lints(*objects, **fields):
     return {found.name: found for found in check(Scene([ANCHOR, *objects], **(ENDS | fields))).warnings}
 
 
@@ -75,7 +75,7 @@ def test_a_door_that_patrols_neither_fails_nor_seals():
 
 
 @pytest.mark.parametrize("name", sample_names())
-def test_the_samples_pass_without_a_slip(name):
+def test_the_samples_pass_without_a_lint(name):
     report = check(name)
     assert report, report
     assert [found for found in report.warnings if found.name != "From reading"] == []
@@ -83,7 +83,7 @@ def test_the_samples_pass_without_a_slip(name):
 
 def test_an_obstacle_that_blocks_no_cell():
     odd = [box("High", [0, 5, 0], [2, 2, 2]), box("Low", [4, -5, 0], [2, 2, 2]), box("Pin", [-4, 0, 4], [0.1, 1, 0.1])]
-    found = slips(*odd)["An obstacle blocks no cell"]
+    found = lints(*odd)["An obstacle blocks no cell"]
     assert found.objects == ("High", "Low", "Pin")
     assert [word in found.message for word in ("floats above", "lies below", "slips between")] == [True] * 3
 
@@ -91,12 +91,12 @@ def test_an_obstacle_that_blocks_no_cell():
 def test_parts_of_a_house_a_fence_round_the_grid_and_a_swept_pin_are_not_idle():
     house = [wall for wall in room(0, 0, 7) if wall.name != "Room south"]
     house += [box("Roof", [0, 2.1, 0], [9, 0.2, 9]), box("Chimney", [0, 2.7, 0], [1, 1, 1])]
-    assert not slips(*house, box("Fence", [10.3, 0, 0], [0.2, 2, 20]), box("Core", [8, 0, -8], [0.1, 0.1, 0.1]))
-    assert not slips(box("Pin", [-4, 0, 4.5], [0.1, 1, 0.1]), settings={"size": [20, 20], "agent_radius": 0.2})
+    assert not lints(*house, box("Fence", [10.3, 0, 0], [0.2, 2, 20]), box("Core", [8, 0, -8], [0.1, 0.1, 0.1]))
+    assert not lints(box("Pin", [-4, 0, 4.5], [0.1, 1, 0.1]), settings={"size": [20, 20], "agent_radius": 0.2})
 
 
 def test_a_tall_object_off_the_mask_on_the_route():
-    found = slips(box("Wall", [0, 1, 0], [6, 2, 0.1], "Default"), box("Floor", [0, 0, 0], [20, 1, 20], "Default"))
+    found = lints(box("Wall", [0, 1, 0], [6, 2, 0.1], "Default"), box("Floor", [0, 0, 0], [20, 1, 20], "Default"))
     assert [one.objects for one in found.values()] == [("Wall",)]
 
 
@@ -108,14 +108,14 @@ def test_floors_characters_pickups_and_roofs_off_the_mask_are_fine():
         box("Coin", [0, 1, 0], [0.4, 0.4, 0.4], "Default"),
         box("Arch", [2, 4, 2], [4, 1, 4], "Default"),
     ]
-    assert not slips(*tiles, *others)
-    assert not slips(SceneObject("Hill", shape="sphere", radius=50, position=[0, -48.5, 0]))
+    assert not lints(*tiles, *others)
+    assert not lints(SceneObject("Hill", shape="sphere", radius=50, position=[0, -48.5, 0]))
 
 
 def test_a_sealed_room_but_not_a_nook_or_the_outdoors():
-    assert "36 cells" in slips(*room(0, 0, 7))["An area is sealed off"].message
-    assert "An area is sealed off" in slips(*room(0, 0, 7), player=None, target=None)
-    assert not slips(*room(0.5, 0.5, 2))
+    assert "36 cells" in lints(*room(0, 0, 7))["An area is sealed off"].message
+    assert "An area is sealed off" in lints(*room(0, 0, 7), player=None, target=None)
+    assert not lints(*room(0.5, 0.5, 2))
     for ends in ({"player": [-2, 0, 0], "target": [2, 0, 0]}, {}):
         for size in (None, [40, 40]):
             assert not check(Scene(room(0, 0, 7), **ends), size=size).warnings
@@ -123,10 +123,10 @@ def test_a_sealed_room_but_not_a_nook_or_the_outdoors():
 
 def test_the_hollow_inside_of_a_closed_mesh():
     mesh = trimesh.creation.box([5.6, 4, 5.6])
-    found = slips(SceneObject("Rock", layer="UnWalk", mesh=mesh))
+    found = lints(SceneObject("Rock", layer="UnWalk", mesh=mesh))
     assert list(found) == ["A closed mesh is hollow"]
     assert "'Rock' has 16 cells" in found["A closed mesh is hollow"].message
-    assert not slips(SceneObject("Rock", layer="UnWalk", mesh=mesh, collider="convex"))
+    assert not lints(SceneObject("Rock", layer="UnWalk", mesh=mesh, collider="convex"))
     hall = SceneObject("Hall", layer="UnWalk", mesh=mesh)
     assert not check(Scene([hall], player=[-1, 0, 0], target=[1, 0, 0])).warnings
 
@@ -134,16 +134,16 @@ def test_the_hollow_inside_of_a_closed_mesh():
 def test_the_top_of_a_rock_is_not_sealed_off_but_an_island_is():
     ground = [box("Floor", [0, -0.5, 0], [20, 1, 20], "Ground"), box("Rock", [3, 1, -3], [3, 2, 3], "Ground")]
     settings = {"size": [40, 40], "ground": "Ground"}
-    assert not slips(*ground, settings=settings)
-    assert list(slips(*ground, box("Isle", [15, -0.5, 0], [4, 1, 4], "Ground"), settings=settings)) == [
+    assert not lints(*ground, settings=settings)
+    assert list(lints(*ground, box("Isle", [15, -0.5, 0], [4, 1, 4], "Ground"), settings=settings)) == [
         "An area is sealed off"
     ]
 
 
 def test_a_grid_that_misses_the_level():
     far = [box("Wall", [100 + 3 * n, 0, 0], [1, 2, 1]) for n in range(3)]
-    assert "3 of the 4 obstacles" in slips(*far)["The grid may miss the level"].message
-    assert "The grid may miss the level" in slips(settings={"size": [20, 20], "center": [0, 9, 0]})
+    assert "3 of the 4 obstacles" in lints(*far)["The grid may miss the level"].message
+    assert "The grid may miss the level" in lints(settings={"size": [20, 20], "center": [0, 9, 0]})
 
 
 def test_a_folder_is_checked_past_a_broken_file(tmp_path):

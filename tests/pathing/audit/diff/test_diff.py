@@ -33,7 +33,7 @@ def test_a_shut_door_cuts_off_the_target_and_the_reverse_joins_it():
         "0 cells opened, 1 closed",
         "  'East' was moved from (5.6, 0, 0) to (5, 0, 0): closes 1 cell",
         "Cut off: 27 cells round (0, 0, 2), with the target",
-        "The route was 6.00 m and is now no_route.",
+        "The route was 6.00 m and is now missing (no_route).",
     ]
     assert (diff(new, old).joined, diff(new, old).cut_off) == (found.cut_off, ())
     copy = pickle.loads(pickle.dumps(found))

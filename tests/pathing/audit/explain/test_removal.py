@@ -7,7 +7,8 @@ import pytest
 
 from pathing import Scene, SceneObject, build_grid, explain, find_path, rescan
 from pathing.audit.explain import removal
-from pathing.audit.explain.constraint_removal import Areas, smallest_covers
+from pathing.audit.explain.constraint_removal import Areas, smallest_sets
+from pathing.audit.subject import Subject
 from tests.support.levels import box, cluttered, room
 
 KINDS = {
@@ -31,7 +32,7 @@ def test_the_set_is_as_small_as_brute_force_finds(kind):
         grid = build_grid(cluttered(seed, 7, **KINDS[kind]))
         if opens(grid, ()):
             continue
-        found = removal.Remover(grid).fewest((0, 0), (11, 11))
+        found = removal.Remover(Subject(grid)).fewest(0, grid._inner.cells.in_column(11, 11))
         names = [grid.scene._inner.owners[solid].path for solid in found.solids]
         assert opens(grid, names), seed
         walls = [item.path for item in grid.scene.objects if item.layer == "UnWalk"]
@@ -63,7 +64,7 @@ def test_the_search_beats_its_greedy_start_and_never_overstates_its_bound():
     for seed in range(300):
         areas = random_areas(seed)
         least = next(bits.bit_count() for bits in sorted(range(512), key=int.bit_count) if joins(areas, bits))
-        full, hurried = smallest_covers(areas, 0, 35), smallest_covers(areas, 0, 35, most_work=20)
+        full, hurried = smallest_sets(areas, 0, 35), smallest_sets(areas, 0, 35, most_work=20)
         assert {bits.bit_count() for bits in full.sets} == {least} == {full.at_least}, seed
         assert all(joins(areas, bits) for bits in full.sets + hurried.sets), seed
         assert hurried.at_least <= least, seed
@@ -74,7 +75,7 @@ def test_the_search_beats_its_greedy_start_and_never_overstates_its_bound():
 def test_it_says_when_the_set_is_not_proven(monkeypatch):
     level = Scene(room(0, 0, 5) + room(0, 0, 11, "Yard"), player=[0, 0, 0], target=[8, 0, 8])
     assert "No fewer than these 2 objects" in str(explain(level))
-    monkeypatch.setattr(removal, "smallest_covers", lambda *query: smallest_covers(*query, most_work=0))
+    monkeypatch.setattr(removal, "smallest_sets", lambda *query: smallest_sets(*query, most_work=0))
     found = explain(level)
     assert (len(found.remove), found.proven_smallest) == (2, False)
     assert "not proven" in str(found)
