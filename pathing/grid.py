@@ -1,5 +1,7 @@
 """Grid: which cells can be walked on, how high they lie and what they cost."""
 
+import dataclasses
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from pathing.search.graph import Graph, Sweep
 from scene import Scene
 from scene.queries import read_points
 from scene.settings import Settings
+from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
 from scene.support.limits import MAX_CELLS
@@ -26,9 +29,10 @@ class GridInner(Frozen):
     layout: Layout
     swept: bool  # Whether steps were swept against colliders.
     sweep: Sweep | None  # What does that for other lines. A grid that has no scene has none.
+    stacked_by_default: bool  # Whether it has storeys although nobody asked for them.
 
-    def __init__(self, cells: Cells, swept: bool, sweep: Sweep | None) -> None:
-        self._set(cells=cells, layout=cells.layout, swept=swept, sweep=sweep)
+    def __init__(self, cells: Cells, swept: bool, sweep: Sweep | None, stacked_by_default: bool = False) -> None:
+        self._set(cells=cells, layout=cells.layout, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default)
 
     def graph(self, moves: int = 8, cut_corners: bool = False) -> Graph:
         """What searches see under these rules."""
@@ -124,6 +128,28 @@ class Grid(Frozen):
         """
         return self._inner.cells.face(self._inner.graph().regions)
 
+    @cached_property
+    def surfaces(self) -> Floats:
+        """(n, 3): the centre of every walkable cell, on every storey.
+
+        >>> Grid.from_array([[True, False, True]]).surfaces.tolist()
+        [[0.5, 0.0, 0.5], [0.5, 0.0, 2.5]]
+        """
+        cells = self._inner.cells
+        return read_only(cells.centers(np.flatnonzero(cells.walkable)))
+
+    def below(self, y: float) -> "Grid":
+        """A grid with no storeys, of each column's highest surface that is no higher than `y` metres.
+
+        >>> Grid.from_array([[True, False]]).below(-1).walkable.tolist()
+        [[False, False]]
+        """
+        cells, y = self._inner.cells, math.inf if y == math.inf else values.number("y", y)
+        settings = dataclasses.replace(self.settings, stacked=self.settings.stacked and False)
+        if (settings.ground or settings.floor is not None) and y < math.inf:
+            settings = dataclasses.replace(settings, ground_below=min(y, settings.get("ground_below", y)))
+        return grid_of(cells.flattened(cells.highest_under(y)), settings, self.scene, self.warnings, self._inner.sweep)
+
     def cell_at(self, position: ArrayLike) -> Any:
         """The cell (x, z) that contains a world position, or (n, 2) cells for (n, 3) positions. Y is ignored.
 
@@ -193,7 +219,7 @@ class OnGrid(NamedTuple):
     grid: Grid
 
 
-def cells_of(settings: Settings, **arrays: NDArray[Any] | None) -> Cells:
+def cells_of(settings: Settings, **arrays: Any) -> Cells:
     """Checked arrays, laid out by resolved settings."""
     assert settings.center is not None
     return Cells(layout_of(settings), settings.center[1], **arrays)
@@ -205,14 +231,16 @@ def grid_of(
     scene: Scene | None = None,
     warnings: tuple[str, ...] = (),
     sweep: Sweep | None = None,
+    *,
+    stacked_by_default: bool = False,
 ) -> Grid:
-    inner = GridInner(cells, settings.agent_radius is not None, sweep)
+    inner = GridInner(cells, settings.agent_radius is not None, sweep, stacked_by_default)
     fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
     return replaced(object.__new__(Grid), **fields)
 
 
-def with_arrays(grid: Grid, **arrays: NDArray[Any] | None) -> Grid:
-    """The same grid, with some of its cells' arrays replaced."""
+def with_arrays(grid: Grid, **arrays: Any) -> Grid:
+    """The same grid, with some of its cells' arrays, or its links, replaced."""
     return grid_of(grid._inner.cells.but(**arrays), grid.settings, grid.scene, grid.warnings, grid._inner.sweep)
 
 

@@ -55,6 +55,18 @@ class Check:
     agent_radius: float | None = None
 
 
+@dataclass(frozen=True)
+class Link:
+    """A ladder, lift or teleport. In a file, `start` and `goal` are written `from` and `to`."""
+
+    start: Vector | str
+    goal: Vector | str
+    name: str | None = None
+    both_ways: bool = False
+    cost: float | None = None  # Metres; its length when None.
+    seconds: float | None = None  # In a simulation.
+
+
 def keys_of(record: Patrol | Agent | Check) -> dict[str, Any]:
     """The keys that a file holds for a record."""
     spelled = {"start": "from", "goal": "to"}

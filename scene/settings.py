@@ -26,8 +26,11 @@ class Settings(Mapping[str, Any]):
     ground: tuple[str, ...] | None = None
     ground_below: float | None = None
     floor: float | str | None = None
+    stacked: bool | None = None
     max_slope: float | None = None
     max_step: float | None = None
+    max_drop: float | None = None
+    max_jump: float | None = None
     agent_radius: float | None = None
     agent_height: float | None = None
     wall_cost: float | None = None
@@ -41,6 +44,8 @@ class Settings(Mapping[str, Any]):
         # `floor` is a fallback for a level with no layers, so naming the layers turns it off.
         if changes.keys() & {"unwalkable", "ground"}:
             kept.pop("floor", None)
+            if self.floor is not None and not (kept | changes).keys() & {"ground", "floor"}:
+                kept.pop("stacked", None)  # With the floor gone, there is nothing to stack.
         result = Settings(**(kept | changes))
         if result.agent_height is not None and result.agent_height < 2 * result.body_radius:
             raise SceneError(
@@ -116,8 +121,11 @@ _READERS: dict[str, values.Reader] = {
     "ground": values.layer_names,
     "ground_below": values.number,
     "floor": _floor,
+    "stacked": values.flag,
     "max_slope": _slope,
     "max_step": values.not_negative,
+    "max_drop": values.not_negative,
+    "max_jump": values.not_negative,
     "agent_radius": values.positive,
     "agent_height": values.positive,
     "wall_cost": values.positive,

@@ -13,6 +13,7 @@ from scene.support.kernels import kernel, unsigned
 
 # A cell's legal steps are a byte, with a bit for each direction.
 ALL_STEPS, STRAIGHT_STEPS = 0b11111111, 0b01010101
+_TO_EARLIER_CELLS = 0b01111000  # On a grid with no stack.
 FIRST_DIRECTION = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)], np.uint8)  # By byte.
 # The lengths of a straight and a diagonal step. Whole numbers make ties exact; their ratio is √2 to twelve digits.
 STRAIGHT, DIAGONAL = 470832, 665857
@@ -30,18 +31,48 @@ def legal_steps(cells: Cells, moves: int, cut_corners: bool) -> Bytes:
 
     Without corner cutting, a diagonal needs both L-shaped ways round it, so eight moves reach just what four do.
     """
+    allowed = STRAIGHT_STEPS if moves == 4 else ALL_STEPS
+    if cells.stack is not None:
+        return _stacked_steps(cells, cut_corners) & np.uint8(allowed)
     nx, nz = cells.layout.shape
     padded = np.zeros((nx + 2, nz + 2), np.uint8)
     padded[1:-1, 1:-1] = cells.face(cells.walkable)
     steps = np.empty(len(cells), np.uint8)
-    _free_neighbours(padded, int(cut_corners), STRAIGHT_STEPS if moves == 4 else ALL_STEPS, cells.face(steps))
+    _free_neighbours(padded, int(cut_corners), allowed, cells.face(steps))
     if cells.barred is not None:
-        for direction in range(4):
-            bit = cells.barred & np.uint8(1 << direction)
-            steps &= ~(bit | cells.of_neighbours(bit, direction + 4, 0) << 4)
+        _drop_barred(cells, steps)
         if not cut_corners:
             _drop_unflanked_diagonals(cells, steps)
     return steps
+
+
+def _stacked_steps(cells: Cells, cut_corners: bool) -> Bytes:
+    free, steps = cells.walkable.view(np.uint8), np.zeros(len(cells), np.uint8)
+    for direction in range(8):
+        steps |= (free & cells.of_neighbours(free, direction, 0)) << direction
+    if cells.barred is not None:
+        _drop_barred(cells, steps)
+    if not cut_corners:
+        _drop_diagonals_with_no_way_round(steps, cells.lattice)
+    return steps
+
+
+@kernel
+def _drop_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
+    """Between storeys, it is not enough that the straight steps are legal: they must end where the diagonal does."""
+    for cell in range(len(steps)):
+        for diagonal in (1, 3, 5, 7):
+            for first, second in ((diagonal - 1, (diagonal + 1) & 7), ((diagonal + 1) & 7, diagonal - 1)):
+                corner = neighbour(lattice, cell, first)
+                goes_round = is_legal(steps, cell, first) and is_legal(steps, corner, second)
+                if not (goes_round and neighbour(lattice, corner, second) == neighbour(lattice, cell, diagonal)):
+                    steps[cell] &= ~(1 << diagonal)
+
+
+def _drop_barred(cells: Cells, steps: Bytes) -> None:
+    for direction in range(4):
+        bit = cells.barred_towards(direction).view(np.uint8) << direction
+        steps &= ~(bit | cells.of_neighbours(bit, direction + 4, 0) << 4)
 
 
 def _drop_unflanked_diagonals(cells: Cells, steps: Bytes) -> None:
@@ -120,10 +151,13 @@ def label_regions(steps: Bytes, lattice: Lattice, walkable: Bools, labels: NDArr
     # Union-find, in which every cell points to an earlier one of its region.
     for cell in range(len(steps)):
         root = labels[cell] = cell
-        earlier = steps[cell] & 0b01111000
-        while earlier:
-            other = labels[neighbour(lattice, cell, FIRST_DIRECTION[earlier])]
-            earlier &= earlier - 1
+        onward = steps[cell] & (_TO_EARLIER_CELLS if lattice[1] is None else ALL_STEPS)
+        while onward:
+            other = neighbour(lattice, cell, FIRST_DIRECTION[onward])
+            onward &= onward - 1
+            if other > cell:
+                continue
+            other = labels[other]
             while labels[other] != other:
                 labels[other] = labels[labels[other]]
                 other = labels[other]

@@ -21,7 +21,7 @@ class Place(NamedTuple):
 
     cell: int  # NO_CELL outside the grid.
     column: Column
-    position: Vector | None = None  # If it was given as one.
+    position: Vector | None = None  # If it was given as one, or if its column would mean another cell.
 
     @property
     def end(self) -> Column | Vector:
@@ -37,12 +37,13 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
     if len(given) == 2:
         return Place(cells.in_column(*given), given)
     x, z = cells.layout.columns_at(np.array(given)).tolist()
-    return Place(cells.in_column(x, z), (x, z), given)
+    return Place(int(cells.at(np.array(given))) if cells.stack else cells.in_column(x, z), (x, z), given)
 
 
 def place_of(grid: Grid, cell: int) -> Place:
     """A cell's number as an end."""
-    return Place(int(cell), grid._inner.cells.column(cell))
+    cells = grid._inner.cells
+    return Place(int(cell), cells.column(cell), cells.center(cell) if cell >= cells.face_count else None)
 
 
 def point_of(grid: Grid, place: Place) -> Floats:
