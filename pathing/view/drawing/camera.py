@@ -1,4 +1,4 @@
-"""Where to look from, in the scene's own coordinates, and what a first view should hold."""
+"""The camera, in the scene's own coordinates: framing a level, and orbiting, panning and zooming with Y kept up."""
 
 import itertools
 import math
@@ -15,9 +15,12 @@ from scene.support.arrays import Floats, Ints
 VIEW_ANGLE = 30.0  # Degrees from the bottom of the picture to its top.
 # Degrees round from -Z towards +X, and degrees above the horizon. Straight down would leave "up" undefined.
 ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
+_SLOPE = math.tan(math.radians(VIEW_ANGLE / 2))
 SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
-_OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])
+_OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])  # Directions, from up round to the right.
 _ROUND_A_SEARCH = 2  # Cells.
+_LOWEST_ELEVATION = 4.0  # Degrees above the horizon.
+_TURN = 200.0  # Degrees for a drag as long as the window is high.
 
 
 class Camera(NamedTuple):
@@ -44,7 +47,7 @@ class Camera(NamedTuple):
 def framing(points: Floats, angles: tuple[float, float], aspect: float, fill: tuple[float, float]) -> Camera:
     """The camera that centres (n, 3) points and has them fill these shares of the picture's width and height."""
     camera = Camera((points.min(axis=0) + points.max(axis=0)) / 2, *angles, 0.0)
-    slopes = math.tan(math.radians(VIEW_ANGLE / 2)) * np.array([aspect * fill[0], fill[1]])
+    slopes = _SLOPE * np.array([aspect * fill[0], fill[1]])
     for _ in range(4):  # Perspective makes the near side larger, so the middle is found by closing in on it.
         seen = (points - camera.focus) @ camera.axes.T
         distance = max((np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max(), 1e-3)
@@ -63,7 +66,7 @@ def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill
     The picture runs from -1 to 1 both ways, and `fill` is the share of its width that the points may take.
     """
     seen = (points - camera.focus) @ camera.axes.T
-    slopes = math.tan(math.radians(VIEW_ANGLE / 2)) * np.array([aspect, 1])
+    slopes = _SLOPE * np.array([aspect, 1])
     flat, depth = seen[:, :2] / slopes, seen[:, 2]
     for slide in np.arange(round(MOST_SLIDE / SLIDE_STEP) + 1) * SLIDE_STEP:
         distance = max(camera.distance, ((fill * depth - flat[:, 0]) / (fill - slide)).max())
@@ -72,6 +75,29 @@ def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill
         if (offsets @ _OUTWARDS).max(axis=0).min() <= 0:
             break
     return camera._replace(focus=camera.focus + slide * distance * slopes[0] * camera.axes[0], distance=distance)
+
+
+def orbited(camera: Camera, right: float, up: float) -> Camera:
+    """`right` and `up` are how far the mouse moved, in heights of the window."""
+    elevation = min(max(camera.elevation - _TURN * up, _LOWEST_ELEVATION), TOP[1])
+    return camera._replace(azimuth=camera.azimuth - _TURN * right, elevation=elevation)
+
+
+def panned(camera: Camera, right: float, up: float) -> Camera:
+    """Slide along the ground, so that the level follows the mouse and is still what the camera orbits."""
+    metres = 2 * camera.distance * _SLOPE
+    across = camera.axes[0]
+    ahead = np.array([-across[2], 0, across[0]]) / max(math.sin(math.radians(camera.elevation)), 0.3)
+    return camera._replace(focus=camera.focus - metres * (right * across + up * ahead))
+
+
+def zoomed(camera: Camera, factor: float, towards: Floats | None, limits: tuple[float, float]) -> Camera:
+    """Come `factor` times nearer to a point, which stays where it is in the picture. `limits` are distances."""
+    if camera.distance < limits[0] if factor > 1 else camera.distance > limits[1]:
+        return camera
+    if towards is None or math.dist(towards, camera.focus) > 2 * camera.distance:
+        towards = camera.focus
+    return camera._replace(focus=towards + (camera.focus - towards) / factor, distance=camera.distance / factor)
 
 
 def scene_extent(level: Scene, others: Sequence[Floats]) -> Floats:

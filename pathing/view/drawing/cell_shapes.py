@@ -86,9 +86,12 @@ def _sheet(cells: Cells, heights: Floats, stride: int, kept: Bools | None = None
     (left, near), width, shape = cells.layout
     x, z = (np.minimum(np.arange(n) * stride, most) for n, most in zip(heights.shape, shape, strict=True))
     points, uv = np.empty((*heights.shape, 3)), np.empty((*heights.shape, 2))
-    points[..., 0], points[..., 1], points[..., 2] = left + x[:, None] * width, heights, near + z * width
+    points[..., 0] = left + x[:, None] * width
+    points[..., 1] = heights
+    points[..., 2] = near + z * width
     uv[..., 0], uv[..., 1] = x[:, None] / shape[0], z / shape[1]
-    first, row = np.arange(heights.size).reshape(heights.shape)[:-1, :-1], heights.shape[1]
+    first = np.arange(heights.size).reshape(heights.shape)[:-1, :-1]
+    row = heights.shape[1]
     faces = (first if kept is None else first[kept]).reshape(-1, 1) + np.array([0, 1, row + 1, 0, row + 1, row])
     return plain(points, faces.reshape(-1, 3), "white", uv=uv.reshape(-1, 2), ruled=True)
 

@@ -52,7 +52,8 @@ class ColliderBatch:
         own = {item: color for item, color in tints.items() if item in self.slots}
         if own == self._tints:
             return
-        self._tints, (owners, brightness) = own, self._lighting
+        self._tints = own
+        (owners, brightness) = self._lighting
         colors = self._colors.copy()
         for color in set(own.values()):
             chosen = np.isin(owners, [self.slots[item] for item in own if own[item] == color])
@@ -62,7 +63,8 @@ class ColliderBatch:
 
     def edges_of(self, items: Iterable[SceneObject]) -> Floats:
         """The (n, 2, 3) ends of the edges of those objects that are here."""
-        slots, ends = [self.slots[item] for item in items if item in self.slots], [np.empty((0, 2, 3))]
+        slots = [self.slots[item] for item in items if item in self.slots]
+        ends = [np.empty((0, 2, 3))]
         for kind, part in self.parts.items():
             if slots and _KINDS[kind][0]:
                 ends.append(part.points[part.indices[np.isin(self._owners[kind], slots)]])
@@ -91,8 +93,10 @@ class ColliderBatch:
             if len(outlined)
             else (np.empty((0, 2), np.int64), outlined)
         )
-        outline, beside = Part(points, edges, colors // 2), outlined[beside]
-        self._lighting, self._colors = (point_owners[sources], brightness), surface.colors
+        outline = Part(points, edges, colors // 2)
+        beside = outlined[beside]
+        self._lighting = (point_owners[sources], brightness)
+        self._colors = surface.colors
         for kind, (of_edges, see_through, opacity) in _KINDS.items():
             part, faces_beside = (outline, beside) if of_edges else (surface, slice(None))
             kept, whose = faint[faces_beside] == see_through, owners[faces_beside]

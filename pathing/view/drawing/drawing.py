@@ -23,6 +23,7 @@ from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
+_UP = np.array([0, 1, 0])
 _LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery")
 
 
@@ -124,7 +125,7 @@ class Drawing:
                 self._end_states[name] = state
                 # In a replay a block would hide the cell's numbers.
                 self.put(name, rim(feet, unit, color) if self.replay else blocks(feet, 0.96 * unit, 1.8 * unit, color))
-                heads = feet + np.array([0, 0 if self.replay else 1.8 * unit, 0])
+                heads = feet if self.replay else feet + _UP * 1.8 * unit
                 self.put(f"{name} dot", dots(heads, color, 13) if self._is_far else None)
         self._entries["ends"] = entries
 
@@ -192,19 +193,19 @@ class Drawing:
         owner = self.grid or self.scene
         return 2 * owner.settings.node_radius if owner else 1.0
 
-    def feet(self, positions: ArrayLike) -> Floats:
-        """(n, 3) positions, raised or lowered onto the drawn cells."""
+    def feet(self, positions: ArrayLike, lift: float = 0.0) -> Floats:
+        """(n, 3) positions, raised or lowered onto the drawn cells, and then `lift` cell widths above them."""
         points = np.array(positions, np.float64).reshape(-1, 3)
-        return points if self.cells is None else cell_shapes.over(self.cells, points)
+        return (points if self.cells is None else cell_shapes.over(self.cells, points)) + _UP * lift * self.unit
 
     def extent(self) -> Floats:
         """(n, 3) points that a view of the whole should hold."""
-        ends = [self.parts[name].points for name in ("player", "target") if name in self.parts]
+        names = ("player", "target", "slab") if self.cells is None else ("player", "target")
+        points = [self.parts[name].points for name in names if name in self.parts]
         if self.cells is None:
-            slab = [self.parts["slab"].points] if "slab" in self.parts else []
-            return camera.scene_extent(self.scene or Scene(), [*ends, *slab, *self.also_framed])
+            return camera.scene_extent(self.scene or Scene(), [*points, *self.also_framed])
         searched = None if self.replay is None else self.replay.visited
-        return np.vstack([camera.grid_extent(self.cells, ends, searched), *self.also_framed])
+        return np.vstack([camera.grid_extent(self.cells, points, searched), *self.also_framed])
 
     def angles(self) -> tuple[float, float]:
         """From where this is best seen."""

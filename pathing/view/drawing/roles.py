@@ -68,7 +68,8 @@ def overhead(cells: Cells, corners: Floats, owners: Indices, is_mesh: Bools) -> 
     A collider is a roof when it covers the centre of a walkable cell. One that hangs in the air is then picked
     whole. Of a mesh that stands on the ground, such as a whole house, only the triangles over the cells are.
     """
-    picked, floors = np.zeros(len(corners), bool), np.full(len(is_mesh), -np.inf)
+    picked = np.zeros(len(corners), bool)
+    floors = np.full(len(is_mesh), -np.inf)
     lowest = np.minimum(np.minimum(corners[:, 0, 1], corners[:, 1, 1]), corners[:, 2, 1])
     probed = cells.at((_PROBES if len(corners) < 200_000 else _PROBES[:1]) @ corners)
     is_over = (probed != NO_CELL) & cells.walkable[probed] & (lowest[:, None] > cells.heights[probed] + _HEADROOM)

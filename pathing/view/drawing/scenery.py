@@ -31,19 +31,22 @@ class Scenery:
         if not gone and not new:
             return
         # In the scene's order, so that the same scene always gives the same picture.
-        come = [item for item in objects if item in new and item._inner.live and item._inner.solid]
+        added = [item for item in objects if item in new and item._inner.live and item._inner.solid]
         self._maps = {item: part for item, part in self._maps.items() if item in present}
-        self._maps |= {item: _tile_sheets(item, self.rules) for item in come if _is_large_map(item)}
-        come = [item for item in come if item not in self._maps]
+        self._maps |= {item: _tile_sheets(item, self.rules) for item in added if _is_large_map(item)}
+        added = [item for item in added if item not in self._maps]
         resting = [item for item in self._loose.slots if item in present]
         if len(gone) == len(self._objects):
-            self._still, come, resting = ColliderBatch(come, self.rules, cells), [], []
+            self._still = ColliderBatch(added, self.rules, cells)
+            added = []
+            resting = []
         elif len(resting) > _MOST_LOOSE:
             still = [item for item in self._still.slots if item in present]
-            self._still, resting = ColliderBatch([*still, *resting], self.rules, cells), []
+            self._still = ColliderBatch([*still, *resting], self.rules, cells)
+            resting = []
         elif left := gone & self._still.slots.keys():
             self._still.drop(left)
-        self._loose = ColliderBatch([*resting, *come], self.rules, cells)
+        self._loose = ColliderBatch([*resting, *added], self.rules, cells)
         self._objects = present
 
     def highlight(self, items: Collection[SceneObject], color: str) -> tuple[Part | None, Part]:
@@ -80,7 +83,8 @@ def _is_large_map(item: SceneObject) -> bool:
 def _tile_sheets(item: SceneObject, rules: RoleRules) -> Part:
     """A tile map's walls as stacked sheets with holes, which pass for boxes at a tiny share of the triangles."""
     assert item.tiles is not None and item.height is not None and item._inner.pose is not None
-    uv, shares = np.tile(SQUARE + 0.5, (4, 1)), np.repeat([1.0, 0.75, 0.5, 0.25], 4)
+    uv = np.tile(SQUARE + 0.5, (4, 1))
+    shares = np.repeat([1.0, 0.75, 0.5, 0.25], 4)
     corners = item._inner.pose.apply(np.insert(uv * item.tiles.shape, 1, shares * item.height, axis=1))
     part = quads(corners, item.color or palette.MAP_WALL, texture=item.tiles * palette.texel("white"), uv=uv)
     colors = shaded(part.colors, np.where(shares == 1, 1, 0.7))

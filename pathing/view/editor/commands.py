@@ -1,6 +1,6 @@
 """Every command, with its keys and its line of help. Buttons and keys both come here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pathing.search.table import ALGORITHMS, UnsupportedError
@@ -86,7 +86,7 @@ def _can_run(editor: Editor, algorithm: str) -> bool:
 
 def _next_in(menu: str) -> Callable[[Editor], None]:
     def choose(editor: Editor) -> None:
-        usable: Sequence[Choice] = [choice for choice in choices(editor, menu) if choice.enabled]
+        usable = [choice for choice in choices(editor, menu) if choice.enabled]
         at = next((at for at, choice in enumerate(usable) if choice.chosen), -1)
         _choose(editor, menu, usable[(at + 1) % len(usable)].label)
 
@@ -95,10 +95,6 @@ def _next_in(menu: str) -> Callable[[Editor], None]:
 
 def _switch_moves(editor: Editor) -> None:
     _choose(editor, "moves", "8" if editor.query.moves == 4 else "4")
-
-
-def _toggle_replay(editor: Editor) -> None:
-    editor.stop_replay() if editor.playhead else editor.start_replay()
 
 
 def _simulate(editor: Editor) -> None:
@@ -126,16 +122,6 @@ def _select_parent(editor: Editor) -> None:
     editor.selected = _parent_of_selection(editor)
 
 
-def _undo(editor: Editor) -> None:
-    editor.edited.undo()
-    editor.refresh()
-
-
-def _redo(editor: Editor) -> None:
-    editor.edited.redo()
-    editor.refresh()
-
-
 def _ask_to_overwrite(editor: Editor) -> None:
     """Confirming takes another key, so that holding this one down cannot overwrite the file."""
     if editor.edited.saver.original is None:
@@ -157,11 +143,7 @@ def _cancel(editor: Editor) -> None:
     elif editor.playhead:
         editor.stop_replay()
     else:
-        _stop(editor)
-
-
-def _stop(editor: Editor) -> None:
-    editor.live = None
+        editor.stop_simulation()
 
 
 def _has_scene(editor: Editor) -> bool:
@@ -181,8 +163,8 @@ COMMANDS = {
     for command in (
         Command("play", ("space",), Editor.play),
         Command("simulate", (), _simulate),
-        Command("stop", (), _stop, lambda editor: editor.live),
-        Command("replay", ("s",), _toggle_replay, lambda editor: editor.routes or editor.playhead),
+        Command("stop", (), Editor.stop_simulation, lambda editor: editor.live),
+        Command("replay", ("s",), Editor.toggle_replay, lambda editor: editor.routes or editor.playhead),
         Command("first", ("home",), _seek(-1e18), _is_replaying),
         Command("back", ("left",), _seek(-1), _is_replaying),
         Command("forward", ("right",), _seek(1), _is_replaying),
@@ -200,8 +182,8 @@ COMMANDS = {
         Command("parent", ("u",), _select_parent, _parent_of_selection),
         Command("layer", ("l",), _next_in("layer"), _has_selection),
         Command("delete", ("delete", "backspace"), _delete, _has_selection),
-        Command("undo", ("ctrl+z",), _undo, lambda editor: editor.edited.past),
-        Command("redo", ("ctrl+y", "ctrl+shift+z"), _redo, lambda editor: editor.edited.future),
+        Command("undo", ("ctrl+z",), Editor.undo, lambda editor: editor.edited.past),
+        Command("redo", ("ctrl+y", "ctrl+shift+z"), Editor.redo, lambda editor: editor.edited.future),
         Command("save", ("ctrl+s",), Editor.save, _has_scene),
         Command("overwrite", ("ctrl+shift+s",), _ask_to_overwrite, _has_scene),
         Command("confirm", ("return",), _overwrite, lambda editor: editor.popup == "overwrite"),

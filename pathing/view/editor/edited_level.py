@@ -19,7 +19,8 @@ class EditedLevel:
         self.saver = Saver(level._inner.source)
         self.past: deque[Scene] = deque(maxlen=_MOST_UNDOS)
         self.future: list[Scene] = []
-        self.grid, self._saved = grid, level
+        self.grid = grid
+        self._saved = level
         self.preview(level)
         self._committed = level
 

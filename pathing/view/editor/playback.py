@@ -24,11 +24,13 @@ class Playhead:
         """Change to another search. One that was at its end stays there, so the result follows a drag."""
         if route is None or route.trace is None:
             return  # An end is being dragged through a wall.
-        at_end, self.steps = 0 < self.steps == self.step, int(route.trace.closed.sum())
+        at_end = 0 < self.steps == self.step
+        self.steps = int(route.trace.closed.sum())
         self._at = self.steps if at_end else min(self._at, self.steps)
 
     def seek(self, step: float) -> None:
-        self._at, self.playing = min(max(round(step), 0), self.steps), False
+        self._at = min(max(round(step), 0), self.steps)
+        self.playing = False
 
     def toggle(self) -> None:
         if not self.playing and self.step == self.steps:

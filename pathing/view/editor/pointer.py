@@ -36,7 +36,8 @@ class Pointer:
 
     def hover(self, ray: Ray | None) -> None:
         """Note the cell under the mouse: one that an obstacle there blocks, rather than one that it hides."""
-        cells, found = self.editor.grid._inner.cells, ray and self._pick(ray)
+        cells = self.editor.grid._inner.cells
+        found = ray and self._pick(ray)
         cell = int(cells.at(found.point)) if found else NO_CELL
         is_blocked = cell != NO_CELL and not cells.walkable[cell]
         self.editor.hovered = cell if is_blocked else ray and cell_under(cells, ray)
@@ -56,7 +57,8 @@ class Pointer:
         editor, found = self.editor, self.draggable(ray)
         if found:
             self._grip = _Grip(found.handle, found.point, editor.level, editor.edited)
-            editor.selected, editor.hovered = found.handle.path or None, None
+            editor.selected = found.handle.path or None
+            editor.hovered = None
         return found is not None
 
     def drag(self, ray: Ray, *, snap: bool = False) -> None:
@@ -66,7 +68,8 @@ class Pointer:
             return
         if (point := ray.at_height(grip.point[1])) is None:
             return
-        grid, start = editor.edited.grid, edits.position_of(grip.level, grip.handle)
+        grid = editor.edited.grid
+        start = edits.position_of(grip.level, grip.handle)
         assert start is not None
         step = grid._inner.layout.width * (1 if snap else _FINEST)
         shift = np.rint((point - grip.point) / step) * step

@@ -37,7 +37,8 @@ class Presenter:
 
     def update(self) -> None:
         editor, drawing = self.editor, self.drawing
-        grid, simulation = editor.grid, editor.live.simulation if editor.live else None
+        grid = editor.grid
+        simulation = editor.live.simulation if editor.live else None
         level = simulation.level if simulation else editor.level
         replayed, step = editor.replayed, editor.playhead.step if editor.playhead else None
         meshed = not (simulation or editor.playhead or editor.color_by) and navmeshes_of(editor.routes[:1])
@@ -70,7 +71,7 @@ class Presenter:
         grid = self.editor.grid
         border = None if cell is None else polyline(outline(grid._inner.cells, cell), palette.INK, width=2, on_top=True)
         self.drawing.put("hover", border)
-        self._hover_words = "" if cell is None else describe_hover(grid, cell, self._search(), self.drawing)
+        self._hover_words = "" if cell is None else describe_hover(grid, cell, self._traced_route(), self.drawing)
 
     def _draw_routes(self, simulation: Simulation | None) -> None:
         editor, drawing, level = self.editor, self.drawing, self.editor.level
@@ -87,7 +88,7 @@ class Presenter:
                     ends.append(editor.grid._inner.cells.center(cell))
         drawing.set_ends(starts, goals)
 
-    def _search(self) -> Route | None:
+    def _traced_route(self) -> Route | None:
         """The first route with its trace, where one can be had."""
         editor = self.editor
         if editor.live or not editor.routes:
@@ -96,11 +97,8 @@ class Presenter:
         if route.trace is not None or len(editor.grid._inner.cells) > _MOST_TRACED:
             return route
         if self._traced is None or self._traced[0] is not route:
-            try:
-                traced = editor.requests[0].but(trace=True).route(editor.grid, editor.level)
-                self._traced = route, route if traced is None else traced
-            except ValueError:  # Not every algorithm can be traced.
-                self._traced = route, route
+            traced = editor.requests[0].but(trace=True).route(editor.grid, editor.level)
+            self._traced = route, route if traced is None else traced
         return self._traced[1]
 
 

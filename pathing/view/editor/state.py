@@ -56,7 +56,7 @@ class Editor:
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
         self.playhead: Playhead | None = None
-        self.live: LiveSimulation | None = None
+        self.live: LiveSimulation | None = None  # The simulation, while one runs or is paused.
         self.notice: Notice | None = None
         self.load_error: str | None = None
         self.rescued: list[str] = []  # What to tell the user once the window has closed.
@@ -110,6 +110,14 @@ class Editor:
     def edit(self, level: Scene) -> None:
         self.preview(level)
         self.edited.commit()
+
+    def undo(self) -> None:
+        self.edited.undo()
+        self.refresh()
+
+    def redo(self) -> None:
+        self.edited.redo()
+        self.refresh()
 
     def add(self, kind: str) -> None:
         """Put an obstacle on the cell under the mouse. Away from the grid, the next click says where."""
@@ -169,6 +177,12 @@ class Editor:
         self.playhead = None
         self.search_by(trace=False)
 
+    def toggle_replay(self) -> None:
+        self.stop_replay() if self.playhead else self.start_replay()
+
+    def stop_simulation(self) -> None:
+        self.live = None
+
     def play(self) -> None:
         """Play or pause the replay if there is one, and otherwise the simulation."""
         if self.playhead:
@@ -193,7 +207,8 @@ class Editor:
         self._clock += seconds
         changed = False
         if self.notice and self._clock > self._notice_ends:
-            self.notice, changed = None, True
+            self.notice = None
+            changed = True
         if self.playhead and self.playhead.playing:
             before = self.playhead.step
             self.playhead.advance(seconds)

@@ -78,7 +78,8 @@ def bar(groups: tuple[tuple[Control, ...], ...], hot: str, room: int, zoom: floa
 @lru_cache(maxsize=4)
 def menu(controls: tuple[Control, ...], hot: str, zoom: float) -> Widget:
     """Controls in a column, or in several if they are many."""
-    width, rows = max(100, *map(_width, controls)), min(len(controls), 14)
+    width = max(100, *map(_width, controls))
+    rows = min(len(controls), 14)
     sheet = _Sheet(width * -(-len(controls) // rows) + 2 * _PADDING, rows * _BUTTON + 2 * _PADDING, zoom)
     for number, control in enumerate(controls):
         x, y = _PADDING + number // rows * width, _PADDING + number % rows * _BUTTON

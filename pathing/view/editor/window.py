@@ -15,10 +15,9 @@ import pyvista as pv
 
 from pathing.audit.blockers import blockers_at
 from pathing.scan.build import build_grid
-from pathing.view.drawing.camera import TOP, Camera
+from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
 from pathing.view.editor import commands
 from pathing.view.editor.controls import PlacedWidget, command_at, widgets_for
-from pathing.view.editor.orbit import orbited, panned, zoomed
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.presenter import Presenter
@@ -128,7 +127,8 @@ class Window:
         self._aim(self.stage.framing(angles, width / height))
 
     def _aim(self, camera: Camera) -> None:
-        self.camera, self._stale = camera, True
+        self.camera = camera
+        self._stale = True
         self.stage.aim(camera)
 
     def _take(self, event: str, handle: Callable[[], None]) -> None:
@@ -158,7 +158,8 @@ class Window:
         if button != "Left":
             self._held = _Hold(button, "pan" if button == "Middle" else "orbit", pixel)
         elif name == "scrub":
-            self._held, self._moved = _Hold(button, "scrub", pixel), pixel
+            self._held = _Hold(button, "scrub", pixel)
+            self._moved = pixel
         elif name:
             self.command(name)
         elif self.editor.popup:
@@ -172,7 +173,8 @@ class Window:
     def _release(self, button: str) -> None:
         self._follow_mouse()
         if (held := self._held) and held.button == button:
-            self._held, self._stale = None, True
+            self._held = None
+            self._stale = True
             with self.editor.reporting():
                 if held.use == "drag":
                     self.pointer.drop()
@@ -187,7 +189,8 @@ class Window:
     def _leave(self) -> None:
         self._follow_mouse()
         self.pointer.hover(None)
-        self._hot, self._stale = "", True
+        self._hot = ""
+        self._stale = True
 
     def _key(self) -> None:
         self._follow_mouse()
@@ -207,7 +210,8 @@ class Window:
             return
         if held.use == "click":
             held = held._replace(use="drag" if self.pointer.grab(self._ray(held.pixel)) else "orbit")
-        self._held, self._stale = held._replace(pixel=pixel), True
+        self._held = held._replace(pixel=pixel)
+        self._stale = True
         if held.use == "drag":
             with editor.reporting():
                 self.pointer.drag(self._ray(pixel), snap=bool(self._events.GetControlKey()))

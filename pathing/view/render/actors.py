@@ -24,9 +24,9 @@ class PartActor:
     """Shows one part after another, and hands VTK only the arrays that are new."""
 
     def __init__(self) -> None:
-        self.actor, self._mesh, self._texture = vtkActor(), pv.PolyData(), vtkTexture()
+        self.actor, self._mapper = vtkActor(), vtkPolyDataMapper()
+        self._mesh, self._texture = pv.PolyData(), vtkTexture()
         self._part: Part | None = None
-        self._mapper = vtkPolyDataMapper()
         self._mapper.SetInputData(self._mesh)
         self._mapper.SetColorModeToDirectScalars()
         self.actor.SetMapper(self._mapper)

@@ -60,7 +60,8 @@ def compass(axes: Floats, zoom: float) -> Image.Image:
     pen = ImageDraw.Draw(card)
     for axis in np.argsort(axes[2]):
         # Y is short, or from the usual angle it would cover Z.
-        tip, color = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis], palette.AXES[axis]
+        tip = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis]
+        color = palette.AXES[axis]
         pen.line([half, half, *tip], color, round(4 * zoom))
         pen.ellipse([*(tip - 16 * zoom), *(tip + 16 * zoom)], color)
         write(pen, tuple(tip), "XYZ"[axis], round(21 * zoom), anchor="mm", fill="white")

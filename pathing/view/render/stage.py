@@ -89,7 +89,8 @@ class Stage(Drawing):
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """As a drawing's, but out from under the legend."""
-        view, card = super().framing(angles, aspect), cards.legend_card(self.legend, self.scale, self.zoom)
+        view = super().framing(angles, aspect)
+        card = cards.legend_card(self.legend, self.scale, self.zoom)
         if card is None:
             return view
         covered = np.add(card.size, cards.MARGIN * self.zoom) / np.maximum(self.renderer.GetSize(), 1)

@@ -27,7 +27,8 @@ def length_of(text: str, size: int) -> float:
 
 
 def wrapped(text: str, size: int, widest: float) -> list[str]:
-    lines, text = [], text[:1000]
+    lines = []
+    text = text[:1000]
     while len(text) > 1 and (length := length_of(text, size)) > widest:
         cut = max(int(len(text) * widest / length), 1)
         while cut > 1 and length_of(text[:cut], size) > widest:

@@ -34,12 +34,13 @@ def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
     """The triangles take the place of the cells, in tints that tell neighbours apart."""
     cells, count = mesh._inner.grid._inner.cells, len(mesh.triangles)
     drawing.set_coloring(Coloring(np.zeros(len(cells), np.uint32)))
-    corners = drawing.feet(mesh.vertices)[mesh.triangles]
-    faces = plain(corners, np.arange(3 * count).reshape(-1, 3), palette.NAVMESH)
+    vertices = drawing.feet(mesh.vertices)
+    faces = plain(vertices[mesh.triangles], np.arange(3 * count).reshape(-1, 3), palette.NAVMESH)
+    # Steps of the golden ratio never bring two near numbers the same tint.
     faces.colors[:] = faces.colors * (1 - 0.12 * (np.arange(count) * 0.618 % 1)).repeat(3)[:, None]
     drawing.put("navmesh", faces, LegendLine(palette.NAVMESH, "navmesh"))
     sides = np.unique(np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1), axis=0)
-    lifted = drawing.feet(mesh.vertices) + np.array([0, 2 * depth_bias(cells), 0])
+    lifted = vertices + np.array([0, 2 * depth_bias(cells), 0])
     drawing.put("navmesh edges", plain(lifted, sides, palette.NAVMESH_EDGE))
     drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {mesh.area:,.10g} m²")
 

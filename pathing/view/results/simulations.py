@@ -17,8 +17,7 @@ _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
 def draw_run(drawing: Drawing, simulation: Simulation) -> None:
     """The present moment, and the way that each agent has come."""
     draw_simulation(drawing, simulation)
-    lift = np.array([0, 0.1 * drawing.unit, 0])
-    trails = (polyline(drawing.feet(trail) + lift, palette.AGENT, width=2) for trail in simulation.trajectories)
+    trails = (polyline(drawing.feet(trail, 0.1), palette.AGENT, width=2) for trail in simulation.trajectories)
     drawing.put("trails", merged(trails), LegendLine(palette.AGENT, "walked so far"))
 
 
@@ -36,14 +35,10 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
     drawing.set_ends(level.player if level.agents else positions, level.target)
     drawing.set_agents(positions if level.agents else [])
     lines = [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]
-    ways = []
-    for number, line in enumerate(lines):
-        above = drawing.feet(line) + np.array([0, drawing.unit * (0.1 + 0.1 * number / len(lines)), 0])
-        color = palette.ROUTES[0]
-        ways.append(
-            ribbon(above, 0.26 * drawing.unit, color) if len(positions) <= _MOST_RIBBONS else polyline(above, color)
-        )
-    drawing.put("ways", merged(ways), LegendLine(palette.ROUTES[0], "route"))
+    lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines)) for number, line in enumerate(lines)]
+    color, are_few = palette.ROUTES[0], len(positions) <= _MOST_RIBBONS
+    ways = (ribbon(line, 0.26 * drawing.unit, color) if are_few else polyline(line, color) for line in lines)
+    drawing.put("ways", merged(ways), LegendLine(color, "route"))
 
 
 def draw_patrols(drawing: Drawing, level: Scene) -> None:
@@ -51,8 +46,8 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
     tracks: list[Floats] = [np.array(level.target_patrol.points)] if level.target_patrol else []
     for item in level.objects:
         if item.patrol and item._inner.live:
-            points, parent = np.array(item.patrol.points), level[item.parent]._inner.pose if item.parent else None
+            points = np.array(item.patrol.points)
+            parent = level[item.parent]._inner.pose if item.parent else None
             tracks.append(parent.apply(points) if parent else points)
-    lift = np.array([0, 0.03 * drawing.unit, 0])
-    bands = (ribbon(drawing.feet(track) + lift, 0.2 * drawing.unit, palette.PATROL) for track in tracks)
+    bands = (ribbon(drawing.feet(track, 0.03), 0.2 * drawing.unit, palette.PATROL) for track in tracks)
     drawing.put("patrols", merged(bands), LegendLine(palette.PATROL, "patrol"))

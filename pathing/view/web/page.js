@@ -68,30 +68,23 @@ function frame(width, height) {
   const aspect = width / height;
   [view.azimuth, view.elevation] = data.angles[view.framed];
   view.focus = data.focus[view.framed];
-  const [right, up, back] = axes();
-  const needs = data.extent.map((point) => along(point, view.focus, -1)).map((point) => {
-    const reach = Math.max(Math.abs(dot(point, right)) / aspect / data.fill[0], Math.abs(dot(point, up)) / data.fill[1]);
-    return reach / slope + dot(point, back);
-  });
-  view.distance = most(needs);
+  const seen = data.extent.map((point) => axes().map((axis) => dot(along(point, view.focus, -1), axis)));
+  const flat = seen.map(([x, y, z]) => [x / slope / aspect, y / slope, z]);
+  view.distance = most(flat.map(([x, y, z]) => Math.max(Math.abs(x) / data.fill[0], Math.abs(y) / data.fill[1]) + z));
   const legend = document.querySelector(".legend");
   if (!legend.offsetWidth || !legend.hasChildNodes()) return;
   const box = legend.getBoundingClientRect();
-  clearOf([(2 * box.left) / width - 1, 1 - (2 * box.bottom) / height], aspect);
+  clearOf([(2 * box.left) / width - 1, 1 - (2 * box.bottom) / height], flat, aspect);
 }
 
 // Slides the level out from under the legend, as clear_of in camera.py does.
-function clearOf(corner, aspect) {
-  const [right, up, back] = axes();
-  const seen = data.extent.map((point) => along(point, view.focus, -1)).map((point) => {
-    return [dot(point, right) / slope / aspect, dot(point, up) / slope, dot(point, back)];
-  });
+function clearOf(corner, seen, aspect) {
   const [fill, shares] = [data.fill[0], Array.from({ length: 9 }, (_, at) => at / 8)];
   for (let slide = 0; ; slide += data.slide.step) {
     const distance = Math.max(view.distance, most(seen.map(([x, , z]) => (fill * z - x) / (fill - slide))));
     const offsets = seen.map(([x, y, z]) => [(x - slide * distance) / (distance - z) - corner[0], y / (distance - z) - corner[1]]);
     if (slide >= data.slide.most || shares.some((share) => offsets.every(([x, y]) => share * x + (1 - share) * y <= 0))) {
-      return Object.assign(view, { distance, focus: along(view.focus, right, slide * distance * slope * aspect) });
+      return Object.assign(view, { distance, focus: along(view.focus, axes()[0], slide * distance * slope * aspect) });
     }
   }
 }

@@ -44,7 +44,8 @@ class _Store:
 
 def page(drawings: Sequence[Drawing]) -> str:
     """The HTML for some panels, which share one camera."""
-    first, store = drawings[0], _Store()
+    first = drawings[0]
+    store = _Store()
     view = first.framing(first.angles(), _ASPECT)
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
     data = {
