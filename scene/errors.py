@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 
 class SceneError(ValueError):
@@ -29,6 +29,11 @@ def located(place: object) -> Iterator[None]:
         if place is not None:
             error.args = (f"{place}: {error}",)
         raise
+
+
+def quietly() -> AbstractContextManager[object]:
+    """Silence every SceneWarning raised inside."""
+    return warnings.catch_warnings(action="ignore", category=SceneWarning)
 
 
 def emit(notes: Iterable[str]) -> None:

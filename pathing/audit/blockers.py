@@ -10,11 +10,9 @@ import numpy as np
 from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.scan.rules import Rules
 from scene.physics.parts import TOUCH
 from scene.shapes.solids import Solid
 from scene.support.arrays import Ints
-from scene.support.values import folded
 
 Cause = Literal["overlap", "steep", "no_ground", "off_floor", "cost", "outside", "marked", "thin", "ledge"]
 
@@ -107,7 +105,6 @@ def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
     ]
     overlaps.sort(key=lambda overlap: (-overlap[2], subject.owner(overlap[1]).path))
     touched = {row for row, _, _ in overlaps}
-    forbidden = forbidden_layers(rules)
     voids = set()
     if rules.ground:
         for row, (normal_y, solid) in enumerate(zip(*subject.ground_under(cells), strict=True)):
@@ -118,7 +115,7 @@ def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
                 yield row, Blocker("no_ground")
             elif not rules.gentle(normal_y):
                 yield row, _blocker(subject, "steep", solid, slope=math.degrees(math.acos(min(abs(normal_y), 1.0))))
-            elif solid.layer in forbidden:
+            elif solid.layer in rules.forbidden:
                 yield row, _blocker(subject, "cost", solid)
             elif rules.follows_floor:
                 yield row, _blocker(subject, "off_floor", solid)
@@ -126,9 +123,5 @@ def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
         if row not in voids:
             yield row, _blocker(subject, "overlap", solid, depth=None if depth == math.inf else depth)
     if not rules.ground:
-        for row, solid, _ in subject.contacts(rules.bodies[0]._replace(layers=forbidden), feet):
+        for row, solid, _ in subject.contacts(rules.bodies[0]._replace(layers=rules.forbidden), feet):
             yield row, _blocker(subject, "cost", solid)
-
-
-def forbidden_layers(rules: Rules) -> tuple[str, ...]:
-    return tuple(folded(layer) for layer, cost in rules.costs.items() if cost == math.inf)

@@ -3,9 +3,7 @@
 import dataclasses
 import math
 import os
-import warnings
 from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -19,7 +17,7 @@ from pathing.scan.build import build_grid, rescan
 from pathing.scan.fitting import fitted
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene, SceneObject, load_scene
-from scene.errors import SceneWarning
+from scene.errors import quietly
 from scene.formats.folders import only_level_in
 from scene.physics import probes
 from scene.physics.index import Index
@@ -63,7 +61,11 @@ class Subject:
     @cached_property
     def asked(self) -> Settings:
         """The settings before the grid was fitted, so that a scan with other keys is the one that a user would get."""
-        return self._asked or _as_asked(self.grid)
+        settings = self.grid.settings
+        if self._asked or self.grid.scene is None or self.level.settings.size is not None:
+            return self._asked or settings
+        unfitted = dataclasses.replace(settings, size=None, center=self.level.settings.center)
+        return unfitted if fitted(self.level, unfitted) == settings else settings
 
     def but(self, **keys: Any) -> "Subject":
         """The same scene, scanned with some keys changed."""
@@ -124,21 +126,8 @@ class Subject:
         return sizes, ties[np.unique(self.grid._inner.graph().regions[ties], return_index=True)[1]]
 
 
-def quietly() -> AbstractContextManager[Any]:
-    return warnings.catch_warnings(action="ignore", category=SceneWarning)
-
-
 def patrolling(level: Scene) -> list[Solid]:
     """The colliders that move in a simulation, so that where they stand now says little."""
     movers = (position for position, item in enumerate(level.objects) if item.patrol)
     moved = (level.objects[member] for position in movers for member in level._inner.tree.family(position))
     return list({item._inner.solid: None for item in moved if item._inner.live and item._inner.solid})
-
-
-def _as_asked(grid: Grid) -> Settings:
-    """A grid's settings, with the size left open again if that is how it came by it."""
-    level = grid.scene
-    if level is None or level.settings.size is not None:
-        return grid.settings
-    unfitted = dataclasses.replace(grid.settings, size=None, center=level.settings.center)
-    return unfitted if fitted(level, unfitted) == grid.settings else grid.settings

@@ -115,14 +115,12 @@ class LevelOptions:
 
         `outputs` are the files that the command will write, none of which may be the scene's own.
         """
-        import warnings
-
         from pathing import load_scene
-        from scene.errors import SceneWarning, emit, located
+        from scene.errors import emit, located, quietly
         from scene.formats.folders import only_level_in
 
         reading, keys = self.reading(), self.settings()
-        with working(f"Reading {source}"), warnings.catch_warnings(action="ignore", category=SceneWarning):
+        with working(f"Reading {source}"), quietly():
             level = load_scene(only_level_in(source), **reading)
         refuse_to_overwrite(level._inner.files, *outputs)
         if "costs" in keys:

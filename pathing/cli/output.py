@@ -1,5 +1,6 @@
 """Printing: results to stdout; warnings, errors and progress to stderr. Users' text is never taken as markup."""
 
+import dataclasses
 import json
 import math
 import re
@@ -34,13 +35,15 @@ def remark(text: object) -> None:
 
 
 def say_json(value: Any) -> None:
-    """Print strict JSON: arrays become lists, and infinity and NaN become null."""
+    """Print strict JSON: arrays become lists, dataclasses objects, and infinity and NaN become null."""
     print(json.dumps(_plain(value), allow_nan=False), flush=True)
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return _plain(value.tolist())
+    if dataclasses.is_dataclass(value):
+        return _plain(vars(value))
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -66,6 +66,11 @@ class Rules(NamedTuple):
         """Every layer that has a say in the grid."""
         return (*(layer for body in self.bodies for layer in body.layers), *self.ground, *self.costs)
 
+    @property
+    def forbidden(self) -> tuple[str, ...]:
+        """The layers, folded, whose cost is infinite."""
+        return tuple(folded(layer) for layer, cost in self.costs.items() if cost == math.inf)
+
     def gentle(self, normal_y: Any) -> Any:
         """Whether surfaces with these unit normals can be stood on, whichever way they face."""
         return abs(normal_y) >= math.cos(self.max_slope) - 1e-9

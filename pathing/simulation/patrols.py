@@ -42,8 +42,7 @@ def patrols_of(level: Scene) -> dict[str, Patrol]:
 def posed(level: Scene, patrols: dict[str, Patrol], time: float) -> Scene:
     """The scene at `time`. It is the same scene if nothing has moved."""
     for path, patrol in patrols.items():
-        position = patrol_at(patrol, time)
-        if position != level[path].position:
+        if (position := patrol_at(patrol, time)) != level[path].position:
             level = level.update(path, position=position)
     if level.target_patrol and (target := patrol_at(level.target_patrol, time)) != level.target:
         level = level.replace(target=target)

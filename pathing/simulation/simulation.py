@@ -15,7 +15,7 @@ from pathing.scan.build import build_grid, rescan
 from pathing.simulation.patrols import patrols_of, posed
 from pathing.simulation.walker import Walker, starting_position, way_out
 from scene import Scene, SceneError
-from scene.errors import emit
+from scene.errors import emit, located
 from scene.sections import Agent
 from scene.support import values
 from scene.support.arrays import Floats
@@ -58,7 +58,7 @@ class Simulation:
         self._patrols = patrols_of(grid.scene)
         # `_searched` is `_grid` as it was when its cells last changed. Searches use it, as it has their tables.
         self._grid = self._searched = rescan(grid, posed(grid.scene, self._patrols, 0.0))
-        self._walkers, self._warnings = _placed(self._grid, self._moves)
+        self._walkers, self._warnings = _placed(self.level, self._grid, self._moves)
         self._named = {folded(walker.agent.name): walker for walker in reversed(self._walkers)}
         self._tried: list[Place | None] = [None] * len(self._walkers)  # The goal that each last sought a route to.
         self._pairs: list[tuple[Place, Place]] = []  # Each agent's cell and its target's, when last steered.
@@ -169,10 +169,8 @@ class Simulation:
         """(agents, 3): where each agent's target is."""
         targets = []
         for walker in self._walkers:
-            try:
+            with located(f"agent {walker.agent.name!r}"):
                 targets.append(self._target_of(walker, grid))
-            except SceneError as error:
-                raise SceneError(f"agent {walker.agent.name!r}: {error}") from None
         return np.array(targets)
 
     def _target_of(self, walker: Walker, grid: Grid) -> Vector:
@@ -200,22 +198,22 @@ class Simulation:
         """Stop those whose route is cut, and push aside those on whom something has closed."""
         grid, time = self._searched, self._time
         was, now = before._inner.cells, grid._inner.cells
-        points = self.positions
-        rises = (now.heights[now.at(points)] - was.heights[was.at(points)]).tolist()
-        for walker, cell, rise in zip(self._walkers, now.at(points).tolist(), rises, strict=True):
+        cells = now.at(points := self.positions)
+        rises = now.heights[cells] - was.heights[was.at(points)]
+        for walker, cell, rise in zip(self._walkers, cells.tolist(), rises.tolist(), strict=True):
             x, y, z = here = walker.position(time)
             if cell == NO_CELL:
                 continue
             if not now.walkable[cell]:
                 walker.stand(way_out(before, grid, here) or here, time)
-            elif walker.is_cut(grid, time) if walker.walking else rise:
+            elif walker.is_cut(grid, time) if walker.walking else rise != 0:
                 walker.stand((x, y + rise, z), time)
 
     def _steer(self, time: float) -> None:
         """Give a new route to each agent that needs one and may get one."""
-        self._goals = self._places_of(self._targets_in(self._grid))
+        places = self._places_of(np.vstack([self.positions, self._targets_in(self._grid)]))
         before = self._pairs
-        self._pairs = list(zip(self._places_of(self.positions), self._goals, strict=True))
+        self._pairs = list(zip(places[: len(self._walkers)], places[len(self._walkers) :], strict=True))
         for number, (walker, (cell, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
             if walker.arrival < math.inf:
                 continue
@@ -245,7 +243,7 @@ class Simulation:
             walker.route = route
 
     def _note_arrivals(self, time: float) -> None:
-        for number, (walker, goal) in enumerate(zip(self._walkers, self._goals, strict=True)):
+        for number, (walker, (_, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
             if walker.walking and walker.end_time <= time + 1e-9:
                 if walker.goal == goal:
                     walker.arrival = walker.end_time
@@ -258,14 +256,11 @@ class Simulation:
         return list(map(Place, cells.at(points).tolist(), map(tuple, cells.layout.columns_at(points).tolist())))
 
     def __repr__(self) -> str:
-        states = self.states
-        return f"<Simulation at {self._time:.2f} s: {states.count('arrived')} of {len(states)} arrived>"
+        return f"<Simulation at {self._time:.2f} s: {self.states.count('arrived')} of {len(self._walkers)} arrived>"
 
 
-def _placed(grid: Grid, moves: int) -> tuple[list[Walker], tuple[str, ...]]:
+def _placed(level: Scene, grid: Grid, moves: int) -> tuple[list[Walker], tuple[str, ...]]:
     """The scene's agents, each on a free cell, and a warning for each that had to be moved to one."""
-    level = grid.scene
-    assert level is not None
     if not level.agents and level.player is None:
         raise SceneError("nobody walks in this scene: give it a [player] or [[agents]]")
     walkers, warnings = [], []

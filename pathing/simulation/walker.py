@@ -29,6 +29,7 @@ class Walker:
     def stand(self, position: Vector, time: float) -> None:
         self.walking = False
         self._points, self._times = [position], [time]
+        self.end_time = time
 
     def follow(self, route: Route, time: float) -> None:
         """Set off from where the walker is, which is in the route's first cell."""
@@ -39,15 +40,12 @@ class Walker:
         metres = np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()
         self._points = list(map(tuple, line.tolist()))
         self._times = [time, *(time + metres / self.agent.speed).tolist()]
+        self.end_time = self._times[-1]
         self.route, self.walking = route, True
 
     @property
     def state(self) -> str:
         return "arrived" if self.arrival < math.inf else "walking" if self.walking else "waiting"
-
-    @property
-    def end_time(self) -> float:
-        return self._times[-1]
 
     def position(self, time: float) -> Vector:
         ahead = self._next_point(time)
@@ -67,8 +65,8 @@ class Walker:
         points = self.route.points[first:]
         cells = grid._inner.cells
         ahead = cells.at(points)
-        moved = cells.height is not None and (cells.height[ahead] != points[:, 1]).any()
-        return bool(moved or not grid._inner.graph(self.moves).allows(ahead).all())
+        ground_moved = cells.height is not None and (cells.height[ahead] != points[:, 1]).any()
+        return bool(ground_moved or not grid._inner.graph(self.moves).allows(ahead).all())
 
     def _next_point(self, time: float) -> int:
         return max(bisect_right(self._times, time), 1)

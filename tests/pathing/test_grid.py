@@ -140,3 +140,13 @@ def test_damaged_grid_files_are_refused_by_name(tmp_path):
         load_grid(path)
     with pytest.raises(ValueError, match=r"'\.npz'.*not as '\.xls'"):
         save_grid(random_grid(0), tmp_path / "grid.xls")
+
+
+def test_counterparts_and_clamped_cells_agree_with_cell_at():
+    coarse = build_grid(Scene(), size=[90, 70], center=[3, 0, -2])
+    fine = build_grid(Scene(), size=[100, 60], node_radius=0.2)
+    ours, theirs = fine._inner.cells, coarse._inner.cells
+    centers = ours.centers(np.arange(len(ours)))
+    columns = coarse.cell_at(centers)
+    assert ours.counterparts(theirs).tolist() == [theirs.in_column(x, z) for x, z in columns.tolist()]
+    assert np.array_equal(theirs.columns(theirs.at_clamped(centers)), columns.clip(0, (89, 69)))

@@ -9,10 +9,10 @@ from typing import Any
 from pathing.audit.check.lints import lints
 from pathing.audit.check.report import Finding, FindingInner, Report, ReportInner
 from pathing.audit.check.route_checks import RouteChecker
-from pathing.audit.subject import Level, Subject, quietly
+from pathing.audit.subject import Level, Subject
 from pathing.grid import Grid
 from scene import Scene
-from scene.errors import SceneError
+from scene.errors import SceneError, quietly
 from scene.formats.folders import levels_in
 from scene.notes import is_unread
 from scene.settings import read_settings

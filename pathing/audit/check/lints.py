@@ -41,13 +41,9 @@ def lints(subject: Subject, route: Route | None) -> Iterator[Lint]:
     yield from _idle_obstacles(subject)
     if route:
         yield from _walked_through(subject, route)
-    hollow, sealed = [], []
-    for pocket in pockets(subject):
-        size = f"{counted(pocket.cells, 'cell')} at {position(pocket.position)}"
-        if pocket.shell:
-            hollow.append((pocket, f"{pocket.shell!r} has {size} free inside it"))
-        else:
-            sealed.append((pocket, size))
+    sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in pockets(subject)]
+    hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]
+    sealed = [(pocket, size) for pocket, size in sized if not pocket.shell]
     if hollow:
         advice = 'make the collider convex or "solid" (in Unity, tick Convex)'
         shells = tuple(dict.fromkeys(str(pocket.shell) for pocket, _ in hollow))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.audit.subject import Subject, patrolling
-from pathing.cells.steps import NO_REGION
+from pathing.cells.steps import ALL_STEPS, NO_REGION
 from pathing.scan.rules import HAIR
 from pathing.search.graph import Graph
 from scene.physics import probes
@@ -55,7 +55,7 @@ def pockets(subject: Subject) -> list[Pocket]:
 
 def _outdoors(graph: Graph, count: int, main: int) -> Bools:
     """Which regions are strips between a level's walls and the grid's edge, or are shut out by a walled level."""
-    cells = np.flatnonzero(graph.cells.walkable)
+    cells = np.flatnonzero(graph.cells.walkable & (graph.steps != ALL_STEPS))  # Only rims can be outermost.
     labels = graph.regions[cells]
     # The first and the last column of each region, along X and along Z.
     low, high = np.full((2, count), max(graph.cells.layout.shape)), np.full((2, count), 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from pathing.audit.blockers import blockers_at, join_phrases
 from pathing.audit.check.doors import through_time
@@ -28,14 +28,10 @@ from scene.support.words import listing, nearest
 _REACH = "The player reaches the target"
 
 
-class _Scan(NamedTuple):
-    remover: Remover  # For the level as its patrols begin, which is where a failure is explained.
-    ever_open: Grid
-
-    @classmethod
-    def of(cls, subject: Subject) -> "_Scan":
-        first, ever_open = through_time(subject)
-        return cls(Remover(Subject(first, subject.asked)), ever_open)
+def _scanned(subject: Subject) -> tuple[Remover, Grid]:
+    """What explains a failure, on the level as its patrols begin, and the grid of all that is ever open."""
+    first, ever_open = through_time(subject)
+    return Remover(Subject(first, subject.asked)), ever_open
 
 
 class RouteChecker:
@@ -44,7 +40,7 @@ class RouteChecker:
     def __init__(self, label: str, subject: Subject) -> None:
         self._finding = partial(Finding, label)
         self._subject = subject
-        self._scans: dict[float | None, _Scan] = {None: _Scan.of(subject)}
+        self._scans: dict[float | None, tuple[Remover, Grid]] = {None: _scanned(subject)}
         self._explained: dict[Any, Explanation] = {}
 
     def usual(self) -> Finding:
@@ -62,7 +58,7 @@ class RouteChecker:
         try:
             starts, goals = self._places("from", rule.start), self._places("to", rule.goal)
             if rule.agent_radius not in self._scans:
-                self._scans[rule.agent_radius] = _Scan.of(self._subject.but(agent_radius=rule.agent_radius))
+                self._scans[rule.agent_radius] = _scanned(self._subject.but(agent_radius=rule.agent_radius))
         except SceneError as error:
             yield self._finding(rule.name, "fail", str(error))
             return

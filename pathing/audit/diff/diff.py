@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pathing.audit.diff.blame import NEW, OLD, Blame
 from pathing.audit.diff.difference import Area, Difference, DifferenceInner
@@ -80,17 +79,14 @@ def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
     notes = tuple(_notes(old, new))
     if (not compared.all() or len(compared) < len(old.cells)) and (unseen := blame.beyond(compared)):
         notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
-    pairs = _distinct_pairs(old.grid._inner.graph().regions[under][kept], new.grid._inner.graph().regions[kept])
+    old_regions, new_regions = old.grid._inner.graph().regions, new.grid._inner.graph().regions
+    packed = np.unique(old_regions[under][kept].astype(np.int64) << 32 | new_regions[kept])  # Quicker than by rows.
+    pairs = np.column_stack(np.divmod(packed, 1 << 32))
     areas = _split_off(new, pairs), _split_off(old, pairs[:, ::-1])
     inner = DifferenceInner(new.grid, read_only(compared), read_only(opened), read_only(closed))
     masks = new.cells.face(inner.compared), new.cells.face(inner.opened), new.cells.face(inner.closed)
     changes = blame.changes()
     return Difference(old.grid, new.grid, *masks, steps[OLD], steps[NEW], changes, *areas, *routes, notes, inner)
-
-
-def _distinct_pairs(first: NDArray[np.int32], second: NDArray[np.int32]) -> Ints:
-    """The (n, 2) pairs of labels that occur, in rising order."""
-    return np.column_stack(np.divmod(np.unique(first.astype(np.int64) << 32 | second), 1 << 32))
 
 
 def _split_off(subject: Subject, pairs: Ints) -> tuple[Area, ...]:

@@ -1,7 +1,7 @@
 """Difference: what `diff` found, and the words for it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,14 +98,13 @@ def difference_json(found: Difference) -> dict[str, Any]:
     """Cells are those of the new grid."""
     masks = {"opened": found.opened, "closed": found.closed}
     routes = {"old_route": found.old_route, "new_route": found.new_route}
+    keys = ("steps_opened", "steps_closed", "objects", "cut_off", "joined")
     return {
         "differs": bool(found),
-        "compared": int(found.compared.sum()),
-        **{key: int(mask.sum()) for key, mask in masks.items()},
+        "compared": found.compared.sum(),
+        **{key: mask.sum() for key, mask in masks.items()},
         **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
-        "steps_opened": found.steps_opened,
-        "steps_closed": found.steps_closed,
-        **{key: [asdict(one) for one in getattr(found, key)] for key in ("objects", "cut_off", "joined")},
+        **{key: getattr(found, key) for key in keys},
         **{
             key: None if route is None else {"status": route.status, "length": route.length, "cost": route.cost}
             for key, route in routes.items()

@@ -9,13 +9,12 @@ import re
 import shutil
 import subprocess
 import tempfile
-import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from scene import Scene, load_scene
-from scene.errors import SceneError, SceneWarning, emit, located
+from scene.errors import SceneError, emit, located, quietly
 from scene.support.files import recording
 from scene.support.limits import MAX_DEPTH
 from scene.support.values import folded
@@ -45,7 +44,7 @@ def load_revision(
         copy = _Copy(Path(folder).resolve(), path, revision)
         copy.prefetch(present._inner.files if present else ())
         while True:
-            with recording() as wanted, warnings.catch_warnings(action="ignore", category=SceneWarning):
+            with recording() as wanted, quietly():
                 try:
                     level, failure = load(copy.of(path)), ""
                 except SceneError as error:

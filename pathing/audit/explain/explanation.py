@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pathing.audit.blockers import Blocker, join_phrases
@@ -53,7 +53,7 @@ class Explanation:
     def __repr__(self) -> str:
         if self.route is None:
             return "\n".join(self._about_cell())
-        details = self._about_room() if self.route else self._about_barrier(self.route)
+        details = self._about_room(self.route) if self.route else self._about_barrier(self.route)
         return "\n".join([describe_route(self.route), *details])
 
     def _about_cell(self) -> Iterator[str]:
@@ -68,7 +68,7 @@ class Explanation:
         if spot := self.tightest:
             yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
 
-    def _about_room(self) -> Iterator[str]:
+    def _about_room(self, route: Route) -> Iterator[str]:
         if spot := self.tightest:
             yield f"Its tightest spot is {position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}."
         radius, limit = self.widest_radius, self.bottleneck
@@ -85,16 +85,16 @@ class Explanation:
         elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
             cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
-            yield f"A wider one is stopped by {cause}{self._where(limit)}."
+            yield f"A wider one is stopped by {cause}{self._where(route, limit)}."
             if self.gap and self.gap.width > 2.1 * radius:
                 yield "The cells lie off the middle of that gap, so finer ones may let a wider character through."
 
-    def _where(self, spot: Spot) -> str:
+    def _where(self, route: Route, spot: Spot) -> str:
         """What else hems a character in at a spot that is not in a gap."""
-        assert self.route is not None
         if self.gap:
             return ""
-        grid, (start, goal) = self._inner.grid, self.route._inner.ends
+        grid = self._inner.grid
+        start, goal = route._inner.ends
         place = locate(grid, spot.position)
         if place.cell in (start.cell, goal.cell):
             return f", where it {'starts' if place.cell == start.cell else 'ends'}"
@@ -127,12 +127,11 @@ class Explanation:
             if self._inner.grid.scene is not None:
                 yield "No objects were found whose removal opens a route."
         if self.node_radius is not None:
-            yield from self._about_gap()
+            yield from self._about_gap(route)
 
-    def _about_gap(self) -> Iterator[str]:
-        assert self.route is not None
+    def _about_gap(self, route: Route) -> Iterator[str]:
         settings = self._inner.grid.settings
-        unmeasured = "a gap on the way" if self.route.status is Status.no_route else "an end so near an obstacle"
+        unmeasured = "a gap on the way" if route.status is Status.no_route else "an end so near an obstacle"
         gap = _gap_words(self.gap) if self.gap else unmeasured
         radius = settings.body_radius
         yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
@@ -167,16 +166,7 @@ def explanation_json(found: Explanation) -> dict[str, Any]:
         "length": None if route is None else route.length,
         "cell": found.cell,
         "position": center,
-        "blockers": [asdict(one) for one in found.blockers],
-        "remove": found.remove,
-        "proven_smallest": found.proven_smallest,
-        "alternatives": found.alternatives,
-        "node_radius": found.node_radius,
-        "same_size_node_radius": found.same_size_node_radius,
-        "gap": found.gap and asdict(found.gap),
-        "tightest": found.tightest and asdict(found.tightest),
-        "widest_radius": found.widest_radius,
-        "bottleneck": found.bottleneck and asdict(found.bottleneck),
+        **{key: value for key, value in vars(found).items() if key not in ("_inner", "route")},
         "text": repr(found),
     }
 

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.audit.blockers import forbidden_layers
 from pathing.audit.explain.constraint_removal import Areas
 from pathing.audit.subject import Subject
 from pathing.cells.cells import Cells
@@ -99,7 +98,7 @@ class Obstruction:
         feet = self._cells.centers(cells)
         bodies = list(self._bodies)
         if self.terrain and not rules.ground:
-            bodies.append(bodies[0]._replace(layers=forbidden_layers(rules)))
+            bodies.append(bodies[0]._replace(layers=rules.forbidden))
         found = [(row, solid) for body in bodies for row, solid, _ in self.subject.contacts(body, feet)]
         if self.terrain and rules.ground and not rules.follows_floor:
             found += self._ground_of(cells, unless={row for row, _ in found})

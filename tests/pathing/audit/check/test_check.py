@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 import trimesh
 
-from pathing import Grid, Scene, SceneError, SceneObject, Simulation, build_grid, check, save_scene
+from pathing import Grid, Scene, SceneError, SceneObject, Simulation, build_grid, check, load_scene, save_scene
 from scene.formats.load import sample_names
 from scene.notes import Note
 from tests.support.commands import unwalk
@@ -235,3 +235,8 @@ def test_two_doors_that_take_turns_open_a_way_only_if_they_keep_different_time(s
 
 def test_a_grid_with_no_scene_is_skipped():
     assert [finding.outcome for finding in check(Grid.from_array([[True]])).findings] == ["skip"]
+
+
+def test_a_loaded_scene_is_labelled_with_its_file():
+    level = load_scene("tutorial")
+    assert [check(one).findings[0].level for one in (level, build_grid(level))] == ["tutorial.toml"] * 2
