@@ -1,22 +1,23 @@
 """Scene: an immutable tree of objects, with its edits and its physics queries."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scene.errors import located
+from scene.errors import SceneError, emit, located
 from scene.hierarchy import ROOT, Hierarchy
+from scene.link_ends import followed, object_at, with_ends
 from scene.notes import Note, as_note, end_guess
 from scene.objects import SceneObject, placed_under, solids_of, with_keys
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.queries import RayHit, raycast, read_mask, read_points
-from scene.sections import Agent, Check, Patrol, read_agents, read_checks, read_patrol
+from scene.sections import Agent, Check, Link, Patrol, link_label, read_agents, read_checks, read_links, read_patrol
 from scene.settings import Settings, read_settings
 from scene.shapes.geometry import HOLLOW
 from scene.shapes.solids import Solid
@@ -24,6 +25,7 @@ from scene.support import values
 from scene.support.frozen import Frozen, replaced
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
+from scene.support.words import point
 
 Layers = str | Collection[str] | None
 
@@ -31,7 +33,7 @@ Layers = str | Collection[str] | None
 class Scene(Frozen):
     """Objects on layers, a player, a target, and the `[grid]` keys. An edit returns a new scene.
 
-    Positions are (x, y, z) in metres, with Y up and left-handed as in Unity. `agents`, `checks` and
+    Positions are (x, y, z) in metres, with Y up and left-handed as in Unity. `agents`, `checks`, `links` and
     `target_patrol` take the tables that a scene file has for them.
 
     >>> level = Scene([SceneObject("Rock", layer="UnWalk", shape="sphere")], player=[-3, 0, 0])
@@ -47,6 +49,7 @@ class Scene(Frozen):
     settings: Settings
     agents: tuple[Agent, ...]
     checks: tuple[Check, ...]
+    links: tuple[Link, ...]
     target_patrol: Patrol | None
     _inner: "SceneInner"
 
@@ -60,8 +63,9 @@ class Scene(Frozen):
         agents: Iterable[Any] = (),
         checks: Iterable[Any] = (),
         target_patrol: Any = None,
+        links: Iterable[Any] = (),
     ) -> None:
-        rest = {"agents": agents, "checks": checks, "target_patrol": target_patrol}
+        rest = {"agents": agents, "checks": checks, "target_patrol": target_patrol, "links": links}
         fields = _read_fields(player=player, target=target, settings=settings, **rest)
         inner = SceneInner(fields, [_checked(item) for item in objects])
         self._set(_inner=inner, objects=inner.objects, **fields)
@@ -89,13 +93,18 @@ class Scene(Frozen):
         return self._inner.rearranged([*self.objects, item], parents, moved={len(self.objects)})
 
     def remove(self, name: str) -> "Scene":
-        """Return the scene without an object and its children."""
+        """Return the scene without an object and its children.
+
+        A link that names one of them keeps that end where it is now, as a position, with a warning.
+        """
         tree = self._inner.tree
         gone = set(tree.family(tree.find(name)))
         kept = [position for position in range(len(self.objects)) if position not in gone]
         renumbered = {ROOT: ROOT} | {old: new for new, old in enumerate(kept)}
         parents = [renumbered[tree.parents[position]] for position in kept]
-        return self._inner.rearranged([self.objects[position] for position in kept], parents, moved=())
+        level, warnings = self._inner.detached_from(gone)
+        emit(warnings)
+        return level._inner.rearranged([self.objects[position] for position in kept], parents, (), renumbered)
 
     def update(self, name: str, /, **keys: Any) -> "Scene":
         """Return the scene with some keys of an object changed; None resets a key. Children follow their parent."""
@@ -114,7 +123,7 @@ class Scene(Frozen):
         return self._inner.placed_again(objects, family)
 
     def replace(self, **fields: Any) -> "Scene":
-        """Return the scene with another `player`, `target`, `settings`, `agents`, `checks` or `target_patrol`."""
+        """Return the scene with other sections, which are named as the keywords of `Scene` are."""
         # Asking for the index makes it, so that both scenes share one.
         return self._inner.but(index=self._inner.index, fields=self._inner.fields | _read_fields(**fields))
 
@@ -216,6 +225,51 @@ class SceneInner(Frozen):
         x, y, z = ((low + high) / 2).tolist()
         return x, y, z
 
+    def position_of(self, end: Vector | str) -> Vector:
+        """Where an end is. "player" and "target" mean the scene's own, unless an object has that very name."""
+        if not isinstance(end, str):
+            return end
+        is_role = values.folded(end) in ("player", "target") and end not in self.tree.named
+        own: Vector | None = self.fields[values.folded(end)] if is_role else None
+        return own or self.place_of(end)
+
+    def ends_of(self, link: Link, number: int) -> tuple[Vector, Vector]:
+        """Where a link starts and ends. A name that means no object, or several, is an error that names the link."""
+        try:
+            return self.position_of(link.start), self.position_of(link.goal)
+        except SceneError as error:
+            raise SceneError(f"{link_label(link.name, number)}: {error}") from None
+
+    def check_links(self) -> None:
+        """Refuse a link whose object is missing. Edits do not, as the object may be added next."""
+        for number, link in enumerate(self.fields["links"], 1):
+            self.ends_of(link, number)
+
+    def active_links(self) -> Iterator[tuple[int, Link, tuple[Vector, Vector]]]:
+        """Each link that names no inactive object, with its number from 1 and its ends."""
+        for number, link in enumerate(self.fields["links"], 1):
+            ends = self.ends_of(link, number)
+            named = (object_at(self.tree, end) for end in (link.start, link.goal))
+            if all(position is None or self.objects[position]._inner.live for position in named):
+                yield number, link, ends
+
+    def detached_from(self, gone: Collection[int]) -> tuple[Scene, list[str]]:
+        """The scene with a position for each end of a link that names one of these objects, and a warning for each."""
+        warnings = []
+
+        def detach(label: str, end: Vector | str) -> Vector | str:
+            if object_at(self.tree, end) not in gone:
+                return end
+            place = self.position_of(end)
+            warnings.append(f"{label} named {end!r}, which was removed; the link stays, and that end is {point(place)}")
+            return place
+
+        links = tuple(
+            with_ends(link, partial(detach, link_label(link.name, number)))
+            for number, link in enumerate(self.fields["links"], 1)
+        )
+        return self.but(index=self.index, fields=self.fields | {"links": links}), warnings
+
     def but(self, **changes: Any) -> Scene:
         """The scene with some of this state changed. Caches are kept, so `objects` go through `with_objects`."""
         inner = replaced(self, **changes)
@@ -255,13 +309,23 @@ class SceneInner(Frozen):
             caches["leaks"] = ()  # Spares each frame of a drag a look at every object.
         return self.with_objects(objects, **caches)
 
-    def rearranged(self, objects: list[SceneObject], parents: list[int], moved: Collection[int]) -> Scene:
-        """The scene with `objects` in a new tree. Only those that `moved` are placed again."""
+    def rearranged(
+        self,
+        objects: list[SceneObject],
+        parents: list[int],
+        moved: Collection[int],
+        renumbered: dict[int, int] | None = None,
+    ) -> Scene:
+        """The scene with `objects` in a new tree. Only those that `moved` are placed again.
+
+        Links follow their objects, whose new positions are `renumbered` if any has changed.
+        """
         arranged = _arranged(objects, parents, moved)
         before = dict.fromkeys(solids_of(self.objects))
         after = dict.fromkeys(solids_of(arranged["objects"]))
         index = self.index.edited([s for s in before if s not in after], [s for s in after if s not in before])
-        return self.with_objects(**arranged, index=index)
+        links = followed(self.fields["links"], self.tree, arranged["tree"], renumbered)
+        return self.with_objects(**arranged, index=index, fields=self.fields | {"links": links})
 
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
         """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""
@@ -319,7 +383,7 @@ def _checked(item: object) -> SceneObject:
 
 
 def _read_fields(**fields: Any) -> dict[str, Any]:
-    empty = {"settings": Settings(), "agents": (), "checks": ()}
+    empty = {"settings": Settings(), "agents": (), "checks": (), "links": ()}
     return {key: empty.get(key) for key in fields} | values.table(fields, _READERS)
 
 
@@ -334,5 +398,6 @@ _READERS: dict[str, values.Reader] = {
     "settings": _settings,
     "agents": lambda key, value: read_agents(value),
     "checks": lambda key, value: read_checks(value),
+    "links": read_links,
     "target_patrol": read_patrol,
 }

@@ -1,7 +1,7 @@
-"""Patrols, agents and checks: plain records that a scene carries and `pathing` interprets."""
+"""Patrols, agents, checks and links: plain records that a scene carries and `pathing` interprets."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -67,7 +67,12 @@ class Link:
     seconds: float | None = None  # In a simulation.
 
 
-def keys_of(record: Patrol | Agent | Check) -> dict[str, Any]:
+def link_label(name: object, number: int) -> str:
+    """What messages call a link: its name, or else its number from 1."""
+    return f"link {name!r}" if name and isinstance(name, str) else f"link {number}"
+
+
+def keys_of(record: Patrol | Agent | Check | Link) -> dict[str, Any]:
     """The keys that a file holds for a record."""
     spelled = {"start": "from", "goal": "to"}
     return {spelled.get(key, key): value for key, value in vars(record).items() if value is not None}
@@ -105,6 +110,22 @@ def read_checks(items: Iterable[Any]) -> tuple[Check, ...]:
     return _read_each(items, Check, read)
 
 
+def read_links(key: str, items: Any) -> tuple[Link, ...]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise values.wrong(key, "a list of tables", items)
+    return tuple(read_link(item, number) for number, item in enumerate(items, 1))
+
+
+def read_link(item: Any, number: int) -> Link:
+    # A record is checked again, since `dataclasses.replace` may have given it any cost.
+    item = keys_of(item) if isinstance(item, Link) else item
+    names = [item[key] for key in item if values.folded(str(key)) == "name"] if isinstance(item, Mapping) else []
+    with located(link_label(names[0] if names else None, number)):
+        keys = values.table(item, _LINK_READERS)
+        values.require(keys, "from", "to")
+        return Link(keys.pop("from"), keys.pop("to"), **keys)
+
+
 def _read_each(items: Iterable[Any], kind: type[Record], read: Callable[[Any, str], Record]) -> tuple[Record, ...]:
     records = []
     for count, item in enumerate(items, 1):
@@ -129,4 +150,12 @@ _CHECK_READERS: dict[str, values.Reader] = {
     "min_length": values.not_negative,
     "max_length": values.not_negative,
     "agent_radius": values.positive,
+}
+_LINK_READERS: dict[str, values.Reader] = {
+    "name": values.text,
+    "from": values.place,
+    "to": values.place,
+    "both_ways": values.flag,
+    "cost": values.positive,
+    "seconds": values.not_negative,
 }

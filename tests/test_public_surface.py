@@ -43,6 +43,7 @@ def unnamed_results():
         checks=[{}],
     )
     grid = pathing.build_grid(level)
+    linked = level.replace(links=[{"from": "player", "to": "target"}])
     shut = pathing.diff(level, level.update("Wall2", position=[0, 0, 0.5], size=[1, 2, 5]))
     explanation = pathing.explain(level)
     return {
@@ -56,6 +57,7 @@ def unnamed_results():
         "Route.trace": pathing.find_path(grid, "player", "target", trace=True).trace,
         "Scene.agents[0]": level.agents[0],
         "Scene.checks[0]": level.checks[0],
+        "Scene.links[0]": linked.links[0],
         "Scene.raycast()": level.raycast([0, 5, 2], [0, -1, 0]),
         "Scene.settings": level.settings,
         "SceneObject.patrol": level["Guard"].patrol,

@@ -79,8 +79,13 @@ class LevelOptions:
     ground: Annotated[list[str] | None, option("Grid", "LAYER,...", "The layers that cells drop onto.")] = None
     ground_below: Annotated[float | None, option("Grid", "Y", "Ignore ground above this height.")] = None
     floor: Annotated[str | None, option("Grid", "Y|auto", "Keep to what can be walked to from this height.")] = None
+    stacked: Annotated[
+        bool | None, option("Grid", None, "Keep floors that lie over other floors.", "--stacked/--no-stacked")
+    ] = None
     max_slope: Annotated[float | None, option("Grid", "DEGREES", "The steepest ground to stand on.")] = None
     max_step: Annotated[float | None, option("Grid", "METRES", "The highest ledge to climb.")] = None
+    max_drop: Annotated[float | None, option("Grid", "METRES", "The highest ledge to drop from.")] = None
+    max_jump: Annotated[float | None, option("Grid", "METRES", "The longest jump across a gap.")] = None
     agent_radius: Annotated[float | None, option("Grid", "METRES", "The character's radius.")] = None
     agent_height: Annotated[float | None, option("Grid", "METRES", "The character's height.")] = None
     costs: Annotated[list[str] | None, option("Grid", "LAYER=FACTOR", "A layer's cost. May be repeated.")] = None

@@ -101,5 +101,4 @@ def position_named(grid: Grid, name: str, role: str) -> Vector:
     level = grid.scene
     if level is None:
         raise ValueError(f"the {role} is named {name!r}, but this grid has no scene to look names up in")
-    own = {"player": level.player, "target": level.target}.get(values.folded(name))
-    return own if own is not None and name not in level else level._inner.place_of(name)
+    return level._inner.position_of(name)

@@ -81,6 +81,7 @@ def _scanned(level: Scene, settings: Settings, cells: Cells) -> Grid:
 def _check_scene(level: object) -> None:
     if not isinstance(level, Scene):
         raise TypeError(f"a Scene is needed, not a {type(level).__name__}; see load_scene")
+    level._inner.check_links()
 
 
 def _scan_all(level: Scene, settings: Settings, layout: Layout) -> tuple[Cells, Settings]:

@@ -11,12 +11,13 @@ _MARGIN_CELLS = 2
 
 
 def fitted(level: Scene, settings: Settings) -> Settings:
-    """Without a size, fit the grid round the active objects, the player, the target, the agents and where they go."""
+    """Without a size, fit the grid round the active objects, the player, the target, the agents and links' ends."""
     if settings.size is not None:
         return dataclasses.replace(settings, center=settings.center or (0.0, 0.0, 0.0))
     places = [level.player, level.target, *(agent.position for agent in level.agents)]
     places += [agent.target for agent in level.agents if isinstance(agent.target, tuple)]
     places += level.target_patrol.points if level.target_patrol else ()
+    places += [end for _, _, ends in level._inner.active_links() for end in ends]
     points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
     width = 2 * settings.node_radius

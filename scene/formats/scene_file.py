@@ -10,11 +10,12 @@ from scene.errors import SceneError, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
 from scene.hierarchy import ROOT, Hierarchy
+from scene.link_ends import followed
 from scene.models.load import read_mesh
 from scene.notes import Kind, Note
 from scene.objects import READERS, SceneObject
 from scene.scene import Scene, assemble
-from scene.sections import Agent, Check, read_agents, read_checks, read_patrol
+from scene.sections import Agent, Check, Link, read_agents, read_checks, read_link, read_patrol
 from scene.settings import Settings
 from scene.shapes.geometry import Geometry
 from scene.support import values
@@ -71,9 +72,23 @@ class SceneFile:
             agents=_merged_records(old.agents, keys.get("agents", ()), read_agents),
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
-        level = level._inner.but(triggers=old._inner.triggers)
+        fields = level._inner.fields | {"links": self._links(old, level)}
+        level = level._inner.but(triggers=old._inner.triggers, fields=fields)
         given = base.given | {folded(key) for key, value in grid.items() if value is not None}
         return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
+
+    def _links(self, base: Scene, level: Scene) -> tuple[Link, ...]:
+        """The base's links, less those that this file names again, and then this file's."""
+        own = []
+        for number, item in enumerate(self._keys.get("links", ()), 1):
+            try:
+                own.append(read_link(item, number))
+                level._inner.ends_of(own[-1], number)
+            except SceneError as error:
+                raise SceneError(f"{self._line_of('links', number)}{error}") from None
+        renewed = {link.name for link in own if link.name}
+        kept = (link for link in base.links if link.name not in renewed)
+        return (*followed(kept, base._inner.tree, level._inner.tree), *own)
 
     def _object(self, number: int, item: Any) -> SceneObject:
         name = item.get("name") if isinstance(item, dict) else None
@@ -87,7 +102,7 @@ class SceneFile:
         except SceneError as error:
             cause = str(error).removeprefix("an unnamed object: " if name is None else f"object {name!r}: ")
             label = f" {name!r}" if isinstance(name, str) else ""
-            raise SceneError(f"{self._line_of(number)}object {number}{label}: {cause}") from None
+            raise SceneError(f"{self._line_of('objects', number)}object {number}{label}: {cause}") from None
 
     def _mesh(self, name: str) -> Geometry:
         if name not in self._meshes:
@@ -95,9 +110,9 @@ class SceneFile:
             self._notes += notes
         return self._meshes[name]
 
-    def _line_of(self, number: int) -> str:
-        headers = list(re.finditer(r"^[ \t]*\[\[[ \t]*objects[ \t]*]]", self._text, re.MULTILINE | re.IGNORECASE))
-        known = len(headers) == len(self._keys["objects"])
+    def _line_of(self, section: str, number: int) -> str:
+        headers = list(re.finditer(rf"^[ \t]*\[\[[ \t]*{section}[ \t]*]]", self._text, re.MULTILINE | re.IGNORECASE))
+        known = len(headers) == len(self._keys[section])
         return f"line {line_at(self._text, headers[number - 1].start())}: " if known else ""
 
 
@@ -201,5 +216,6 @@ _READERS: dict[str, values.Reader] = {
     "objects": _tables,
     "agents": _tables,
     "checks": _tables,
+    "links": _tables,
     "warnings": _warnings,
 }

@@ -48,6 +48,7 @@ def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
     layout = {".toml": _toml, ".json": _json}.get(path.suffix.lower())
     if not layout:
         raise SceneError(f"{path}: a scene is saved as .toml or .json")
+    level._inner.check_links()  # Or the file would not load.
     with replacing(path) as draft:
         draft.touch()  # If the folder is missing or locked, find out before any mesh is written.
         text = "\n".join(layout(_document(level, path.absolute()))) + "\n"
@@ -72,6 +73,7 @@ def _document(level: Scene, path: Path) -> dict[str, Any]:
         "target": {key: value for key, value in target.items() if value},
         "agents": list(map(keys_of, level.agents)),
         "checks": list(map(keys_of, level.checks)),
+        "links": list(map(keys_of, level.links)),
         "warnings": list(map(_warning, level._inner.notes)),
         "objects": [_object(item, meshes) for item in level.objects],
     }

@@ -46,3 +46,12 @@ def nearest(word: str, known: Iterable[str], *, most: int = 1, cutoff: float = 0
     """
     spellings = {name.casefold(): name for name in known}
     return [spellings[match] for match in difflib.get_close_matches(word.casefold(), spellings, most, cutoff)]
+
+
+def point(position: Iterable[float]) -> str:
+    """A position, to the millimetre.
+
+    >>> point([1.0, -0.0, 2 / 3])
+    '(1, 0, 0.667)'
+    """
+    return f"({', '.join(f'{round(number, 3) + 0.0:.15g}' for number in position)})"

@@ -1,0 +1,39 @@
+"""Keeping a link on the objects that it names, while the tree of objects changes round them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from scene.errors import UnknownObjectError
+from scene.hierarchy import Hierarchy
+from scene.sections import Link
+from scene.support.values import Vector
+
+
+def object_at(tree: Hierarchy, end: Vector | str) -> int | None:
+    """The position of the one object that an end names, if there is one."""
+    try:
+        return tree.find(end) if isinstance(end, str) else None
+    except UnknownObjectError:
+        return None
+
+
+def with_ends(link: Link, change: Callable[[Vector | str], Vector | str]) -> Link:
+    return replace(link, start=change(link.start), goal=change(link.goal))
+
+
+def followed(
+    links: Iterable[Link], old: Hierarchy, new: Hierarchy, renumbered: dict[int, int] | None = None
+) -> tuple[Link, ...]:
+    """The links, with a path wherever a name has stopped meaning the object that it meant in the `old` tree.
+
+    `renumbered` gives each object's position in the `new` tree, if positions have changed.
+    """
+
+    def follow(end: Vector | str) -> Vector | str:
+        was = object_at(old, end)
+        if was is None:
+            return end
+        now = was if renumbered is None else renumbered[was]
+        return end if object_at(new, end) == now else new.paths[now]
+
+    return tuple(with_ends(link, follow) for link in links)
