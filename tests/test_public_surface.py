@@ -9,6 +9,7 @@ import pathing
 from pathing import Scene, SceneObject
 from pathing.cli.app import COMMANDS, build_app
 from tests.support import DATA, ROOT
+from tests.support.towers import with_links
 
 MADE_BY_USERS = ("Scene", "SceneObject", "Replanner", "Simulation")
 SEQUENCE_METHODS = ("__len__", "__iter__", "__getitem__")
@@ -28,6 +29,11 @@ def members(name, kind):
             yield f"{name}.{member}"
         elif not member.startswith("_"):
             yield f"{name}.{member}{arguments(value) if inspect.isroutine(value) and callable(value) else ''}"
+
+
+def route_over_a_link():
+    grid = with_links(pathing.Grid.from_array([[True, False, True]]), ((0, 0), (0, 2), 1.0))
+    return pathing.find_path(grid, (0, 0), (0, 2))
 
 
 def unnamed_results():
@@ -54,6 +60,7 @@ def unnamed_results():
         "Explanation.gap": explanation.gap,
         "Explanation.tightest": explanation.tightest,
         "Report.findings[0]": pathing.check(level).findings[0],
+        "Route.links[0]": route_over_a_link().links[0],
         "Route.trace": pathing.find_path(grid, "player", "target", trace=True).trace,
         "Scene.agents[0]": level.agents[0],
         "Scene.checks[0]": level.checks[0],

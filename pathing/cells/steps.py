@@ -103,9 +103,15 @@ def is_legal(steps: Bytes, cell: int, direction: int) -> bool:
     return steps[unsigned(cell)] >> direction & 1 != 0
 
 
-@kernel
-def mark_legal(steps: Bytes, lattice: Lattice, tails: Ints, heads: Ints, legal: Bools) -> None:
+def are_steps(steps: Bytes, lattice: Lattice, tails: Ints, heads: Ints) -> Bools:
     """Whether one legal step leads from each tail to its head."""
+    legal = np.empty(len(tails), dtype=bool)
+    _mark_legal(steps, lattice, np.array(tails, np.int64), np.array(heads, np.int64), legal)
+    return legal
+
+
+@kernel
+def _mark_legal(steps: Bytes, lattice: Lattice, tails: Ints, heads: Ints, legal: Bools) -> None:
     for row, tail in enumerate(tails):
         legal[row] = joins(steps, lattice, tail, heads[row])
 

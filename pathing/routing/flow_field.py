@@ -1,7 +1,7 @@
 """Flow fields: one Dijkstra from all goals at once tells every cell which way to go, and what is left to pay.
 
-Dijkstra 1959, "A Note on Two Problems in Connexion with Graphs". Steps cost the same both ways, so the search from
-the goals is also the search towards them, and each cell points to its parent.
+Dijkstra 1959, "A Note on Two Problems in Connexion with Graphs". Steps cost the same both ways and links
+are followed backwards, so the search from the goals is also the search towards them. Each cell points to its parent.
 """
 
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, neighbour
+from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, is_free, locate, many_ends, place_of, snapped
 from pathing.routing.route import Route, Status
@@ -20,7 +20,7 @@ from pathing.search.contract import NOTHING
 from pathing.search.table import Query
 from scene.support.arrays import Bytes, Floats, Ints, read_only
 from scene.support.frozen import Frozen
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, signed
 from scene.support.words import counted
 
 Arrows = NDArray[np.int8]
@@ -34,7 +34,8 @@ class FlowFieldInner(NamedTuple):
     query: Query
     goals: Ints
     cost: Floats
-    directions: Bytes
+    directions: Bytes  # NO_DIRECTION where the next move is no step.
+    next_cells: NDArray[np.int32]  # By a step or a link; NO_CELL on a goal and where there is no route.
 
 
 class FlowField(Frozen):
@@ -42,23 +43,23 @@ class FlowField(Frozen):
 
     goals: Ints  # (n, 2) cells, in the order given.
     cost: Floats  # As `Route.cost`, to the cheapest goal; infinite where none can be reached.
-    direction: Arrows  # [x, z, 2]: the next step as (dx, dz); (0, 0) on a goal and where there is no route.
+    direction: Arrows  # [x, z, 2]: the next step as (dx, dz); (0, 0) on a goal, before a link, and with no route.
     _inner: FlowFieldInner
 
     def __init__(self, grid: Grid, goals: Ints, query: Query) -> None:
         cells = grid._inner.cells
-        cost, directions = flood(router_for(grid, query).graph, np.unique(goals))
+        cost, directions, next_cells = flood(router_for(grid, query).graph, np.unique(goals))
         cost = read_only(cost * cells.layout.width)
         self._set(
             goals=read_only(cells.columns(goals)),
             cost=cells.face(cost),
             direction=cells.face(read_only(_ARROWS.take(directions, axis=0))),
-            _inner=FlowFieldInner(grid, query, goals, cost, directions),
+            _inner=FlowFieldInner(grid, query, goals, cost, directions, next_cells),
         )
 
     @cached_property
     def nearest(self) -> NDArray[np.int32]:
-        """The row of `goals` that each cell's arrows lead to, or -1.
+        """The row of `goals` that each cell's route leads to, or -1.
 
         >>> flow_field(Grid.from_array([[True] * 4 + [False]]), [(0, 3), (0, 0)]).nearest.tolist()
         [[1, 1, 0, 0, -1]]
@@ -67,21 +68,21 @@ class FlowField(Frozen):
         nearest = np.full(len(cells), -1, np.int32)
         goals, rows = np.unique(self._inner.goals, return_index=True)
         nearest[goals] = rows
-        _spread(cells.lattice, self._inner.directions, nearest)
+        _spread(self._inner.next_cells, nearest)
         return cells.face(read_only(nearest))
 
     def route(self, start: End) -> Route:
-        """Follow the arrows from a cell, a position or a named object. Nothing is searched.
+        """Follow the arrows and links from a cell, a position or a named object. Nothing is searched.
 
         >>> flow_field(Grid.from_array([[True] * 5]), [(0, 0), (0, 4)]).route((0, 3)).cells.tolist()
         [[0, 3], [0, 4]]
         """
-        grid, query, goals, cost, directions = self._inner
+        grid, query, goals, cost, _, next_cells = self._inner
         router, start = router_for(grid, query), locate(grid, start, "start")
         if start.cell == NO_CELL or cost[start.cell] == np.inf:
             status = router.refusal(start.cell, goals[0]) or Status.no_route
             return router.result(grid, (start, place_of(grid, goals[0])), status, NOTHING)
-        found = router.graph.walked(_follow(router.graph.lattice, directions, start.cell), 0)
+        found = router.graph.walked(_follow(next_cells, start.cell), 0)
         return router.result(grid, (start, place_of(grid, found.cells[-1])), Status.found, found)
 
     def __repr__(self) -> str:
@@ -123,21 +124,21 @@ def _goal_cell(grid: Grid, goal: End, snap: bool) -> int:
 
 
 @kernel(allocates=True)
-def _follow(lattice: Lattice, directions: Bytes, start: int) -> Ints:
+def _follow(next_cells: NDArray[np.int32], start: int) -> Ints:
     cells = [start]
-    while directions[cells[-1]] != NO_DIRECTION:
-        cells.append(neighbour(lattice, cells[-1], directions[cells[-1]]))
+    while next_cells[cells[-1]] != NO_CELL:
+        cells.append(signed(next_cells[cells[-1]]))
     return np.array(cells)
 
 
 @kernel
-def _spread(lattice: Lattice, directions: Bytes, labels: NDArray[np.int32]) -> None:
-    """Give each cell the label at the end of its arrows. No cell is walked over more than twice."""
+def _spread(next_cells: NDArray[np.int32], labels: NDArray[np.int32]) -> None:
+    """Give each cell the label at the end of its route. No cell is walked over more than twice."""
     for start in range(len(labels)):
         end = start
-        while labels[end] < 0 and directions[end] != NO_DIRECTION:
-            end = neighbour(lattice, end, directions[end])
+        while labels[end] < 0 and next_cells[end] != NO_CELL:
+            end = next_cells[end]
         cell = start
         while cell != end:
             labels[cell] = labels[end]
-            cell = neighbour(lattice, cell, directions[cell])
+            cell = next_cells[cell]

@@ -1,6 +1,7 @@
 """Route: the answer to a query, with the Status that says why, and the Trace of how it was found."""
 
 import math
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pathing.cells.cells import Cells
+from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import Place
-from pathing.search.contract import Found
+from pathing.search.contract import Found, Taken
 from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
@@ -69,12 +71,22 @@ class Trace(Frozen):
         return f"<Trace of {len(self)} events, {self.closed.sum()} of them closings>"
 
 
+@dataclass(frozen=True)
+class RouteLink:
+    """A link that a route takes."""
+
+    name: str | None
+    kind: str  # "link", "drop" or "jump".
+    index: int  # It leads from this row of `Route.points` to the next.
+
+
 class RouteInner(NamedTuple):
     grid: Grid
     ends: tuple[Place, Place]  # As asked for, after snapping. They may be outside.
     cells: Ints  # By number.
     line: Floats | None  # As `Found.line`, when the route does not step from cell to cell.
     query: Query | None  # To ask again on another grid. None for a route that has been smoothed.
+    links: Taken
 
 
 class Route(Frozen):
@@ -82,7 +94,7 @@ class Route(Frozen):
 
     status: Status
     length: float  # Metres along `points`; infinite with no route.
-    cost: float  # The length weighted by the cost of the cells.
+    cost: float  # The length weighted by the cost of the cells. A link counts as its own cost.
     optimal: bool  # Whether least cost is guaranteed, under the algorithm's own rules.
     expanded: int
     algorithm: str
@@ -99,18 +111,18 @@ class Route(Frozen):
         optimal: bool,
         query: Query | None = None,
     ) -> None:
-        _, expanded, cells, length, cost, line, events = found
+        _, expanded, cells, length, cost, line, events, links, kept_promise = found
         width = grid._inner.layout.width
         # Straight into the dict, as this is a fair share of a short query's time.
         self.__dict__.update(
             status=status,
             length=length * width,
             cost=cost * width,
-            optimal=optimal and cost < math.inf,
+            optimal=optimal and kept_promise and cost < math.inf,
             expanded=expanded,
             algorithm=algorithm,
             trace=None if events is None else Trace(events, grid._inner.cells),
-            _inner=RouteInner(grid, ends, cells, line, query),
+            _inner=RouteInner(grid, ends, cells, line, query, links),
         )
 
     @property
@@ -125,8 +137,16 @@ class Route(Frozen):
     @cached_property
     def points(self) -> Floats:
         """(m, 3): the line that is walked, in the world."""
-        grid, _, cells, line, _ = self._inner
+        grid, _, cells, line, *_ = self._inner
         return read_only(grid._inner.cells.centers(cells) if line is None else grid._inner.graph().in_world(line))
+
+    @cached_property
+    def links(self) -> tuple[RouteLink, ...]:
+        """The links taken, in order."""
+        table, (rows, _, starts) = self._inner.grid._inner.cells.links, self._inner.links
+        if table is None:
+            return ()
+        return tuple(map(RouteLink, table.name[rows], (KINDS[kind] for kind in table.kind[rows]), starts.tolist()))
 
     def __bool__(self) -> bool:
         return self.status is Status.found

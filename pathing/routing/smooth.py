@@ -22,7 +22,7 @@ def smooth(grid: Grid, route: Route) -> Route:
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
     graph = grid._inner.graph()
-    found_on, ends, turns, line, _ = route._inner
+    found_on, ends, turns, line, *_ = route._inner
     same_grid = _alike(grid, found_on)
     if graph.swept and graph.sweep is None:
         raise ValueError(f"smooth cannot honour {NO_MESHES}; make the grid with build_grid")
@@ -52,7 +52,7 @@ def _alike(grid: Grid, other: Grid) -> bool:
 
 
 def _check_walkable(grid: Grid, route: Route) -> None:
-    found_on, _, cells, _, query = route._inner
+    found_on, _, cells, _, query, _ = route._inner
     if not grid._inner.cells.numbered_as(found_on._inner.cells):
         raise ValueError(f"the route was found on other cells than these: {found_on}, not {grid}")
     graph = grid._inner.graph(8, bool(query and query.cut_corners) or route.algorithm == "tutorial")

@@ -5,7 +5,6 @@ searches, and a node's mark says from which direction it was entered, in place o
 once for each way that it is called, and an argument that is None drops its branch.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,8 @@ from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, col
 from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, Terrain, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
+from pathing.search.heuristic import Heuristic, estimate
+from pathing.search.link_table import Grouped, link_at, rows_of
 from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
 from pathing.search.queues import buckets, frontier, heap, lanes
 from pathing.search.queues.frontier import OVERFLOW, Buckets, Lanes
@@ -28,15 +29,8 @@ _WHOLE_NODE = np.dtype([("cost_so_far", np.int64), ("mark", np.int64)], align=Tr
 _FLOAT_NODE = np.dtype([("cost_so_far", np.float64), ("mark", np.int64)], align=True)
 # Up to this many cells, where people watch a search step by step, it opens every neighbour as a textbook does.
 _TEXTBOOK_CELLS = 128 * 128
-
-
-class Heuristic(NamedTuple):
-    """h, as factors on the longer and the shorter offset to the goal, or else on the straight line."""
-
-    longer: float = 0
-    shorter: float = 0
-    direct: float | None = None
-    fits_lanes: bool = True
+# In a mark, in place of a direction. The cell's parent is then in `linked_from`, which is None without links.
+_BY_LINK = NO_DIRECTION + 1
 
 
 class Explored(NamedTuple):
@@ -46,6 +40,7 @@ class Explored(NamedTuple):
     expanded: int
     nodes: NDArray[Any]
     stamp: int
+    linked_from: Ints | None
     events: Floats | None
 
 
@@ -65,12 +60,17 @@ def explore(
     *,
     max_expanded: int = NO_LIMIT,
     trace: bool = False,
+    backwards: bool = False,
     scratch: Scratch = _SCRATCH,
 ) -> Explored:
-    """Search from walkable `sources` until `goal` is closed."""
-    whole = heuristic.fits_lanes and graph.uniform
+    """Search from walkable `sources` until `goal` is closed. `backwards` takes each link from its head to its tail."""
+    links = linked_from = None
+    if graph.links is not None:
+        links = graph.links.by_head if backwards else graph.links.by_tail
+        linked_from = np.empty(len(graph.steps), np.int64)
+    whole = heuristic.fits_lanes and graph.uniform and links is None
     number = int if whole else float
-    factors = number(heuristic.longer), number(heuristic.shorter), heuristic.direct
+    factors = number(heuristic.longer), number(heuristic.shorter), heuristic.direct, heuristic.cap
     terrain = graph.steps, graph.lattice, graph.cost, graph.height
     pruning = DIAGONAL_FIRST if whole and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
 
@@ -81,57 +81,61 @@ def explore(
         else:
             per_unit = buckets.PER_STEP / (STRAIGHT * graph.usual_cost)
             nodes, queues = scratch.nodes.view(_FLOAT_NODE), (None, (*scratch.queue[1:], per_unit))
-        memory = nodes, scratch.stamp, queues[0], queues[1]
-        return *_best_first(terrain, pruning, sources, goal, factors, max_expanded, *memory, log), nodes
+        memory = nodes, scratch.stamp, linked_from, queues[0], queues[1]
+        task = terrain, links, STRAIGHT / graph.common_cost, pruning, sources, goal, factors, max_expanded
+        return *_best_first(*task, *memory, log), nodes
 
     (outcome, expanded, _, nodes), events = scratch.run(attempt, len(graph.steps), trace)
-    return Explored(outcome, expanded, nodes, scratch.stamp, in_cell_widths(events, graph.common_cost / STRAIGHT))
+    events = in_cell_widths(events, graph.common_cost / STRAIGHT)
+    return Explored(outcome, expanded, nodes, scratch.stamp, linked_from, events)
 
 
-def flood(graph: Graph, sources: Ints) -> tuple[Floats, Bytes]:
-    """Dijkstra from all `sources` at once, over everything that they reach.
+def flood(graph: Graph, goals: Ints) -> tuple[Floats, Bytes, NDArray[np.int32]]:
+    """Dijkstra backwards from all `goals` at once, over everything that leads to them.
 
-    Returns each cell's cost in cell widths, or infinity, and the direction of its step back towards the nearest
-    source, or NO_DIRECTION.
+    Returns each cell's cost in cell widths, or infinity; the direction of its next move, or NO_DIRECTION if that is
+    no step; and its next cell, or NO_CELL.
     """
-    _, _, nodes, stamp, _ = explore(graph, sources)
-    nodes = nodes[: len(graph.steps)]
-    reached = nodes["mark"] >= stamp
-    arrival = np.where(reached, nodes["mark"] - (stamp + CLOSED), NO_DIRECTION).astype(np.uint8)
-    cost = np.where(reached, nodes["cost_so_far"], np.inf) * (graph.common_cost / STRAIGHT)
-    return cost, np.where(arrival == NO_DIRECTION, arrival, arrival ^ 4)
+    _, _, nodes, stamp, linked_from, _ = explore(graph, goals, backwards=True)
+    count = len(graph.steps)
+    cost, directions, next_cells = np.empty(count), np.empty(count, np.uint8), np.empty(count, np.int32)
+    _read_out(nodes, stamp, graph.lattice, linked_from, cost, directions, next_cells)
+    cost *= graph.common_cost / STRAIGHT
+    return cost, directions, next_cells
 
 
 @kernel(inner=True)
-def _estimate(longer: Any, shorter: Any, direct: float | None, dx: int, dz: int) -> Any:
-    if direct is not None:
-        return direct * math.sqrt(dx * dx + dz * dz)
-    return longer * max(abs(dx), abs(dz)) + shorter * min(abs(dx), abs(dz))
+def _parent_of(lattice: Lattice, linked_from: Ints | None, cell: int, arrival: int) -> int:
+    if linked_from is not None and arrival == _BY_LINK:
+        return linked_from[unsigned(cell)]
+    return NO_CELL if arrival == NO_DIRECTION else neighbour(lattice, cell, arrival ^ 4)
 
 
 @kernel
 def _best_first(
     terrain: Terrain,
+    links: Grouped | None,
+    link_unit: float,
     pruning: Bytes,
     sources: Ints,
     goal: int,
-    factors: tuple[Any, Any, float | None],
+    factors: tuple[Any, Any, float | None, float | None],
     max_expanded: int,
     nodes: NDArray[Any],
     stamp: int,
+    linked_from: Any,
     in_lanes: Lanes | None,
     in_buckets: Buckets | None,
     log: Floats | None,
 ) -> tuple[int, int, int]:
     steps, lattice, cost, height = terrain
-    longer, shorter, direct = factors
     goal_x, goal_z = column_of(lattice, max(goal, 0))
     size = expanded = logged = 0
     frontier.clear(in_lanes, in_buckets)
     for source in sources:
         nodes[source]["cost_so_far"], nodes[source]["mark"] = 0, stamp + NO_DIRECTION
         x, z = column_of(lattice, source)
-        h = _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
+        h = estimate(factors, x - goal_x, z - goal_z)
         logged = record(log, logged, False, source, NO_CELL, 0, h)
         size = frontier.push_source(in_lanes, in_buckets, size, source, h)
         if size == OVERFLOW:
@@ -151,26 +155,34 @@ def _best_first(
         expanded += 1
         x, z = column_of(lattice, current)
         g = node["cost_so_far"]
-        h = _estimate(longer, shorter, direct, x - goal_x, z - goal_z)
-        onward, parent = signed(steps[unsigned(current)]), NO_CELL
-        if arrival != NO_DIRECTION:
-            parent = neighbour(lattice, current, arrival ^ 4)
-            if cost is None and height is None:
-                onward &= pruning[arrival & 7, steps[unsigned(parent)]]
+        h = estimate(factors, x - goal_x, z - goal_z)
+        onward, parent = signed(steps[unsigned(current)]), _parent_of(lattice, linked_from, current, arrival)
+        if cost is None and height is None and arrival < NO_DIRECTION:
+            onward &= pruning[arrival & 7, steps[unsigned(parent)]]
         logged = record(log, logged, True, current, parent, g, h)
         if current == goal:
             return FOUND, expanded, logged
 
-        while onward:
-            direction = FIRST_DIRECTION[onward & 255]
-            onward &= onward - 1
-            cell = neighbour(lattice, current, direction)
+        row, stop = rows_of(links, current)
+        while onward or row < stop:
+            if links is not None and not onward:
+                cell, link_cost = link_at(links, row)
+                row += 1
+                arrival, new_g = _BY_LINK, g + link_cost * link_unit
+                next_x, next_z = column_of(lattice, cell)
+            else:
+                direction = FIRST_DIRECTION[onward & 255]
+                onward &= onward - 1
+                cell = neighbour(lattice, current, direction)
+                arrival, new_g = signed(direction), g + step_cost(cost, height, current, cell, direction, WHOLE_UNITS)
+                next_x, next_z = x + DX[direction], z + DZ[direction]
             node = nodes[unsigned(cell)]
-            new_g = g + step_cost(cost, height, current, cell, direction, WHOLE_UNITS)
             unseen, still_open = node["mark"] < stamp, node["mark"] < stamp + CLOSED
             if unseen | (still_open & (new_g < node["cost_so_far"])):
-                node["cost_so_far"], node["mark"] = new_g, stamp + direction
-                new_h = _estimate(longer, shorter, direct, x + DX[direction] - goal_x, z + DZ[direction] - goal_z)
+                node["cost_so_far"], node["mark"] = new_g, stamp + arrival
+                if links is not None and arrival == _BY_LINK:
+                    linked_from[unsigned(cell)] = current
+                new_h = estimate(factors, next_x - goal_x, next_z - goal_z)
                 logged = record(log, logged, False, cell, current, new_g, new_h)
                 prefetch(nodes, 2 * cell - current)  # The cell beyond is likely to be wanted next.
                 prefetch(cost, 2 * cell - current)
@@ -180,12 +192,11 @@ def _best_first(
 
 
 @kernel(allocates=True)
-def came_from(nodes: NDArray[Any], stamp: int, lattice: Lattice, goal: int) -> Ints:
+def came_from(nodes: NDArray[Any], stamp: int, lattice: Lattice, linked_from: Ints | None, goal: int) -> Ints:
     """The cells from a source to the closed cell `goal`."""
 
     def parent_of(cell: int) -> int:
-        arrival = nodes[unsigned(cell)]["mark"] - stamp - CLOSED
-        return NO_CELL if arrival == NO_DIRECTION else neighbour(lattice, cell, arrival ^ 4)
+        return _parent_of(lattice, linked_from, cell, nodes[unsigned(cell)]["mark"] - stamp - CLOSED)
 
     count, cell = 0, goal
     while cell != NO_CELL:
@@ -194,3 +205,22 @@ def came_from(nodes: NDArray[Any], stamp: int, lattice: Lattice, goal: int) -> I
     for row in range(count - 1, -1, -1):
         cells[row], cell = cell, parent_of(cell)
     return cells
+
+
+@kernel
+def _read_out(
+    nodes: NDArray[Any],
+    stamp: int,
+    lattice: Lattice,
+    linked_from: Ints | None,
+    cost: Floats,
+    directions: Bytes,
+    parents: NDArray[np.int32],
+) -> None:
+    """Fill in each cell's cost and its way back, after a search that closed all that it reached."""
+    for cell in range(len(cost)):
+        reached = nodes[cell]["mark"] >= stamp
+        arrival = nodes[cell]["mark"] - stamp - CLOSED if reached else NO_DIRECTION
+        cost[cell] = nodes[cell]["cost_so_far"] if reached else np.inf
+        directions[cell] = arrival ^ 4 if arrival < NO_DIRECTION else NO_DIRECTION
+        parents[cell] = _parent_of(lattice, linked_from, cell, arrival)

@@ -23,6 +23,14 @@ class Options(NamedTuple):
     trace: bool = False
 
 
+class Taken(NamedTuple):
+    """The links that a route takes, in order."""
+
+    rows: Ints = NO_CELLS  # Of `cells.links`.
+    at_cells: Ints = NO_CELLS  # Where in the route's cells each one starts,
+    at_points: Ints = NO_CELLS  # and where in its points.
+
+
 class Found(NamedTuple):
     """Lengths and costs are in cell widths."""
 
@@ -35,6 +43,8 @@ class Found(NamedTuple):
     # Where cells differ in height each point has its height too, and there is one wherever the slope changes.
     line: Floats | None = None
     events: Floats | None = None  # A trace, laid out as in `recording`.
+    links: Taken = Taken()
+    optimal: bool = True  # False where a search fell short of its usual promise.
 
 
 NOTHING = Found(EXHAUSTED, 0)

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
-from pathing.cells.steps import Terrain, label_regions, legal_steps, mark_legal, measure
-from pathing.search.contract import FOUND, Found
+from pathing.cells.steps import Terrain, are_steps, label_regions, legal_steps, measure
+from pathing.search.contract import FOUND, NO_CELLS, Found, Taken
+from pathing.search.link_table import NO_LINK, usable_links
+from pathing.search.reach import RegionGraph
 from scene.support.arrays import Bools, Floats, Ints, read_only
 
-# Whether the character's body hits a collider between each pair of (n, 3) points on the ground.
+# Whether the character hits a collider, or leaves the ground, between each pair of (n, 3) points on the ground.
 Sweep = Callable[[Floats, Floats], Bools]
 _UNIFORM = read_only(np.empty(0))
 
@@ -28,14 +30,12 @@ class Graph:
     ) -> None:
         self.cells, self.lattice = cells, cells.lattice
         self.moves, self.cut_corners = moves, cut_corners
-        # If steps were swept against colliders, shortcuts must be too. `sweep` does that, and needs the scene.
+        # Lines must be checked by `sweep`, which needs the scene. If steps were swept, they cannot do without it.
         self.swept, self.sweep = swept, sweep
         self.free = cells.walkable.data  # Quicker than numpy to ask for one cell.
         self.steps = legal_steps(cells, moves, cut_corners)
-        # Whether a ledge or a thin obstacle forbids a step that the cells alone would allow.
-        self.barred = cells.barred is not None and bool(
-            (self.steps != legal_steps(cells.but(barred=None), moves, cut_corners)).any()
-        )
+        self.links = usable_links(cells, self.steps)
+        self.storeys = bool(cells.walkable[cells.face_count :].any())
         self.cost, self.least_cost = _unless_uniform(cells.cost, cells.walkable)
         # What kernels' costs must be multiplied by, since they leave out a cost that all cells share.
         self.common_cost = self.least_cost if self.cost is None else 1.0
@@ -45,14 +45,36 @@ class Graph:
         cost, height = (_UNIFORM if values is None else values for values in (self.cost, self.height))
         self.terrain: Terrain = self.steps, self.lattice, cost, height
         # Whether jump point search applies.
-        self.plain = self.uniform and moves == 8 and not cut_corners and not self.barred
+        only_steps = cells.stack is None and self.links is None
+        self.plain = only_steps and self.uniform and moves == 8 and not cut_corners and not self.barred
         self.prepared = False
         self.tables: dict[str, Any] = {}  # What each search derives from the graph, under keys of its own.
         self._labels: memoryview | None = None
 
+    @cached_property
+    def barred(self) -> bool:
+        """Whether a ledge or a thin obstacle forbids a step that the cells alone would allow."""
+        if self.cells.barred is None:
+            return False
+        return bool((self.steps != legal_steps(self.cells.but(barred=None), self.moves, self.cut_corners)).any())
+
+    @property
+    def face(self) -> "Graph":
+        """The graph of the face alone, whose cells have the same numbers as here."""
+        return self if self.cells.stack is None else self._flattened
+
+    @cached_property
+    def _flattened(self) -> "Graph":
+        return Graph(self.cells.flattened(), self.moves, self.cut_corners, swept=self.swept, sweep=self.sweep)
+
+    @property
+    def simplest(self) -> "Graph":
+        """The face if nothing else can be walked on, since it is quicker to search; otherwise this graph."""
+        return self if self.storeys or self.links else self.face
+
     @property
     def regions(self) -> NDArray[np.int32]:
-        """The region of each cell, or NO_REGION."""
+        """The region of each cell, or NO_REGION. Steps connect a region; links play no part."""
         return np.asarray(self.label_regions())
 
     def label_regions(self) -> memoryview:
@@ -64,17 +86,44 @@ class Graph:
 
     def known_apart(self, start: int, goal: int) -> bool:
         """Whether regions have been labelled, and show that no route leads from one cell to the other."""
-        return self._labels is not None and self._labels[start] != self._labels[goal]
+        labels = self._labels
+        if labels is None or labels[start] == labels[goal]:
+            return False
+        return self.links is None or not self._forwards.reached(labels[start], until=labels[goal])[labels[goal]]
 
     def reaches(self, start: int, cells: Any) -> Any:
         """Whether a route leads from a walkable cell to another cell, or to each of an array or a slice of them."""
-        return self.regions[cells] == self.regions[start]
+        if self.links is None:
+            return self.regions[cells] == self.regions[start]
+        return self._forwards.reached(self.regions[start])[self.regions[cells]]
+
+    def reached_from(self, goal: int, cells: Any) -> Any:
+        """As `reaches`, the other way: whether a route leads from each of the cells to a walkable goal."""
+        if self.links is None:
+            return self.reaches(goal, cells)
+        return self._backwards.reached(self.regions[goal])[self.regions[cells]]
+
+    @cached_property
+    def _forwards(self) -> RegionGraph:
+        assert self.links is not None
+        return RegionGraph(self.regions, self.links.tails, self.links.heads)
+
+    @cached_property
+    def _backwards(self) -> RegionGraph:
+        assert self.links is not None
+        return RegionGraph(self.regions, self.links.heads, self.links.tails)
 
     def allows(self, cells: Ints) -> Bools:
-        """Whether each of the n - 1 steps along n cells is legal."""
-        legal = np.empty(len(cells) - 1, dtype=bool)
-        mark_legal(self.steps, self.lattice, cells[:-1].copy(), cells[1:].copy(), legal)
+        """Whether each of the n - 1 moves along n cells is a legal step or a link."""
+        legal = are_steps(self.steps, self.lattice, cells[:-1], cells[1:])
+        legal[self.links_along(cells).at_cells] = True
         return legal
+
+    def links_along(self, cells: Ints) -> Taken:
+        """The links that are taken by moving from cell to cell."""
+        rows = NO_CELLS if self.links is None else self.links.between(cells[:-1], cells[1:])
+        starts = np.flatnonzero(rows != NO_LINK)
+        return Taken(rows[starts], starts, starts)
 
     @cached_property
     def usual_cost(self) -> float:
@@ -86,9 +135,33 @@ class Graph:
         return float(np.median(sample)) if len(sample) else self.least_cost
 
     def walked(self, cells: Ints, expanded: int, events: Floats | None = None) -> Found:
-        """The result for a route that steps from cell to cell."""
+        """The result for a route that moves from cell to cell, by steps and links."""
+        if self.links is None:
+            return self._stepped(cells, expanded, events)
+        rows, starts, _ = self.links_along(cells)
+        return self.joined([self._stepped(leg, expanded, events) for leg in np.split(cells, starts + 1)], rows)
+
+    def _stepped(self, cells: Ints, expanded: int, events: Floats | None) -> Found:
         length, cost = measure(self.terrain, cells)
         return Found(FOUND, expanded, cells, length, cost * self.common_cost, None, events)
+
+    def joined(self, legs: list[Found], rows: Ints) -> Found:
+        """One route from its legs, and the rows of `cells.links` that lead from each leg to the next."""
+        if not len(rows):
+            return legs[0]
+        cells, links = self.cells, self.cells.links
+        assert links is not None
+        spans = np.linalg.norm(cells.centers(links.heads[rows]) - cells.centers(links.tails[rows]), axis=1)
+        lines = [leg.line for leg in legs if leg.line is not None]
+        at_cells = np.cumsum([len(leg.cells) for leg in legs[:-1]]) - 1
+        at_points = np.cumsum([len(line) for line in lines[:-1]]) - 1 if lines else at_cells
+        return legs[0]._replace(
+            cells=np.concatenate([leg.cells for leg in legs]),
+            length=sum(leg.length for leg in legs) + float(spans.sum()) / cells.layout.width,
+            cost=sum(leg.cost for leg in legs) + float(links.cost[rows].sum()) / cells.layout.width,
+            line=np.vstack(lines) if lines else None,
+            links=Taken(rows, at_cells, at_points),
+        )
 
     def in_world(self, line: Floats) -> Floats:
         """A `Found.line` as (m, 3) world points."""

@@ -1,11 +1,16 @@
-"""Grids with storeys and links, put together by hand and not by a scan."""
+"""Grids with storeys and links, put together by hand and not by a scan, and the slow obvious answers on them."""
+
+from itertools import pairwise
 
 import numpy as np
+import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
 
 from pathing.cells.links import all_links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.stack import stack_of
-from pathing.grid import cells_of, grid_of
+from pathing.grid import cells_of, grid_of, with_arrays
 from scene.settings import read_settings
 
 STOREY = 3.0
@@ -54,3 +59,66 @@ def random_tower(seed, *, most=9, storeys=3, links=4, costs=False):
         barred=barred,
     )
     return grid_of(cells, settings)
+
+
+def with_links(grid, *links):
+    """The grid with just these links, each as (tail, head, cost). A cell is a number or (x, z)."""
+
+    def number(cell):
+        return cell[0] * grid.shape[1] + cell[1] if isinstance(cell, tuple) else cell
+
+    rows = [links_of([number(a)], [number(b)], cost, name=f"L{n}") for n, (a, b, cost) in enumerate(links) if a != b]
+    return with_arrays(grid, links=all_links(rows))
+
+
+def moves_of(grid, *, moves=8, cut_corners=False):
+    """The cost of the cheapest step or link for each (tail, head), straight from the rules."""
+    cells, (nx, nz) = grid._inner.cells, grid.shape
+    centers, barred = cells.centers(np.arange(len(cells))), cells.arrays.get("barred", np.zeros(len(cells), int))
+
+    def step(cell, direction):
+        if cell == NO_CELL:
+            return NO_CELL
+        if cells.stack is not None and cells.stack.rows[cell] >= 0:
+            other = int(cells.stack.table[cells.stack.rows[cell], direction])
+        else:
+            x, z = cell // nz + DX[direction], cell % nz + DZ[direction]
+            other = int(x * nz + z) if 0 <= x < nx and 0 <= z < nz else NO_CELL
+        if other == NO_CELL or not cells.walkable[other]:
+            return NO_CELL
+        return NO_CELL if barred[cell if direction < 4 else other] >> direction % 4 & 1 else other
+
+    found = {}
+    for cell in np.flatnonzero(cells.walkable).tolist():
+        for direction in range(0, 8, 8 // moves):
+            other, left, right = step(cell, direction), (direction + 1) % 8, direction - 1
+            if other != NO_CELL and (
+                direction % 2 == 0
+                or cut_corners
+                or step(step(cell, left), right) == step(step(cell, right), left) == other
+            ):
+                found[cell, other] = np.linalg.norm(centers[cell] - centers[other]) * cells.costs[[cell, other]].mean()
+    for tail, head, cost in zip(*cells.links[:3], strict=True) if cells.links else ():
+        if cells.walkable[tail] and cells.walkable[head]:
+            found[int(tail), int(head)] = min(cost, found.get((tail, head), np.inf))
+    return found
+
+
+def all_costs(grid, **rules):
+    """scipy's Dijkstra: the least cost by [start, goal], infinite where there is no route."""
+    moves, count = moves_of(grid, **rules), len(grid._inner.cells)
+    tails, heads = np.array(list(moves), int).reshape(-1, 2).T
+    return dijkstra(coo_array((list(moves.values()), (tails, heads)), shape=(count, count)), directed=True)
+
+
+def assert_moves(route, moves):
+    """The route makes only these moves, costs what they do, and lists those that are links."""
+    cells, links = route._inner.cells.tolist(), route._inner.grid._inner.cells.links
+    assert route.cost == pytest.approx(sum(moves[pair] for pair in pairwise(cells)))
+    assert route.length == pytest.approx(np.linalg.norm(np.diff(route.points, axis=0), axis=1).sum())
+    by_steps = np.linalg.norm(np.diff(route.points, axis=0), axis=1)
+    by_steps *= np.convolve(route._inner.grid._inner.cells.costs[cells], [0.5, 0.5])[1:-1]
+    for link, row in zip(route.links, route._inner.links.rows, strict=True):
+        assert (links.tails[row], links.heads[row], links.name[row]) == (*cells[link.index :][:2], link.name)
+        by_steps[link.index] = links.cost[row]
+    assert route.cost == pytest.approx(by_steps.sum())

@@ -57,7 +57,7 @@ def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
 
 def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     """A heat map of the cost that is left, with an arrow on each cell, or on a lattice of them on a large grid."""
-    grid, _, goals, cost, directions = field._inner
+    grid, _, goals, cost, directions, _ = field._inner
     cells = grid._inner.cells
     if drawing.color_by is None:
         title, unit = ("distance to go", " m") if cells.cost is None else ("cost to go", "")
