@@ -1,29 +1,21 @@
 """Saving a grid, and loading one. `docs/grids.md` gives each format and its axes."""
 
-import io
-import json
 import os
-import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pathing.cells.layout import layout_of
-from pathing.grid import Grid, cells_of, checked_costs, grid_of
+from pathing.grid import Grid
 from pathing.saving.csv_table import read_table
+from pathing.saving.npz import read_npz, write_npz
 from pathing.scan.build import build_grid
 from scene import load_scene
-from scene.errors import SceneError, located
-from scene.settings import read_settings
+from scene.errors import SceneError, emit, located
 from scene.support.arrays import Bools
 from scene.support.files import read_bytes, replacing, text_of
-from scene.support.words import listing
-
-_FORMAT = 1
-_DTYPES = {"walkable": np.bool_, "height": np.float64, "cost": np.float64, "barred": np.uint8}
+from scene.support.words import counted, listing
 
 
 def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
@@ -33,6 +25,8 @@ def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
         raise ValueError(f"{path}: a grid can be saved as {listing(_WRITERS)}, not as {suffix!r}")
     with replacing(path) as draft, draft.open("wb") as file:
         _WRITERS[suffix](grid, file)
+    if suffix != ".npz" and (lost := _beyond_the_face(grid)):
+        emit([f"{path} leaves out {' and '.join(lost)}; save as .npz to keep storeys and links"])
 
 
 def load_grid(path: str | os.PathLike[str]) -> Grid:
@@ -44,18 +38,22 @@ def load_grid(path: str | os.PathLike[str]) -> Grid:
         if suffix not in _WRITERS:
             raise SceneError(f"a grid can be loaded from {listing(_WRITERS)}; open a scene with load_scene")
         data = read_bytes(Path(path))
-        return _read_csv(data) if suffix == ".csv" else _read_npz(data)
+        return _read_csv(data) if suffix == ".csv" else read_npz(data)
+
+
+def _beyond_the_face(grid: Grid) -> list[str]:
+    """What a format with one value to a column cannot hold, in words."""
+    cells, lost = grid._inner.cells, []
+    if hidden := np.count_nonzero(cells.walkable[cells.face_count :]):
+        lost.append(f"{counted(int(hidden), 'walkable cell')} on other storeys")
+    if cells.links is not None:
+        lost.append(counted(len(cells.links.tails), "one-way link"))
+    return lost
 
 
 def _page(grid: Grid) -> Bools:
     """As seen from above: the first row has the greatest z."""
     return grid.walkable.T[::-1]
-
-
-def _write_npz(grid: Grid, file: Any) -> None:
-    arrays = {name: grid._inner.cells.face(array) for name, array in grid._inner.cells.arrays.items()}
-    about = {"format": _FORMAT, "settings": grid.settings.plain(), "warnings": grid.warnings}
-    np.savez_compressed(file, about=json.dumps(about), **arrays)
 
 
 def _write_png(grid: Grid, file: Any) -> None:
@@ -80,35 +78,8 @@ def _read_csv(data: bytes) -> Grid:
     return Grid.from_array(read_table(text_of(data))[::-1].T)
 
 
-def _read_npz(data: bytes) -> Grid:
-    try:
-        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            about = json.loads(str(archive["about"]))
-            if about["format"] > _FORMAT:
-                raise SceneError(f"this grid has format {about['format']}, which needs a newer unwalk")
-            settings = read_settings(about["settings"])
-            if settings.center is None or settings.size is None:
-                raise SceneError("its settings have no center or no size")
-            arrays = {name: np.ascontiguousarray(archive[name]) for name in _DTYPES if name in archive}
-            warnings = tuple(map(str, about["warnings"]))
-        shape = layout_of(settings).shape
-        for name, array in arrays.items():
-            if array.shape != shape or array.dtype != _DTYPES[name]:
-                raise SceneError(f"{name} is {array.dtype} {array.shape}, not {np.dtype(_DTYPES[name])} {shape}")
-        walkable = arrays.pop("walkable")
-        if "height" in arrays and not np.isfinite(arrays["height"]).all():
-            raise SceneError("a height is not finite")
-        if "cost" in arrays:
-            walkable &= np.isfinite(checked_costs(arrays["cost"], shape))
-    except SceneError:
-        raise
-    except (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SceneError(f"this is damaged, or not a grid that unwalk saved ({error})") from None
-    return grid_of(cells_of(settings, walkable=walkable, **arrays), settings, None, warnings)
-
-
 _WRITERS: dict[str, Callable[[Grid, Any], None]] = {
-    ".npz": _write_npz,
+    ".npz": write_npz,
     ".png": _write_png,
     ".csv": _write_csv,
     ".map": _write_map,
