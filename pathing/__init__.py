@@ -40,7 +40,7 @@ _PUBLIC = {
     "load_grid": "pathing.saving.grids",
     "load_scene": "scene",
     "plot": "pathing.view.show",
-    "rescan": "pathing.scan.build",
+    "rescan": "pathing.scan.rescan",
     "save_grid": "pathing.saving.grids",
     "save_scene": "scene",
     "show": "pathing.view.show",
@@ -71,7 +71,7 @@ if TYPE_CHECKING:
     from pathing.saving.grids import load_grid as load_grid
     from pathing.saving.grids import save_grid as save_grid
     from pathing.scan.build import build_grid as build_grid
-    from pathing.scan.build import rescan as rescan
+    from pathing.scan.rescan import rescan as rescan
     from pathing.simulation.simulation import Simulation as Simulation
     from pathing.view.show import plot as plot
     from pathing.view.show import show as show

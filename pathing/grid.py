@@ -30,9 +30,10 @@ class GridInner(Frozen):
     swept: bool  # Whether steps were swept against colliders.
     sweep: Sweep | None  # What does that for other lines. A grid that has no scene has none.
     stacked_by_default: bool  # Whether it has storeys although nobody asked for them.
+    surfaces: Any  # What the scan found in each column, if `rescan` needs that.
 
-    def __init__(self, cells: Cells, swept: bool, sweep: Sweep | None, stacked_by_default: bool = False) -> None:
-        self._set(cells=cells, layout=cells.layout, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default)
+    def __init__(self, **fields: Any) -> None:
+        self._set(layout=fields["cells"].layout, **fields)
 
     def graph(self, moves: int = 8, cut_corners: bool = False) -> Graph:
         """What searches see under these rules."""
@@ -190,19 +191,6 @@ class Grid(Frozen):
         auto.prepare(self._inner.graph())
         return self
 
-    @property
-    def _height(self) -> Any:  # TRANSITIONAL
-        return None if self._inner.cells.height is None else self.height
-
-    @property
-    def _cost(self) -> Any:  # TRANSITIONAL
-        return None if self._inner.cells.cost is None else self.cost
-
-    @property
-    def _barred(self) -> Any:  # TRANSITIONAL
-        cells = self._inner.cells
-        return None if cells.barred is None else cells.face(cells.barred)
-
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from pathing.thumbnail import bundle_of
 
@@ -233,15 +221,19 @@ def grid_of(
     sweep: Sweep | None = None,
     *,
     stacked_by_default: bool = False,
+    surfaces: Any = None,
 ) -> Grid:
-    inner = GridInner(cells, settings.agent_radius is not None, sweep, stacked_by_default)
+    swept = settings.agent_radius is not None
+    inner = GridInner(cells=cells, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default, surfaces=surfaces)
     fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
     return replaced(object.__new__(Grid), **fields)
 
 
 def with_arrays(grid: Grid, **arrays: Any) -> Grid:
     """The same grid, with some of its cells' arrays, or its links, replaced."""
-    return grid_of(grid._inner.cells.but(**arrays), grid.settings, grid.scene, grid.warnings, grid._inner.sweep)
+    inner = grid._inner
+    rest = grid.settings, grid.scene, grid.warnings, inner.sweep
+    return grid_of(inner.cells.but(**arrays), *rest, stacked_by_default=inner.stacked_by_default)
 
 
 def checked_costs(cost: ArrayLike, shape: tuple[int, ...]) -> Floats:

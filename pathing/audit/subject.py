@@ -13,8 +13,9 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import NO_REGION
 from pathing.grid import Grid
 from pathing.routing.ends import End
-from pathing.scan.build import build_grid, rescan
+from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
+from pathing.scan.rescan import rescan
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene, SceneObject, load_scene
 from scene.errors import quietly
@@ -91,8 +92,7 @@ class Subject:
         """`probes.contacts` for bodies that stand on (n, 3) points."""
         if not body.layers or not len(feet):
             return []
-        cores = feet + np.array([0.0, body.lift, 0.0])
-        return probes.contacts(self.index, body.layers, cores, body.radius, rise=body.rise, moves=moves)
+        return body.contacts(self.index, feet, moves)
 
     def swept(self, bodies: Collection[Body], tails: Ints, heads: Ints) -> list[tuple[int, Solid]]:
         """What the bodies touch on each of n steps, as pairs of a row and a collider."""

@@ -8,6 +8,7 @@ import numpy as np
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.standing import are_astray, cell_in_sight, cell_to_snap_to, is_table_top
 from scene import SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
@@ -22,6 +23,7 @@ class Place(NamedTuple):
     cell: int  # NO_CELL outside the grid.
     column: Column
     position: Vector | None = None  # If it was given as one, or if its column would mean another cell.
+    walled_in: bool = False  # Whether colliders part that position from every cell near it, so that it is blocked.
 
     @property
     def end(self) -> Column | Vector:
@@ -36,8 +38,13 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
     cells, given = grid._inner.cells, read_end(grid, end, role)
     if len(given) == 2:
         return Place(cells.in_column(*given), given)
-    x, z = cells.layout.columns_at(np.array(given)).tolist()
-    return Place(int(cells.at(np.array(given))) if cells.stack else cells.in_column(x, z), (x, z), given)
+    point = np.array(given)
+    x, z = cells.layout.columns_at(point).tolist()
+    place = Place(int(cells.at(point)) if cells.stack else cells.in_column(x, z), (x, z), given)
+    if grid.scene is None or not are_astray(grid, point[None], np.array([place.cell]))[0]:
+        return place
+    cell = cell_in_sight(grid, point, place.cell)
+    return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
 
 
 def place_of(grid: Grid, cell: int) -> Place:
@@ -56,16 +63,16 @@ def point_of(grid: Grid, place: Place) -> Floats:
 
 
 def is_free(grid: Grid, place: Place) -> bool:
-    return place.cell != NO_CELL and bool(grid._inner.cells.walkable[place.cell])
+    return place.cell != NO_CELL and not place.walled_in and bool(grid._inner.cells.walkable[place.cell])
 
 
 def snapped(grid: Grid, place: Place) -> Place:
-    """A free place itself, and for any other the nearest walkable cell, if the grid has one."""
-    if is_free(grid, place):
+    """A free place itself, and for any other the nearest walkable cell that it can get to, if there is one."""
+    is_position = place.position is not None
+    if is_free(grid, place) and not (is_position and is_table_top(grid, place.cell)):
         return place
-    cells = grid._inner.cells
-    nearest = cells.nearest(point_of(grid, place), cells.walkable.__getitem__)
-    return place_of(grid, nearest[0]) if nearest else place
+    cell = cell_to_snap_to(grid, point_of(grid, place), place.cell, keeps_its_side=is_position)
+    return place if cell == NO_CELL else place_of(grid, cell)
 
 
 def read_end(grid: Grid, end: End, role: str) -> Column | Vector:

@@ -125,10 +125,6 @@ class Route(Frozen):
             _inner=RouteInner(grid, ends, cells, line, query, links),
         )
 
-    @property
-    def _ends(self) -> Any:  # TRANSITIONAL
-        return tuple(end.column for end in self._inner.ends)
-
     @cached_property
     def cells(self) -> Ints:
         """(n, 2): the cells crossed, start and goal included."""

@@ -17,7 +17,7 @@ from scene.support.arrays import Floats
 from scene.support.values import folded
 from scene.support.words import listing, nearest
 
-_GROUND_KEYS = {"ground_below", "max_slope", "max_step"}
+_GROUND_KEYS = {"ground_below", "max_slope", "max_step", "max_drop", "max_jump"}
 
 
 def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:

@@ -1,87 +1,77 @@
-"""The stages of a scan, for one patch: ground, bodies, layer costs, steps, and the cost of being near walls."""
+"""The stages of a scan, for one patch: of a flat grid, and of one that stands on ground."""
 
-import itertools
 import math
-from typing import Any
 
 import numpy as np
 
-from pathing.cells.cells import neighbour_windows
-from pathing.grid import clearance_of
-from pathing.scan.ledges import stop_at_ledges
+from pathing.cells.cells import Cells
+from pathing.scan.crossings import COLUMN, HEIGHT, find_crossings
+from pathing.scan.joining import bar_collisions, join
+from pathing.scan.overlaps import mark_overlaps
 from pathing.scan.patch import Patch
-from pathing.scan.rules import HAIR, Rules
-from scene.support.arrays import Bools, Bytes, Floats, Ints
+from pathing.scan.rules import Rules
+from pathing.scan.surfaces import Surfaces, find_surfaces
+from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.threads import on_all_cores
 
-Footing = tuple[Floats, Bools]  # Each cell's height, and whether it can be stood on.
+
+def scan_ground(patch: Patch, rules: Rules) -> Surfaces:
+    """Find the surfaces and the ways between them, and then what the obstacles leave of both."""
+    surfaces = find_surfaces(patch, rules)
+    join(patch, rules, surfaces)
+    blocked = ~surfaces.footing
+    for body in rules.bodies:
+        if body not in rules.headroom:
+            mark_overlaps(patch, body, (surfaces.first, surfaces.height, surfaces.height), blocked)
+    np.logical_not(blocked, out=surfaces.walkable)
+    bar_collisions(patch, rules, surfaces)
+    return surfaces
 
 
-def scan_cells(patch: Patch, rules: Rules, footing: Footing | None = None) -> dict[str, Any]:
-    """A patch's [x, z] arrays, named as in `Cells`.
-
-    `footing` stands in for the ground and body tests when those were made to find a floor.
-    """
-    ranks = {layer: rank for rank, layer in enumerate(rules.costs, 1)}
-    height: Floats | None = None
-    rank: Ints | None = None
-    if footing is not None:
-        height, blocked = footing[0], ~footing[1]
-        rank = patch.drop(rules.ground, height + HAIR, ranks).rank if ranks else None
-    elif rules.ground:
-        surface = patch.drop(rules.ground, rules.ground_below, ranks)
-        void = np.isinf(surface.height)
-        height, rank = np.where(void, rules.level, surface.height), surface.rank
-        blocked = void | ~rules.gentle(surface.normal_y)
-    else:
-        blocked = np.zeros(patch.shape, dtype=bool)
-        rank = _overlapped_rank(patch, rules) if ranks else None
-    standing = rules.level if height is None else height
-    if footing is None:
-        for body in rules.bodies:
-            patch.mark_overlaps(body, standing, blocked)
-
+def scan_flat(patch: Patch, rules: Rules) -> Cells:
+    """The tutorial's scan: one body on each cell, at one height."""
+    blocked = np.zeros(math.prod(patch.shape), dtype=bool)
+    mark_overlaps(patch, rules.bodies[0], rules.level, blocked)
     cost = None
-    if ranks:
-        cost = np.array([1.0, *rules.costs.values()])[rank]
+    if rules.costs:
+        cost = np.array([1.0, *rules.costs.values()])[_overlapped_rank(patch, rules)]
         blocked |= np.isinf(cost)
-    walkable = np.logical_not(blocked, out=blocked)
-    if rules.wall_cost != 1:
-        beyond_next = np.maximum(clearance_of(walkable, patch.width) - patch.width, 0)
-        factor = 1 + (rules.wall_cost - 1) * np.maximum(1 - beyond_next / rules.wall_distance, 0)
-        cost = factor if cost is None else cost * factor
-    barred = _barred_steps(patch, rules, walkable, standing) if rules.ground or rules.sweeps else None
-    return {"walkable": walkable, "height": height, "cost": cost, "barred": barred}
-
-
-def influence(rules: Rules, width: float) -> int:
-    """How many cells away a cell's result can depend on another's."""
-    if rules.wall_cost != 1:
-        return math.ceil(min(rules.wall_distance / width, 1e9)) + 2
-    return 1 if rules.ground or rules.sweeps else 0
+    cells = Cells(patch.layout, rules.level, walkable=np.logical_not(blocked, out=blocked), cost=cost)
+    return cells.but(barred=_barred_steps(patch, rules, cells)) if rules.sweeps else cells
 
 
 def _overlapped_rank(patch: Patch, rules: Rules) -> Ints:
-    """On a flat grid, which costed layer each cell's body overlaps. Of several, the highest surface, then the last."""
-    rank, highest = np.zeros(patch.shape, np.int64), np.full(patch.shape, -np.inf)
+    """Which layer with a cost each cell's body overlaps, from 1. Of several, the highest surface, then the last."""
+    count = math.prod(patch.shape)
+    rank, highest = np.zeros(count, np.int64), np.full(count, -np.inf)
     for number, layer in enumerate(rules.costs, 1):
-        overlaps = np.zeros(patch.shape, dtype=bool)
-        patch.mark_overlaps(rules.bodies[0]._replace(layers=(layer,)), rules.level, overlaps)
-        height = patch.drop([layer], math.inf).height if len(rules.costs) > 1 else highest
+        overlaps = np.zeros(count, dtype=bool)
+        mark_overlaps(patch, rules.bodies[0]._replace(layers=(layer,)), rules.level, overlaps)
+        height = _tops(patch, layer) if len(rules.costs) > 1 else highest
         wins = overlaps & (height >= highest)
         rank[wins], highest[wins] = number, height[wins]
     return rank
 
 
-def _barred_steps(patch: Patch, rules: Rules, walkable: Bools, height: Floats | float) -> Bytes:
-    """The steps between walkable cells that a ledge forbids, or that the body cannot be swept along."""
-    possible = np.zeros((4, *patch.shape), dtype=bool)
+def _tops(patch: Patch, layer: str) -> Floats:
+    """The height of a layer's highest surface in each column, or minus infinity."""
+
+    def in_strip(rows: slice) -> Floats:
+        strip = patch.part((rows, slice(None)))
+        crossings = np.asarray(find_crossings(strip, [layer], math.inf))
+        tops = np.full(math.prod(strip.shape), -np.inf)
+        np.maximum.at(tops, crossings[:, COLUMN].astype(np.int64), crossings[:, HEIGHT])
+        return tops
+
+    return np.concatenate(on_all_cores(in_strip, patch.strips()))
+
+
+def _barred_steps(patch: Patch, rules: Rules, cells: Cells) -> Bytes:
+    """The steps between walkable cells that the body cannot be swept along."""
+    barred = np.zeros(len(cells), np.uint8)
     for direction in range(4):
-        here, there = neighbour_windows(direction)
-        possible[direction][here] = walkable[here] & walkable[there]
-    stopped = ~possible
-    for direction, body in itertools.product(range(4), rules.swept):
-        patch.mark_overlaps(body, height, stopped[direction], direction)
-    if not isinstance(height, float):
-        stop_at_ledges(patch, rules, height, stopped)
-    bits = np.logical_and(stopped, possible, out=stopped).view(np.uint8)
-    return bits[0] | bits[1] << 1 | bits[2] << 2 | bits[3] << 3
+        possible = cells.walkable & cells.of_neighbours(cells.walkable, direction, False)
+        stopped = ~possible
+        mark_overlaps(patch, rules.bodies[0], rules.level, stopped, direction)
+        barred |= (stopped & possible).view(np.uint8) << direction
+    return barred

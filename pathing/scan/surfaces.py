@@ -1,82 +1,242 @@
-"""Every place to stand in a level, storey under storey, and which of them can be walked between."""
+"""Surfaces: every place in a patch where ground faces up, storey under storey, and whether one could stand there."""
 
-from typing import NamedTuple
+import math
+import threading
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pathing.scan.ledges import climbable
-from pathing.scan.patch import Patch
-from pathing.scan.rules import HAIR, Rules
-from scene.support.arrays import Bools, Floats, Ints
+from pathing.cells.layout import Layout
+from pathing.cells.neighbours import DX, DZ, NO_CELL
+from pathing.cells.stack import Numbers
+from pathing.scan.crossings import COLUMN, HEIGHT, MISS, NORMAL_Y, OWNER, RANK, WAY_X, WAY_Z, find_crossings
+from pathing.scan.overlaps import mark_overlaps
+from pathing.scan.patch import Patch, Window
+from pathing.scan.rules import HAIR, WIDEST_CRACK, Rules
+from pathing.scan.walking import CLEAR, walk
+from scene.errors import SceneError
+from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.kernels import kernel
+from scene.support.limits import MAX_CELLS
+from scene.support.threads import on_all_cores
 
-_MOST_SURFACES = 512  # Under one another, in one cell.
-_SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+NO_PARTNER = -1
+_MOST_IN_A_COLUMN = np.iinfo(np.int16).max
+_MOST_CROSSINGS = 1 << 21  # At a time.
+_SAMPLED_COLUMNS = 4096  # To see early that a level has too many surfaces.
+_CRACK = WIDEST_CRACK + 1e-6
 
 
-class Spots(NamedTuple):
-    """Places to stand, sorted by cell and from the top down."""
+class Surfaces(NamedTuple):
+    """Arrays with an entry for each surface, by column and then from the top down. The scan's stages fill them in."""
 
     shape: tuple[int, int]
-    cell: Ints
+    first: Numbers  # Column i has the surfaces from `first[i]` up to `first[i + 1]`.
     height: Floats
-    walls: Ints  # On how many sides the same surface goes on, but with no room to stand.
-    links: Ints  # (2, n): pairs of spots with a straight step between them.
+    rank: NDArray[np.int32]  # Which of the layers with a cost it lies on, from 1; otherwise 0.
+    footing: Bools  # Whether the ground alone lets one stand here.
+    walkable: Bools  # Whether the obstacles do too.
+    partner: NDArray[np.int16]  # (n, 4): its neighbour in directions 0 to 3, counted from the top of that column.
+    passable: Bytes  # Bit d is set where the step to that neighbour can be taken.
 
-    def groups(self, links: Bools | slice = np.s_[:]) -> Ints:
-        """Number the spots, so that those which these links join share a number."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
+    def columns(self) -> Numbers:
+        return np.repeat(np.arange(len(self.first) - 1, dtype=np.int32), np.diff(self.first))
 
-        tails, heads = self.links[:, links]
-        graph = coo_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(len(self.cell),) * 2)
-        return connected_components(graph, directed=False)[1].astype(np.int64)
+    def heads(self, direction: int) -> Numbers:
+        """Each surface's neighbour in a direction from 0 to 3, or NO_CELL."""
+        beside = self.first.take(self.columns() + int(DX[direction] * self.shape[1] + DZ[direction]), mode="clip")
+        return np.where(self.partner[:, direction] == NO_PARTNER, NO_CELL, beside + self.partner[:, direction])
 
-
-def find_spots(patch: Patch, rules: Rules) -> Spots:
-    cell, height, roomy = _surfaces(patch, rules)
-    (cell, height), (crowded, crowded_height) = ((cell[kind], height[kind]) for kind in (roomy, ~roomy))
-    points = np.column_stack([patch.xs[cell // patch.shape[1]], height, patch.zs[cell % patch.shape[1]]])
-    links, walls = [], np.zeros(len(cell), np.int64)
-    for side in _SIDES[:2]:
-        pairs = _beside(cell, cell, patch.shape, side)
-        links.append(pairs[:, climbable(patch.index, rules, points[pairs[0]], points[pairs[1]])])
-    for side, linked in zip(_SIDES, (links[0][0], links[1][0], links[0][1], links[1][1]), strict=True):
-        others, spots = _beside(crowded, cell, patch.shape, (-side[0], -side[1]))
-        walled = np.zeros(len(cell), dtype=bool)
-        walled[spots[np.abs(height[spots] - crowded_height[others]) <= rules.max_step]] = True
-        walled[linked] = False
-        walls += walled
-    return Spots(patch.shape, cell, height, walls, np.hstack(links))
+    def patched(self, window: Window, part: "Surfaces", inner: Window) -> "Surfaces":
+        """These surfaces, with those of a window's columns replaced by the `inner` columns of another scan."""
+        begins, counts = self.first[:-1].reshape(self.shape).copy(), np.diff(self.first).reshape(self.shape)
+        begins[window] = part.first[:-1].reshape(part.shape)[inner] + len(self.height)
+        counts[window] = np.diff(part.first).reshape(part.shape)[inner]
+        first = _offsets(counts.reshape(-1))
+        rows = np.repeat(begins.reshape(-1) - first[:-1], counts.reshape(-1)) + np.arange(first[-1])
+        pairs: Any = zip(self[2:], part[2:], strict=True)
+        arrays = (np.concatenate(pair).take(rows, axis=0) for pair in pairs)
+        return Surfaces(self.shape, first, *arrays)
 
 
-def _surfaces(patch: Patch, rules: Rules) -> tuple[Ints, Floats, Bools]:
-    """Peel off the surfaces that are gentle enough: the cell and height of each, and whether the body fits there."""
-    found = [(np.empty(0, np.int64), np.empty(0), np.empty(0, dtype=bool))]
-    top: Floats | float = rules.ground_below
-    entered = np.zeros(patch.shape, np.int64)
-    for _ in range(_MOST_SURFACES):
-        surface = patch.drop(rules.ground, top)
-        hit = np.isfinite(surface.height)
-        if not hit.any():
+def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
+    """The surfaces with their `footing`. Without storeys, a column has only its highest."""
+    nx, nz = patch.shape
+    if rules.storeys and nx * nz > 64 * _SAMPLED_COLUMNS:
+        _check_sample(patch, rules)
+    lock, cells = threading.Lock(), nx * nz
+
+    def in_strip(rows: slice) -> list[tuple[Numbers, Floats, Numbers, Bools]]:
+        nonlocal cells
+        parts = _in_patch(patch.part((rows, slice(None))), rules)
+        with lock:
+            cells += sum(int((counts - 1).clip(0).sum()) for counts, *_ in parts)
+            check_cell_count(cells, patch)
+        return parts
+
+    parts = [part for strip in on_all_cores(in_strip, patch.strips()) for part in strip]
+    counts, height, rank, footing = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    if counts.max() > _MOST_IN_A_COLUMN:
+        raise SceneError(f"{counts.max():,} surfaces lie over one another; the limit is {_MOST_IN_A_COLUMN:,}")
+    first, blocked = _offsets(counts), ~footing
+    for body in rules.headroom:
+        mark_overlaps(patch, body, (first, height, height), blocked)
+    partner = np.full((len(height), 4), NO_PARTNER, np.int16)
+    return Surfaces(patch.shape, first, height, rank, ~blocked, ~blocked, partner, np.zeros(len(height), np.uint8))
+
+
+def check_cell_count(cells: float, patch: Patch) -> None:
+    if cells > MAX_CELLS:
+        raise SceneError(
+            f"with their storeys, {patch.shape[0]:,} x {patch.shape[1]:,} columns hold more than the limit of "
+            f"{MAX_CELLS:,} surfaces; make node_radius larger, or scan only the highest with stacked = false and ground"
+        )
+
+
+def _check_sample(patch: Patch, rules: Rules) -> None:
+    """Refuse at once what is far beyond the limit, going by coarser columns."""
+    (nx, nz), corner = patch.shape, patch.layout.corner
+    times = max(min(math.isqrt(nx * nz // _SAMPLED_COLUMNS), nx, nz), 1)
+    sample = Patch.of(patch.colliders, Layout(corner, patch.width * times, (nx // times, nz // times)))
+    counts = np.concatenate([part[0] for part in _in_patch(sample, rules)])
+    check_cell_count(counts.mean() * nx * nz / 1.5, patch)
+
+
+def _offsets(counts: Numbers) -> Numbers:
+    first = np.zeros(len(counts) + 1, np.int32)
+    np.cumsum(counts, out=first[1:])
+    return first
+
+
+def _in_patch(patch: Patch, rules: Rules) -> list[tuple[Numbers, Floats, Numbers, Bools]]:
+    """For runs of columns: how many surfaces each has, and their heights, ranks, and whether they can be stood on."""
+    nx, nz = patch.shape
+    most = _MOST_CROSSINGS if nx * nz > 1 else np.inf
+    crossings = find_crossings(patch, rules.ground, rules.ground_below, ranked=rules.costs, within=_CRACK, most=most)
+    if crossings is None:
+        halves = (np.s_[: nx // 2, :], np.s_[nx // 2 :, :]) if nx > 1 else (np.s_[:, : nz // 2], np.s_[:, nz // 2 :])
+        return [part for half in halves for part in _in_patch(patch.part(half), rules)]
+    limits = rules.least_flatness, rules.max_step, _CRACK * max(min(rules.grade, 2.0), 1.0)
+    found = crossings[_select(crossings, nx * nz, limits, rules.storeys)]
+    footing = rules.gentle(found[:, NORMAL_Y])
+    footing[~footing] = _are_kerbs(patch, rules, found[~footing])
+    counts = np.bincount(found[:, COLUMN].astype(np.int64), minlength=nx * nz).astype(np.int32)
+    return [(counts, found[:, HEIGHT].copy(), found[:, RANK].astype(np.int32), footing)]
+
+
+def _are_kerbs(patch: Patch, rules: Rules, steep: Floats) -> Bools:
+    """Whether each steep face gives way to gentle ground, both up and down, within the height of one step."""
+    starts = patch.points(steep[:, COLUMN].astype(np.int64), steep[:, HEIGHT])
+    fall = steep[:, [WAY_X, NORMAL_Y, WAY_Z]] * (1, 0, 1)
+    fall *= rules.widest_kerb / np.linalg.norm(fall, axis=1, keepdims=True)
+    low, high, rows = starts[:, 1].copy(), starts[:, 1].copy(), np.arange(len(steep))
+    for way in (fall, -fall):
+        outcome, landing, crest = walk(patch.colliders, rules, starts[rows], (starts + way)[rows], until_gentle=True)
+        low[rows] = np.minimum(low[rows], landing)
+        high[rows] = np.maximum(high[rows], np.maximum(landing, crest[:, 1]))
+        rows = rows[(outcome == CLEAR) & (high[rows] - low[rows] <= rules.max_step + 1e-6)]
+    return np.isin(np.arange(len(steep)), rows)
+
+
+@kernel(inner=True)
+def _precedes(crossings: Floats, a: int, b: int) -> bool:
+    """The higher comes first; at one height the flatter, then the higher rank, then the one that faces up."""
+    ours = crossings[a, HEIGHT], abs(crossings[a, NORMAL_Y]), crossings[a, RANK], crossings[a, NORMAL_Y]
+    return ours > (crossings[b, HEIGHT], abs(crossings[b, NORMAL_Y]), crossings[b, RANK], crossings[b, NORMAL_Y])
+
+
+@kernel(inner=True)
+def _is_underside(crossings: Floats, rows: Ints, place: int) -> bool:
+    """A face that looks down is floor if its winding is careless, but not if the ray is leaving its solid there."""
+    row = rows[place]
+    if crossings[row, NORMAL_Y] > 0:
+        return False
+    depth, last_up, last_down = 0, np.inf, crossings[row, HEIGHT]
+    for other in rows[:place][::-1]:  # A ray through an edge hits both its faces, which count as one.
+        y = crossings[other, HEIGHT]
+        if crossings[other, OWNER] != crossings[row, OWNER] or (crossings[other, MISS] and not crossings[row, MISS]):
+            continue
+        if crossings[other, NORMAL_Y] > 0:
+            depth, last_up = depth + (abs(y - last_up) > HAIR), y
+        else:
+            depth, last_down = depth - (abs(y - last_down) > HAIR), y
+        if depth > 0:
+            return True
+    return False
+
+
+@kernel(inner=True)
+def _is_open_edge(crossings: Floats, rows: Ints, place: int, limits: tuple[float, float, float]) -> bool:
+    """Whether a near miss is the edge of gentle ground, and that ground does not go on under the column."""
+    least_flatness, _, same_sheet = limits
+    row = rows[place]
+    if not crossings[row, MISS] or abs(crossings[row, NORMAL_Y]) < least_flatness:
+        return False
+    for other in rows:
+        if not crossings[other, MISS] and abs(crossings[other, HEIGHT] - crossings[row, HEIGHT]) <= same_sheet:
+            return False
+    return not _is_underside(crossings, rows, place)
+
+
+@kernel(inner=True)
+def _bridges_crack(crossings: Floats, rows: Ints, place: int, limits: tuple[float, float, float]) -> bool:
+    """Whether a near miss is the higher edge of a crack that the column falls into."""
+    if not _is_open_edge(crossings, rows, place, limits):
+        return False
+    row = rows[place]
+    for later in range(place + 1, len(rows)):
+        other = rows[later]
+        if crossings[row, HEIGHT] - crossings[other, HEIGHT] > limits[1]:
             break
-        # A face that looks down is floor only if its winding is careless, not if it is the underside of a slab.
-        gentle = hit & rules.gentle(surface.normal_y) & ~((surface.normal_y < 0) & (surface.owner == entered))
-        if gentle.any():
-            blocked, heights = ~gentle, np.where(gentle, surface.height, surface.height[gentle][0])
-            for body in rules.bodies:
-                patch.mark_overlaps(body, heights, blocked)
-            found.append((np.flatnonzero(gentle), heights[gentle], ~blocked[gentle]))
-        top, entered = surface.height - HAIR / 10, np.where(surface.normal_y > 0, surface.owner, 0)
-    cell, height, roomy = (np.concatenate(column) for column in zip(*found, strict=True))
-    order = np.argsort(cell, kind="stable")
-    return cell[order], height[order], roomy[order]
+        along = crossings[row, WAY_X] * crossings[other, WAY_X] + crossings[row, WAY_Z] * crossings[other, WAY_Z]
+        opposite = along < -0.5 * crossings[row, MISS] * crossings[other, MISS]
+        narrow = crossings[row, MISS] + crossings[other, MISS] <= _CRACK
+        if opposite and narrow and _is_open_edge(crossings, rows, later, limits):
+            return True
+    return False
 
 
-def _beside(cells: Ints, others: Ints, shape: tuple[int, int], side: tuple[int, int]) -> Ints:
-    """(2, n): the pairs of positions at which one of the sorted `others` lies on that side of one of `cells`."""
-    x, z = cells // shape[1] + side[0], cells % shape[1] + side[1]
-    wanted = np.where((z >= 0) & (z < shape[1]), x * shape[1] + z, -1)
-    first = np.searchsorted(others, wanted)
-    counts = np.searchsorted(others, wanted, "right") - first
-    rows = np.repeat(np.arange(len(cells)), counts)
-    return np.array([rows, np.arange(len(rows)) + (first + counts - np.cumsum(counts))[rows]])
+@kernel(allocates=True)
+def _select(crossings: Floats, columns: int, limits: tuple[float, float, float], storeys: bool) -> Ints:
+    """The rows of the crossings that are surfaces, by column and from the top down."""
+    stops = np.zeros(columns + 1, np.int64)
+    for row in range(len(crossings)):
+        stops[int(crossings[row, COLUMN]) + 1] += 1
+    for column in range(columns):
+        stops[column + 1] += stops[column]
+    order, kept = np.empty(len(crossings), np.int64), np.empty(len(crossings), np.int64)
+    for row in range(len(crossings)):
+        column = int(crossings[row, COLUMN])
+        order[stops[column]] = row
+        stops[column] += 1
+    return kept[: _select_by_column(crossings, order, stops[:columns], limits, storeys, kept)]
+
+
+@kernel(inner=True)
+def _select_by_column(
+    crossings: Floats, order: Ints, stops: Ints, limits: tuple[float, float, float], storeys: bool, kept: Ints
+) -> int:
+    count = first = 0
+    for stop in stops:
+        rows, first = order[first:stop], stop
+        for place in range(1, len(rows)):  # Insertion sort, as a column has few.
+            row = rows[place]
+            while place and _precedes(crossings, row, rows[place - 1]):
+                rows[place], place = rows[place - 1], place - 1
+            rows[place] = row
+        last = np.inf
+        for place, row in enumerate(rows):
+            if last - crossings[row, HEIGHT] <= (limits[1] if crossings[row, MISS] else 0.0) + 2 * HAIR:
+                continue  # Two surfaces this close are one.
+            if crossings[row, MISS]:
+                is_surface = _bridges_crack(crossings, rows, place, limits)
+            else:
+                is_surface = not _is_underside(crossings, rows, place)
+            if is_surface:
+                kept[count], last = row, crossings[row, HEIGHT]
+                count += 1
+                if not storeys:
+                    break
+    return count

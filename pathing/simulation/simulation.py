@@ -11,7 +11,8 @@ from pathing.routing.approach import route_beside
 from pathing.routing.ends import Place, position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.scan.build import build_grid, rescan
+from pathing.scan.build import build_grid
+from pathing.scan.rescan import rescan
 from pathing.simulation.patrols import patrols_of, posed
 from pathing.simulation.walker import Walker, starting_position, way_out
 from scene import Scene, SceneError

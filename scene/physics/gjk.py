@@ -7,7 +7,7 @@ Gilbert, Johnson and Keerthi 1988, "A fast procedure for computing the distance 
 
 import math
 
-from scene.physics.parts import TOUCH, Pack, corners, nearest_on_triangle, point_gap
+from scene.physics.parts import TOUCH, Pack, corners, nearest_on_triangle, part_bounds, point_gap
 from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
 from scene.shapes.kinds import BOX, CAPSULE
 from scene.support.kernels import kernel
@@ -75,3 +75,29 @@ def body_gap(pack: Pack, kind: int, part: int, foot: Vec, rise: float, move: Vec
         if distance == before:
             break
     return max(min(distance - padding, gap), 0.0)
+
+
+@kernel(inner=True)
+def taper_gap(pack: Pack, kind: int, part: int, foot: Vec, move: Vec, reach: float, taper: float | None) -> float:
+    """As `body_gap`, for the cone that joins a body's lower sphere to a point `taper` metres under its centre.
+
+    The cone is a row of ever smaller spheres. Their clearance is convex along the row, so bisection finds the least.
+    """
+    if taper is None or taper <= reach:
+        return math.inf
+    tip = sub(foot, (0.0, taper, 0.0))
+    if part_bounds(pack, kind, part)[1][1] < tip[1] + min(move[1], 0.0):
+        return math.inf
+    nudge = 1e-4 * taper
+    low, high, least_clearance = 0.0, taper - nudge, math.inf
+    for trial in range(16):
+        # The least is nearly always at one end or the other, so those are tried first.
+        up = low if trial == 0 else high if trial == 1 else (low + high) / 2
+        change = 0.0
+        for at in (up, up + nudge):
+            clearance = body_gap(pack, kind, part, add(tip, (0.0, at, 0.0)), 0.0, move, math.inf) - reach * at / taper
+            least_clearance, change = min(least_clearance, clearance), clearance - change
+        low, high = (low, up) if change >= 0 else (up, high)
+        if high - low < nudge:
+            break
+    return max(reach + least_clearance, 0.0) if least_clearance <= 0 else math.inf

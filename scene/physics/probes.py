@@ -1,6 +1,6 @@
 """Testing many bodies or rays that lie anywhere. Neighbours are grouped, so the rtree is asked once per group.
 
-A body is given by the `foot` of its core, a `rise` and a `move`, as in `gjk`. Arguments are taken as checked.
+A body is given by the `foot` of its core, a `rise`, a `taper` and a `move`, as in `gjk`. Nothing is checked.
 """
 
 import math
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.physics.bvh import encloses, leaf_parts, morton_order, next_leaf
-from scene.physics.gjk import body_bounds, body_gap
+from scene.physics.gjk import body_bounds, body_gap, taper_gap
 from scene.physics.index import Index, Mask, SolidSet
 from scene.physics.parts import KIND, TOUCH, Pack
 from scene.physics.rays import DOWN, ray_part, ray_solid, starts_within
@@ -27,22 +27,36 @@ _PAIRS_PER_JOB = 1 << 13
 
 
 def touching(
-    index: Index, mask: Mask, feet: Floats, radius: float, *, rise: float = 0.0, moves: Floats | None = None
+    index: Index,
+    mask: Mask,
+    feet: Floats,
+    radius: float,
+    *,
+    rise: float = 0.0,
+    taper: float = 0.0,
+    moves: Floats | None = None,
 ) -> Bools:
     """Whether each of n bodies overlaps a solid on the mask. `feet` and `moves` are (n, 3)."""
     touched = np.zeros(len(feet), dtype=bool)
-    for _, rows, _, _ in _body_pairs(index, mask, feet, radius, rise, moves, radius):
+    for _, rows, _, _ in _body_pairs(index, mask, feet, radius, rise, taper, moves, radius):
         touched[rows] = True
     return touched
 
 
 def contacts(
-    index: Index, mask: Mask, feet: Floats, radius: float, *, rise: float = 0.0, moves: Floats | None = None
+    index: Index,
+    mask: Mask,
+    feet: Floats,
+    radius: float,
+    *,
+    rise: float = 0.0,
+    taper: float = 0.0,
+    moves: Floats | None = None,
 ) -> list[tuple[int, Solid, float]]:
     """Each overlap of a body and a solid: the body's row, the solid, and its distance from the body's core."""
     return [
         (row, subset.solids[slot], gap)
-        for subset, rows, slots, gaps in _body_pairs(index, mask, feet, radius, rise, moves, -1.0)
+        for subset, rows, slots, gaps in _body_pairs(index, mask, feet, radius, rise, taper, moves, -1.0)
         for row, slot, gap in zip(rows.tolist(), slots.tolist(), gaps.tolist(), strict=True)
     ]
 
@@ -66,7 +80,7 @@ def cast(
         _cast(subset.pack, rows, slots, origins, directions, float(reach), distances, normals, struck)
         return subset, np.column_stack([rows, struck])[struck >= 0]
 
-    for jobs in _pairs(index, mask, origins, np.minimum(origins, ends), np.maximum(origins, ends)):
+    for jobs in candidate_pairs(index, mask, origins, np.minimum(origins, ends), np.maximum(origins, ends)):
         for subset, hits in on_all_cores(run, jobs):
             slots, which = np.unique(hits[:, 1], return_inverse=True)
             # A ray's later entries are nearer, and the last assignment wins.
@@ -81,32 +95,41 @@ def drop(index: Index, mask: Mask, tops: Floats) -> tuple[Floats, Floats]:
     """
     heights, normals = np.full(len(tops), -np.inf), np.zeros(len(tops))
     bottoms = tops * (1, 0, 1) - (0, MAX_MAGNITUDE, 0)
-    for jobs in _pairs(index, mask, None, bottoms, tops):
+    for jobs in candidate_pairs(index, mask, None, bottoms, tops):
         on_all_cores(lambda job: _drop(job[0].pack, job[1], job[2], tops, heights, normals), jobs)
     return heights, normals
 
 
 def _body_pairs(
-    index: Index, mask: Mask, feet: Floats, radius: float, rise: float, moves: Floats | None, enough: float
+    index: Index,
+    mask: Mask,
+    feet: Floats,
+    radius: float,
+    rise: float,
+    taper: float,
+    moves: Floats | None,
+    enough: float,
 ) -> Iterator[tuple[SolidSet, Ints, Ints, Floats]]:
     """The rows, slots and gaps of overlapping pairs. A gap stops being refined once it is within `enough`."""
     starts = np.array(feet, dtype=np.float64, order="C")
     sweeps = np.zeros_like(starts) if moves is None else np.array(moves, dtype=np.float64, order="C")
-    lows = np.minimum(starts, starts + sweeps) - radius
+    lows = np.minimum(starts, starts + sweeps) - np.array([radius, max(radius, taper), radius])
     highs = np.maximum(starts, starts + sweeps) + np.array([radius, radius + rise, radius])
 
     def run(job: tuple[SolidSet, Ints, Ints]) -> tuple[SolidSet, Ints, Ints, Floats]:
         subset, rows, slots = job
         gaps = np.empty(len(rows))
-        _measure(subset.pack, rows, slots, starts, float(rise), sweeps, radius + TOUCH, float(enough), gaps)
+        _measure(
+            subset.pack, rows, slots, starts, float(rise), taper or None, sweeps, radius + TOUCH, float(enough), gaps
+        )
         near = gaps <= radius + TOUCH
         return subset, rows[near], slots[near], gaps[near]
 
-    for jobs in _pairs(index, mask, starts, lows, highs):
+    for jobs in candidate_pairs(index, mask, starts, lows, highs):
         yield from on_all_cores(run, jobs)
 
 
-def _pairs(
+def candidate_pairs(
     index: Index, mask: Mask, points: Floats | None, lows: Floats, highs: Floats
 ) -> Iterator[list[tuple[SolidSet, Ints, Ints]]]:
     """Batches of jobs, each with the rows and slots of pairs to test. A row occurs in one job of a batch.
@@ -167,6 +190,7 @@ def _measure(
     slots: Ints,
     feet: Floats,
     rise: float,
+    taper: float | None,
     moves: Floats,
     reach: float,
     enough: float,
@@ -175,12 +199,16 @@ def _measure(
     for pair, solid in enumerate(slots):
         foot, move = load(feet, rows[pair], 0), load(moves, rows[pair], 0)
         low, high = body_bounds(foot, rise, move, reach)
+        if taper is not None:
+            low = low[0], low[1] - taper, low[2]
+        kind = pack.solids[solid, KIND]
         gap = 0.0 if encloses(pack, solid, foot) else math.inf
         leaf = next_leaf(pack, solid, 0, low, high)
         while leaf and gap > max(enough, 0.0):
             first, stop = leaf_parts(pack, solid, leaf)
             for part in range(first, stop):
-                gap = min(gap, body_gap(pack, pack.solids[solid, KIND], part, foot, rise, move, min(reach, gap)))
+                gap = min(gap, body_gap(pack, kind, part, foot, rise, move, min(reach, gap)))
+                gap = min(gap, taper_gap(pack, kind, part, foot, move, reach, taper))
             leaf = next_leaf(pack, solid, leaf, low, high)
         gaps[pair] = gap
 

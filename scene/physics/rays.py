@@ -16,7 +16,7 @@ _SEAM = 1e-9
 
 
 @kernel(inner=True)
-def _through_box(origin: Vec, direction: Vec, low: Vec, high: Vec) -> tuple[float, float, int]:
+def through_box(origin: Vec, direction: Vec, low: Vec, high: Vec) -> tuple[float, float, int]:
     """The slab test: where a line enters and leaves an axis-aligned box, and the axis of the face it enters by."""
     enter, leave, face = -math.inf, math.inf, 0
     for axis in range(3):
@@ -42,7 +42,7 @@ def _ray_sphere(offset: Vec, direction: Vec, radius: float) -> float:
 
 
 @kernel(inner=True)
-def _ray_capsule(a: Vec, b: Vec, radius: float, origin: Vec, direction: Vec) -> tuple[float, Vec]:
+def ray_capsule(a: Vec, b: Vec, radius: float, origin: Vec, direction: Vec) -> tuple[float, Vec]:
     offset, axis = sub(origin, a), sub(b, a)
     distance = min(_ray_sphere(offset, direction, radius), _ray_sphere(sub(origin, b), direction, radius))
     length = dot(axis, axis)
@@ -75,13 +75,13 @@ def ray_part(pack: Pack, kind: int, part: int, origin: Vec, direction: Vec) -> t
     if kind == BOX:
         start = along_axes(pack.boxes, part, sub(origin, load(pack.boxes, part, 0)))
         way, half = along_axes(pack.boxes, part, direction), load(pack.boxes, part, 3)
-        distance, leave, face = _through_box(start, way, times(half, -1.0), half)
+        distance, leave, face = through_box(start, way, times(half, -1.0), half)
         normal = times(load(pack.boxes, part, 6 + 3 * face), -math.copysign(1.0, way[face]))
         if distance > leave:
             distance = math.inf
     elif kind == CAPSULE:
         a, b = load(pack.capsules, part, 0), load(pack.capsules, part, 3)
-        distance, normal = _ray_capsule(a, b, pack.capsules[part, 6], origin, direction)
+        distance, normal = ray_capsule(a, b, pack.capsules[part, 6], origin, direction)
     else:
         a, b, c = parts.corners(pack, part)
         distance, normal = _ray_triangle(a, b, c, origin, direction)
@@ -102,7 +102,7 @@ def ray_solid(pack: Pack, solid: int, origin: Vec, direction: Vec, reach: float)
     node = ROOT
     while node:
         low, high = load(pack.nodes, base + node, 0), load(pack.nodes, base + node, 3)
-        enter, leave, _ = _through_box(origin, direction, low, high)
+        enter, leave, _ = through_box(origin, direction, low, high)
         if max(enter, 0.0) <= min(leave, best, reach + TOUCH):
             if node < leaves:
                 node *= 2

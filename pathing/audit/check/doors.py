@@ -6,7 +6,7 @@ import numpy as np
 
 from pathing.audit.subject import Subject
 from pathing.grid import Grid, with_arrays
-from pathing.scan.build import rescan
+from pathing.scan.rescan import rescan
 from scene import Scene
 from scene.sections import Patrol, one_way_time
 

@@ -4,7 +4,7 @@ from collections import deque
 from pathlib import Path
 
 from pathing.grid import Grid
-from pathing.scan.build import rescan
+from pathing.scan.rescan import rescan
 from pathing.view.editor.storage import Saver, as_seen
 from scene import Scene, save_scene
 

@@ -9,7 +9,7 @@ from pathing.grid import Grid
 from pathing.routing.ends import End, locate, point_of, read_end
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
-from pathing.scan.build import rescan
+from pathing.scan.rescan import rescan
 from pathing.search.table import Query
 from pathing.view.drawing.cell_shapes import cells_near
 from pathing.view.drawing.routes import end_cells

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneObject, build_grid, find_path, load_scene
-from pathing.scan import ledges
 from scene.objects import with_keys
 from tests.support.grids import FORWARD, assert_walks, is_legal, least_costs
 from tests.support.twins import all_cells, box, least_gaps, random_scene, terrain
@@ -53,20 +52,6 @@ def test_stairs_and_ramps_are_climbed_whatever_the_cell_size(radius):
     assert crosses(strip(platform(2), *stairs, node_radius=radius))
     assert crosses(strip(platform(2), ramp, node_radius=radius))
     assert not crosses(strip(platform(2), ramp, node_radius=radius, max_slope=30))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_scanning_all_midpoints_bars_the_same_steps_as_a_ray_for_each(seed, monkeypatch):
-    props = [with_keys(item, {"layer": "Ground"}) for item in random_scene(seed, count=16).objects]
-    barred = []
-    for many, strip_cells in ((4, 10**6), (0, 10**6), (0, 150)):
-        monkeypatch.setattr(ledges, "_MANY_STEEP", many)
-        monkeypatch.setattr(ledges, "_CELLS_PER_STRIP", strip_cells)
-        barred.append(
-            build_grid(Scene([terrain(seed, roughness=1), *props]), ground="Ground", max_step=0.15)._inner.cells.barred
-        )
-    assert barred[0].any()
-    assert all((barred[0] == other).all() for other in barred[1:])
 
 
 def test_a_route_carries_its_height_and_is_measured_in_3d():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, build_grid, rescan
-from pathing.scan import patch
+from pathing.scan import stages
 from tests.support.twins import KINDS, box, random_object, random_scene, terrain
 
 SETTINGS = {
@@ -14,6 +14,8 @@ SETTINGS = {
     "swept": {"agent_radius": 0.7, "agent_height": 1.6},
     "costs": {"costs": {"Mud": 3, "Ground": 0.5}, "wall_cost": 2, "wall_distance": 1.3},
     "ground": {"ground": ["Ground", "Mud"], "costs": {"Mud": 3}, "agent_radius": 0.1, "max_step": 0.1, "max_slope": 60},
+    "stacked": {"ground": ["Ground", "Mud"], "stacked": True, "max_drop": 2, "max_jump": 1, "wall_cost": 2},
+    "face": {"unwalkable": ["UnWalk", "Ground"], "floor": "auto", "stacked": False, "agent_radius": 0.3},
     "floor": {"unwalkable": ["UnWalk", "Ground"], "floor": "auto", "node_radius": 0.5},
 }
 
@@ -44,10 +46,8 @@ def test_it_equals_a_full_scan(kind, seed):
 
 def test_only_the_cells_near_an_edit_are_tested(monkeypatch):
     level = Scene([box("Crate", [0, 0, 0], [1, 1, 1]), box("Rock", [90, 0, 90], [1, 1, 1])])
-    grid, shapes, original = build_grid(level, size=[500, 500]), [], patch.Patch.mark_overlaps
-    monkeypatch.setattr(
-        patch.Patch, "mark_overlaps", lambda patch, *a: (shapes.append(patch.shape), original(patch, *a))
-    )
+    grid, shapes, original = build_grid(level, size=[500, 500]), [], stages.mark_overlaps
+    monkeypatch.setattr(stages, "mark_overlaps", lambda patch, *a: (shapes.append(patch.shape), original(patch, *a)))
     assert rescan(grid, level.replace(target=[1, 0, 1])).scene.target == (1, 0, 1)
     assert shapes == []
     rescan(grid, level.update("Crate", position=[-200, 0, 200]))

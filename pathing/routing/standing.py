@@ -1,0 +1,116 @@
+"""Which cell a position means when a collider is near: an end is never moved through one, nor onto a table."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from pathing.cells.neighbours import NO_CELL
+from pathing.cells.steps import ALL_STEPS
+from pathing.grid import Grid
+from pathing.scan.rules import Rules
+from pathing.scan.sweep import are_cut_off, feet_of, may_be_in_a_hollow
+from scene.support.arrays import Bools, Floats, Ints
+
+# In cell widths: how much farther off than the nearest walkable cell one in plain sight is looked for.
+_FARTHEST_LOOK = 32
+_USUAL_HEIGHT = 2.0  # Metres, for a character whose height is not given.
+
+
+def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
+    """Whether a collider or a sheer drop parts each of (n, 3) points from its own cell, where that is walkable."""
+    cells, astray = grid._inner.cells, np.zeros(len(own), dtype=bool)
+    if grid.scene is None:
+        return astray
+    # A cell with all its steps has no wall near enough to matter.
+    doubtful = grid._inner.graph().steps[own] != ALL_STEPS
+    if cells.stack is not None:
+        doubtful |= points[:, 1] - cells.heights[own] > cells.layout.width
+    rows = np.flatnonzero(doubtful & (own != NO_CELL) & cells.walkable[own])
+    if len(rows):
+        index, rules, centres = grid.scene._inner.index, Rules.of(grid.settings), cells.centers(own[rows])
+        feet = feet_of(index, rules, points[rows], centres[:, 1], stacked=cells.stack is not None)
+        astray[rows] = are_cut_off(index, rules, points[rows], feet, centres)
+        astray[rows] |= feet[:, 1] - centres[:, 1] > rules.greatest_rise(cells.layout.width)
+    return astray
+
+
+def cell_in_sight(grid: Grid, point: Floats, own: int) -> int:
+    """For a point that is astray: the nearest walkable cell round its own that it can get to, or NO_CELL."""
+    cells = grid._inner.cells
+    column = np.array(cells.column(own))
+    around = cells.in_window(column - 1, column + 1)
+    around = around[cells.walkable[around] & (around != own)]
+    in_sight, foot = _sight_from(grid, point, own)
+    around = around[in_sight(around)]
+    offsets = cells.centers(around) - foot
+    return int(around[np.square(offsets).sum(axis=1).argmin()]) if len(around) else NO_CELL
+
+
+def cell_to_snap_to(grid: Grid, point: Floats, own: int, *, keeps_its_side: bool) -> int:
+    """The nearest walkable cell that is no table top, or NO_CELL. `own` is the cell that the point lies in."""
+    cells, tables = grid._inner.cells, list[int]()
+
+    def nearest(also: Callable[[Ints], Bools] | None = None) -> int:
+        def allowed(some: Ints) -> Bools:
+            kept = cells.walkable[some]
+            if tables:
+                kept &= ~np.isin(grid._inner.graph().regions[some], tables)
+            if also:
+                kept[kept] = also(some[kept])
+            return kept
+
+        while (found := cells.nearest(point, allowed)) and is_table_top(grid, found[0]):
+            tables.append(int(grid._inner.graph().regions[found[0]]))
+        return found[0] if found else NO_CELL
+
+    first = nearest()
+    if first == NO_CELL or grid.scene is None or not keeps_its_side:
+        return first
+    in_sight, _ = _sight_from(grid, point, first if own == NO_CELL else own)
+    if in_sight(np.array([first]))[0]:
+        return first
+    reach = math.dist(cells.center(first)[::2], point[::2]) + _FARTHEST_LOOK * cells.layout.width
+
+    def near_and_in_sight(some: Ints) -> Bools:
+        near = np.hypot(*(cells.centers(some) - point)[:, ::2].T) <= reach
+        near[near] = in_sight(some[near])
+        return near
+
+    found = nearest(near_and_in_sight)
+    # With nowhere to go, a point in the bounds of a hollow mesh is taken to be inside it, as in a chest.
+    is_inside = found == NO_CELL and may_be_in_a_hollow(grid.scene._inner.index, Rules.of(grid.settings), point)
+    return first if is_inside else found
+
+
+def is_table_top(grid: Grid, cell: int) -> bool:
+    """On a stacked grid, whether a walkable cell's region is cut off from a larger one just under it."""
+    cells = grid._inner.cells
+    if cells.stack is None:
+        return False
+    graph = grid._inner.graph()
+    known = graph.tables.setdefault("table tops", {})
+    region = int(graph.regions[cell])
+    if region not in known:
+        own = cells.centers(np.flatnonzero(graph.regions == region))
+        reach = grid.settings.body_radius + 2 * cells.layout.width
+        near = cells.under(own.min(axis=0) - reach, own.max(axis=0) + reach)
+        under = own[:, 1].min() - cells.heights[near]
+        near = near[cells.walkable[near] & (under > 0) & (under < (grid.settings.agent_height or _USUAL_HEIGHT))]
+        floors = near[np.unique(graph.regions[near], return_index=True)[1]]
+        larger = [floor for floor in floors if np.count_nonzero(graph.regions == graph.regions[floor]) > len(own)]
+        known[region] = bool(larger) and not any(graph.reaches(floor, cell) for floor in larger)
+    return known[region]
+
+
+def _sight_from(grid: Grid, point: Floats, own: int) -> tuple[Callable[[Ints], Bools], Floats]:
+    """A test of which cells have no collider between them and a point, and where that point has its feet."""
+    assert grid.scene is not None
+    cells, index, rules = grid._inner.cells, grid.scene._inner.index, Rules.of(grid.settings)
+    foot = feet_of(index, rules, point[None], cells.heights[[own]], stacked=cells.stack is not None)[0]
+
+    def in_sight(some: Ints) -> Bools:
+        points, feet = (np.tile(spot, (len(some), 1)) for spot in (point, foot))
+        return ~are_cut_off(index, rules, points, feet, cells.centers(some)) if len(some) else np.zeros(0, dtype=bool)
+
+    return in_sight, foot
