@@ -1,14 +1,18 @@
 """Grids and routes in words."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from pathing.cells.links import KINDS
 from pathing.grid import Grid
-from pathing.routing.route import Route, Status
+from pathing.routing.route import Route, RouteLink, Status
 from scene.support.words import counted, one_line
 
 _MOST_TURNS = 12
+_MOST_LINKS = 4
 
 
 def position(point: Any) -> str:
@@ -34,6 +38,11 @@ def describe_grid(grid: Grid) -> str:
     if settings.floor is not None:
         lines.append(f"following the floor at y = {settings.floor:g}")
     cells = grid._inner.cells
+    if cells.stack is not None:
+        walkable, hidden = (int(np.count_nonzero(cells.walkable[first:])) for first in (0, cells.face_count))
+        lines.append(f"{counted(walkable, 'walkable surface')}, {hidden:,} of them on other storeys")
+    if cells.links is not None:
+        lines.append(_tally(KINDS[kind] for kind in cells.links.kind))
     for name, values, unit in (("height", cells.height, " m"), ("cost", cells.cost, "")):
         if values is not None and cells.walkable.any():
             lines.append(f"{name} from {values[cells.walkable].min():.2f} to {values[cells.walkable].max():.2f}{unit}")
@@ -45,8 +54,9 @@ def describe_route(route: Route) -> str:
     start, goal = (end.column for end in route._inner.ends)
     if len(route.cells):
         cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
+        by = f", by {_links_taken(route.links)}" if route.links else ""
         short = "" if route else f", ending at cell {tuple(route.cells[-1].tolist())} instead of {goal}"
-        return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{short}"
+        return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{by}{short}"
     whole = "the grid of {} x {} cells".format(*route._inner.grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",
@@ -60,15 +70,34 @@ def describe_route(route: Route) -> str:
 
 
 def describe_turns(route: Route) -> str:
-    """The ends of a route, and where it turns between them."""
-    points = route.points
+    """The ends of a route, where it turns between them, and both ends of each link."""
+    points, links = route.points, {link.index: link for link in route.links}
     steps = np.diff(points[:, ::2], axis=0)
+    steps[list(links)] = np.nan  # No heading equals that, so both ends count as turns.
     steps /= np.linalg.norm(steps, axis=1, keepdims=True)  # A line over uneven ground has pieces of any length.
     turns = np.flatnonzero(~np.isclose(steps[1:], steps[:-1]).all(axis=1)) + 1
-    words = [position(points[at]) for at in dict.fromkeys([0, *turns.tolist(), len(points) - 1])]
+    words = [
+        f"{_link_name(links[at - 1])} to {position(points[at])}" if at - 1 in links else position(points[at])
+        for at in dict.fromkeys([0, *turns.tolist(), len(points) - 1])
+    ]
     if len(words) > _MOST_TURNS:
         words[_MOST_TURNS - 3 : -2] = [f"{len(words) - _MOST_TURNS + 1} more turns"]
     return " -> ".join(words)
+
+
+def _link_name(link: RouteLink) -> str:
+    return one_line(link.name) if link.name else f"a {link.kind}"
+
+
+def _links_taken(links: tuple[RouteLink, ...]) -> str:
+    if len(links) > _MOST_LINKS:
+        return _tally(link.kind for link in links)
+    return ", then ".join(map(_link_name, links))
+
+
+def _tally(kinds: Iterable[str]) -> str:
+    counts = Counter(kinds)
+    return ", ".join(counted(counts[kind], kind) for kind in KINDS if kind in counts)
 
 
 def extent(grid: Grid) -> str:

@@ -4,22 +4,40 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pathing.grid import Grid, OnGrid
-from pathing.routing.ends import End, place_of, read_end
-from pathing.routing.find_path import find_path
+from pathing.routing.ends import End, locate, place_of, read_end
 from pathing.routing.route import Route, Trace
+from pathing.routing.router import Router, router_for
 from pathing.search.contract import NO_LIMIT
-from pathing.search.table import ALGORITHMS, KEEP_CORNERS, UnsupportedError
+from pathing.search.table import ALGORITHMS, KEEP_CORNERS, STOREYS, Query, UnsupportedError
+from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
 
 # A query is timed until it has run this often, or for this many seconds in all.
 _MOST_RUNS, _PATIENCE = 25, 0.05
 _HEADINGS = ("algorithm", "status", "length", "cost", "excess", "expanded", "time")
+
+
+class _Question(NamedTuple):
+    grid: Grid
+    start: End
+    goal: End
+    query: Query
+
+    @property
+    def router(self) -> Router:
+        return router_for(self.grid, self.query)
+
+    def ask(self) -> Route:
+        return self.router.route(self.grid, self.start, self.goal)
+
+    def leaves_the_face(self) -> bool:
+        return any(locate(self.grid, end).cell >= self.grid.walkable.size for end in (self.start, self.goal))
 
 
 class Entry(Frozen):
@@ -30,22 +48,27 @@ class Entry(Frozen):
     reason: str | None
     excess: float | None  # 0.1 is 10% dearer than the best under its own rules. None when that is not known.
     seconds: float | None  # The best of several runs, without compiling, building tables or tracing.
-    _query: dict[str, Any]
+    _question: _Question
 
-    def __init__(self, query: dict[str, Any]) -> None:
-        self._set(algorithm=query["algorithm"].strip().lower(), _query=query)
+    def __init__(self, question: _Question) -> None:
+        self._set(algorithm=question.query.algorithm.strip().lower(), _question=question)
         self._set(route=None, reason=None, excess=None, seconds=None)
         try:
-            route = find_path(**query)
+            # A search of the face alone would answer for other ends than the rest do.
+            unmet: tuple[str, ...] = (STOREYS,) if question.router.warning and question.leaves_the_face() else ()
         except UnsupportedError as error:
-            self._set(reason=f"cannot honour {' or '.join(error.needs)}")
+            unmet = error.needs
+        if unmet:
+            self._set(reason=f"cannot honour {' or '.join(unmet)}")
         else:
-            self._set(route=route, seconds=_seconds(query), excess=_excess(route, query))
+            route = question.ask()
+            self._set(route=route, seconds=_seconds(question), excess=_excess(route, question))
 
     @cached_property
     def trace(self) -> Trace | None:
         """The search's trace, from a run of its own on first use. None if nothing was searched."""
-        return None if self.route is None else find_path(**self._query, trace=True).trace
+        traced = self._question._replace(query=self._question.query._replace(trace=True))
+        return None if self.route is None else traced.ask().trace
 
     @cached_property
     def explored(self) -> Ints:
@@ -111,17 +134,14 @@ def compare(
     (3.0, 0.0, 'cannot honour moves=4')
     """
     names = ALGORITHMS if algorithms is None else [algorithms] if isinstance(algorithms, str) else algorithms
-    query = {
-        "grid": grid,
-        "start": read_end(grid, start, "start"),
-        "goal": read_end(grid, goal, "goal"),
-        "moves": moves,
-        "cut_corners": cut_corners,
-        "snap": snap,
-        "partial": partial,
-        "max_expanded": NO_LIMIT,  # With any limit, region labels never answer in a search's place.
-    }
-    return Comparison((Entry(query | {"algorithm": str(name)}) for name in dict.fromkeys(names)), grid)
+    ends = read_end(grid, start, "start"), read_end(grid, goal, "goal")
+    # With any limit, region labels never answer in a search's place.
+    query = Query(moves=moves, cut_corners=cut_corners, snap=snap, partial=partial, max_expanded=NO_LIMIT)
+    questions = [_Question(grid, *ends, query._replace(algorithm=str(name))) for name in dict.fromkeys(names)]
+    entries = [Entry(question) for question in questions]
+    ran = [question for question, entry in zip(questions, entries, strict=True) if entry.route is not None]
+    emit(question.router.warning for question in ran if question.router.warning)
+    return Comparison(entries, grid)
 
 
 def _texts(entry: Entry) -> tuple[str, ...]:
@@ -134,27 +154,28 @@ def _texts(entry: Entry) -> tuple[str, ...]:
     return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{entry.seconds * 1e3:.3f} ms"
 
 
-def _seconds(query: dict[str, Any]) -> float:
+def _seconds(question: _Question) -> float:
     times: list[float] = []
     # At least twice, as any one run may be that in which a search builds a table, and compiles the code for it.
     while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _PATIENCE):
         began = time.perf_counter()
-        find_path(**query)
+        question.ask()
         times.append(time.perf_counter() - began)
     return min(times)
 
 
-def _excess(route: Route, query: dict[str, Any]) -> float | None:
+def _excess(route: Route, question: _Question) -> float | None:
     if not len(route.cells):
         return None
-    row = ALGORITHMS[route.algorithm]
-    cut_corners = query["cut_corners"] or KEEP_CORNERS not in row.honours
-    exact = "navmesh" if row.any_angle else "astar"
+    grid, query, row = question.grid, question.query, ALGORITHMS[route.algorithm]
+    cut_corners = query.cut_corners or KEEP_CORNERS not in row.honours
+    start, goal = (place_of(grid, cell) for cell in route._inner.cells[[0, -1]])
     try:
-        ends = (place_of(query["grid"], cell) for cell in route._inner.cells[[0, -1]])
-        best = find_path(query["grid"], *ends, algorithm=exact, moves=query["moves"], cut_corners=cut_corners)
+        best = _Question(
+            grid, start, goal, Query("navmesh" if row.any_angle else "astar", query.moves, cut_corners)
+        ).ask()
     except UnsupportedError:
         return None
-    if not best:  # The tutorial sets out from blocked cells too.
+    if not best.optimal:  # The tutorial sets out from blocked cells too, and the navmesh cannot always promise.
         return None
     return round(route.cost / best.cost - 1, 9) + 0.0 if best.cost else 0.0

@@ -5,6 +5,7 @@ from pathing.routing.ends import End
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
 from pathing.search.table import Query
+from scene.errors import emit
 
 
 def find_path(
@@ -24,7 +25,7 @@ def find_path(
 ) -> Route:
     """Return the Route between two ends. No route is an answer, not an exception: see `Route.status`.
 
-    An end is a cell (two integers), a world position (three numbers; Y is ignored) or an object's name.
+    An end is a cell (two integers), a world position (three numbers; Y picks a storey) or an object's name.
     An option left at None follows the algorithm's own rule; one that it cannot honour is a ValueError.
 
     algorithm: "auto" is the fastest that is exact for this grid. `docs/algorithms.md` has the rest.
@@ -46,4 +47,7 @@ def find_path(
         algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
         heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
     )  # fmt: skip
-    return router_for(grid, query).route(grid, start, goal)
+    router = router_for(grid, query)
+    if router.warning:
+        emit([router.warning])
+    return router.route(grid, start, goal)

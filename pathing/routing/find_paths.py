@@ -16,6 +16,7 @@ from pathing.routing.router import Router, router_for
 from pathing.search import auto
 from pathing.search.jps.batch import Answers, search_many
 from pathing.search.table import Query
+from scene.errors import emit
 from scene.support.arrays import Floats, Ints, read_only
 from scene.support.frozen import Frozen
 from scene.support.limits import MAX_MAGNITUDE
@@ -120,6 +121,8 @@ def find_paths(
         heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
     )  # fmt: skip
     router = router_for(grid, query)
+    if router.warning:
+        emit([router.warning])
     starts, goals = _paired(starts, goals)
     batch, batched = _search_in_one_call(router, starts, goals)
     routes: list[Route | None] = [None] * len(starts)
@@ -135,13 +138,13 @@ def find_paths(
 
 def _search_in_one_call(router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:
     """Answer the queries that `find_path` would hand straight to jump point search. Returns which those were."""
-    graph, name = router.graph, router.algorithm.name
+    graph, name = router.searched, router.algorithm.name
     by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, router.options))
     if not (by_jumps and router.skips_hopeless and len(starts) >= _LEAST_BATCH):
         return None, np.empty(0, np.int64)
-    sources, targets = _cells_of(graph.cells, starts), _cells_of(graph.cells, goals)
-    region = graph.regions[sources]
-    fit = (sources >= 0) & (targets >= 0) & (region >= 0) & (region == graph.regions[targets])
+    cells, regions = router.graph.cells, router.graph.regions  # An end may be on a blocked cell that the face hides.
+    sources, targets = _cells_of(cells, starts), _cells_of(cells, goals)
+    fit = (sources >= 0) & (targets >= 0) & (regions[sources] >= 0) & (regions[sources] == regions[targets])
     if name == "auto" and not graph.prepared:
         fit &= ~auto.are_near(graph, sources, targets)
     return search_many(graph, sources[fit], targets[fit]), np.flatnonzero(fit)

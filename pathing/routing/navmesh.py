@@ -10,6 +10,7 @@ from pathing.routing.router import router_for
 from pathing.saving.models import SUFFIXES, save_triangles
 from pathing.search.polyanya.polyanya import mesh_of
 from pathing.search.table import Query
+from scene.errors import emit
 from scene.support.arrays import Floats, Ints, read_only
 from scene.support.frozen import Frozen
 from scene.support.words import listing
@@ -24,7 +25,7 @@ class NavMesh(Frozen):
     _inner: OnGrid
 
     def __init__(self, grid: Grid) -> None:
-        graph = router_for(grid, Query("navmesh")).graph
+        graph = router_for(grid, Query("navmesh")).searched
         mesh = mesh_of(graph)
         self._set(
             vertices=read_only(graph.in_world((mesh.points - 1) / 2)),
@@ -49,9 +50,12 @@ class NavMesh(Frozen):
 def build_navmesh(grid: Grid) -> NavMesh:
     """Triangulate a grid's walkable area, holes and islands included. Navmesh searches on the grid reuse the work.
 
-    Flat triangles cannot honour costs, heights, forbidden steps or `agent_radius`, so such a grid is a ValueError.
+    Flat triangles cannot honour costs, heights, forbidden steps, storeys, links or `agent_radius`, so such a grid is a
+    ValueError. Where a grid has storeys only by default, the triangles cover its face, with a warning.
 
     >>> build_navmesh(Grid.from_array([[True, True, True], [True, False, True], [True, True, True]]))
     <NavMesh of 8 triangles over 8 square metres>
     """
+    if warning := router_for(grid, Query("navmesh")).warning:
+        emit([warning])
     return NavMesh(grid)

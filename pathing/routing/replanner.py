@@ -9,6 +9,7 @@ from pathing.routing.router import router_for
 from pathing.search.contract import EXHAUSTED, GAVE_UP, Found, Options
 from pathing.search.dstar import Tree
 from pathing.search.graph import Graph
+from pathing.search.link_table import changed_tails
 from pathing.search.scratch import Scratch
 from pathing.search.table import Query
 from scene.support.arrays import Ints
@@ -21,7 +22,7 @@ class Replanner:
     """Routes to one goal, each found by repairing the last. It changes as it is used, so give each thread its own.
 
     The goal is an end as for `find_path`; a name is looked up anew in each grid's scene. Planning starts afresh when
-    the goal's cell or the grid's layout changes, or a cell becomes cheaper than any was before.
+    the goal's cell, the grid's layout or its storeys change, or a cell or a link becomes cheaper than any was before.
 
     >>> planner = Replanner(Grid.from_array([[True, True, True], [True, True, True]]), (0, 2))
     >>> planner.plan((0, 0)).length
@@ -53,7 +54,7 @@ class Replanner:
         old, new = self._searched._inner, self._grid._inner
         tree, self._tree = self._tree, None  # A repair that is interrupted leaves nothing to trust.
         renumbered = not old.cells.numbered_as(new.cells)
-        if tree is None or tree.goal != goal or renumbered or graph.least_cost < tree.least_cost:
+        if tree is None or tree.goal != goal or renumbered or not tree.suits(graph):
             tree = Tree(graph, start, goal, self._scratch)
         elif new is not old:
             tree.note(_changed_cells(old.graph(graph.moves, graph.cut_corners), graph))
@@ -77,10 +78,11 @@ def _unless_cut_off(tree: Tree, graph: Graph, start: int) -> Found:
 
 
 def _changed_cells(old: Graph, new: Graph) -> Ints:
-    """Those whose legal steps, cost or height differ. A blocked cell takes away its neighbours' diagonals too."""
+    """Those whose legal steps, links, cost or height differ. A blocked cell takes its neighbours' diagonals away."""
     changed = old.steps != new.steps
     if old.cells.cost is not new.cells.cost:
         changed |= old.cells.costs != new.cells.costs
     if old.cells.height is not new.cells.height:
         changed |= old.cells.heights != new.cells.heights
+    changed[changed_tails(old.links, new.links)] = True
     return np.flatnonzero(changed)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from pathing.cells.neighbours import NO_CELL
-from pathing.grid import Grid
-from pathing.routing.ends import End, Place, locate, point_of, snapped
+from pathing.grid import Grid, grid_of
+from pathing.routing.ends import End, Place, locate, point_of, read_end, snapped
 from pathing.routing.route import Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.table import Query, choose
+from scene.support.frozen import replaced
 
 Search = Callable[[Graph, int, int, Options], Found]
 _SHORT_OF_THE_GOAL = (Status.no_route, Status.goal_blocked, Status.goal_outside)
@@ -20,7 +21,11 @@ class Router:
 
     def __init__(self, grid: Grid, query: Query) -> None:
         self.query = query
-        self.algorithm, self.graph, self.options, self.optimal = choose(grid._inner.graph, query)
+        choice = choose(grid._inner.graph, query, face_will_do=grid._inner.stacked_by_default)
+        self.algorithm, self.graph, self.options, self.optimal, self.warning = choice
+        self.searched = self.graph.simplest
+        # Where only the face is searched, ends are found on it too.
+        self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None
         self._search: Search = self.algorithm.load()
         self._cell_rule = self.algorithm.cell_rule
         # Whether region labels may answer for the search. They would hide what a trace is there to show,
@@ -29,11 +34,15 @@ class Router:
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
-        start, goal = locate(grid, start, "start"), locate(grid, goal, "goal")
-        ends = (self._settled(grid, start), self._settled(grid, goal))
-        status, found = self._between(ends[0].cell, ends[1].cell, search or self._search)
+        seen = grid
+        if self._face:
+            seen = replaced(grid, _inner=self._face)
+            start, goal = read_end(grid, start, "start"), read_end(grid, goal, "goal")
+        start, goal = locate(seen, start, "start"), locate(seen, goal, "goal")
+        ends = (self._settled(seen, start), self._settled(seen, goal))
+        status, found = self._between(ends[0].cell, ends[1].cell, search)
         if self.query.partial and status in _SHORT_OF_THE_GOAL:
-            nearest = self._towards(grid, ends[0].cell, goal)
+            nearest = self._towards(seen, ends[0].cell, goal)
             if nearest.outcome in (FOUND, GAVE_UP):
                 status = Status.partial if nearest.outcome == FOUND else Status.gave_up
                 found = nearest
@@ -60,11 +69,14 @@ class Router:
             place = place._replace(cell=self.graph.cells.in_column(*column), column=column)
         return snapped(grid, place) if self.query.snap else place
 
-    def _between(self, start: int, goal: int, search: Search) -> tuple[Status, Found]:
+    def _between(self, start: int, goal: int, search: Search | None = None) -> tuple[Status, Found]:
         """The only way into a search kernel, which therefore never sees a cell outside the grid."""
         if status := self.refusal(start, goal):
             return status, NOTHING
-        found = search(self.graph, start, goal, self.options)
+        if search:
+            found = search(self.graph, start, goal, self.options)
+        else:
+            found = self._search(self.searched, start, goal, self.options)
         if found.outcome == FOUND:
             return Status.found, found
         if found.outcome == GAVE_UP:
@@ -77,7 +89,7 @@ class Router:
         if not self.graph.free[start]:
             return NOTHING
         ties = self.graph.cells.nearest(point_of(grid, goal), partial(self.graph.reaches, start))
-        return min((self._between(start, cell, self._search)[1] for cell in ties), key=lambda found: found.cost)
+        return min((self._between(start, cell)[1] for cell in ties), key=lambda found: found.cost)
 
 
 def router_for(grid: Grid, query: Query) -> Router:

@@ -1,8 +1,10 @@
 """smooth: pulling a finished route taut, like a string."""
 
+import numpy as np
+
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.search.string_pulling import laid_out, pulled
+from pathing.search.string_pulling import Legs, legs_of, taut
 from pathing.search.table import NO_MESHES
 from scene.support.frozen import replaced
 
@@ -10,8 +12,8 @@ from scene.support.frozen import replaced
 def smooth(grid: Grid, route: Route) -> Route:
     """Return a route without the points that a straight line can skip. It never costs more, and keeps its status.
 
-    No shortcut touches a blocked cell or crosses a step that the grid forbids, and with `agent_radius` each is swept
-    against the meshes. On uneven ground, `points` follows the ground. On a grid that has been edited since, the route's
+    No shortcut touches a blocked cell, crosses a step that the grid forbids or hits a collider of the grid's scene, and
+    every link is kept. On uneven ground, `points` follows the ground. On a grid that has been edited since, the route's
     cells must still be walkable, and the cost is at most that of stepping through them.
 
     >>> from pathing import find_path
@@ -22,21 +24,14 @@ def smooth(grid: Grid, route: Route) -> Route:
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
     graph = grid._inner.graph()
-    found_on, ends, turns, line, *_ = route._inner
-    same_grid = _alike(grid, found_on)
+    inner = route._inner
+    same_grid = _alike(grid, inner.grid)
     if graph.swept and graph.sweep is None:
         raise ValueError(f"smooth cannot honour {NO_MESHES}; make the grid with build_grid")
-    if not len(turns):
+    if not len(inner.cells) or (same_grid and route.algorithm == "navmesh"):  # It is taut already.
         return route
-    if not same_grid:
-        _check_walkable(grid, route)
-    elif route.algorithm == "navmesh":  # Nothing is shorter.
-        return route
-    elif line is not None:  # Its turns are on cell centres; any other point only follows the ground.
-        on_centres = (line[:, :2] % 1 == 0).all(axis=1)
-        turns = graph.cells.at(route.points[on_centres])
-    found = laid_out(graph, pulled(graph, turns), route.expanded)
-    smoothed = Route(route.status, found, grid, ends, route.algorithm, optimal=False)
+    found = taut(graph, _legs_as_found(route) if same_grid else _legs_on(grid, route))._replace(expanded=route.expanded)
+    smoothed = Route(route.status, found, grid, inner.ends, route.algorithm, optimal=False)
     # A line that only straightened may have gained a rounding error.
     cost = min(smoothed.cost, route.cost) if same_grid else smoothed.cost
     return replaced(
@@ -46,12 +41,21 @@ def smooth(grid: Grid, route: Route) -> Route:
 
 def _alike(grid: Grid, other: Grid) -> bool:
     """Whether every line that is clear on one grid is clear on the other, at the same cost."""
-    if grid.settings != other.settings or (grid._inner.swept and grid.scene is not other.scene):
+    if grid.settings != other.settings or (grid._inner.sweep is not None and grid.scene is not other.scene):
         return False
     return grid._inner.cells.same_as(other._inner.cells)
 
 
-def _check_walkable(grid: Grid, route: Route) -> None:
+def _legs_as_found(route: Route) -> Legs:
+    grid, _, cells, line, _, links = route._inner
+    if line is None:
+        return legs_of(cells, links.rows, links.at_cells)
+    turns = np.flatnonzero((line[:, :2] % 1 == 0).all(axis=1))  # Any point off a cell's centre only follows the ground.
+    return legs_of(grid._inner.cells.at(route.points[turns]), links.rows, np.searchsorted(turns, links.at_points))
+
+
+def _legs_on(grid: Grid, route: Route) -> Legs:
+    """The route's cells on another grid, which must allow each of its moves."""
     found_on, _, cells, _, query, _ = route._inner
     if not grid._inner.cells.numbered_as(found_on._inner.cells):
         raise ValueError(f"the route was found on other cells than these: {found_on}, not {grid}")
@@ -61,3 +65,5 @@ def _check_walkable(grid: Grid, route: Route) -> None:
     if not usable.all():
         cell = tuple(route.cells[usable.argmin()].tolist())
         raise ValueError(f"on this grid the route cannot get to its cell {cell}; find it again first")
+    rows, starts, _ = graph.links_along(cells)
+    return legs_of(cells, rows, starts)

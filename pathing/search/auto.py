@@ -30,6 +30,7 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
 def prepare(graph: Graph) -> None:
     """Build every table that would make a query on this graph quicker."""
     graph.label_regions()
+    graph = graph.simplest
     if graph.plain and not graph.prepared:
         jps.prepare(graph)
     graph.prepared = True

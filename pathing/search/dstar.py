@@ -3,6 +3,7 @@
 Koenig and Likhachev 2002, "D* Lite". Each cell has its cost to the goal, g, and `rhs`, the best that its neighbours
 offer. The queue holds the cells where the two differ. As the start moves, `km` is added to new keys, so that old ones
 stay lower bounds and nothing is sorted again. Costs are whole numbers, so that keys tie exactly.
+Links are followed backwards, and h is scaled down until none of them is cheaper than its estimate.
 """
 
 import math
@@ -14,6 +15,8 @@ from pathing.cells.neighbours import NO_CELL, column_of, neighbour
 from pathing.cells.steps import CELL_WIDTHS, DIAGONAL, FIRST_DIRECTION, STRAIGHT, Terrain, is_legal, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_CELLS, Found, Options
 from pathing.search.graph import Graph
+from pathing.search.heuristic import named
+from pathing.search.link_table import Grouped, link_at, rows_of
 from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, new_log, record
 from pathing.search.scratch import COST_SO_FAR, MARK, OWN, SCRATCH, Scratch
@@ -34,8 +37,13 @@ class Task(NamedTuple):
     """What every kernel here works on."""
 
     terrain: Terrain
+    by_tail: Grouped | None
+    by_head: Grouped | None
     scale: float  # From the terrain's costs to multiples of the cheapest.
-    diagonal_extra: float  # What h adds for each cell along the shorter axis.
+    link_unit: float  # From links' costs to whole numbers.
+    longer: float  # What h adds for each cell along the longer axis,
+    shorter: float  # and along the shorter.
+    room: int  # The most entries that one expansion adds.
     start: int
     goal: int
     km: float
@@ -46,53 +54,62 @@ class Task(NamedTuple):
 
 
 class Tree:
-    """The costs to one goal, as far as they are known, on graphs with no cell cheaper than `least_cost`."""
+    """The costs to one goal, as far as they are known, on any graph that it `suits`."""
 
     def __init__(self, graph: Graph, start: int, goal: int, scratch: Scratch) -> None:
         scratch.begin(len(graph.steps))
-        self.goal, self.least_cost = goal, graph.least_cost
+        self.goal = goal
+        self._least_cost, self._least_price = graph.least_cost, _least_price(graph)
         self._scratch, self._counts = scratch, np.zeros(4, np.int64)
         self._start, self._km = start, 0.0
         self._changed = np.array([goal])
 
+    def suits(self, graph: Graph) -> bool:
+        """Whether no cell or link of a graph is so cheap that this tree's h would overestimate."""
+        return graph.least_cost >= self._least_cost and _least_price(graph) >= self._least_price
+
     def note(self, cells: Ints) -> None:
-        """The steps from these cells, or their costs or heights, will differ in the next graph."""
+        """The steps or links from these cells, or their costs or heights, will differ in the next graph."""
         self._changed = np.concatenate([self._changed, cells])
 
     def search(self, graph: Graph, start: int, options: Options) -> Found:
         scratch, counts = self._scratch, self._counts
-        extra = _DIAGONAL - _UNIT if graph.moves == 8 else _UNIT
+        share = self._least_price / self._least_cost
+        longer = np.floor(share * _UNIT)
+        shorter = np.floor(share * (_DIAGONAL - _UNIT if graph.moves == 8 else _UNIT))
         (x, z), (last_x, last_z) = graph.cells.column(start), graph.cells.column(self._start)
-        shorter, longer = sorted((abs(x - last_x), abs(z - last_z)))
-        self._km += _UNIT * longer + extra * shorter
+        dx, dz = abs(x - last_x), abs(z - last_z)
+        self._km += longer * max(dx, dz) + shorter * min(dx, dz)
         self._start = start
         counts[[UPDATED, EXPANDED, LOGGED]] = 0
-        scale = graph.common_cost / self.least_cost
+        by_tail, by_head = (graph.links.by_tail, graph.links.by_head) if graph.links else (None, None)
+        units = graph.common_cost / self._least_cost, _UNIT / self._least_cost, longer, shorter
+        room = _ROOM_TO_EXPAND + (graph.links.most_to_one_cell if graph.links else 0)
         log = new_log() if options.trace else None
         while True:  # Unlike other searches, this one must keep its queue when that grows.
             memory = scratch.nodes, scratch.stamp, scratch.queue[0], counts
-            task = Task(graph.terrain, scale, extra, start, self.goal, self._km, *memory)
+            task = Task(graph.terrain, by_tail, by_head, *units, room, start, self.goal, self._km, *memory)
             outcome = _repair(task, self._changed, options.max_expanded, log)
             if outcome != FULL:
                 break
-            if log is not None and 2 * counts[LOGGED] > len(log):
+            if log is not None and counts[LOGGED] + room > len(log):
                 log = np.vstack([log, new_log(len(log))])
             else:
-                self._make_room()
+                self._make_room(room)
         self._changed = NO_CELLS
-        events = None if log is None else in_cell_widths(log[: counts[LOGGED]], self.least_cost / _UNIT)
+        events = None if log is None else in_cell_widths(log[: counts[LOGGED]], self._least_cost / _UNIT)
         if outcome != FOUND:
             return Found(outcome, int(counts[EXPANDED]), events=events)
         return graph.walked(_descend(task), int(counts[EXPANDED]), events)
 
-    def _make_room(self) -> None:
+    def _make_room(self, room: int) -> None:
         """Drop the entries that have been superseded, so that a long life does not fill memory."""
         scratch = self._scratch
         entries = scratch.queue[0][: self._counts[QUEUED]]
         g, rhs = scratch.nodes[entries[:, heap.ITEM].astype(np.int64)][:, [G, RHS]].T
         # A sorted array is already a valid binary heap.
         entries = np.unique(entries[(g != rhs) & (entries[:, heap.TIE] == np.minimum(g, rhs))], axis=0)
-        if 2 * (len(entries) + _ROOM_TO_EXPAND) > scratch.rows:
+        if 2 * (len(entries) + room) > scratch.rows:
             scratch.grow()
         self._counts[QUEUED] = len(entries)
         scratch.queue[0][: len(entries)] = entries
@@ -102,12 +119,23 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     return Tree(graph, start, goal, SCRATCH).search(graph, start, options)
 
 
+def _least_price(graph: Graph) -> float:
+    """The least that any step or link costs for each cell width that the heuristic counts for it."""
+    if graph.links is None:
+        return graph.least_cost
+    if "least price" not in graph.tables:
+        spans = named(None, graph.moves, 1.0).over(graph.links.offsets) / STRAIGHT
+        prices = graph.links.cost[spans > 0] / spans[spans > 0]
+        graph.tables["least price"] = float(prices.min(initial=graph.least_cost))
+    return graph.tables["least price"]
+
+
 @kernel(inner=True)
 def _estimate(task: Task, cell: int) -> float:
     x, z = column_of(task.terrain[1], cell)
     start_x, start_z = column_of(task.terrain[1], task.start)
     dx, dz = abs(x - start_x), abs(z - start_z)
-    return _UNIT * max(dx, dz) + task.diagonal_extra * min(dx, dz)
+    return task.longer * max(dx, dz) + task.shorter * min(dx, dz)
 
 
 @kernel(inner=True)
@@ -117,12 +145,23 @@ def _plus_step(task: Task, g: float, cell: int, other: int, direction: int) -> f
     step = _DIAGONAL if direction & 1 else _UNIT
     if len(cost) or len(height) or task.scale != 1:
         step = max(step, np.ceil(step_cost(cost, height, cell, other, direction, CELL_WIDTHS) * task.scale * _UNIT))
-    return g + step if g + step < _EXACT else (g + step) * _ROUND_UP
+    return _plus(g, step)
+
+
+@kernel(inner=True)
+def _plus_link(task: Task, g: float, cost: float) -> float:
+    """No link is free, or a route could go round and round a pair of them."""
+    return _plus(g, max(1.0, np.ceil(cost * task.link_unit)))
+
+
+@kernel(inner=True)
+def _plus(g: float, move: float) -> float:
+    return g + move if g + move < _EXACT else (g + move) * _ROUND_UP
 
 
 @kernel(inner=True)
 def _best_offer(task: Task, cell: int) -> tuple[float, int]:
-    """The least cost to the goal by way of a neighbour, and that neighbour or NO_CELL."""
+    """The least cost to the goal by way of a step or a link, and the cell that it leads to or NO_CELL."""
     steps, lattice, _, _ = task.terrain
     if cell == task.goal:
         return 0.0, NO_CELL
@@ -134,6 +173,13 @@ def _best_offer(task: Task, cell: int) -> tuple[float, int]:
         other = neighbour(lattice, cell, direction)
         if task.nodes[unsigned(other), MARK] == task.stamp:
             offer = _plus_step(task, task.nodes[unsigned(other), G], cell, other, direction)
+            if offer < best:
+                best, chosen = offer, other
+    first, stop = rows_of(task.by_tail, cell)
+    for row in range(first, stop):
+        other, cost = link_at(task.by_tail, row)
+        if task.nodes[unsigned(other), MARK] == task.stamp:
+            offer = _plus_link(task, task.nodes[unsigned(other), G], cost)
             if offer < best:
                 best, chosen = offer, other
     return best, chosen
@@ -180,7 +226,16 @@ def _reconsider_around(task: Task, log: Floats | None, cell: int) -> None:
     for direction in range(8):
         if is_legal(steps, cell, direction):
             _reconsider(task, log, neighbour(lattice, cell, direction))
+    first, stop = rows_of(task.by_head, cell)
+    for row in range(first, stop):
+        _reconsider(task, log, link_at(task.by_head, row)[0])
     _reconsider(task, log, cell)
+
+
+@kernel(inner=True)
+def _offer(task: Task, log: Floats | None, cell: int, offer: float, parent: int) -> None:
+    if offer < _costs_of(task, cell)[1]:
+        _update_vertex(task, log, cell, offer, parent)
 
 
 @kernel(inner=True)
@@ -191,9 +246,11 @@ def _expand(task: Task, log: Floats | None, cell: int, g: float, rhs: float) -> 
         for direction in range(8):
             if is_legal(steps, cell, direction):
                 other = neighbour(lattice, cell, direction)
-                offer = _plus_step(task, rhs, cell, other, direction)
-                if offer < _costs_of(task, other)[1]:
-                    _update_vertex(task, log, other, offer, cell)
+                _offer(task, log, other, _plus_step(task, rhs, cell, other, direction), cell)
+        first, stop = rows_of(task.by_head, cell)
+        for row in range(first, stop):
+            other, cost = link_at(task.by_head, row)
+            _offer(task, log, other, _plus_link(task, rhs, cost), cell)
     else:  # Its cost rose, so it and all that relied on it must look again.
         task.nodes[unsigned(cell), G] = math.inf
         _update_vertex(task, log, cell, rhs, _best_offer(task, cell)[1])
@@ -202,9 +259,9 @@ def _expand(task: Task, log: Floats | None, cell: int, g: float, rhs: float) -> 
 
 @kernel(inner=True)
 def _is_full(task: Task, log: Floats | None) -> bool:
-    if log is not None and task.counts[LOGGED] + _ROOM_TO_EXPAND > len(log):
+    if log is not None and task.counts[LOGGED] + task.room > len(log):
         return True
-    return task.counts[QUEUED] + _ROOM_TO_EXPAND > len(task.frontier)
+    return task.counts[QUEUED] + task.room > len(task.frontier)
 
 
 @kernel

@@ -3,6 +3,7 @@
 A line is clear when every step between the cells that it crosses is legal. Where it meets a corner that step is a
 diagonal, so it can neither clip a blocked cell nor slip between two. It costs its length inside each cell times that
 cell's cost. Over uneven cells it follows the ground, with a point on each row or column of centres that it crosses.
+Among storeys, those steps must end on the very cell that was asked for, and not over or under it.
 """
 
 import math
@@ -104,6 +105,8 @@ def measure_line(terrain: Terrain, start: int, end: int, trail: Floats | None) -
         legal, passed, cell, offset = _advance(steps, lattice, line, cell, offset)
         if trail is None and not legal:
             return math.inf, math.inf
+        if trail is not None and piece == line.pieces - 1:  # A step that cuts a corner need not be one of this graph's.
+            cell = end
         step = run
         if len(height):
             y = _height_at(terrain, line, cell, offset)
@@ -113,6 +116,8 @@ def measure_line(terrain: Terrain, start: int, end: int, trail: Floats | None) -
             total += step * _mean_cost(cost, line, last, last_offset, passed, cell)
         if trail is not None:
             trail[piece, HEIGHT], trail[piece, CELL], trail[piece, PASSED] = y, cell, passed
+    if cell != end:
+        return math.inf, math.inf
     length = length if len(height) else line.length
     return length, total if len(cost) else length
 

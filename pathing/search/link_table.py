@@ -28,7 +28,7 @@ class LinkTable:
         self.rows = rows  # Of `cells.links`.
         self.tails, self.heads = cells.links.tails[rows], cells.links.heads[rows]
         self.cost = cells.links.cost[rows] / cells.layout.width
-        self._pairs = self.tails * len(cells) + self.heads
+        self.pairs = self.tails * len(cells) + self.heads  # A number for each tail and head, in rising order.
 
     @cached_property
     def by_tail(self) -> Grouped:
@@ -50,8 +50,8 @@ class LinkTable:
     def between(self, tails: Ints, heads: Ints) -> Ints:
         """The row of `cells.links` that leads from each tail to its head, or NO_LINK."""
         pairs = tails.astype(np.int64) * len(self._cells) + heads
-        places = np.searchsorted(self._pairs, pairs).clip(max=len(self.rows) - 1)
-        return np.where(self._pairs[places] == pairs, self.rows[places], NO_LINK)
+        places = np.searchsorted(self.pairs, pairs).clip(max=len(self.rows) - 1)
+        return np.where(self.pairs[places] == pairs, self.rows[places], NO_LINK)
 
 
 def usable_links(cells: Cells, steps: Bytes) -> LinkTable | None:
@@ -65,6 +65,16 @@ def usable_links(cells: Cells, steps: Bytes) -> LinkTable | None:
     length = np.linalg.norm(cells.centers(heads[rivals]) - cells.centers(tails[rivals]), axis=1)
     usable[rivals] &= cost[rivals] < length * (cells.costs[tails[rivals]] + cells.costs[heads[rivals]]) / 2
     return LinkTable(cells, np.flatnonzero(usable)) if usable.any() else None
+
+
+def changed_tails(old: LinkTable | None, new: LinkTable | None) -> Ints:
+    """The tails of the links that came, went or changed in cost, between two grids that are numbered alike."""
+    if old is None or new is None:
+        only = old or new
+        return only.tails if only else np.empty(0, np.int64)
+    _, in_old, in_new = np.intersect1d(old.pairs, new.pairs, assume_unique=True, return_indices=True)
+    same = old.cost[in_old] == new.cost[in_new]
+    return np.concatenate([np.delete(old.tails, in_old[same]), np.delete(new.tails, in_new[same])])
 
 
 def grouped(keys: Ints, count: int, *columns: Any) -> Any:

@@ -1,10 +1,16 @@
-"""Pulling a route taut: dropping the turns that a line of sight can skip, where the character's body fits too."""
+"""Pulling a route taut: dropping the turns that a line of sight can skip, where no collider is in the way.
+
+A line never takes a link, so a route that does is pulled leg by leg.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import Terrain
-from pathing.search.contract import FOUND, Found
+from pathing.search.contract import FOUND, NO_CELLS, Found
 from pathing.search.graph import Graph
 from pathing.search.line_of_sight import CELL, HEIGHT, PASSED, ROUNDING, measure_line, trail_through
 from scene.support.arrays import Bools, Floats, Ints
@@ -15,19 +21,66 @@ _MOST_MISSES = 8
 _SWEEPS_AT_ONCE = 16
 
 
-def pulled(graph: Graph, turns: Ints) -> Ints:
-    """Drop each cell of a route whose neighbours see each other at no greater cost, until none can be dropped."""
+class Legs(NamedTuple):
+    """A route as the turns of each of its legs, and the rows of `cells.links` that lead from one leg to the next."""
+
+    turns: list[Ints]
+    links: Ints = NO_CELLS
+
+
+def legs_of(turns: Ints, rows: Ints, starts: Ints) -> Legs:
+    """Cut some turns at the links that start at some of them."""
+    return Legs(np.split(turns, starts + 1) if len(rows) else [turns], rows)
+
+
+def taut(graph: Graph, legs: Legs, *spares: Callable[[], Legs]) -> Found:
+    """The cheapest route that pulling makes of some legs or, if their lines hit colliders, of any of the spares.
+
+    Unless steps were swept, colliders are seldom in the way, so they are at first left out and asked about once.
+    """
+    if not graph.swept:
+        hoped = _pulled(graph, legs, sweeps=False)
+        if graph.sweep is None or not _collides(graph, _lines(hoped.turns)).any():
+            return _route_of(graph, hoped)
+    tried = [legs]
+    if (hit := _collides(graph, _lines(legs.turns))).any():
+        tried = [_in_steps(graph, legs, hit), *(spare() for spare in spares)]
+    return min((_route_of(graph, _pulled(graph, each, sweeps=True)) for each in tried), key=lambda found: found.cost)
+
+
+def _route_of(graph: Graph, legs: Legs) -> Found:
+    return graph.joined([laid_out(graph, turns) for turns in legs.turns], legs.links)
+
+
+def _in_steps(graph: Graph, legs: Legs, hit: Bools) -> Legs:
+    """The same legs, with a turn on every cell of each line that was hit."""
+    hits, stepped = iter(hit), []
+    for turns in legs.turns:
+        parts = [laid_out(graph, pair).cells if next(hits) else pair for pair in _lines([turns])]
+        stepped.append(np.concatenate([turns[:1], *(part[1:] for part in parts)]))
+    return Legs(stepped, legs.links)
+
+
+def _pulled(graph: Graph, legs: Legs, *, sweeps: bool) -> Legs:
+    return Legs([_pulled_leg(graph, turns, sweeps) for turns in legs.turns], legs.links)
+
+
+def _pulled_leg(graph: Graph, turns: Ints, sweeps: bool) -> Ints:
+    """Drop each cell of a leg whose neighbours see each other at no greater cost, until none can be dropped."""
     while True:
         _, _, spent, _ = trail_through(graph.terrain, turns)
         kept = [0]
         while kept[-1] < len(turns) - 1:
-            kept.append(_farthest(graph, turns, kept[-1], _in_sight(graph.terrain, turns, spent, kept[-1])))
+            in_sight = _in_sight(graph.terrain, turns, spent, kept[-1])
+            if sweeps:
+                in_sight = _last_clear(graph, turns, kept[-1], in_sight)
+            kept.append(int(in_sight[-1]) if len(in_sight) else kept[-1] + 1)
         if len(kept) == len(turns):
             return turns
         turns = turns[kept]
 
 
-def laid_out(graph: Graph, turns: Ints, expanded: int = 0, events: Floats | None = None) -> Found:
+def laid_out(graph: Graph, turns: Ints) -> Found:
     """The result for a route that runs straight from each of some cells to the next."""
     trail, rows, spent, length = trail_through(graph.terrain, turns)
     cells = trail[:, [PASSED, CELL]].reshape(-1).astype(np.int64)
@@ -38,29 +91,37 @@ def laid_out(graph: Graph, turns: Ints, expanded: int = 0, events: Floats | None
         bends[1:-1] = np.abs(np.diff(trail[:, HEIGHT], 2)) > 1e-7
         bends[rows] = True
         line = trail[bends, : HEIGHT + 1]
-    return Found(FOUND, expanded, cells[cells != NO_CELL], length, float(spent[-1]) * graph.common_cost, line, events)
+    return Found(FOUND, 0, cells[cells != NO_CELL], length, float(spent[-1]) * graph.common_cost, line)
 
 
-def collides(graph: Graph, starts: Ints, ends: Ints) -> Bools:
-    """Whether the character's body hits a collider on the line between each pair of cells."""
+def _lines(legs: list[Ints]) -> Ints:
+    """The (n, 2) cells at the ends of each line of some legs."""
+    return np.concatenate([np.column_stack([leg[:-1], leg[1:]]) for leg in legs])
+
+
+def _collides(graph: Graph, pairs: Ints) -> Bools:
+    """Whether each line, given as a pair of cells, hits a collider. A single step is the scan's to judge."""
     assert graph.sweep is not None
-    lines = [np.asarray(laid_out(graph, pair).line) for pair in np.column_stack([starts, ends])]
-    tails = graph.in_world(np.vstack([line[:-1] for line in lines]))
-    heads = graph.in_world(np.vstack([line[1:] for line in lines]))
-    owners = np.repeat(np.arange(len(lines)), [len(line) - 1 for line in lines])
-    return np.bincount(owners[graph.sweep(tails, heads)], minlength=len(lines)) > 0
+    spans = np.abs(graph.cells.columns(pairs[:, 0].copy()) - graph.cells.columns(pairs[:, 1].copy())).max(axis=1)
+    long = np.flatnonzero(spans > 1)
+    hit = np.zeros(len(pairs), dtype=bool)
+    if len(long):
+        lines = [np.asarray(laid_out(graph, pair).line) for pair in pairs[long]]
+        tails = graph.in_world(np.vstack([line[:-1] for line in lines]))
+        heads = graph.in_world(np.vstack([line[1:] for line in lines]))
+        owners = np.repeat(long, [len(line) - 1 for line in lines])
+        hit[owners[graph.sweep(tails, heads)]] = True
+    return hit
 
 
-def _farthest(graph: Graph, turns: Ints, anchor: int, in_sight: Ints) -> int:
-    """The last of the turns in sight that the body can get to as well, or else the one after the anchor."""
-    if not graph.swept:
-        return int(in_sight[-1]) if len(in_sight) else anchor + 1
+def _last_clear(graph: Graph, turns: Ints, anchor: int, in_sight: Ints) -> Ints:
+    """Some of the turns in sight to which no collider is in the way, ending with the last such turn."""
     for stop in range(len(in_sight), 0, -_SWEEPS_AT_ONCE):
         tried = in_sight[max(stop - _SWEEPS_AT_ONCE, 0) : stop]
-        clear = tried[~collides(graph, np.full(len(tried), turns[anchor]), turns[tried])]
+        clear = tried[~_collides(graph, np.column_stack([np.full(len(tried), turns[anchor]), turns[tried]]))]
         if len(clear):
-            return int(clear[-1])
-    return anchor + 1
+            return clear
+    return NO_CELLS
 
 
 @kernel(allocates=True)

@@ -23,13 +23,15 @@ TRACE = "trace=True"
 COSTS = "cells that differ in cost"
 HEIGHTS = "cells that differ in height"
 BARRED_STEPS = "steps that a ledge or a thin obstacle forbids"
+STOREYS = "storeys"
+LINKS = "links, drops or jumps"
 SWEEPS = "agent_radius"
 NO_MESHES = "agent_radius on a grid that has no scene to sweep it against"
 
 _ANY_ANGLE = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
 _ANY_BODY = frozenset({SWEEPS, NO_MESHES})  # Steps from cell to cell were swept when the grid was scanned.
 _USUAL = _ANY_ANGLE | _ANY_BODY
-_ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS}
+_ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS, STOREYS, LINKS}
 _ANY_RULES = _ANY_GRID | {FOUR_MOVES, CUT_CORNERS}
 
 
@@ -96,8 +98,18 @@ class Query(NamedTuple):
     trace: bool = False
 
 
-def choose(graph_for: Callable[[int, bool], Graph], query: Query) -> tuple[Algorithm, Graph, Options, bool]:
-    """Check a query's options. Returns the algorithm, its graph, its options, and whether it will be optimal."""
+class Choice(NamedTuple):
+    """A query whose options have been checked."""
+
+    algorithm: Algorithm
+    graph: Graph
+    options: Options
+    optimal: bool
+    warning: str | None  # Set when `graph` is only the face of a grid with storeys.
+
+
+def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_do: bool = False) -> Choice:
+    """Check a query's options. With `face_will_do`, an algorithm that cannot honour storeys is not refused for that."""
     algorithm = ALGORITHMS[_word("algorithm", query.algorithm, ALGORITHMS)]
     options = _options(query)
     moves, cut_corners = query.moves, query.cut_corners
@@ -115,23 +127,42 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query) -> tuple[Algor
         KEEP_CORNERS: cut_corners is not None and not cut_corners,
         HEURISTIC: query.heuristic is not None or options.weight != 1,
         TRACE: options.trace,
+    }
+    needs = [need for need, needed in asked.items() if needed]
+    # Whoever cuts corners with no body to speak of may cut those of colliders too.
+    for_bars = graph if graph.swept or BARRED_STEPS in algorithm.honours else graph_for(graph.moves, False)
+    warning = None
+    if face_will_do and graph.storeys and STOREYS not in algorithm.honours:
+        warning = (
+            f"{algorithm.name} cannot honour {STOREYS}, so it uses only the floor that grid.walkable shows; "
+            f"{_able([*needs, STOREYS])} can"
+        )
+        graph, for_bars = graph.face, for_bars.face
+    needs += _needs_of(graph.simplest, for_bars.simplest.barred)
+    if unmet := tuple(need for need in needs if need not in algorithm.honours):
+        error = UnsupportedError(f"{algorithm.name} cannot honour {' or '.join(unmet)}; {_able(needs)} can")
+        error.needs = unmet
+        raise error
+    overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
+    optimal = algorithm.optimal and not warning and (options.heuristic == "none" or not overestimates)
+    return Choice(algorithm, graph, options, optimal, warning)
+
+
+def _needs_of(graph: Graph, barred: bool) -> list[str]:
+    asked = {
         COSTS: graph.cost is not None,
         HEIGHTS: graph.height is not None,
-        BARRED_STEPS: graph.barred,
+        BARRED_STEPS: barred,
+        STOREYS: graph.storeys,
+        LINKS: graph.links is not None,
         SWEEPS: graph.swept,
         NO_MESHES: graph.swept and graph.sweep is None,
     }
-    _check_honoured(algorithm, [need for need, needed in asked.items() if needed])
-    overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
-    return algorithm, graph, options, algorithm.optimal and (options.heuristic == "none" or not overestimates)
+    return [need for need, needed in asked.items() if needed]
 
 
-def _check_honoured(algorithm: Algorithm, needs: list[str]) -> None:
-    if unmet := tuple(need for need in needs if need not in algorithm.honours):
-        able = [row.name for row in ALGORITHMS.values() if row.honours.issuperset(needs)]
-        error = UnsupportedError(f"{algorithm.name} cannot honour {' or '.join(unmet)}; {', '.join(able)} can")
-        error.needs = unmet
-        raise error
+def _able(needs: list[str]) -> str:
+    return ", ".join(row.name for row in ALGORITHMS.values() if row.honours.issuperset(needs))
 
 
 def _options(query: Query) -> Options:

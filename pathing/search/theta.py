@@ -3,6 +3,7 @@
 Nash, Daniel, Koenig and Felner 2007, "Theta*: Any-Angle Path Planning on Grids", in the lazy form of Nash, Koenig and
 Tovey 2010: a cell is queued as if the line were clear, and the line is checked only when the cell comes first. A cell
 that turns out dearer goes back in the queue, which keeps the route from ever costing more than A*'s.
+No line runs through a link: the cell where one arrives is the parent of those beyond it.
 """
 
 import math
@@ -10,43 +11,51 @@ import math
 import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL, column_of, neighbour
-from pathing.cells.steps import CELL_WIDTHS, FIRST_DIRECTION, Terrain, is_legal, step_cost
+from pathing.cells.steps import CELL_WIDTHS, FIRST_DIRECTION, STRAIGHT, Terrain, is_legal, step_cost
 from pathing.search import astar
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
+from pathing.search.heuristic import estimate, heuristic_for
 from pathing.search.line_of_sight import ROUNDING, length_by_witnesses, measure_line
+from pathing.search.link_table import Grouped, link_at, rows_of
 from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
-from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
-from pathing.search.string_pulling import collides, laid_out, pulled
-from scene.support.arrays import Bools, Floats, Ints
+from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
+from pathing.search.string_pulling import Legs, legs_of, taut
+from scene.support.arrays import Floats
 from scene.support.kernels import kernel, signed, unsigned
 
 CHECKED = 1  # In the mark of an open node: the line to its parent is known to be clear.
+BY_LINK = OWN  # The column of a node that says whether a link leads to it from its parent, and not a line.
+# The links by tail and by head, and the factor from their costs to the terrain's.
+Linked = tuple[Grouped | None, Grouped | None, float]
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
+    _, _, direct, cap, _ = heuristic_for(graph, goal, "euclidean")
+    assert direct is not None
+    factors = 0.0, 0.0, direct / STRAIGHT, None if cap is None else cap / STRAIGHT
+    by_tail, by_head = (graph.links.by_tail, graph.links.by_head) if graph.links else (None, None)
+    task = graph.terrain, (by_tail, by_head, 1 / graph.common_cost), graph.plain, factors, start, goal
+
     def attempt(log: Floats | None) -> tuple[int, int, int]:
-        least_cost = graph.least_cost / graph.common_cost
-        memory = SCRATCH.nodes, SCRATCH.stamp, SCRATCH.queue[0]
-        return _theta_star(graph.terrain, graph.plain, least_cost, start, goal, options.max_expanded, *memory, log)
+        return _theta_star(*task, options.max_expanded, SCRATCH.nodes, SCRATCH.stamp, SCRATCH.queue[0], log)
+
+    def by_steps() -> Legs:
+        """The search saw only cells. Going back to steps where a collider is in the way may lose to A*'s own."""
+        found = astar.search(graph, start, goal, Options())
+        return legs_of(found.cells, found.links.rows, found.links.at_cells)
 
     (outcome, expanded, _), events = SCRATCH.run(attempt, len(graph.steps), options.trace)
     events = in_cell_widths(events, graph.common_cost)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    ways = [lineage(SCRATCH.nodes, goal)]
-    if graph.swept and start != goal and (hit := collides(graph, ways[0][:-1], ways[0][1:])).any():
-        # The search saw only cells. Go back to steps where the body does not fit, which may lose to A*'s own.
-        ways = [_in_steps(graph, ways[0], hit), astar.search(graph, start, goal, Options()).cells]
-    return min((laid_out(graph, pulled(graph, way), expanded, events) for way in ways), key=lambda found: found.cost)
-
-
-def _in_steps(graph: Graph, turns: Ints, hit: Bools) -> Ints:
-    """The turns, with every cell of each line that was hit."""
-    pairs = np.column_stack([turns[:-1], turns[1:]])
-    parts = [laid_out(graph, pair).cells if bad else pair for pair, bad in zip(pairs, hit, strict=True)]
-    return np.concatenate([turns[:1], *(part[1:] for part in parts)])
+    turns = lineage(SCRATCH.nodes, goal)
+    legs = Legs([turns])
+    if graph.links:
+        starts = np.flatnonzero(SCRATCH.nodes[turns[1:], BY_LINK])
+        legs = legs_of(turns, graph.links.between(turns[starts], turns[starts + 1]), starts)
+    return taut(graph, legs, by_steps)._replace(expanded=expanded, events=events)
 
 
 @kernel(inner=True)
@@ -55,8 +64,10 @@ def _distance(dx: int, dz: int) -> float:
 
 
 @kernel(inner=True)
-def _best_parent(terrain: Terrain, nodes: Floats, closed: int, cell: int, g: float, parent: int) -> tuple[float, int]:
-    """The given cost and parent, unless a plain step from a closed neighbour is cheaper."""
+def _best_parent(
+    terrain: Terrain, links: Linked, nodes: Floats, closed: int, cell: int, g: float, parent: int
+) -> tuple[float, int, bool]:
+    """The given cost and parent, unless a step or a link from a closed cell is cheaper; and whether a link is."""
     steps, lattice, cost, height = terrain
     for direction in range(8):
         other = neighbour(lattice, cell, direction)
@@ -64,14 +75,22 @@ def _best_parent(terrain: Terrain, nodes: Floats, closed: int, cell: int, g: flo
             by_step = nodes[other, COST_SO_FAR] + step_cost(cost, height, other, cell, direction, CELL_WIDTHS)
             if by_step * ROUNDING < g:
                 g, parent = by_step, other
-    return g, parent
+    _, by_head, link_unit = links
+    by_link = False
+    first, stop = rows_of(by_head, cell)
+    for row in range(first, stop):
+        other, link_cost = link_at(by_head, row)
+        if nodes[other, MARK] == closed and nodes[other, COST_SO_FAR] + link_cost * link_unit < g:
+            g, parent, by_link = nodes[other, COST_SO_FAR] + link_cost * link_unit, other, True
+    return g, parent, by_link
 
 
 @kernel
 def _theta_star(
     terrain: Terrain,
+    links: Linked,
     plain: bool,
-    least_cost: float,
+    factors: tuple[float, float, float, float | None],
     start: int,
     goal: int,
     max_expanded: int,
@@ -81,15 +100,15 @@ def _theta_star(
     log: Floats | None,
 ) -> tuple[int, int, int]:
     steps, lattice, cost, height = terrain
+    by_tail, _, link_unit = links
     goal_x, goal_z = column_of(lattice, goal)
     x, z = column_of(lattice, start)
-    h = least_cost * _distance(x - goal_x, z - goal_z)
+    h = estimate(factors, x - goal_x, z - goal_z)
     nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp + CHECKED, 0.0, NO_CELL
+    nodes[start, BY_LINK] = False
     size = heap.push(frontier, 0, h, h, float(start))
     expanded, logged = 0, record(log, 0, False, start, NO_CELL, 0.0, h)
     while size:
-        if size + 8 > len(frontier):
-            return FULL, 0, 0
         f, h = frontier[0, heap.KEY], frontier[0, heap.TIE]
         current, size = heap.pop(frontier, size)
         at = unsigned(current)
@@ -104,7 +123,7 @@ def _theta_star(
             else:
                 g += measure_line(terrain, current, parent, None)[1]
             if g > hoped * ROUNDING:
-                g, parent = _best_parent(terrain, nodes, stamp + CLOSED, current, g, parent)
+                g, parent, nodes[at, BY_LINK] = _best_parent(terrain, links, nodes, stamp + CLOSED, current, g, parent)
                 nodes[at, MARK], nodes[at, COST_SO_FAR], nodes[at, PARENT] = stamp + CHECKED, g, parent
                 size = heap.push(frontier, size, g + h, h, float(current))
                 logged = record(log, logged, False, current, parent, g, h)
@@ -117,7 +136,21 @@ def _theta_star(
         if current == goal:
             return FOUND, expanded, logged
 
-        anchor = current if parent == NO_CELL else parent
+        first, stop = rows_of(by_tail, current)
+        if size + 8 + stop - first > len(frontier):
+            return FULL, 0, 0
+        for row in range(first, stop):
+            cell, link_cost = link_at(by_tail, row)
+            new_g, mark = g + link_cost * link_unit, nodes[cell, MARK]
+            if mark < stamp or (mark != stamp + CLOSED and new_g < nodes[cell, COST_SO_FAR]):
+                nodes[cell, MARK], nodes[cell, COST_SO_FAR], nodes[cell, PARENT] = stamp + CHECKED, new_g, current
+                nodes[cell, BY_LINK] = True
+                next_x, next_z = column_of(lattice, cell)
+                new_h = estimate(factors, next_x - goal_x, next_z - goal_z)
+                size = heap.push(frontier, size, new_g + new_h, new_h, float(cell))
+                logged = record(log, logged, False, cell, current, new_g, new_h)
+
+        anchor = current if parent == NO_CELL or nodes[at, BY_LINK] else parent
         x, z = column_of(lattice, current)
         anchor_x, anchor_z = column_of(lattice, anchor)
         reach = _distance(x - anchor_x, z - anchor_z)
@@ -135,7 +168,8 @@ def _theta_star(
             new_g = g + (_distance(next_x - anchor_x, next_z - anchor_z) - reach) * price
             if nodes[at, MARK] < stamp or new_g * ROUNDING < nodes[at, COST_SO_FAR]:
                 nodes[at, MARK], nodes[at, COST_SO_FAR], nodes[at, PARENT] = stamp, new_g, anchor
-                new_h = least_cost * _distance(next_x - goal_x, next_z - goal_z)
+                nodes[at, BY_LINK] = False
+                new_h = estimate(factors, next_x - goal_x, next_z - goal_z)
                 size = heap.push(frontier, size, new_g + new_h, new_h, float(cell))
                 logged = record(log, logged, False, cell, anchor, new_g, new_h)
     return EXHAUSTED, expanded, logged

@@ -11,6 +11,7 @@ import math
 
 import numpy as np
 
+from pathing.search import theta
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.polyanya.supercover import columns_along
@@ -18,6 +19,7 @@ from pathing.search.polyanya.triangles import WALL, Mesh, cross, following, offs
 from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
+from pathing.search.string_pulling import Legs, taut
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
@@ -25,6 +27,7 @@ Way = tuple[float, float]
 # The columns of an interval. EDGE belongs to the triangle that it leads into.
 ROOT, EDGE, RIGHT_X, RIGHT_Z, LEFT_X, LEFT_Z = range(6)
 _ROOM_TO_EXPAND = 16
+_HAIR = 1e-4  # In cell widths.
 
 
 def mesh_of(graph: Graph) -> Mesh:
@@ -48,7 +51,25 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     turns = _turns(mesh.points, ends, lineage(SCRATCH.nodes, last))
     length = float(SCRATCH.nodes[last, COST_SO_FAR]) / 2
     cells = graph.cells.in_columns(columns_along(graph.cells.face(graph.steps), turns))
-    return Found(FOUND, expanded, cells, length, length * graph.common_cost, (turns - 1) / 2, events)
+    line = (turns - 1) / 2
+    if not _collides(graph, line):
+        return Found(FOUND, expanded, cells, length, length * graph.common_cost, line, events)
+    # The triangles know only cells, and a collider may reach into the corner of a walkable one.
+    others = taut(graph, Legs([cells])), theta.search(graph, start, goal, Options())
+    return min(others, key=lambda found: found.cost)._replace(expanded=expanded, events=events, optimal=False)
+
+
+def _collides(graph: Graph, line: Floats) -> bool:
+    """Whether a line hits a collider. It may graze one that just fills a blocked cell, so its turns are eased out."""
+    if graph.sweep is None or len(line) < 2:
+        return False
+    headings = np.diff(line, axis=0)
+    headings /= np.linalg.norm(headings, axis=1, keepdims=True)
+    outwards = headings[:-1] - headings[1:]
+    eased = line.copy()
+    eased[1:-1] += _HAIR * outwards / np.linalg.norm(outwards, axis=1, keepdims=True)
+    points = graph.in_world(eased)
+    return bool(graph.sweep(points[:-1], points[1:]).any())
 
 
 @kernel(inner=True)

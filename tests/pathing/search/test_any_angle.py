@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_grid, save_grid, smooth
-from pathing.grid import with_arrays
+from pathing.grid import grid_of, with_arrays
 from pathing.search.string_pulling import _in_sight, laid_out
 from tests.support.grids import drawn, is_legal, random_grid
 from tests.support.sight import flat_line, squares
@@ -181,3 +181,53 @@ def test_a_route_is_smoothed_on_an_edited_grid_only_while_it_can_be_walked():
         smooth(drawn(".. ..")[0], route)
     with pytest.raises(TypeError, match="a Grid and a Route"):
         smooth(route, grid)
+
+
+def depth_inside(route, middle, radius):
+    """How far a route's line goes into an upright round post."""
+    return radius - shapely.LineString(route.points[:, ::2]).distance(shapely.Point(middle))
+
+
+def post(x, z, radius):
+    return SceneObject("Post", layer="UnWalk", shape="capsule", position=[x, 0, z], radius=radius, height=3)
+
+
+@both_ways
+def test_with_no_agent_radius_a_line_still_keeps_out_of_colliders(any_angle):
+    grid, ends = build_grid(Scene([post(0, 0, 0.2)]), size=[10, 10]), ([-2.5, 0, -1.5], [2.5, 0, 1.5])
+    assert grid.walkable.all()
+    route = any_angle(grid, *ends)
+    assert depth_inside(route, (0, 0), 0.2) < 0
+
+
+def test_the_navmesh_gives_up_its_promise_rather_than_cross_a_collider():
+    wall = SceneObject("Wall", layer="UnWalk", shape="box", position=[0.5, 0, -2.5], size=[0.9, 2, 4.9])
+    ends = [-2.5, 0, -3.5], [3.5, 0, -3.5]
+    clear = find_path(build_grid(Scene([wall]), size=[10, 10]), *ends, algorithm="navmesh")
+    grid = build_grid(Scene([wall, post(0, 0, 0.2)]), size=[10, 10])
+    route = find_path(grid, *ends, algorithm="navmesh")
+    assert (clear.optimal, bool(route), route.optimal) == (True, True, False)
+    assert depth_inside(route, (0, 0), 0.2) < 0 < depth_inside(clear, (0, 0), 0.2)
+    assert clear.cost < route.cost <= find_path(grid, *ends, algorithm="theta").cost
+
+
+@both_ways
+def test_a_single_step_is_never_refused(any_angle):
+    plain = Grid.from_array(np.ones((6, 4), bool))
+    grid = grid_of(plain._inner.cells, plain.settings, sweep=lambda starts, _: np.ones(len(starts), bool))
+    route = any_angle(grid, (0, 0), (5, 3))
+    assert (len(route.points), route.cost) == (6, pytest.approx(find_path(plain, (0, 0), (5, 3)).cost))
+
+
+@both_ways
+def test_clear_lines_take_one_sweep(any_angle):
+    plain, calls = random_grid(3, most=40), []
+
+    def sweep(starts, _):
+        calls.append(len(starts))
+        return np.zeros(len(starts), bool)
+
+    grid = grid_of(plain._inner.cells, plain.settings, sweep=sweep)
+    ends = np.argwhere(plain.regions == np.bincount(plain.regions[plain.walkable]).argmax())[[0, -1]]
+    assert any_angle(grid, *ends).points.tolist() == any_angle(plain, *ends).points.tolist()
+    assert len(calls) == 1 < calls[0]

@@ -1,5 +1,6 @@
 """Each algorithm is held to its row of the table, and the table in the docs to the one in the code."""
 
+import dataclasses
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,13 +8,14 @@ import numpy as np
 import pytest
 
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths
-from pathing.grid import grid_of
+from pathing.grid import grid_of, with_arrays
 from pathing.search import table
 from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS
 from tests.support import ROOT
 from tests.support.grids import assert_walks, least_costs, random_grid
 from tests.support.sight import any_angle_lengths
+from tests.support.towers import random_tower, with_links
 
 
 def without_its_scene(grid):
@@ -45,6 +47,11 @@ NEEDS = {
     table.SWEEPS: (with_a_body, {}),
     table.NO_MESHES: (lambda seed: without_its_scene(with_a_body(seed)), {}),
 }
+# What an algorithm that honours these must do is in test_storeys_and_links.py.
+BEYOND_STEPS = {
+    table.STOREYS: random_tower(1, links=0),
+    table.LINKS: with_links(Grid.from_array([[True] * 5]), ((0, 0), (0, 4), 1.0)),
+}
 COLUMNS = {
     "`moves=4`": table.FOUR_MOVES,
     "`cut_corners`": table.CUT_CORNERS,
@@ -52,13 +59,15 @@ COLUMNS = {
     "Costs": table.COSTS,
     "Heights": table.HEIGHTS,
     "Forbidden steps": table.BARRED_STEPS,
+    "Storeys": table.STOREYS,
+    "Links": table.LINKS,
     "`agent_radius`": table.SWEEPS,
 }
 every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
 
 
 def test_every_need_is_tried():
-    assert set(NEEDS) == set().union(*(row.honours for row in ALGORITHMS.values()))
+    assert {*NEEDS, *BEYOND_STEPS} == set().union(*(row.honours for row in ALGORITHMS.values()))
 
 
 @every_algorithm
@@ -84,6 +93,18 @@ def test_a_need_is_honoured_or_refused_as_the_row_says(name, need):
         for route, goal in zip(routes, goals, strict=True):
             if route and not row.any_angle:
                 assert_walks(grid, route, start, goal, **rules)
+
+
+@every_algorithm
+@pytest.mark.parametrize("need", BEYOND_STEPS)
+def test_storeys_and_links_are_honoured_or_refused_as_the_row_says(name, need):
+    grid = BEYOND_STEPS[need]
+    cell = grid.sample(1, seed=0)[0]
+    if need in ALGORITHMS[name].honours:
+        assert find_path(grid, cell, cell, algorithm=name)
+    else:
+        with pytest.raises(ValueError, match=f"{name} cannot honour .*{need}; auto, astar, dijkstra, dstar.* can"):
+            find_path(grid, cell, cell, algorithm=name)
 
 
 @every_algorithm
@@ -149,3 +170,12 @@ def test_the_docs_say_what_the_table_says():
         assert ("any angle" in said["Promise"]) == row.any_angle
         assert (said["`cut_corners`"] == "always") == (table.KEEP_CORNERS not in row.honours)
         assert table.TRACE in row.honours
+
+
+def test_the_tutorial_minds_a_barred_corner_cut_only_for_a_swept_body():
+    free, barred = np.array([[True, False], [False, True]]), np.array([[0b10, 0], [0, 0]], np.uint8)
+    grid = with_arrays(Grid.from_array(free), barred=barred)
+    assert find_path(grid, (0, 0), (1, 1), algorithm="tutorial")
+    swept = grid_of(grid._inner.cells, dataclasses.replace(grid.settings, agent_radius=0.1))
+    with pytest.raises(ValueError, match=table.BARRED_STEPS):
+        find_path(swept, (0, 0), (1, 1), algorithm="tutorial")
