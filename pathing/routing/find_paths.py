@@ -7,12 +7,12 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, many_ends, place_of
 from pathing.routing.route import Route, Status
 from pathing.routing.router import Router, router_for
+from pathing.routing.standing import are_astray
 from pathing.search import auto
 from pathing.search.jps.batch import Answers, search_many
 from pathing.search.table import Query
@@ -124,7 +124,7 @@ def find_paths(
     if router.warning:
         emit([router.warning])
     starts, goals = _paired(starts, goals)
-    batch, batched = _search_in_one_call(router, starts, goals)
+    batch, batched = _search_in_one_call(router.as_seen(grid), router, starts, goals)
     routes: list[Route | None] = [None] * len(starts)
     rest = np.delete(np.arange(len(starts)), batched).tolist()
 
@@ -136,28 +136,32 @@ def find_paths(
     return Routes(routes, grid, query, batch, batched)
 
 
-def _search_in_one_call(router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:
+def _search_in_one_call(grid: Grid, router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:
     """Answer the queries that `find_path` would hand straight to jump point search. Returns which those were."""
     graph, name = router.searched, router.algorithm.name
     by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, router.options))
-    if not (by_jumps and router.skips_hopeless and len(starts) >= _LEAST_BATCH):
+    snaps_off_tables = router.query.snap and grid._inner.cells.stack is not None
+    if snaps_off_tables or not (by_jumps and router.skips_hopeless and len(starts) >= _LEAST_BATCH):
         return None, np.empty(0, np.int64)
-    cells, regions = router.graph.cells, router.graph.regions  # An end may be on a blocked cell that the face hides.
-    sources, targets = _cells_of(cells, starts), _cells_of(cells, goals)
+    regions = router.graph.regions  # An end may be on a blocked cell that the face hides.
+    sources, targets = _cells_of(grid, starts), _cells_of(grid, goals)
     fit = (sources >= 0) & (targets >= 0) & (regions[sources] >= 0) & (regions[sources] == regions[targets])
     if name == "auto" and not graph.prepared:
         fit &= ~auto.are_near(graph, sources, targets)
     return search_many(graph, sources[fit], targets[fit]), np.flatnonzero(fit)
 
 
-def _cells_of(cells: Cells, ends: Any) -> Ints:
+def _cells_of(grid: Grid, ends: Any) -> Ints:
     """Each end's cell; NO_CELL where it is outside, or needs reading on its own."""
+    cells = grid._inner.cells
     try:
         rows = np.asarray(ends)
     except ValueError:  # Ends of several kinds.
         rows = np.empty(0)
     if rows.shape[1:] == (3,) and rows.dtype.kind in "fiu" and (np.abs(rows) <= MAX_MAGNITUDE).all():
-        return cells.at(rows.astype(np.float64))
+        points = rows.astype(np.float64)
+        own = cells.at(points)
+        return np.where(are_astray(grid, points, own), NO_CELL, own)
     if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
         return np.full(len(ends), NO_CELL)
     return cells.in_columns(rows.astype(np.int64))

@@ -79,9 +79,9 @@ class FlowField(Frozen):
         """
         grid, query, goals, cost, _, next_cells = self._inner
         router, start = router_for(grid, query), locate(grid, start, "start")
-        if start.cell == NO_CELL or cost[start.cell] == np.inf:
-            status = router.refusal(start.cell, goals[0]) or Status.no_route
-            return router.result(grid, (start, place_of(grid, goals[0])), status, NOTHING)
+        if not is_free(grid, start) or cost[start.cell] == np.inf:
+            ends = start, place_of(grid, goals[0])
+            return router.result(grid, ends, router.refusal(*ends) or Status.no_route, NOTHING)
         found = router.graph.walked(_follow(next_cells, start.cell), 0)
         return router.result(grid, (start, place_of(grid, found.cells[-1])), Status.found, found)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid, grid_of
-from pathing.routing.ends import End, Place, locate, point_of, read_end, snapped
+from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end, snapped
 from pathing.routing.route import Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found, Options
 from pathing.search.graph import Graph
@@ -24,7 +24,6 @@ class Router:
         choice = choose(grid._inner.graph, query, face_will_do=grid._inner.stacked_by_default)
         self.algorithm, self.graph, self.options, self.optimal, self.warning = choice
         self.searched = self.graph.simplest
-        # Where only the face is searched, ends are found on it too.
         self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None
         self._search: Search = self.algorithm.load()
         self._cell_rule = self.algorithm.cell_rule
@@ -34,62 +33,65 @@ class Router:
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
-        seen = grid
-        if self._face:
-            seen = replaced(grid, _inner=self._face)
+        seen = self.as_seen(grid)
+        if self._face:  # An end may have been found already, on another storey.
             start, goal = read_end(grid, start, "start"), read_end(grid, goal, "goal")
         start, goal = locate(seen, start, "start"), locate(seen, goal, "goal")
         ends = (self._settled(seen, start), self._settled(seen, goal))
-        status, found = self._between(ends[0].cell, ends[1].cell, search)
+        status, found = self._between(*ends, search)
         if self.query.partial and status in _SHORT_OF_THE_GOAL:
-            nearest = self._towards(seen, ends[0].cell, goal)
+            nearest = self._towards(seen, ends[0], goal)
             if nearest.outcome in (FOUND, GAVE_UP):
                 status = Status.partial if nearest.outcome == FOUND else Status.gave_up
                 found = nearest
         return self.result(grid, ends, status, found)
 
+    def as_seen(self, grid: Grid) -> Grid:
+        """The grid on which ends are found: its face, if only that is searched."""
+        return replaced(grid, _inner=self._face) if self._face else grid
+
     def result(self, grid: Grid, ends: tuple[Place, Place], status: Status, found: Found) -> Route:
         return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
 
-    def refusal(self, start: int, goal: int) -> Status | None:
-        """Why there is no need to search between two cells, if that is so."""
-        if start == NO_CELL:
+    def refusal(self, start: Place, goal: Place) -> Status | None:
+        """Why there is no need to search between two ends, if that is so."""
+        if start.cell == NO_CELL:
             return Status.start_outside
-        if not self.graph.free[start] and self.algorithm.checks_ends:
+        if (start.walled_in or not self.graph.free[start.cell]) and self.algorithm.checks_ends:
             return Status.start_blocked
-        if goal == NO_CELL:
+        if goal.cell == NO_CELL:
             return Status.goal_outside
-        if not self.graph.free[goal] and self.algorithm.checks_ends:
+        if (goal.walled_in or not self.graph.free[goal.cell]) and self.algorithm.checks_ends:
             return Status.goal_blocked
-        return Status.no_route if self.skips_hopeless and self.graph.known_apart(start, goal) else None
+        return Status.no_route if self.skips_hopeless and self.graph.known_apart(start.cell, goal.cell) else None
 
     def _settled(self, grid: Grid, place: Place) -> Place:
         if self._cell_rule and place.position:
             column = self._cell_rule(place.position, grid.settings.size, grid.shape)
-            place = place._replace(cell=self.graph.cells.in_column(*column), column=column)
+            place = Place(self.graph.cells.in_column(*column), column, place.position)
         return snapped(grid, place) if self.query.snap else place
 
-    def _between(self, start: int, goal: int, search: Search | None = None) -> tuple[Status, Found]:
+    def _between(self, start: Place, goal: Place, search: Search | None = None) -> tuple[Status, Found]:
         """The only way into a search kernel, which therefore never sees a cell outside the grid."""
         if status := self.refusal(start, goal):
             return status, NOTHING
         if search:
-            found = search(self.graph, start, goal, self.options)
+            found = search(self.graph, start.cell, goal.cell, self.options)
         else:
-            found = self._search(self.searched, start, goal, self.options)
+            found = self._search(self.searched, start.cell, goal.cell, self.options)
         if found.outcome == FOUND:
             return Status.found, found
         if found.outcome == GAVE_UP:
             return Status.gave_up, found
         self.graph.label_regions()  # That costs less than this search did, and answers the next such query at once.
-        return Status.no_route if self.graph.free[goal] else Status.goal_blocked, found
+        return Status.no_route if self.graph.free[goal.cell] else Status.goal_blocked, found
 
-    def _towards(self, grid: Grid, start: int, goal: Place) -> Found:
+    def _towards(self, grid: Grid, start: Place, goal: Place) -> Found:
         """The way to the reachable cell nearest to the goal; among equally near cells, the cheapest to get to."""
-        if not self.graph.free[start]:
+        if not self.graph.free[start.cell]:
             return NOTHING
-        ties = self.graph.cells.nearest(point_of(grid, goal), partial(self.graph.reaches, start))
-        return min((self._between(start, cell)[1] for cell in ties), key=lambda found: found.cost)
+        ties = self.graph.cells.nearest(point_of(grid, goal), partial(self.graph.reaches, start.cell))
+        return min((self._between(start, place_of(grid, cell))[1] for cell in ties), key=lambda found: found.cost)
 
 
 def router_for(grid: Grid, query: Query) -> Router:

@@ -27,7 +27,6 @@ Way = tuple[float, float]
 # The columns of an interval. EDGE belongs to the triangle that it leads into.
 ROOT, EDGE, RIGHT_X, RIGHT_Z, LEFT_X, LEFT_Z = range(6)
 _ROOM_TO_EXPAND = 16
-_HAIR = 1e-4  # In cell widths.
 
 
 def mesh_of(graph: Graph) -> Mesh:
@@ -60,15 +59,9 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
 
 
 def _collides(graph: Graph, line: Floats) -> bool:
-    """Whether a line hits a collider. It may graze one that just fills a blocked cell, so its turns are eased out."""
     if graph.sweep is None or len(line) < 2:
         return False
-    headings = np.diff(line, axis=0)
-    headings /= np.linalg.norm(headings, axis=1, keepdims=True)
-    outwards = headings[:-1] - headings[1:]
-    eased = line.copy()
-    eased[1:-1] += _HAIR * outwards / np.linalg.norm(outwards, axis=1, keepdims=True)
-    points = graph.in_world(eased)
+    points = graph.in_world(line)
     return bool(graph.sweep(points[:-1], points[1:]).any())
 
 

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from pathing import Grid, build_grid, find_path, find_paths, load_scene
+from pathing import Grid, Scene, SceneObject, build_grid, find_path, find_paths, flow_field, load_scene
+from pathing.grid import with_arrays
 from scene.support import threads
 from tests.support.grids import random_grid
 
@@ -100,3 +101,23 @@ def test_work_on_all_cores_may_spread_work_of_its_own():
         10,
         15,
     ]
+
+
+def test_ends_beside_colliders_are_read_as_find_path_reads_them():
+    """A pane parts some points from their own cells, and a tiny pen walls one in."""
+
+    def pane(x, z, size):
+        return SceneObject("Pane", layer="UnWalk", shape="box", position=[x, 0, z], size=size)
+
+    pen = [pane(x, 3, [0.01, 2, 0.2]) for x in (2.9, 3.1)] + [pane(3, z, [0.2, 2, 0.01]) for z in (2.9, 3.1)]
+    level = Scene([pane(0.2, -2, [0.02, 2, 4]), *pen, pane(4.5, 3.5, [0.2, 2, 0.2])])
+    grid = build_grid(level, size=[10, 10], agent_radius=0.01)
+    starts = np.vstack([[3, 0, 3], np.random.default_rng(0).uniform([-1, 0, -4], [1, 0, 1], (60, 3))])
+    for tried in (grid, with_arrays(grid, barred=None)):
+        routes = find_paths(tried, starts, (0, 9), algorithm="astar" if tried is grid else "jps")
+        singly = [find_path(tried, start, (0, 9)) for start in starts]
+        assert routes.cost == pytest.approx([route.cost for route in singly])
+    assert (
+        find_path(grid, starts[0], (0, 9)).status == flow_field(grid, (0, 9)).route(starts[0]).status == "start_blocked"
+    )
+    assert find_path(grid, (0, 9), starts[0]).status == "goal_blocked"

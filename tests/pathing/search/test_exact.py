@@ -75,7 +75,7 @@ def test_diagonal_first_pruning_loses_no_cell_of_a_flood(seed, monkeypatch):
     monkeypatch.setattr(best_first, "_TEXTBOOK_CELLS", 0)
     grid = random_grid(seed, most=32)
     sources = grid.sample(1 + seed % 3, seed=seed)
-    costs, _ = best_first.flood(grid._inner.graph(), sources @ (grid.shape[1], 1))
+    costs, *_ = best_first.flood(grid._inner.graph(), sources @ (grid.shape[1], 1))
     assert costs == pytest.approx(np.min([least_costs(grid, source) for source in sources], axis=0).ravel())
     assert_shortest(grid, seed, ["astar", "dijkstra"])
 
