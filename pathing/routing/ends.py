@@ -71,7 +71,7 @@ def snapped(grid: Grid, place: Place) -> Place:
     is_position = place.position is not None
     if is_free(grid, place) and not (is_position and is_table_top(grid, place.cell)):
         return place
-    cell = cell_to_snap_to(grid, point_of(grid, place), place.cell, keeps_its_side=is_position)
+    cell = cell_to_snap_to(grid, point_of(grid, place), keeps_its_side=is_position)
     return place if cell == NO_CELL else place_of(grid, cell)
 
 

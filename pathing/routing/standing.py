@@ -47,8 +47,8 @@ def cell_in_sight(grid: Grid, point: Floats, own: int) -> int:
     return int(around[np.square(offsets).sum(axis=1).argmin()]) if len(around) else NO_CELL
 
 
-def cell_to_snap_to(grid: Grid, point: Floats, own: int, *, keeps_its_side: bool) -> int:
-    """The nearest walkable cell that is no table top, or NO_CELL. `own` is the cell that the point lies in."""
+def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
+    """The nearest walkable cell that is no table top, or NO_CELL."""
     cells, tables = grid._inner.cells, list[int]()
 
     def nearest(also: Callable[[Ints], Bools] | None = None) -> int:
@@ -67,7 +67,7 @@ def cell_to_snap_to(grid: Grid, point: Floats, own: int, *, keeps_its_side: bool
     first = nearest()
     if first == NO_CELL or grid.scene is None or not keeps_its_side:
         return first
-    in_sight, _ = _sight_from(grid, point, first if own == NO_CELL else own)
+    in_sight, _ = _sight_from(grid, point, first)
     if in_sight(np.array([first]))[0]:
         return first
     reach = math.dist(cells.center(first)[::2], point[::2]) + _FARTHEST_LOOK * cells.layout.width
@@ -103,11 +103,14 @@ def is_table_top(grid: Grid, cell: int) -> bool:
     return known[region]
 
 
-def _sight_from(grid: Grid, point: Floats, own: int) -> tuple[Callable[[Ints], Bools], Floats]:
-    """A test of which cells have no collider between them and a point, and where that point has its feet."""
+def _sight_from(grid: Grid, point: Floats, near: int) -> tuple[Callable[[Ints], Bools], Floats]:
+    """A test of which cells have no collider between them and a point, and where that point has its feet.
+
+    With no ground under it, they are level with the cell `near`.
+    """
     assert grid.scene is not None
     cells, index, rules = grid._inner.cells, grid.scene._inner.index, Rules.of(grid.settings)
-    foot = feet_of(index, rules, point[None], cells.heights[[own]], stacked=cells.stack is not None)[0]
+    foot = feet_of(index, rules, point[None], cells.heights[[near]], stacked=cells.stack is not None)[0]
 
     def in_sight(some: Ints) -> Bools:
         points, feet = (np.tile(spot, (len(some), 1)) for spot in (point, foot))
