@@ -21,7 +21,7 @@ X, Z, HEADING_X, HEADING_Z, BEGIN, END, BOTTOM, TOP = range(8)
 # The columns of a slice, which is a straight piece of some surface: its line, its two ends as metres along that
 # line (S0 <= S1) and height, and the Y of the surface's unit normal, without its sign.
 LINE, S0, Y0, S1, Y1, FLATNESS = range(6)
-_ARCS = 24  # Straight pieces to the upper and to the lower outline of a capsule.
+_ARCS = 24  # Straight pieces to the top of a ball 2 m across. Larger ones get more, to stay as true.
 
 
 def slices_along(index: Index, mask: Mask, lines: Floats) -> Floats:
@@ -95,16 +95,20 @@ def _slice_capsule(lines: Floats, line: int, capsules: Floats, part: int, slices
     shadow = (a[0], 0.0, a[2]), (b[0], 0.0, b[2])
     enter = a[0] - span + ray_capsule(shadow[0], shadow[1], radius, (a[0] - span, 0.0, 0.0), (1.0, 0.0, 0.0))[0]
     leave = a[0] + span - ray_capsule(shadow[0], shadow[1], radius, (a[0] + span, 0.0, 0.0), (-1.0, 0.0, 0.0))[0]
-    begin, end = max(enter + 1e-7, lines[line, BEGIN]), min(leave - 1e-7, lines[line, END])
-    if not begin < end:
+    begin, chord = enter + 1e-7, leave - enter - 2e-7
+    if not 0 < chord < math.inf:
         return count
+    # Where the rays lie must not depend on how much of the line is wanted, or a rescan could differ from a scan.
+    arcs = math.ceil(_ARCS * math.sqrt(max(chord / 2, 1.0)))
+    first = math.floor(arcs / math.pi * math.acos(min(max(1 - 2 * (lines[line, BEGIN] - begin) / chord, -1.0), 1.0)))
+    stop = math.ceil(arcs / math.pi * math.acos(min(max(1 - 2 * (lines[line, END] - begin) / chord, -1.0), 1.0)))
     for up in (1.0, -1.0):
-        last, last_flatness = (begin, 0.0), 0.0
-        for arc in range(_ARCS + 1):
-            s = begin + (end - begin) * (1 - math.cos(math.pi * arc / _ARCS)) / 2
+        last, last_flatness = (begin, math.inf), 0.0
+        for arc in range(first, stop + 1):
+            s = begin + chord * (1 - math.cos(math.pi * arc / arcs)) / 2
             distance, normal = ray_capsule(a, b, radius, (s, a[1] + up * span, 0.0), (0.0, -up, 0.0))
             point, flatness = (s, a[1] + up * (span - distance)), abs(normal[1])
-            if arc and math.isfinite(point[1] + last[1]):
+            if math.isfinite(point[1] + last[1]):
                 count = _add(slices, count, line, last, point, (flatness + last_flatness) / 2)
             last, last_flatness = point, flatness
     for s in (enter, leave):  # The sides of an upright one, which no ray meets.

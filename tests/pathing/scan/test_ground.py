@@ -34,8 +34,16 @@ def test_cells_stand_where_a_ray_lands_and_are_tested_there(seed):
     centers = grid.center_of(all_cells(grid))
     hits = level.raycast(centers * (1, 0, 1) + (0, 50, 0), [0, -1, 0], "Ground")
     assert centers[hits.hit] == pytest.approx(hits.point[hits.hit], abs=1e-8)
-    standable = (hits.normal[:, 1] >= np.cos(np.radians(30))) & (least_gaps(obstacles, centers) > 0.5)
-    assert (grid.walkable.ravel() == standable).all()
+    gentle, has_room = hits.normal[:, 1] >= np.cos(np.radians(30)), least_gaps(obstacles, centers) > 0.5
+    assert grid.walkable.ravel()[gentle & has_room].all()
+    assert not grid.walkable.ravel()[~hits.hit | ~has_room].any()
+    for kerb in np.flatnonzero(grid.walkable.ravel() & ~gentle):  # Too steep, but for no more than a step's height.
+        fall = hits.normal[kerb] * (1, 0, 1) / np.hypot(*hits.normal[kerb, ::2])
+        near = level.raycast(
+            centers[kerb] + np.outer(np.linspace(-2, 2, 4001), fall) + (0, 0.5, 0), [0, -1, 0], "Ground"
+        )
+        flat = np.flatnonzero(near.normal[:, 1] >= np.cos(np.radians(30)))
+        assert np.ptp(near.point[flat[flat < 2000][-1] : flat[flat > 2000][0], 1]) < 0.41
 
 
 @pytest.mark.parametrize("radius", [0.1, 0.25, 0.5, 1])

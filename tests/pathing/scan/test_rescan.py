@@ -25,7 +25,7 @@ def assert_same_cells(grid, expected):
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(4))
 def test_it_equals_a_full_scan(kind, seed):
     rng, level = np.random.default_rng(seed), random_scene(seed, node_radius=0.2).add(terrain(seed))
     first = grid = build_grid(level, **SETTINGS[kind])
