@@ -1,25 +1,26 @@
 """A scene through time: patrols move, the grid follows, and agents walk to their targets."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.approach import route_beside
-from pathing.routing.ends import Place, position_named
+from pathing.routing.ends import Place, locate, position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
+from pathing.routing.standing import are_astray
 from pathing.scan.build import build_grid
 from pathing.scan.rescan import rescan
 from pathing.simulation.patrols import patrols_of, posed
-from pathing.simulation.walker import Walker, starting_position, way_out
+from pathing.simulation.walker import Walker, cells_under, starting_position, way_out
 from scene import Scene, SceneError
 from scene.errors import emit, located
 from scene.sections import Agent
 from scene.support import values
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector, folded
 
 TICKS_A_SECOND = 20
@@ -63,6 +64,7 @@ class Simulation:
         self._named = {folded(walker.agent.name): walker for walker in reversed(self._walkers)}
         self._tried: list[Place | None] = [None] * len(self._walkers)  # The goal that each last sought a route to.
         self._pairs: list[tuple[Place, Place]] = []  # Each agent's cell and its target's, when last steered.
+        self._goals: tuple[Any, list[Place]] = (None, [])  # The targets' cells, and what they were worked out from.
         self._steer(0.0)
         self._samples = [self.positions]
         emit(self._warnings)
@@ -182,7 +184,7 @@ class Simulation:
                 return position
             raise SceneError("it has no target, and nor has the scene")
         if target not in level and (other := self._named.get(folded(target), walker)) is not walker:
-            return other.position(self._time)
+            return other.footing(self._time)
         return position_named(grid, target, "target")
 
     def _enter(self, grid: Grid) -> None:
@@ -199,10 +201,17 @@ class Simulation:
         """Stop those whose route is cut, and push aside those on whom something has closed."""
         grid, time = self._searched, self._time
         was, now = before._inner.cells, grid._inner.cells
-        cells = now.at(points := self.positions)
-        rises = now.heights[cells] - was.heights[was.at(points)]
+        points = self.positions
+        cells = cells_under(grid, points)
+        rises = now.heights[cells] - was.heights[cells_under(before, points)]
         for walker, cell, rise in zip(self._walkers, cells.tolist(), rises.tolist(), strict=True):
             x, y, z = here = walker.position(time)
+            if walker.goal and walker.goal.cell != NO_CELL and not now.numbered_as(was):
+                walker.goal = walker.goal._replace(cell=int(now.at(np.array(was.center(walker.goal.cell)))))
+            if walker.on_link(time):
+                if walker.is_cut(grid, time):
+                    walker.stop_after_link(time)
+                continue
             if cell == NO_CELL:
                 continue
             if not now.walkable[cell]:
@@ -212,11 +221,13 @@ class Simulation:
 
     def _steer(self, time: float) -> None:
         """Give a new route to each agent that needs one and may get one."""
-        places = self._places_of(np.vstack([self.positions, self._targets_in(self._grid)]))
+        feet = np.array([walker.footing(time) for walker in self._walkers])
         before = self._pairs
-        self._pairs = list(zip(places[: len(self._walkers)], places[len(self._walkers) :], strict=True))
+        self._pairs = list(
+            zip(self._places_of(feet, cells_under(self._searched, feet)), self._goals_now(), strict=True)
+        )
         for number, (walker, (cell, goal)) in enumerate(zip(self._walkers, self._pairs, strict=True)):
-            if walker.arrival < math.inf:
+            if walker.arrival < math.inf or walker.on_link(time):
                 continue
             if walker.walking and goal != walker.goal and (cell == goal or before[number] == (goal, cell)):
                 walker.stand(walker.position(time), time)  # They have run into each other, or swapped cells.
@@ -229,8 +240,14 @@ class Simulation:
     def _wants_route(self, walker: Walker, goal: Place, time: float) -> bool:
         if not walker.walking or walker.goal is None:
             return True
-        cells_left = (walker.end_time - time) * walker.agent.speed / self._searched._inner.layout.width
-        return goal != walker.goal and math.dist(goal.column, walker.goal.column) > _DRIFT * cells_left
+        if goal == walker.goal:
+            return False
+        cells = self._searched._inner.cells
+        cells_left = (walker.end_time - time) * walker.agent.speed / cells.layout.width
+        climbed = cells.heights[goal.cell] - cells.heights[walker.goal.cell] if cells.stack else 0.0
+        return (
+            math.hypot(math.dist(goal.column, walker.goal.column), climbed / cells.layout.width) > _DRIFT * cells_left
+        )
 
     def _plan(self, walker: Walker, cell: Place, goal: Place, time: float) -> None:
         route = find_path(self._searched, cell, goal, moves=self._moves)
@@ -250,11 +267,24 @@ class Simulation:
                     walker.arrival = walker.end_time
                 else:
                     self._tried[number] = None
-                walker.stand(walker.position(math.inf), time)
+                end = walker.position(math.inf)
+                # One that could not turn back on a link may have come down where something now stands.
+                walker.stand(end if walker.goal else starting_position(self._searched, end)[0], time)
 
-    def _places_of(self, points: Floats) -> list[Place]:
-        cells = self._searched._inner.cells
-        return list(map(Place, cells.at(points).tolist(), map(tuple, cells.layout.columns_at(points).tolist())))
+    def _goals_now(self) -> list[Place]:
+        """Each target's cell, on the target's own side of any wall."""
+        grid, targets = self._searched, self._targets_in(self._grid)
+        if self._goals[0] != (key := (grid._inner, targets.tobytes())):
+            cells = grid._inner.cells.at(targets)
+            goals = self._places_of(targets, cells)
+            for row in np.flatnonzero(are_astray(grid, targets, cells)):
+                goals[row] = locate(grid, targets[row])._replace(position=None)
+            self._goals = key, goals
+        return self._goals[1]
+
+    def _places_of(self, points: Floats, cells: Ints) -> list[Place]:
+        columns = self._searched._inner.layout.columns_at(points)
+        return list(map(Place, cells.tolist(), map(tuple, columns.tolist())))
 
     def __repr__(self) -> str:
         return f"<Simulation at {self._time:.2f} s: {self.states.count('arrived')} of {len(self._walkers)} arrived>"
