@@ -7,9 +7,11 @@ found
 """
 
 import importlib
-import importlib.util
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from pathing.shadowing import refuse_another_scene_package
+
+refuse_another_scene_package()
 
 # Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
 _PUBLIC = {
@@ -92,12 +94,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
-
-
-def _check_scene_is_ours() -> None:
-    spec = importlib.util.find_spec("scene")
-    if spec and spec.origin and not (Path(spec.origin).parent / "physics" / "probes.py").exists():
-        raise ImportError(f"{spec.origin} hides unwalk's own `scene` package; rename it")
-
-
-_check_scene_is_ours()

@@ -1,4 +1,4 @@
-"""Imports run one way."""
+"""Imports run one way, every idea has a file, and modules keep out of each other's private attributes."""
 
 import ast
 import re
@@ -9,8 +9,16 @@ from graphlib import TopologicalSorter
 from tests.support import ROOT
 
 # From the top down. A module belongs to the longest name that it starts with.
-LAYERS = ["pathing.__main__", "pathing.cli", "pathing.view", "pathing.simulation", "pathing.audit", "pathing"]
-LAYERS += ["pathing.search", "pathing.cells", "scene.__init__", "scene.formats", "scene"]
+LAYERS = """
+    pathing.__main__ pathing.cli pathing.__init__
+    pathing.view pathing.view.editor pathing.view.web pathing.view.render pathing.view.results pathing.view.drawing
+    pathing.simulation pathing.audit.check pathing.audit.diff pathing.audit.explain pathing.audit
+    pathing.thumbnail pathing.wording pathing.routing pathing.saving pathing.scan pathing.grid pathing.search
+    pathing.cells pathing.shadowing
+    scene.__init__ scene.formats scene scene.models scene.physics scene.shapes scene.support
+""".split()  # noqa: SIM905
+# Values draw themselves at the end of a notebook's cell, and everything may raise the errors.
+FROM_ANYWHERE = ("pathing.thumbnail", "scene.thumbnail", "scene.errors")
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
     for package in ("scene", "pathing")
@@ -45,12 +53,43 @@ def layer(module):
 def test_no_module_imports_from_a_layer_above_its_own():
     pairs = [(name, other) for name, tree in SOURCES.items() for other in ours(tree, eager=False)]
     assert len(pairs) > 100
-    assert [(name, other) for name, other in pairs if layer(other) < layer(name)] == []
+    assert [(name, other) for name, other in pairs if layer(other) < layer(name) and other not in FROM_ANYWHERE] == []
 
 
-def test_modules_load_without_a_cycle():
-    graph = {name: ours(tree, eager=True) - {name} for name, tree in SOURCES.items()}
+def test_there_is_no_cycle_even_through_imports_inside_functions():
+    graph = {name: ours(tree, eager=False) - {name} for name, tree in SOURCES.items()}
+    for name, tree in SOURCES.items():
+        graph[name] -= {"pathing.thumbnail", "scene.thumbnail"} - ours(tree, eager=True)
     assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_a_package_s_init_only_names_things():
+    defined = {
+        (name, node.name)
+        for name, tree in SOURCES.items()
+        for node in ast.walk(tree)
+        if name.endswith("__init__") and isinstance(node, ast.FunctionDef | ast.ClassDef)
+    }
+    assert defined == {("pathing.__init__", "__getattr__"), ("pathing.__init__", "__dir__")}  # Names load on first use.
+
+
+def test_another_module_s_values_are_read_only_through_their_inner():
+    def private(tree):
+        own = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute) and is_self(node.value)}
+        read = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+        return {name for name in read - own if re.fullmatch(r"_[a-z]\w*", name)}
+
+    def is_self(node):
+        return isinstance(node, ast.Name) and node.id == "self"
+
+    allowed = {"_inner", "_replace", "_asdict", "_fields"}  # The last three are NamedTuple's.
+    assert {name: found for name, tree in SOURCES.items() if (found := private(tree) - allowed)} == {}
+
+
+def test_the_tests_mirror_the_folders():
+    folders = {path.parent.relative_to(ROOT / "tests") for path in (ROOT / "tests").rglob("test_*.py")}
+    assert len(folders) > 15
+    assert [folder for folder in folders if not (ROOT / folder).is_dir()] == []
 
 
 def test_only_the_viewer_imports_pyvista():
