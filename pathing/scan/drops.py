@@ -9,7 +9,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.links import DROP, JUMP, Links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body, Rules
-from pathing.scan.walking import by_line, lines_for
+from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, lines_for
 from pathing.search.graph import Graph
 from scene.physics.index import Index
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
@@ -142,8 +142,8 @@ def _between(slices: Floats, row: int, low: float, high: float) -> tuple[float, 
 @kernel
 def _survey(slices: Floats, offsets: Ints, spans: Floats, step: float, least_flatness: float, found: Floats) -> None:
     for pair in range(len(spans)):
-        line, begin, end = int(spans[pair, 0]), spans[pair, 1], spans[pair, 1] + spans[pair, 2]
-        low, high = min(spans[pair, 3], spans[pair, 4]), max(spans[pair, 3], spans[pair, 4]) + step
+        line, begin, end = int(spans[pair, ON_LINE]), spans[pair, AT], spans[pair, AT] + spans[pair, LENGTH]
+        low, high = min(spans[pair, START_Y], spans[pair, END_Y]), max(spans[pair, START_Y], spans[pair, END_Y]) + step
         reached, before = begin, -math.inf
         while before < reached < end:
             before = reached

@@ -184,7 +184,10 @@ class Areas:
 
 
 def _totals(groups: Numbers, counts: NDArray[Any]) -> Numbers:
-    return np.bincount(groups, counts).astype(np.int32)
+    """As `np.bincount`, with a quarter of its temporary memory."""
+    totals = np.zeros(groups.max(initial=0) + 1, np.int32)
+    np.add.at(totals, groups, counts.astype(np.int32))
+    return totals
 
 
 @kernel

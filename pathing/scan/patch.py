@@ -20,7 +20,7 @@ from scene.support.kernels import kernel
 
 Window = tuple[slice, slice]
 _TILE_COLUMNS = 64
-_FEWEST_STRIPS, _STRIP_COLUMNS = 16, (1 << 10, 1 << 15)
+_FEWEST_STRIPS, _STRIP_COLUMNS = 16, (1 << 8, 1 << 15)
 
 
 class Tiles(NamedTuple):

@@ -37,6 +37,8 @@ CLEAR, GAP, WALL = range(3)
 # In the slices that one walk looks at, LINE gives way to these: what a slice is to the walker, and its slope.
 _ROLE, _SLOPE = LINE, 6
 _UNDERFOOT, _UPRIGHT, _BESIDE = range(3)
+# The columns of a span: its line, where on that it begins, its length, its two heights, and the heights that matter.
+ON_LINE, AT, LENGTH, START_Y, END_Y, LOWEST, HIGHEST = range(7)
 _TINY = 1e-6  # Metres.
 _WALKS_TO_A_LINE, _WALKS_AT_ONCE = 8, 1 << 13
 # A foot as wide as a crack, as chords: for each, how far it lies to the side, and half its length. Between the axes
@@ -89,8 +91,8 @@ def walk(index: Index, rules: Rules, starts: Floats, ends: Floats, *, until_gent
 
 
 def lines_for(rules: Rules, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
-    """The lines to slice along, and for each walk its line, where on that it begins, its length and its two heights."""
-    lines, spans = np.empty((len(starts), 8)), np.empty((len(starts), 5))
+    """The lines to slice along, and each walk's span."""
+    lines, spans = np.empty((len(starts), 8)), np.empty((len(starts), 7))
     leeway = rules.grade, 2 * rules.max_step + _TINY, rules.raised.top
     count = _share_lines(np.ascontiguousarray(starts), np.ascontiguousarray(ends), leeway, lines, spans)
     return lines[:count], spans
@@ -144,16 +146,20 @@ def _share_lines(starts: Floats, ends: Floats, leeway: tuple[float, float, float
         climb = length * grade + steps
         lines[line, BEGIN] = min(lines[line, BEGIN], begin - WIDEST_CRACK)
         lines[line, END] = max(lines[line, END], begin + length + WIDEST_CRACK)
-        lines[line, BOTTOM] = min(lines[line, BOTTOM], min(y, ends[row, 1]) - climb)
-        lines[line, TOP] = max(lines[line, TOP], max(y, ends[row, 1]) + climb + head)
-        spans[row, 0], spans[row, 1], spans[row, 2], spans[row, 3], spans[row, 4] = line, begin, length, y, ends[row, 1]
+        bottom, top = min(y, ends[row, 1]) - climb, max(y, ends[row, 1]) + climb + head
+        lines[line, BOTTOM], lines[line, TOP] = min(lines[line, BOTTOM], bottom), max(lines[line, TOP], top)
+        for column, value in enumerate((float(line), begin, length, y, ends[row, 1], bottom, top)):
+            spans[row, column] = value
     return line + 1
 
 
 @kernel(inner=True)
-def _gather(slices: Floats, rows: range, begin: float, length: float, role: int, near: Floats, count: int) -> int:
+def _gather(slices: Floats, rows: range, window: tuple[float, ...], role: int, near: Floats, count: int) -> int:
     """Add the slices along one walk to `near`, measured from where that begins."""
+    begin, length, bottom, top = window
     for row in rows:
+        if max(slices[row, Y0], slices[row, Y1]) < bottom or min(slices[row, Y0], slices[row, Y1]) > top:
+            continue
         s0, s1 = slices[row, S0] - begin, slices[row, S1] - begin
         if s1 >= -_TINY and s0 <= length + _TINY:
             is_upright = s1 - s0 <= 2 * _TINY
@@ -268,10 +274,11 @@ def _walk_each(
     (slices, offsets), (beside, beside_offsets) = underfoot, aside
     outcome, landing, crest = walks
     for row in range(len(spans)):
-        line, begin, length = int(spans[row, 0]), spans[row, 1], spans[row, 2]
-        count = _gather(slices, range(offsets[line], offsets[line + 1]), begin, length, _UNDERFOOT, near, 0)
+        line, length = int(spans[row, ON_LINE]), spans[row, LENGTH]
+        window = spans[row, AT], length, spans[row, LOWEST], spans[row, HIGHEST]
+        count = _gather(slices, range(offsets[line], offsets[line + 1]), window, _UNDERFOOT, near, 0)
         rows = range(beside_offsets[line], beside_offsets[line + 1])
-        count = _gather(beside, rows, begin, length, _BESIDE, near, count)
-        walked = _walk(near[:count], limits, length, spans[row, 3], spans[row, 4], until_gentle)
+        count = _gather(beside, rows, window, _BESIDE, near, count)
+        walked = _walk(near[:count], limits, length, spans[row, START_Y], spans[row, END_Y], until_gentle)
         outcome[row], landing[row] = walked[0], walked[1]
         crest[row, 0], crest[row, 1] = walked[2]

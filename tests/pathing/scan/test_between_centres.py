@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneObject, build_grid, find_path, find_paths, smooth
+from pathing.scan import joining, smoothness
 from scene.objects import with_keys
 from scene.shapes.transforms import pose_of
 from tests.support.twins import box, random_scene, terrain
@@ -144,6 +145,19 @@ def cluttered_ground(seed, layer):
         for x, y, z in rng.uniform((-6, 0, -6), (6, 0.9, 6), (40, 3))
     ]
     return Scene([terrain(seed, roughness=0.15) if seed % 2 else ground([0, -0.5, 0], [14, 1, 14]), *things])
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_sparing_plain_ground_its_walks_changes_nothing(seed, monkeypatch):
+    level = Scene(cluttered_ground(seed, "Ground").objects[:12])
+    for item in (ground([2, 2.5, 0], [8, 0.2, 9]), ground([-3, 1.5, 2], [7, 0.1, 4], rotation=[0, 10 * seed, 20])):
+        level = level.add(SceneObject(layer="Ground", mesh=item.mesh) if seed & 2 else item)
+    keys = [LAYERED, BARE, STACKED][seed % 3] | {"node_radius": 0.2} | ({"ground_below": 2} if seed > 11 else {})
+    quick = build_grid(level, **keys)
+    monkeypatch.setattr(
+        joining, "roughness", lambda patch, _: np.full(np.prod(patch.shape), smoothness.ROUGH, np.uint8)
+    )
+    assert build_grid(level, **keys)._inner.cells.same_as(quick._inner.cells)
 
 
 @pytest.mark.parametrize("seed", range(8))
