@@ -30,6 +30,14 @@ def samples() -> None:
     sheet.save(IMAGES / "samples.jpg", quality=85, optimize=True)
 
 
+def tower() -> None:
+    route = find_path(build_grid(load_scene("tower")), "player", "target")
+    sheet = Image.new("RGB", (1024, 1124), "white")
+    for place, below in enumerate((None, 4.4)):
+        sheet.paste(photograph(panels_of([route]), size=(1024, 560), zoom=0.9, below=below), (0, 564 * place))
+    (IMAGES / "viewer-tower.png").write_bytes(small_png(sheet))
+
+
 def gateway() -> None:
     """The example that checking.md builds in its first block of Python."""
     names: dict[str, Any] = {}
@@ -49,6 +57,7 @@ def yard() -> None:
 
 def main() -> None:
     samples()
+    tower()
     gateway()
     yard()
     level = load_scene("tutorial")

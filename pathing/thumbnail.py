@@ -10,6 +10,7 @@ from pathing.grid import Grid
 from pathing.routing.ends import point_of
 from pathing.routing.route import Route
 from pathing.wording import describe_grid, describe_route
+from scene.support.words import counted
 from scene.thumbnail import SLAB, TopView, captioned
 
 # Shared with the 3D views.
@@ -44,6 +45,10 @@ def top_view_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
 
 
 def bundle_of(thing: Grid | Route) -> dict[str, Any]:
-    if isinstance(thing, Grid):
-        return captioned(top_view_of(thing), describe_grid(thing))
-    return captioned(top_view_of(thing._inner.grid, [thing]), describe_route(thing))
+    grid, routes = (thing, []) if isinstance(thing, Grid) else (thing._inner.grid, [thing])
+    words = describe_grid(thing) if isinstance(thing, Grid) else describe_route(thing)
+    cells = grid._inner.cells
+    if hidden := int(cells.walkable[cells.face_count :].sum()):
+        others = counted(hidden, "walkable cell")
+        words += f"\nThe picture shows the face, one surface to a column. show() also draws the {others} that it hides."
+    return captioned(top_view_of(grid, routes), words)

@@ -71,9 +71,9 @@ def _command(function: Callable[..., bool | None]) -> Callable[..., None]:
     parameters += [field for group in groups.values() for field in inspect.signature(group).parameters.values()]
 
     def run(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
         try:
+            for name, group in groups.items():
+                given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
             with warnings_to_stderr():
                 answer = function(**given)
         except BrokenPipeError:

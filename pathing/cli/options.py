@@ -1,6 +1,7 @@
 """The groups of options that commands share. A command takes a group by naming its type."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -204,6 +205,11 @@ class PictureOptions:
 
     screenshot: Annotated[Path | None, option("Picture", "FILE.png", "Save a picture; needs no display.")] = None
     html: Annotated[Path | None, option("Picture", "FILE.html", "Save a page that rotates offline.")] = None
+    below: Annotated[float | None, option("Picture", "Y", "Cut away all that is higher; inf cuts nothing.")] = None
+
+    def __post_init__(self) -> None:
+        if self.below is not None and not self.below > -math.inf:
+            raise ValueError(f"--below takes a height in metres, or inf, not {self.below}")
 
     def __bool__(self) -> bool:
         return bool(self.screenshot or self.html)
@@ -212,7 +218,7 @@ class PictureOptions:
         """Write the files that were named, or open the window if none was."""
         import pathing
 
-        pathing.show(*things, screenshot=self.screenshot, html=self.html, **options)
+        pathing.show(*things, screenshot=self.screenshot, html=self.html, below=self.below, **options)
         for path in filter(None, (self.screenshot, self.html)):
             remark(f"saved {path}")
 
@@ -223,8 +229,13 @@ class ResultOptions(PictureOptions):
 
     show: Annotated[bool, option("Picture", None, "Draw the result in a window.", "--show")] = False
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.below is not None and not (self or self.show):
+            raise ValueError("--below cuts a picture, so it needs --screenshot, --html or --show")
+
     def present(self, result: Any) -> None:
         if self:
             self.draw(result)
         if self.show:
-            PictureOptions().draw(result)
+            PictureOptions(below=self.below).draw(result)

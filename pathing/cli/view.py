@@ -43,7 +43,8 @@ def view(
         raise ValueError("--watch needs a window, so a display and none of --screenshot, --html and --record")
     color_by, grid = checked_coloring(color_by), load()
     with working("Searching"):
-        editor = Editor(grid, options=search.keywords(), color_by=color_by, reload=load if watch else None)
+        reload = load if watch else None
+        editor = Editor(grid, options=search.keywords(), color_by=color_by, below=picture.below, reload=reload)
         if replay or record or step is not None:
             if not has_window:
                 ends.required(editor.level)
@@ -54,7 +55,7 @@ def view(
         from pathing.view.render.animation import record_replay
 
         with working("Recording"):
-            record_replay(editor.routes[0], record, color_by=color_by)
+            record_replay(editor.routes[0], record, color_by=color_by, below=picture.below)
         remark(f"saved {record}")
     if has_window:
         open_window(editor)

@@ -14,6 +14,7 @@ from PIL import Image
 from pathing import thumbnail as grid_pictures
 from pathing.view import notebook
 from pathing.view.drawing.coloring import checked_coloring
+from pathing.view.drawing.cutaway import checked_below
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.editor.opening import editor_for, open_window
 from pathing.view.editor.storage import unused_path
@@ -43,6 +44,7 @@ def show(
     html: FilePath | None = None,
     color_by: str | None = None,
     step: int | None = None,
+    below: float | None = None,
 ) -> None:
     """Draw scenes, grids, routes and results in a window, or inline in a notebook, or else into the files named.
 
@@ -54,6 +56,8 @@ def show(
     html: a page to write, which rotates offline.
     color_by: colour the cells by "cost", "height", "clearance" or "region".
     step: for a route found with `trace=True`, how many steps of its search to show; all when None.
+    below: cut away all that is higher than this Y, in metres. None takes the roof off a level with storeys where it
+        would hide the route, and `math.inf` leaves the level whole.
 
     >>> import pathlib, tempfile
     >>> from pathing import Grid
@@ -62,7 +66,7 @@ def show(
     ...     "1 blocked" in pathlib.Path(folder, "grid.html").read_text()
     True
     """
-    panels, options = _checked(things, color_by, step)
+    panels, options = _checked(things, color_by, step, below)
     if screenshot is not None and Path(screenshot).suffix.lower() not in _PICTURES:
         raise ValueError(f"{screenshot}: a screenshot's name must end in one of {listing(_PICTURES)}")
     if html is not None and Path(html).suffix.lower() not in (".html", ".htm"):
@@ -84,7 +88,9 @@ def show(
         print(f"There is no display, so the picture was saved as {path}", file=sys.stderr)
 
 
-def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> "pyvista.Plotter":
+def plot(
+    *things: Any, color_by: str | None = None, step: int | None = None, below: float | None = None
+) -> "pyvista.Plotter":
     """Return the `pyvista.Plotter` of what `show` would draw, to add to. Negate the Z of whatever you add.
 
     >>> from pathing import load_scene
@@ -94,7 +100,7 @@ def plot(*things: Any, color_by: str | None = None, step: int | None = None) -> 
     """
     from pathing.view.render.plotter import plotter_for
 
-    panels, options = _checked(things, color_by, step)
+    panels, options = _checked(things, color_by, step, below)
     if notebook.in_notebook():
         # There, pyvista's own viewer would download VTK's WebAssembly build, unless it is told where that is.
         os.environ.setdefault("VTK_WASM_DIR_OVERRIDE", _empty_folder().name)
@@ -108,10 +114,12 @@ def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
         open_window(editor)
     else:
-        plotter_for(panels, **options).show()
+        plotter_for(panels, has_controls=True, **options).show()
 
 
-def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> tuple[Panels, dict[str, Any]]:
+def _checked(
+    things: Sequence[Any], color_by: str | None, step: int | None, below: float | None
+) -> tuple[Panels, dict[str, Any]]:
     drawn = list(flattened(things))
     if not drawn:
         raise ValueError("there is nothing to draw: give a scene, a grid or a route")
@@ -120,7 +128,7 @@ def _checked(things: Sequence[Any], color_by: str | None, step: int | None) -> t
     panels = panels_of(drawn)
     if len(panels) > _MOST_PANELS:
         raise ValueError(f"these things need {len(panels)} panels, and one picture holds at most {_MOST_PANELS}")
-    return panels, {"color_by": checked_coloring(color_by), "step": step}
+    return panels, {"color_by": checked_coloring(color_by), "step": step, "below": checked_below(below)}
 
 
 def _drawings(panels: Panels, options: dict[str, Any]) -> list[Drawing]:
@@ -148,7 +156,7 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
         from pathing.view.render.plotter import photograph
 
         still = photograph(panels, size=(width, height), zoom=0.9, **options)
-    words = "\n".join(" ".join(f"{drawing.title} {drawing.status}".split()) for drawing in drawings)
+    words = "\n".join(" ".join(f"{drawing.title} {drawing.caption}".split()) for drawing in drawings)
     page = web_page(drawings) if notebook.wants_page() else None
     notebook.display(small_png(still), page, words, height)
 

@@ -7,6 +7,7 @@ from pathing import Grid, Scene, SceneObject, find_path
 from pathing.view.drawing import palette
 from tests.support.levels import box
 from tests.support.pictures import middle_of, near, pixels_of
+from tests.support.towers import random_tower
 
 
 def picture_of(value):
@@ -49,3 +50,8 @@ def test_any_route_has_a_picture(ends):
 
 def test_an_empty_scene_has_a_picture():
     assert picture_of(Scene()).shape == (360, 360, 3)
+
+
+def test_a_grid_with_storeys_says_that_it_shows_the_face():
+    assert "shows the face" in random_tower(0)._repr_mimebundle_()["text/html"]
+    assert "shows the face" not in Grid.from_array([[True]])._repr_mimebundle_()["text/html"]

@@ -20,6 +20,9 @@ SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
 _OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])  # Directions, from up round to the right.
 _ROUND_A_SEARCH = 2  # Cells.
 _LOWEST_ELEVATION = 4.0  # Degrees above the horizon.
+_TILTS = (-60, -30, 0, 30, 60)
+_LOW = 32.0  # Degrees above the horizon, from which one sees some way in under a floor.
+_WORTH_TURNING = 0.1  # The share of a route that must come into view.
 _TURN = 200.0  # Degrees for a drag as long as the window is high.
 
 
@@ -119,6 +122,27 @@ def grid_extent(cells: Cells, ends: Sequence[Floats], searched: Ints | None) -> 
     box = _box_round(np.insert(cells.layout.to_world(rim), 1, span, axis=1))
     near = [points for points in ends if np.abs(points - box.mean(axis=0)).max() < 2 * np.ptp(box, axis=0).max()]
     return np.vstack([box, *near])
+
+
+def outermost(points: Floats) -> Floats:
+    """A few of (n, 3) points that take up about as much of any picture as all of them."""
+    directions = np.array([Camera(points[0], turn, tilt, 0).axes[2] for turn in range(0, 360, 15) for tilt in _TILTS])
+    return points[np.unique((directions @ points.T).argmax(axis=1))]
+
+
+def clearest_angles(level: Scene, subjects: Floats, below: float, usual: tuple[float, float]) -> tuple[float, float]:
+    """From where the most of (n, 3) points can be seen, in a level cut at a height. Angles near the usual win a tie."""
+
+    def share_seen(angles: tuple[float, float]) -> float:
+        towards_eye = Camera(subjects[0], *angles, 0).axes[2]
+        hits = level.raycast(subjects, towards_eye)
+        return float(np.mean(~hits.hit | (hits.point[:, 1] > below)))
+
+    # From low down a whole building shows its storeys, and from high up a cut one shows its rooms.
+    tilts = (_LOW, usual[1]) if below == math.inf else (usual[1], _LOW)
+    angles = [(usual[0] + turn, tilt) for turn in (0, 25, -55, 60, -90) for tilt in tilts]
+    shares = np.array(list(map(share_seen, angles)))
+    return angles[int(np.argmax(shares >= shares.max() - _WORTH_TURNING))]
 
 
 def best_angles(level: Scene | None, settings: Settings, extent: Floats) -> tuple[float, float]:

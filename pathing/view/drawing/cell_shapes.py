@@ -1,22 +1,24 @@
-"""The shape of a grid's cells: cubes while they are few, and one sheet when they are many.
+"""The shape of a grid's cells: cubes while they are few, and when they are many one sheet, or strips for storeys.
 
 Either takes its colours from a texture of one texel a cell, so recolouring or blocking cells moves no points.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.view.drawing import palette
-from pathing.view.drawing.parts import SQUARE, Part, Texels, plain, prisms, squares
+from pathing.view.drawing.parts import SQUARE, Part, Texels, plain, prisms, quads, squares
 from scene.settings import Settings
 from scene.support.arrays import Bools, Floats, Ints
 
 MOST_CUBES = 100 * 100
 CUBE_WIDTH, CUBE_HEIGHT = 0.9, 0.07  # In cells.
 _MOST_QUADS = 512 * 512
+_STEEPEST = 1.5  # Cell widths. A strip slopes up to a neighbour that is no higher than this, and breaks at any other.
 
 
 def has_cubes(cells: Cells) -> bool:
@@ -28,10 +30,22 @@ def depth_bias(cells: Cells) -> float:
     return cells.layout.width * max(0.02, max(cells.layout.shape) / 4000)
 
 
+def thickness(cells: Cells) -> float:
+    """Metres from a level cell's height to its drawn top."""
+    return max(CUBE_HEIGHT * cells.layout.width, depth_bias(cells))
+
+
+def surfaces_of(cells: Cells) -> Bools:
+    """The cells that lie on something, walkable or not. Without a stack, only the walkable ones are known to."""
+    if cells.stack is None:
+        return cells.walkable
+    return np.concatenate([~cells.stack.void, np.ones(len(cells.stack.hidden), bool)])
+
+
 def tops(cells: Cells, which: Ints) -> Floats:
     """(n, 3): the middle of the drawn top of each of n cells."""
     points = cells.centers(which)
-    points[:, 1] += max(CUBE_HEIGHT * cells.layout.width, depth_bias(cells))
+    points[:, 1] += thickness(cells)
     if cells.height is not None:
         # Enough to clear the nose of a stair, which shows as a rise that is uneven.
         rises, unevenness = _rises(cells, which)
@@ -60,18 +74,38 @@ def over(cells: Cells, points: Floats) -> Floats:
     return draped(cells, cells.layout.to_grid(points), points[:, 1])
 
 
-def shape_of(cells: Cells) -> Part:
-    """The cells, white and without their texture."""
+class Shape(NamedTuple):
+    """The cells, white, and where each one's colour goes in their texture."""
+
+    part: Part
+    size: tuple[int, int]  # The texture's.
+    order: Ints | None = None  # The cell of each texel, counted along the rows. None when texel n is that of cell n.
+
+    def painted(self, texels: Texels) -> Part:
+        """The cells with a colour each."""
+        texels = texels if self.order is None else texels[self.order]
+        fits = len(texels) == math.prod(self.size)
+        return self.part._replace(texture=texels.reshape(self.size) if fits else np.resize(texels, self.size))
+
+    def texels_of(self, cells: Ints) -> Ints:
+        return cells if self.order is None else np.argsort(self.order)[cells]
+
+
+def shape_of(cells: Cells) -> Shape:
     if has_cubes(cells):
-        return _cubes(cells)
+        return Shape(_cubes(cells), _cube_texture_shape(cells))
     if cells.height is None:
-        return _sheet(cells, np.full((2, 2), tops(cells, np.array([0]))[0, 1]), max(cells.layout.shape))
-    return _relief(cells)
+        flat = _sheet(cells, np.full((2, 2), tops(cells, np.array([0]))[0, 1]), max(cells.layout.shape))
+        return Shape(flat, cells.layout.shape)
+    return Shape(_relief(cells), cells.layout.shape) if cells.stack is None else _strips(cells)
 
 
-def texture_of(cells: Cells, texels: Texels) -> Texels:
-    """A colour for each cell as the texture of `shape_of`. Counted along its rows, texel n is that of cell n."""
-    return np.resize(texels, _cube_texture_shape(cells)) if has_cubes(cells) else cells.face(texels)
+def same_shape(old: Cells, new: Cells) -> bool:
+    """Whether two grids that are numbered alike have the same `shape_of`."""
+    if old.height is None or new.height is None:
+        return old.height is new.height
+    has_strips = new.stack is not None and not has_cubes(new)
+    return (has_strips or np.array_equal(old.walkable, new.walkable)) and np.array_equal(old.height, new.height)
 
 
 def slab(settings: Settings) -> Part:
@@ -93,7 +127,7 @@ def _sheet(cells: Cells, heights: Floats, stride: int, kept: Bools | None = None
     first = np.arange(heights.size).reshape(heights.shape)[:-1, :-1]
     row = heights.shape[1]
     faces = (first if kept is None else first[kept]).reshape(-1, 1) + np.array([0, 1, row + 1, 0, row + 1, row])
-    return plain(points, faces.reshape(-1, 3), "white", uv=uv.reshape(-1, 2), ruled=True)
+    return plain(points, faces.reshape(-1, 3), "white", uv=uv.reshape(-1, 2), ruling=cells.layout)
 
 
 def _cube_texture_shape(cells: Cells) -> tuple[int, int]:
@@ -104,7 +138,7 @@ def _cube_texture_shape(cells: Cells) -> tuple[int, int]:
 
 def _cubes(cells: Cells) -> Part:
     width, shape = cells.layout.width, _cube_texture_shape(cells)
-    drawn = np.arange(len(cells)) if cells.height is None else np.flatnonzero(cells.walkable)
+    drawn = np.arange(len(cells)) if cells.height is None else np.flatnonzero(surfaces_of(cells))
     middles = tops(cells, drawn)
     corners = squares(middles, CUBE_WIDTH * width)
     rises = np.zeros((len(drawn), 2)) if cells.height is None else _rises(cells, drawn)[0]
@@ -131,6 +165,49 @@ def _relief(cells: Cells) -> Part:
     return part
 
 
+def _strips(cells: Cells) -> Shape:
+    """Every storey as strips along Z, a cell wide. A level strip is one quad, and its cells are a run of texels."""
+    width, is_surface = cells.layout.width, surfaces_of(cells)
+    behind, ahead, left, right = (_joined(cells, is_surface, direction) for direction in (6, 2, 4, 0))
+    first = behind
+    for _ in range(cells.layout.shape[1].bit_length()):
+        first = first[first]
+    columns = cells.columns(np.arange(len(cells)))
+    order = np.lexsort((columns[:, 1], first))
+    # As in `_relief`, a corner is as high as the highest cell beside it.
+    sides = np.maximum(cells.heights, cells.heights[np.array([left, right])])
+    near, far = (np.maximum(sides, sides[:, beside])[:, order] for beside in (behind, ahead))
+    rises, (x, z), row = far - near, columns[order].T, math.ceil(math.sqrt(len(cells)))
+    is_sloped = rises.any(axis=0)
+    stride = math.ceil(max(int(is_sloped.sum()), 1) / _MOST_QUADS)
+    is_bent = np.abs(np.diff(rises, prepend=0)).max(axis=0) > 4 * depth_bias(cells) / stride**2
+    breaks = (behind[order] == order) | is_bent | np.diff(is_sloped, prepend=False) | (is_sloped & (z % stride == 0))
+    breaks[::row] = True
+    starts = np.flatnonzero(breaks)
+    lasts = np.append(starts[1:], len(cells)) - 1
+    starts, lasts = starts[is_surface[order[starts]]], lasts[is_surface[order[starts]]]
+    heights = np.column_stack([near[0, starts], far[0, lasts], far[1, lasts], near[1, starts]])
+    lengths = lasts - starts + 1
+    offsets = (SQUARE + 0.5) * np.column_stack([np.ones(len(starts)), lengths])[:, None]
+    plan = cells.layout.to_world(np.column_stack([x, z])[starts, None] + offsets - 0.5)
+    size = math.ceil(len(cells) / row), row
+    # Along the middle of a row, since smoothed edges sample a little beyond a quad, and the next row is another place.
+    uv = (np.column_stack(np.divmod(starts, row))[:, None] + offsets * (0, 1) + (0.5, 0)) / size
+    corners = np.stack([plan[..., 0], heights + depth_bias(cells), plan[..., 1]], axis=-1)
+    part = quads(corners, "white", uv=uv.reshape(-1, 2), ruling=cells.layout)
+    slopes = (heights[:, 3] - heights[:, 0]) / width, (heights[:, 1] - heights[:, 0]) / (lengths * width)
+    part.colors[:] = 255 * _relief_light(*slopes).repeat(4)[:, None]
+    return Shape(part, size, order)
+
+
+def _joined(cells: Cells, is_surface: Bools, direction: int) -> Ints:
+    """Each cell's neighbour on the same stretch of ground, or the cell itself if it has none."""
+    own = np.arange(len(cells))
+    beside = cells.of_neighbours(own, direction, NO_CELL)
+    is_near = np.abs(cells.heights[beside] - cells.heights) <= _STEEPEST * cells.layout.width
+    return np.where((beside != NO_CELL) & is_surface & is_surface[beside] & is_near, beside, own)
+
+
 def _relief_light(along_x: Floats, along_z: Floats) -> Floats:
     return (1 + 0.35 * along_x + 0.2 * along_z - 0.25 * np.hypot(along_x, along_z)).clip(0.7, 1)
 
@@ -153,4 +230,7 @@ def _rises(cells: Cells, which: Ints) -> tuple[Floats, Floats]:
         lone_ledge = np.isnan(ahead * behind) & (np.abs(gentler) > cells.layout.width)
         rises[:, axis] = np.where((ahead * behind < 0) | lone_ledge, 0, np.nan_to_num(gentler))
         unevenness[:, axis] = np.nan_to_num(np.abs(ahead - behind))
+    if cells.stack is not None:  # Ground that is level in two directions is a tread, even on a winding stair.
+        is_level = np.array([(climb(direction) == 0) | (climb(direction ^ 4) == 0) for direction in range(4)])
+        rises[is_level.sum(axis=0) > 1] = 0
     return rises, unevenness

@@ -8,7 +8,8 @@ from pathing.cells.cells import Cells
 from pathing.view.drawing import palette
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import Indices, Part, shaded
-from pathing.view.drawing.roles import RoleRules, overhead
+from pathing.view.drawing.roles import RoleRules, overhead, underfoot
+from pathing.view.drawing.sections import NO_SECTION, Section, section_of
 from pathing.view.drawing.shading import creases, lit, normals_of
 from scene import SceneObject
 from scene.support.arrays import Bytes, Floats
@@ -35,10 +36,13 @@ class ColliderBatch:
         self._lighting: tuple[Indices, Floats]  # For each point of the surfaces, its owner and its brightness.
         self._tints: dict[SceneObject, str] = {}
         self._colors: Bytes  # Those points' colours without the tints.
+        self._is_mesh = np.array([item.shape == "mesh" for item in self.slots], bool)
+        self._section: tuple[float, Section] | None = None  # The last one, with its height.
         if self.slots:
             self._build(rules, cells)
 
     def drop(self, items: Collection[SceneObject]) -> None:
+        self._section = None
         gone = np.zeros(self._count, bool)
         gone[[self.slots.pop(item) for item in items]] = True
         for kind, part in self.parts.items():
@@ -70,6 +74,15 @@ class ColliderBatch:
                 ends.append(part.points[part.indices[np.isin(self._owners[kind], slots)]])
         return np.concatenate(ends)
 
+    def section(self, height: float, cells: Cells | None) -> Section:
+        """Where a level plane cuts the solid colliders."""
+        if "solid" not in self.parts:
+            return NO_SECTION
+        if self._section is None or self._section[0] != height:
+            part, owners = self.parts["solid"], self._owners["solid"]
+            self._section = height, section_of(part.points, part.indices, owners, height, self._is_mesh, cells)
+        return self._section[1]
+
     def _build(self, rules: RoleRules, cells: Cells | None) -> None:
         roles = [rules.role(item) for item in self.slots]
         meshes = [item._inner.solid.triangles() for item in self.slots if item._inner.solid]
@@ -81,12 +94,20 @@ class ColliderBatch:
         corners = points[faces]
         normals = normals_of(corners)
         faint = np.array([role.see_through for role in roles])[owners]
-        if cells is not None:
-            faint |= overhead(cells, corners, owners, np.array([item.shape == "mesh" for item in self.slots]))
+        if cells is not None and not rules.has_storeys:
+            faint |= overhead(cells, corners, owners, self._is_mesh)
+        is_floor = np.zeros(len(faces), bool)
+        if cells is not None and rules.is_ground_unmarked:
+            is_plain = np.array([role.color == palette.OBSTACLE for role in roles])
+            is_floor = underfoot(cells, corners, normals, owners) & is_plain[owners]
 
         colors = np.array([palette.rgb(role.color) for role in roles])[point_owners]
-        sources, split, brightness = lit(len(points), faces, normals)
-        surface = Part(points[sources], split, shaded(colors[sources], brightness))
+        # Floors are lit as a second copy of the points, so that their colour stops at the foot of a wall.
+        copies = 2 if is_floor.any() else 1
+        sources, split, brightness = lit(copies * len(points), faces + len(points) * is_floor[:, None], normals)
+        on_floor, sources = np.divmod(sources, len(points))
+        unlit = np.where(on_floor[:, None], palette.rgb(palette.GROUND), colors[sources])
+        surface = Part(points[sources], split, shaded(unlit, brightness))
         outlined = np.flatnonzero((face_counts <= _MOST_OUTLINED)[owners])
         edges, beside = (
             creases(points, point_owners, faces[outlined], normals[outlined])
@@ -105,3 +126,5 @@ class ColliderBatch:
                 self._owners[kind] = whose[kept]
         for item, role in zip(self.slots, roles, strict=True):
             self.entries[LegendLine(role.color, item.layer if item.color else role.label)] = None
+        if is_floor.any():
+            self.entries[LegendLine(palette.GROUND, "ground")] = None

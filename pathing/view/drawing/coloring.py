@@ -7,9 +7,10 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
+from pathing.scan.wall_cost import clearance_by_cell
 from pathing.view.drawing import palette
 from pathing.view.drawing.parts import Indices, Texels
-from scene.support.arrays import Floats
+from scene.support.arrays import Bools, Floats
 from scene.support.words import counted, listing
 
 COLORINGS = ("cost", "height", "clearance", "region")
@@ -49,7 +50,7 @@ def colored(grid: Grid, color_by: str | None) -> Coloring:
     if color_by == "cost":
         return heat(cells, cells.costs, color_by, "")
     if color_by is not None:
-        return heat(cells, cells.heights if color_by == "height" else grid.clearance.reshape(-1), color_by, " m")
+        return heat(cells, cells.heights if color_by == "height" else clearance_by_cell(cells), color_by, " m")
     texels = _grey(cells)
     entries = [LegendLine(palette.WALKABLE, "walkable")]
     if cells.cost is not None:  # Or a route that goes round a marsh would look like a mistake.
@@ -59,6 +60,9 @@ def colored(grid: Grid, color_by: str | None) -> Coloring:
                 doublings = np.abs(np.log2(cells.cost[which]))
                 texels[which] = _blend(palette.WALKABLE, color)[(255 * doublings / doublings.max()).astype(np.uint8)]
                 entries.append(LegendLine(color, f"costs {words}"))
+    if cells.stack is not None and grid.settings.floor is not None and (cut_off := _cut_off(grid)).any():
+        texels[cut_off] = palette.texel(palette.CUT_OFF)  # Or the tops of a model's walls would pass for its floor.
+        entries.append(LegendLine(palette.CUT_OFF, "walkable, off the floor"))
     return Coloring(texels, tuple(entries))
 
 
@@ -91,6 +95,16 @@ def _by_region(cells: Cells, regions: Indices) -> Coloring:
     if len(sizes) > len(texts):
         texts.append(f"and {len(sizes) - len(texts):,} more")
     return Coloring(texels, tuple(map(LegendLine, colors, texts)))
+
+
+def _cut_off(grid: Grid) -> Bools:
+    """The walkable cells from which no steps lead to the face, which is the floor that the scan found, or to a link."""
+    cells, regions = grid._inner.cells, grid._inner.graph().regions
+    is_joined = np.zeros(regions.max() + 2, bool)  # The last is for the blocked cells' -1.
+    is_joined[regions[: cells.face_count]] = True
+    if cells.links is not None:
+        is_joined[regions[cells.links.heads]] = True
+    return cells.walkable & ~is_joined[regions]
 
 
 def _grey(cells: Cells) -> Texels:

@@ -12,6 +12,8 @@ from pathing.routing.route import Route
 from pathing.scan.fitting import fitted
 from pathing.view.drawing import camera, cell_shapes, palette, replay
 from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
+from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
+from pathing.view.drawing.links import link_arrows
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, rim
 from pathing.view.drawing.replay import Replay
 from pathing.view.drawing.roles import RoleRules
@@ -22,9 +24,11 @@ from scene import Scene, SceneObject
 from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
+CUT_ENTRY = LegendLine(palette.CUT, "cut through")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
+_MOST_FRAMED = 40_000  # Cells.
 _UP = np.array([0, 1, 0])
-_LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery")
+_LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery", "cut")
 
 
 class Drawing:
@@ -47,6 +51,11 @@ class Drawing:
         self.is_compact = False  # For a small panel: only marked cells are in the legend, and routes are bands.
         self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
         self.also_framed: list[Floats] = []  # Points that other panels need in view.
+        self.cutaway: Cutaway | None = None  # Where it may be cut. None when there is nothing to cut.
+        self.below = WHOLE  # The height of the cut.
+        self.subjects: Floats = np.empty((0, 3))  # What the first view must show, if not the routes and their ends.
+        self.shape: cell_shapes.Shape | None = None  # The cells'.
+        self._has_storeys = False
         self._status: str | None = None
         self._entries: dict[str, Sequence[LegendLine]] = {}
         self._coloring: Coloring | None = None
@@ -54,7 +63,6 @@ class Drawing:
         self._ends: tuple[ArrayLike | None, ArrayLike | None] = (None, None)
         self._end_states: dict[str, object] = {}
         self._tints: dict[str, dict[SceneObject, str]] = {}
-        self._shape: Part | None = None
         self._scenery: Scenery | None = None
 
     def put(self, name: str, part: Part | None, *entries: LegendLine) -> None:
@@ -69,12 +77,17 @@ class Drawing:
         """Draw a grid's cells, and the scene that it was scanned from."""
         old, cells = self.grid, grid._inner.cells
         self.grid, self.cells = grid, cells
-        moved = old is None or not old._inner.cells.numbered_as(cells) or old.settings.center != grid.settings.center
-        if old is None or moved or not _same_relief(old._inner.cells, cells):
-            self._shape = cell_shapes.shape_of(cells)
+        moved = old is None or old._inner.layout != cells.layout or old.settings.center != grid.settings.center
+        renumbered = old is None or moved or not old._inner.cells.numbered_as(cells)
+        if old is None or renumbered or not cell_shapes.same_shape(old._inner.cells, cells):
+            self.shape = cell_shapes.shape_of(cells)
             self.put("slab", cell_shapes.slab(grid.settings) if cells.height is None else None)
         if moved:
-            self._scenery, self._marks, self.replay = None, {}, None
+            self._scenery = None
+        if renumbered:
+            self._marks, self.replay, self._has_storeys = {}, None, has_storeys(cells)
+        arrows, entries = link_arrows(cells)
+        self.put("links", arrows, *entries)
         self._paint()
         if grid.scene is not None:
             self.set_scene(grid.scene)
@@ -88,8 +101,25 @@ class Drawing:
         self._scenery.update(level.objects, self.cells)
         self._put_scenery(self._scenery)
         self._entries["scenery"] = self._scenery.entries
+        self.set_cut(self.below)
         if self.grid is None:
             self.put("slab", None if rules.flat_height is None else cell_shapes.slab(fitted(level, level.settings)))
+
+    def open_up(self, below: float | None) -> None:
+        """Find where the level may be cut, and cut it: at `below`, or else so that what is drawn so far can be seen."""
+        self.cutaway = cutaway_of(self.cells, self.scene, below)
+        if below is None and self.cutaway is not None and self.cells is not None:
+            below = first_cut(self.cutaway, self.cells, self.scene, self._subjects())
+        self.set_cut(WHOLE if below is None else below)
+
+    def set_cut(self, below: float) -> None:
+        """Leave out all that is higher than `below` metres. Whatever shows the parts cuts them, at `cut_plane`."""
+        self.below = below
+        scenery = None if below == WHOLE else self._scenery
+        faces, edges = scenery.cut_parts(self.cut_plane, self.cells) if scenery else (None, None)
+        self.put("cut faces", faces)
+        self.put("cut edges", edges)
+        self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
 
     def set_coloring(self, coloring: str | Coloring | None) -> None:
         """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
@@ -108,7 +138,8 @@ class Drawing:
         searching = self.replay is not None and self.step < self.replay.steps
         solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
         self.put("routes", None if self.replay else solid)
-        self.put("route lines", None if self.replay and self.cells and cell_shapes.has_cubes(self.cells) else line)
+        is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self._has_storeys
+        self.put("route lines", None if self.replay and is_plain else line)
         self._entries["routes"] = route_entries(self.routes)
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
@@ -120,20 +151,22 @@ class Drawing:
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
             feet = self.feet([] if where is None else where)
             entries += [LegendLine(color, name)] * bool(len(feet))
-            state = (feet.tolist(), unit, self.replay is None, self._is_far)
+            state = (feet.tolist(), unit, self.replay is None, self._is_far, self._has_storeys)
             if self._end_states.get(name) != state:
                 self._end_states[name] = state
                 # In a replay a block would hide the cell's numbers.
                 self.put(name, rim(feet, unit, color) if self.replay else blocks(feet, 0.96 * unit, 1.8 * unit, color))
                 heads = feet if self.replay else feet + _UP * 1.8 * unit
-                self.put(f"{name} dot", dots(heads, color, 13) if self._is_far else None)
+                self.put(f"{name} dot", self._dots(heads, color, 13))
+                ghost = self.parts.get(name) if self._has_storeys else None  # Seen through the floors over it.
+                self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
         self._entries["ends"] = entries
 
     def set_agents(self, positions: ArrayLike) -> None:
         """Draw a purple block at each of (n, 3) positions."""
         feet = self.feet(positions)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
-        self.put("agent dots", dots(feet, palette.AGENT, 7) if self._is_far else None)
+        self.put("agent dots", self._dots(feet, palette.AGENT, 7))
         self._entries["agents"] = [LegendLine(palette.AGENT, "agent")] if len(feet) else []
 
     def set_replay(self, route: Route | None, step: int | None = None) -> None:
@@ -167,6 +200,17 @@ class Drawing:
         if self._status is not None:
             return self._status
         return self.summary + (f"\n{self.replay.describe(self.step)}" if self.replay else "")
+
+    @property
+    def caption(self) -> str:
+        """The status, with the height of the cut in its first line."""
+        first, newline, rest = self.status.partition("\n")
+        return "  ·  ".join(filter(None, (first, describe_cut(self.below)))) + newline + rest
+
+    @property
+    def cut_plane(self) -> float:
+        """The height at which parts are cut. It clears the cells of a floor that is exactly at `below`."""
+        return self.below + 1.1 * (cell_shapes.thickness(self.cells) if self.cells else 0.01 * self.unit)
 
     @property
     def summary(self) -> str:
@@ -205,13 +249,20 @@ class Drawing:
         if self.cells is None:
             return camera.scene_extent(self.scene or Scene(), [*points, *self.also_framed])
         searched = None if self.replay is None else self.replay.visited
+        is_built = self._has_storeys or (self.grid is not None and self.grid.settings.floor is not None)
+        if is_built and searched is None and self.cells.walkable.any():
+            return np.vstack([self._outline(self.cells), *self.also_framed])
         return np.vstack([camera.grid_extent(self.cells, points, searched), *self.also_framed])
 
     def angles(self) -> tuple[float, float]:
         """From where this is best seen."""
         if self.replay is not None:
             return camera.TOP
-        return camera.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
+        usual = camera.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
+        if self._has_storeys and self.scene is not None and len(subjects := self._subjects()):
+            subjects = subjects[:: 1 + len(subjects) // 500] + _UP * self.unit / 2
+            return camera.clearest_angles(self.scene, subjects, self.below, usual)
+        return usual
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
         """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
@@ -230,10 +281,31 @@ class Drawing:
     def _is_far(self) -> bool:
         return self.grid is not None and max(self.grid.shape) > _FAR
 
+    def _dots(self, points: Floats, color: str, width: float) -> Part | None:
+        """Dots for blocks that are too small to find, or that a floor may hide."""
+        return dots(points, color, width)._replace(leeway=2 * self.unit) if self._is_far or self._has_storeys else None
+
+    def _subjects(self) -> Floats:
+        """(n, 3) points on the cells that the picture is about."""
+        if len(self.subjects):
+            return self.subjects
+        ends = [self.feet(where) for where in self._ends if where is not None]
+        return np.vstack([self.subjects, *ends, *(route.points for route in self.routes)])
+
+    def _outline(self, cells: Cells) -> Floats:
+        """Points round a building, which may fill little of its grid's box, and round the routes through it."""
+        which = np.flatnonzero(cell_shapes.surfaces_of(cells))
+        points = cells.centers(which[:: 1 + len(which) // _MOST_FRAMED])
+        points[:, 1] = points[:, 1].clip(max=self.below)
+        near = camera.grid_extent(cells, [], None)
+        subjects = self._subjects().clip(near.min(axis=0), near.max(axis=0))
+        margin = 1.5 * self.unit * np.array([(-1, -0.5, -1), (-1, 1.5, 1), (1, -0.5, 1), (1, 1.5, -1)])
+        return camera.outermost((camera.outermost(np.vstack([points, subjects]))[:, None] + margin).reshape(-1, 3))
+
     def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
         depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
-        return RoleRules.of(settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius)
+        return RoleRules.of(settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius, self._has_storeys)
 
     def _put_scenery(self, scenery: Scenery) -> None:
         tints = {item: color for group in self._tints.values() for item, color in group.items()}
@@ -242,7 +314,7 @@ class Drawing:
             self.put(name, parts.get(name))
 
     def _paint(self) -> None:
-        if self._shape is None or self.cells is None:
+        if self.shape is None or self.cells is None:
             return
         texels, self._entries["cells"], self.scale = self.cell_colors()
         if self.replay is not None:
@@ -251,10 +323,4 @@ class Drawing:
             self._entries["cells"] = [*self._entries["cells"], LegendLine(palette.SLAB, "blocked")]
         self._entries["marks"] = [entry for _, entry in self._marks.values()]
         self._entries["replay"] = replay.ENTRIES if self.replay else ()
-        self.put("cells", self._shape._replace(texture=cell_shapes.texture_of(self.cells, texels)))
-
-
-def _same_relief(old: Cells, new: Cells) -> bool:
-    if old.height is None or new.height is None:
-        return old.height is new.height
-    return np.array_equal(old.walkable, new.walkable) and np.array_equal(old.height, new.height)
+        self.put("cells", self.shape.painted(texels))

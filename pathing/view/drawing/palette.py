@@ -18,9 +18,12 @@ OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
 EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
 PATROL, SELECTED = "#7b8798", "#f59e0b"
+CUT_OFF = "#efd9b8"
 CHEAP, DEAR = "#f3f4f6", "#8d8579"
 CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
 OPENED, SHUT, EDITED, REMEDIES = "#06d6e8", "#e11d74", "#f9a8d4", ("#047857", "#9333ea")
+LINKS = ("#a21caf", "#d95f02", "#0aa5b8")  # Written, drop and jump.
+CUT, CUT_EDGE = "#65493a", "#33251d"
 AXES = ("#b91c1c", "#15803d", "#1e40af")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")

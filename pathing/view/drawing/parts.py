@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pathing.cells.layout import Layout
 from pathing.view.drawing.palette import rgb
 from scene.support.arrays import Bytes, Floats
 
@@ -21,17 +22,19 @@ class Part(NamedTuple):
     colors: Bytes  # (n, 3), one for each point.
     opacity: float = 1.0
     width: float = 1.0  # Pixels across a line or a dot.
-    on_top: bool = False  # Seen through everything else.
+    on_top: bool = False  # Seen through everything else. A cutaway dims such a part, and removes any other.
+    leeway: float = 0.0  # Metres above a cutaway at which it is cut, so that what stands on the last floor is whole.
     texture: Texels | None = None  # Multiplies the colours.
     uv: Floats | None = None  # From 0 to 1 along the texture's first and second index.
     smooth: bool = False  # Whether texels blend into one another.
-    ruled: bool = False  # Whether a line parts the texels, once they are large enough to show it.
+    ruling: Layout | None = None  # A line parts these columns, once they are large enough to show it.
 
 
 # The corners of a square, and a block made of a top and four sides, each with corners of its own.
 SQUARE = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)])
 _BLOCK = np.array([(0, 1, 2, 3), (0, 4, 5, 1), (1, 5, 6, 2), (2, 6, 7, 3), (3, 7, 4, 0)])
 _BLOCK_NORMALS = np.array([(0, 1, 0), (-1, 0, 0), (0, 0, 1), (1, 0, 0), (0, 0, -1)])
+_TUBE_SIDES = 6
 
 
 def light(normals: NDArray[Any]) -> Floats:
@@ -71,7 +74,7 @@ def prisms(tops: Floats, depth: ArrayLike, color: str) -> Part:
 
 def blocks(feet: Floats, width: float, height: float, color: str) -> Part:
     """Blocks that stand on (n, 3) points."""
-    return prisms(squares(feet + np.array([0, height, 0]), width), height, color)
+    return prisms(squares(feet + np.array([0, height, 0]), width), height, color)._replace(leeway=height)
 
 
 def rim(feet: Floats, width: float, color: str) -> Part:
@@ -98,6 +101,24 @@ def ribbon(points: Floats, width: float, color: str) -> Part:
     across = along[:, ::-1] * (1, 0, -1)
     tails, heads = points[:-1] - along / 3, points[1:] + along / 3
     return quads(np.stack([tails - across, heads - across, heads + across, tails + across], axis=1), color)
+
+
+def tubes(lines: Floats, radii: Floats, color: str) -> Part:
+    """Round tubes along (n, m, 3) lines, each in an upright plane. `radii` broadcasts to (n, m)."""
+    ahead = np.gradient(lines, axis=1)
+    whole = lines[:, -1:] - lines[:, :1]
+    ahead = np.where(np.abs(ahead).max(axis=2, keepdims=True) > 1e-12, ahead, whole)
+    across = np.cross(whole, (0, 1, 0))
+    across = np.where(np.abs(across).max(axis=2, keepdims=True) > 1e-9, across, (0, 0, 1))
+    frame = np.stack(np.broadcast_arrays(across, np.cross(across, ahead)), axis=2)
+    frame /= np.linalg.norm(frame, axis=3, keepdims=True).clip(1e-300)
+    turns = np.arange(_TUBE_SIDES) * 2 * np.pi / _TUBE_SIDES
+    normals = np.column_stack([np.cos(turns), np.sin(turns)]) @ frame
+    points = lines[:, :, None] + normals * radii[..., None, None]
+    ring = np.arange(points.size // 3).reshape(points.shape[:3])
+    turned = np.roll(ring, 1, axis=2)
+    faces = np.stack([ring[:, :-1], turned[:, :-1], turned[:, 1:], ring[:, :-1], turned[:, 1:], ring[:, 1:]], axis=-1)
+    return Part(points.reshape(-1, 3), faces.reshape(-1, 3), shaded(rgb(color), light(normals.reshape(-1, 3))))
 
 
 def arrows(centers: Floats, directions: NDArray[Any], length: float, color: str) -> Part:

@@ -7,7 +7,9 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.view.drawing import palette
+from pathing.view.drawing.cutaway import is_roomy
 from pathing.view.drawing.parts import Indices
+from pathing.view.drawing.shading import connected
 from scene import SceneObject
 from scene.settings import Settings
 from scene.support.arrays import Bools, Floats
@@ -15,6 +17,7 @@ from scene.support.values import folded
 
 _HEADROOM = 0.3  # Metres. Whatever is higher than this over a walkable cell is a roof.
 _LEAST_ROOF = 16  # Cells. A smaller overhang, such as a tree's, hides little and looks better whole.
+_GENTLE = 0.7  # The least Y of a floor's normal.
 # Where a triangle is probed, as shares of its corners.
 _PROBES = np.array([(2, 2, 2), (4, 1, 1), (1, 4, 1), (1, 1, 4)]) / 6
 
@@ -36,14 +39,17 @@ class RoleRules(NamedTuple):
     floor: float  # In a scene with no layers, what lies wholly below this height is its floor.
     depth_bias: float
     cube_height: float
+    is_ground_unmarked: bool  # Whether floors share their layers with walls, as in a bare model.
+    has_storeys: bool  # If so, the cutaway shows what is under a roof, and the roof stays solid.
 
     @classmethod
-    def of(cls, settings: Settings, depth_bias: float, cube_height: float) -> "RoleRules":
+    def of(cls, settings: Settings, depth_bias: float, cube_height: float, has_storeys: bool) -> "RoleRules":
         masks = (settings.unwalkable, settings.ground or (), settings.costs or ())
         unwalkable, ground, costly = (frozenset(map(folded, mask)) for mask in masks)
         flat_height = None if ground or settings.floor is not None else (settings.center or (0, 0, 0))[1]
         floor = settings.floor + _HEADROOM if isinstance(settings.floor, float) else -np.inf
-        return cls(unwalkable, ground, costly, flat_height, floor, depth_bias, cube_height)
+        is_unmarked = settings.floor is not None and not ground
+        return cls(unwalkable, ground, costly, flat_height, floor, depth_bias, cube_height, is_unmarked, has_storeys)
 
     def role(self, item: SceneObject) -> Role:
         assert item._inner.solid is not None
@@ -85,6 +91,32 @@ def overhead(cells: Cells, corners: Floats, owners: Indices, is_mesh: Bools) -> 
     areas = np.bincount(owners[picked], np.abs(np.linalg.det(flat[:, 1:] - flat[:, :1])) / 2, len(is_mesh))
     is_house = is_mesh & (areas > _LEAST_ROOF * cells.layout.width**2)
     return np.isfinite(floors)[owners] & ((bottoms > floors + _HEADROOM)[owners] | (picked & is_house[owners]))
+
+
+def underfoot(cells: Cells, corners: Floats, normals: Floats, owners: Indices) -> Bools:
+    """Which of (n, 3, 3) triangles are floor: part of a collider's gentle surface that is no mere top of a wall."""
+    gentle = np.flatnonzero(np.abs(normals[:, 1]) > _GENTLE)
+    picked = np.zeros(len(corners), bool)
+    if not len(gentle):
+        return picked
+    probes = (_PROBES if len(gentle) < 200_000 else _PROBES[:1]) @ corners[gentle]
+    probed = cells.at(probes)
+    slack = _HEADROOM + cells.layout.width * np.hypot(normals[gentle, 0], normals[gentle, 2])[:, None]
+    is_on = (probed != NO_CELL) & (np.abs(cells.heights[probed] - probes[..., 1]) < slack)
+    is_on[is_on] = is_roomy(cells, probed[is_on]) | _is_along_a_wall(cells, probed[is_on])
+    surfaces = connected(corners[gentle], owners[gentle])
+    picked[gentle] = np.isin(surfaces, surfaces[is_on.any(axis=1)])
+    return picked
+
+
+def _is_along_a_wall(cells: Cells, which: Indices) -> Bools:
+    """Whether walkable ground meets blocked ground of the same height at each cell, as it does in a corridor."""
+    found = np.zeros(len(which), bool)
+    for direction in range(8):
+        beside = cells.neighbours(which, direction)
+        is_level = (beside != NO_CELL) & (np.abs(cells.heights[beside] - cells.heights[which]) < _HEADROOM)
+        found |= is_level & (cells.walkable[beside] != cells.walkable[which])
+    return found
 
 
 def _covers(triangles: Floats, points: Floats) -> Bools:

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.routing.ends import Place
 from pathing.routing.route import Route
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import draped, has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
+from pathing.view.drawing.links import arcs, taken_arrows
 from pathing.view.drawing.parts import Part, blocks, merged, polyline, ribbon
-from scene.support.arrays import Floats
+from scene.support.arrays import Bools, Floats
 
 # Width and height in cells. Each route's cubes are narrower and taller than the last, so shared cells show them all.
 _CUBES = ((0.9, 0.5), (0.56, 0.7), (0.3, 0.9))
 _LINE_HEIGHT = 0.25
+_BEAD = 0.55  # Of a cube's width, for those strung along a link.
 
 
 def color_of(position: int) -> str:
@@ -23,25 +27,30 @@ def color_of(position: int) -> str:
 
 def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | None, Part | None]:
     """The routes' cubes or bands, and a line along each that shows through walls and at any distance."""
-    solids, lines = [], []
+    solids, lines, taken = [], [], []
     for position, route in enumerate(routes):
         if not len(route._inner.cells):
             continue
         cells = route._inner.grid._inner.cells
         color, width = color_of(position), cells.layout.width
-        line = route_line(route)
+        line, is_aloft = _line_with_links(route)
+        taken.append(taken_arrows(cells, route._inner.links.rows))
         if route._inner.line is None and len(routes) <= len(_CUBES) and cubes:
             across, high = _CUBES[position]
-            solids.append(blocks(line, across * width, high * width, color))
-            line[:, 1] += high * width
+            solids.append(blocks(line[~is_aloft], across * width, high * width, color))
+            bead = _BEAD * across * width
+            solids.append(blocks(_spaced(line, is_aloft, 1.5 * width) - (0, bead / 2, 0), bead, bead, color))
+            line[~is_aloft, 1] += high * width
         else:
-            line[:, 1] += _LINE_HEIGHT * width * (1 + position / len(routes))
-            solids.append(ribbon(line, 0.34 * width * (1 - position / len(routes) / 2), color))
+            line[~is_aloft, 1] += _LINE_HEIGHT * width * (1 + position / len(routes))
+            band = ribbon(line, 0.34 * width * (1 - position / len(routes) / 2), color)
+            solids.append(band._replace(leeway=2 * _LINE_HEIGHT * width))
         if len(line) > 2:  # It stops short of the blocks at its ends, or it would show through them.
             inward = line[[1, -2]] - line[[0, -1]]
             line[[0, -1]] += inward * np.minimum(0.7 * width / np.linalg.norm(inward, axis=1).clip(1e-9), 1)[:, None]
-        lines.append(polyline(line, color, width=3, on_top=True, opacity=0.75 if has_cubes(cells) else 1))
-    return merged(solids), merged(lines)
+        opacity = 0.75 if has_cubes(cells) else 1
+        lines.append(polyline(line, color, width=3, on_top=True, opacity=opacity, leeway=width))
+    return merged([*solids, *taken]), merged(lines)
 
 
 def route_entries(routes: Sequence[Route]) -> list[LegendLine]:
@@ -64,17 +73,45 @@ def measure(route: Route) -> str:
 
 
 def route_line(route: Route) -> Floats:
-    """The route on the drawn cells, with enough points to follow the ground."""
+    """The route on the drawn cells, with enough points to follow the ground and the arcs of its links."""
+    return _line_with_links(route)[0]
+
+
+def end_cells(route: Route) -> list[Place]:
+    """A route's start and goal as whole cells, wherever in them they were asked for. Each keeps its storey."""
     cells = route._inner.grid._inner.cells
+    return [
+        end._replace(position=None if cells.stack is None or end.cell == NO_CELL else cells.center(end.cell))
+        for end in route._inner.ends
+    ]
+
+
+def _line_with_links(route: Route) -> tuple[Floats, Bools]:
+    """The points of `route_line`, and which of them are in the air."""
+    cells, taken = route._inner.grid._inner.cells, route._inner.links
     if route._inner.line is None:
-        return tops(cells, route._inner.cells)
-    line = np.column_stack([route._inner.line[:, :2], route.points[:, 1]])  # Grid coordinates, and then Y.
+        walks = np.split(tops(cells, route._inner.cells), taken.at_points + 1)
+    else:
+        line = np.column_stack([route._inner.line[:, :2], route.points[:, 1]])
+        walks = [_draped_line(cells, walk) for walk in np.split(line, taken.at_points + 1)]
+    pieces = walks[:1]
+    if len(walks) > 1:
+        flights = arcs(cells, route._inner.cells[taken.at_cells], route._inner.cells[taken.at_cells + 1])
+        pieces += [piece for pair in zip(flights[:, 1:-1], walks[1:], strict=True) for piece in pair]
+    return np.concatenate(pieces), np.repeat(np.arange(len(pieces)) % 2 == 1, list(map(len, pieces)))
+
+
+def _spaced(line: Floats, is_aloft: Bools, apart: float) -> Floats:
+    """Points at even distances along those stretches of a line that are in the air."""
+    lengths = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
+    at = np.arange(0, lengths[-1], apart)
+    at = at[np.interp(at, lengths, is_aloft) == 1]
+    return np.column_stack([np.interp(at, lengths, axis) for axis in line.T])
+
+
+def _draped_line(cells: Cells, line: Floats) -> Floats:
+    """`line` has grid coordinates, and then Y."""
     if cells.height is not None and len(line) > 1:
         turns = np.cumsum([0, *np.ceil(np.abs(np.diff(line[:, :2], axis=0)).max(axis=1))])
         line = np.column_stack([np.interp(np.arange(turns[-1] + 1), turns, axis) for axis in line.T])
     return draped(cells, line[:, :2], line[:, 2])
-
-
-def end_cells(route: Route) -> list[Place]:
-    """A route's start and goal as whole cells, wherever in them they were asked for."""
-    return [end._replace(position=None) for end in route._inner.ends]

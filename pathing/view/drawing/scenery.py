@@ -14,6 +14,7 @@ from scene import SceneObject
 
 _MOST_LOOSE = 32
 _MOST_TILE_BOXES = 8_000
+_NEVER_CUT = 1e6  # Metres of leeway.
 
 
 class Scenery:
@@ -66,6 +67,13 @@ class Scenery:
             batch.tint(tints)
         parts = {f"{name} {kind}": part for name, batch in batches.items() for kind, part in batch.parts.items()}
         return parts | {f"map {count}": part for count, part in enumerate(self._maps.values())}
+
+    def cut_parts(self, height: float, cells: Cells | None) -> tuple[Part, Part]:
+        """The faces that close the colliders where they are cut at a height, and their outline."""
+        sections = [batch.section(height, cells) for batch in (self._still, self._loose)]
+        sides, faces = (np.insert(np.concatenate(plans), 1, height, axis=2) for plans in zip(*sections, strict=True))
+        edges = plain(sides, np.arange(2 * len(sides)).reshape(-1, 2), palette.CUT_EDGE, leeway=_NEVER_CUT)
+        return quads(faces, palette.CUT, leeway=_NEVER_CUT), edges
 
     @property
     def entries(self) -> list[LegendLine]:

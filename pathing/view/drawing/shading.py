@@ -31,13 +31,7 @@ def lit(count: int, faces: Indices, normals: Floats) -> tuple[Indices, Indices, 
 
 def creases(points: Floats, owners: Indices, faces: Indices, normals: Floats) -> tuple[Indices, Indices]:
     """The edges where an owner's surface folds or ends, as pairs of points, and a face beside each."""
-    # Model files repeat a point wherever its texture or normal changes.
-    order = np.lexsort((*points.T, owners))
-    fresh = np.ones(len(order), bool)
-    fresh[1:] = np.diff(points[order], axis=0).any(axis=1) | (np.diff(owners[order]) != 0)
-    welded = np.empty_like(order)
-    welded[order] = order[fresh][np.cumsum(fresh) - 1]
-    edges = np.sort(welded[faces][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    edges = np.sort(welded(points, owners)[faces][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
     keys = edges[:, 0] * len(points) + edges[:, 1]
     order = np.argsort(keys)
     first = np.flatnonzero(np.diff(keys[order], prepend=-1))
@@ -45,6 +39,30 @@ def creases(points: Floats, owners: Indices, faces: Indices, normals: Floats) ->
     folds = np.abs(np.einsum("ij,ij->i", normals[one // 3], normals[other // 3])) < _CREASE
     kept = one[folds | (one == other)]
     return edges[kept], kept // 3
+
+
+def connected(corners: Floats, owners: Indices) -> Indices:
+    """A label that an owner's (n, 3, 3) triangles share when their corners join them."""
+    faces = welded(corners.reshape(-1, 3), owners.repeat(3)).reshape(-1, 3)
+    return components(faces[:, :2].ravel(), faces[:, 1:].ravel(), faces.size)[faces[:, 0]]
+
+
+def components(tails: Indices, heads: Indices, count: int) -> Indices:
+    """For each of `count` points, a label that it shares with those that edges join it to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(coo_array((np.ones(len(tails)), (tails, heads)), (count, count)), directed=False)[1]
+
+
+def welded(points: Floats, owners: Indices) -> Indices:
+    """For each point, the first of its owner's in that place. Files repeat one where its texture or normal changes."""
+    order = np.lexsort((*points.T, owners))
+    fresh = np.ones(len(order), bool)
+    fresh[1:] = np.diff(points[order], axis=0).any(axis=1) | (np.diff(owners[order]) != 0)
+    firsts = np.empty_like(order)
+    firsts[order] = order[fresh][np.cumsum(fresh) - 1]
+    return firsts
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -106,12 +106,17 @@ def _seek(steps: float) -> Callable[[Editor], object]:
     return lambda editor: editor.playhead.seek(editor.playhead.step + steps) if editor.playhead else None
 
 
+def _step_cut(up: bool) -> Callable[[Editor], object]:
+    return lambda editor: editor.cut(editor.cutaway.stepped(editor.below, up)) if editor.cutaway else None
+
+
 def _turn(degrees: float) -> Callable[[Editor], None]:
     return lambda editor: editor.edit(edits.turned(editor.level, editor.selected or "", degrees))
 
 
 def _delete(editor: Editor) -> None:
-    editor.edit(editor.level.remove(editor.selected or ""))
+    with editor.telling_warnings():  # A link may name the object.
+        editor.edit(editor.level.remove(editor.selected or ""))
 
 
 def _parent_of_selection(editor: Editor) -> str | None:
@@ -189,6 +194,8 @@ COMMANDS = {
         Command("confirm", ("return",), _overwrite, lambda editor: editor.popup == "overwrite"),
         Command("cancel", ("escape",), _cancel),
         Command("help", ("h", "f1", "question"), lambda editor: _choose(editor, "menu", "help")),
+        Command("storey up", ("up", "prior"), _step_cut(up=True)),
+        Command("storey down", ("down", "next"), _step_cut(up=False)),
         Command("top view", ("t",)),
         Command("reset view", ("r",)),
         Command("close", ("q", "ctrl+q", "ctrl+w")),
@@ -203,6 +210,7 @@ HELP = {
         ("Wheel", "Zoom"),
         ("T", "Top view"),
         ("R", "Reset view"),
+        ("Up, Down", "Cut a storey higher, lower"),
         ("C", "Next colouring"),
         ("Q", "Close"),
     ),

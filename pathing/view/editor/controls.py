@@ -9,6 +9,7 @@ from pathing.view.editor.widgets import Box, Control, Widget
 from pathing.view.render import cards
 
 Groups = tuple[tuple[Control, ...], ...]
+SLIDERS = {"scrub": "replay", "cut": "cutaway"}  # The widget that each one's command is in.
 _BETWEEN, _COMPASS = 6, 86  # Pixels at a zoom of 1.
 
 
@@ -26,7 +27,7 @@ class PlacedWidget(NamedTuple):
         x, y = x - self.left, y - self.top
         if not (0 <= x < self.widget.image.width and 0 <= y < self.widget.image.height):
             return None
-        reach = {"scrub": self.widget.image.height / 5}  # Its knob overhangs the ends of its track.
+        reach = dict.fromkeys(SLIDERS, self.widget.image.height / 5)  # A knob overhangs the ends of its track.
         for command, (left, top, right, bottom) in self.widget.boxes.items():
             if left - reach.get(command, 0) <= x < right + reach.get(command, 0) and top <= y < bottom:
                 return command
@@ -45,6 +46,7 @@ def widgets_for(
     room = round(width - least_left - cards.MARGIN * zoom)
     bars = {
         "tools": _tools(editor),
+        "cutaway": _cutaway(editor),
         "replay": _replay(editor, has_scores),
         "selection": _selection(editor),
         "question": _question(editor),
@@ -127,6 +129,13 @@ def _replay(editor: Editor, has_scores: bool) -> Groups:
     count = Control(f"{head.step:,} / {head.steps:,}", widest=f"{head.steps:,} / {head.steps:,}")
     hints = "Zoom in to read F, G and H", "10 straight, 14 diagonal"
     return buttons, (slider, count), (Control(hints[has_scores], widest=hints[0]),)
+
+
+def _cutaway(editor: Editor) -> Groups:
+    if editor.cutaway is None:
+        return ()
+    slider = Control(command="cut", share=editor.cutaway.share_of(editor.below))
+    return ((Control("Cut"), Control("", "storey down", "down"), slider, Control("", "storey up", "up")),)
 
 
 def _selection(editor: Editor) -> Groups:

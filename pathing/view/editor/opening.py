@@ -12,7 +12,9 @@ from scene import Scene, SceneError
 from scene.errors import SceneWarning
 
 
-def editor_for(things: Sequence[Any], color_by: str | None, step: int | None) -> Editor | None:
+def editor_for(
+    things: Sequence[Any], color_by: str | None, step: int | None, below: float | None = None
+) -> Editor | None:
     """None unless the things are one level: a scene, the grid scanned from it and routes on that grid."""
     routes = [thing for thing in things if isinstance(thing, Route)]
     grids = {thing for thing in things if isinstance(thing, Grid)} | {route._inner.grid for route in routes}
@@ -27,7 +29,7 @@ def editor_for(things: Sequence[Any], color_by: str | None, step: int | None) ->
             return None
     if not grids or not scenes <= {(grid := grids.pop()).scene}:
         return None
-    editor = Editor(grid, routes, color_by=color_by)
+    editor = Editor(grid, routes, color_by=color_by, below=below)
     if len(routes) == 1 and routes[0].trace is not None:
         editor.start_replay(step)
     return editor

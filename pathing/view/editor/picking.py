@@ -8,11 +8,13 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
+from pathing.cells.stack import SUNK
 from pathing.grid import Grid
-from pathing.scan.rules import Rules
+from pathing.scan.rules import HAIR, Rules
+from pathing.view.drawing.cell_shapes import surfaces_of
 from pathing.view.editor.edits import Handle
 from scene import SceneObject
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector, folded
 
 _MARKER_HEIGHT, _MARKER_REACH = 1.8, 0.65  # Cells.
@@ -39,30 +41,55 @@ class Pick(NamedTuple):
     is_backdrop: bool = False
 
 
-def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray) -> Pick | None:
-    """The marker or else the object that a ray meets. Markers win, so that one can be pulled out of a wall."""
+def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray, below: float) -> Pick | None:
+    """The marker, or else the object under the cut at `below`, that a ray meets.
+
+    Markers win, so that one can be pulled out of a wall or from under a floor.
+    """
     met = [found for handle, foot in markers if (found := _marker_met(grid, handle, foot, ray))]
     if met:
         return min(met, key=lambda found: found[0])[1]
-    if grid.scene is None or not (hit := grid.scene.raycast(*ray)):
+    if grid.scene is None:
+        return None
+    if ray.origin[1] > below:
+        if (entry := ray.at_height(below + HAIR)) is None:
+            return None
+        ray = ray._replace(origin=entry)
+        for item in grid.scene.overlap_sphere(entry, HAIR / 2)[:1]:  # The pointer is on the face of the cut.
+            return Pick(Handle("object", item.path), entry, _is_backdrop(grid, item, entry))
+    if not (hit := grid.scene.raycast(*ray)) or hit.point[1] > below + HAIR:
         return None
     point = np.array(hit.point)
     return Pick(Handle("object", hit.object.path), point, _is_backdrop(grid, hit.object, point))
 
 
-def cell_under(cells: Cells, ray: Ray) -> int | None:
-    """The first cell whose surface a ray comes down on."""
+def cell_under(cells: Cells, ray: Ray, below: float = math.inf) -> int | None:
+    """The first cell no higher than `below` whose surface a ray comes down on."""
+    met = cells_under(cells, ray, below)
+    return int(met[0]) if len(met) else None
+
+
+def cells_under(cells: Cells, ray: Ray, below: float) -> Ints:
+    """The cells no higher than `below` that a ray comes down on, from the first to the last."""
     low, high = cells.height_range
-    enters, leaves = ray.at_height(min(high, ray.origin[1])), ray.at_height(low)
+    enters, leaves = ray.at_height(min(high, ray.origin[1], below)), ray.at_height(low)
     if enters is None or leaves is None:
-        return None
+        return np.empty(0, np.int64)
     samples = min(math.ceil(4 * math.dist(enters, leaves) / cells.layout.width) + 1, 40_000)
     points = np.linspace(leaves, enters, samples)[::-1]
-    passed = cells.at(points)
-    met = passed[(passed != NO_CELL) & (points[:, 1] <= cells.heights[passed] + 1e-9 * (1 + abs(low)))]
+    faces = cells.in_columns(cells.layout.columns_at(points))
+    rows, hidden = cells.hidden_in(faces)
+    rows, passed = np.concatenate([np.arange(samples), rows]), np.concatenate([faces, hidden])
+    heights = cells.heights[passed]
+    depths = heights - points[rows, 1]
+    is_met = (passed != NO_CELL) & (heights <= below) & (depths >= -1e-9 * (1 + abs(low)))
     # A cell with no ground has the grid's own height, which may be anywhere, so it is the last choice.
-    has_ground = cells.walkable[met] | (cells.heights[met] != cells.level)
-    return int(met[has_ground.argmax()]) if len(met) else None
+    has_ground = cells.walkable[passed] | (heights != cells.level)
+    if cells.stack is not None:
+        # Under a floor there may be air, so a ray that is far beneath one has not met it.
+        is_met &= depths <= (enters[1] - leaves[1]) / max(samples - 1, 1) + SUNK
+        has_ground = surfaces_of(cells)[passed]
+    return passed[is_met][np.lexsort((-heights[is_met], rows[is_met], ~has_ground[is_met]))]
 
 
 def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[float, Pick] | None:

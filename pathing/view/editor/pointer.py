@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
+from pathing.cells.stack import SUNK
 from pathing.view.drawing.cell_shapes import over
 from pathing.view.editor import edits
+from pathing.view.editor.carrying import Carry, carry_for
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.picking import Pick, Ray, cell_under, pick
@@ -23,6 +25,7 @@ class _Grip(NamedTuple):
     point: Floats
     level: Scene  # As it was when the drag began.
     edited: EditedLevel
+    carry: Carry | None  # Where there are floors over floors, and what is held stands on one.
 
 
 class Pointer:
@@ -38,9 +41,10 @@ class Pointer:
         """Note the cell under the mouse: one that an obstacle there blocks, rather than one that it hides."""
         cells = self.editor.grid._inner.cells
         found = ray and self._pick(ray)
-        cell = int(cells.at(found.point)) if found else NO_CELL
-        is_blocked = cell != NO_CELL and not cells.walkable[cell]
-        self.editor.hovered = cell if is_blocked else ray and cell_under(cells, ray)
+        below = self.editor.below
+        cell = int(cells.at(found.point.clip(max=(np.inf, below - SUNK, np.inf)))) if found else NO_CELL
+        is_blocked = cell != NO_CELL and not cells.walkable[cell] and cells.heights[cell] <= below
+        self.editor.hovered = cell if is_blocked else ray and cell_under(cells, ray, below)
 
     def draggable(self, ray: Ray) -> Pick | None:
         """What a drag that began on this ray would move."""
@@ -56,7 +60,8 @@ class Pointer:
         """Begin a drag. False when there is nothing to hold, so that the camera may have it."""
         editor, found = self.editor, self.draggable(ray)
         if found:
-            self._grip = _Grip(found.handle, found.point, editor.level, editor.edited)
+            carry = carry_for(editor.edited.grid._inner.cells, editor.level, found, ray, editor.below)
+            self._grip = _Grip(found.handle, found.point, editor.level, editor.edited, carry)
             editor.selected = found.handle.path or None
             editor.hovered = None
         return found is not None
@@ -66,15 +71,17 @@ class Pointer:
         editor, grip = self.editor, self._grip
         if grip is None or grip.edited is not editor.edited:  # The file may have been reloaded meanwhile.
             return
-        if (point := ray.at_height(grip.point[1])) is None:
+        rise = grip.carry.rise_under(ray) if grip.carry else 0.0
+        if (point := ray.at_height(grip.point[1] + rise)) is None:
             return
         grid = editor.edited.grid
         start = edits.position_of(grip.level, grip.handle)
         assert start is not None
         step = grid._inner.layout.width * (1 if snap else _FINEST)
         shift = np.rint((point - grip.point) / step) * step
-        # An object may itself be what the cells stand on, so only markers follow the ground.
-        shift[1] = 0 if grip.handle.kind == "object" else edits.climb(grid._inner.cells, start, shift)
+        # An object may itself be what the cells stand on, so only markers follow the ground of a single storey.
+        follows_ground = grip.carry is None and grip.handle.kind != "object"
+        shift[1] = edits.climb(grid._inner.cells, start, shift) if follows_ground else rise
         editor.preview(edits.moved(grip.level, grip.handle, shift) if shift.any() else grip.level)
 
     def drop(self) -> None:
@@ -100,7 +107,7 @@ class Pointer:
             editor.selected = None if path == editor.selected else path
 
     def _pick(self, ray: Ray) -> Pick | None:
-        return pick(self.editor.grid, self._markers(), ray)
+        return pick(self.editor.grid, self._markers(), ray, self.editor.below)
 
     def _markers(self) -> list[tuple[Handle, Vector]]:
         """Where the blocks that can be held are drawn. Those that are walking cannot."""

@@ -47,6 +47,8 @@ class Presenter:
             erase_navmesh(drawing)
         if self._is_new("grid", grid):
             drawing.set_grid(grid)
+        if self._is_new("cut", editor.below):
+            drawing.set_cut(editor.below)
         if restyled and meshed:
             draw_navmesh(drawing, meshed[0])
         if self._is_new("patrols", level, editor.playhead):

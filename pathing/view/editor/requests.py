@@ -62,7 +62,7 @@ def with_ends_of(route: Route, level: Scene, grid: Grid) -> Scene:
             return level
     for handle, end in zip((PLAYER, TARGET), end_cells(route), strict=True):
         own = position_of(level, handle)
-        if own is None or locate(grid, own)._replace(position=None) != end:
+        if own is None or locate(grid, own)._replace(position=end.position) != end:
             x, y, z = point_of(grid, end).tolist()
             ground = cells_near(cells, np.array([end.column]), np.array([y]))[0]  # The end may be off the grid.
             level = placed(level, handle, (x, float(cells.heights[ground]), z))

@@ -5,12 +5,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.routing.router import router_for
+from pathing.routing.router import Router, router_for
 from pathing.search.table import Query, UnsupportedError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
+from pathing.view.drawing.cell_shapes import over
+from pathing.view.drawing.cutaway import WHOLE, cutaway_of, first_cut
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
 from pathing.view.editor.playback import LiveSimulation, Playhead
@@ -35,6 +40,7 @@ class Editor:
 
     `routes` are shown as given until something changes. With none, the route runs from the player to the target by
     `options`, which are `find_path`'s. With `reload`, the level's files are watched, and it is called when they change.
+    `below` is the height of the cutaway, as for `show`.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class Editor:
         *,
         options: Mapping[str, Any] | None = None,
         color_by: str | None = None,
+        below: float | None = None,
         reload: Callable[[], Grid] | None = None,
     ) -> None:
         level = grid.scene or Scene()
@@ -52,7 +59,7 @@ class Editor:
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
         self._paths = self.level._inner.tree.paths
-        self.hovered: int | None = None  # The cell under the mouse.
+        self._hovered: tuple[Cells, int] | None = None
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
         self.playhead: Playhead | None = None
@@ -66,6 +73,8 @@ class Editor:
         if not routes:
             router_for(grid, self.query)  # Refuses options that cannot be honoured.
             self._search()
+        self.cutaway = cutaway_of(grid._inner.cells, grid.scene, below)
+        self.below = self._first_cut() if below is None else below
 
     @property
     def grid(self) -> Grid:
@@ -76,6 +85,18 @@ class Editor:
     def level(self) -> Scene:
         """The scene that edits apply to. A simulation plays on a copy of it."""
         return self.edited.level
+
+    @property
+    def hovered(self) -> int | None:
+        """The cell under the mouse. It is forgotten once an edit gives the cells other numbers."""
+        if self._hovered is not None:
+            cells, cell = self._hovered
+            self.hovered = cell if cells.numbered_as(self.grid._inner.cells) else None
+        return None if self._hovered is None else self._hovered[1]
+
+    @hovered.setter
+    def hovered(self, cell: int | None) -> None:
+        self._hovered = None if cell is None else (self.grid._inner.cells, cell)
 
     @property
     def query(self) -> Query:
@@ -101,6 +122,18 @@ class Editor:
             yield
         except (ValueError, OSError) as error:
             self.tell(_words_for(error), is_error=True)
+
+    @contextmanager
+    def telling_warnings(self) -> Iterator[None]:
+        """Show a warning about the level in the window, and not in the terminal behind it."""
+        with warnings.catch_warnings(record=True, action="always", category=SceneWarning) as caught:
+            yield
+        if caught:
+            self.tell(str(caught[0].message))
+
+    def cut(self, below: float) -> None:
+        self.below = below
+        self.hovered = None
 
     def preview(self, level: Scene) -> None:
         """Show an edit that is under way. `edited.commit` makes it a step that can be undone."""
@@ -155,12 +188,13 @@ class Editor:
 
     def request_with(self, **options: Any) -> Request:
         request = self.requests[0].but(**options)
-        try:
-            router_for(self.edited.grid, request.query)
-        except UnsupportedError:
-            # These have no control in the window, so they must not shut any algorithm out.
-            request = request.but(heuristic=None, weight=None, cut_corners=None)
-            router_for(self.edited.grid, request.query)
+        with warnings.catch_warnings(action="ignore", category=SceneWarning):  # The search itself will repeat them.
+            try:
+                Router(self.edited.grid, request.query)
+            except UnsupportedError:
+                # These have no control in the window, so they must not shut any algorithm out.
+                request = request.but(heuristic=None, weight=None, cut_corners=None)
+                Router(self.edited.grid, request.query)
         return request
 
     def start_replay(self, step: int | None = 0) -> None:
@@ -246,22 +280,38 @@ class Editor:
         ends = {end: getattr(grid.scene, end) or getattr(self.level, end) for end in ("player", "target")}
         self.edited = EditedLevel(grid, grid.scene.replace(**ends))
         self.load_error = self.live = self.hovered = None
+        try:
+            self.cutaway = cutaway_of(grid._inner.cells, grid.scene, self.below)
+        except ValueError:  # All of the level is now above the cut.
+            self.cutaway, self.below = cutaway_of(grid._inner.cells, grid.scene, None), WHOLE
         self.tell(". ".join(filter(None, ["Reloaded", kept, *grid.warnings[:1]])))
         self.refresh()
         return True
 
+    def _first_cut(self) -> float:
+        if self.cutaway is None:
+            return WHOLE
+        cells = self.grid._inner.cells
+        ends = np.array([end for end in (self.level.player, self.level.target) if end]).reshape(-1, 3)
+        subjects = np.vstack([over(cells, ends), *(route.points for route in self.routes)])
+        return first_cut(self.cutaway, cells, self.grid.scene, subjects)
+
     def _search(self) -> None:
+        with self.telling_warnings():  # A search may see only the face of a grid with storeys.
+            self.routes = self._found_routes()
+        if self.playhead:
+            self.playhead.load(self.replayed)
+
+    def _found_routes(self) -> tuple[Route, ...]:
         routes = []
         for number, request in enumerate(self.requests):
             try:
                 routes.append(request.route(self.edited.grid, self.level))
-            except UnsupportedError as error:  # An edit brought costs or ledges into the grid.
+            except UnsupportedError as error:  # An edit brought costs, ledges or storeys into the grid.
                 self.tell(f"{error}. Switched to auto", is_error=True)
                 self.requests[number] = request.but(algorithm="auto")
                 routes.append(self.requests[number].route(self.edited.grid, self.level))
-        self.routes = tuple(route for route in routes if route is not None)
-        if self.playhead:
-            self.playhead.load(self.replayed)
+        return tuple(route for route in routes if route is not None)
 
 
 def _damage_in(grid: Grid) -> str | None:

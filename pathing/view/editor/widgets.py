@@ -28,6 +28,10 @@ _ICONS |= {
     flipped: [[(1 - x, y) for x, y in shape] for shape in _ICONS[name]]
     for name, flipped in (("forward", "back"), ("last", "first"))
 }
+_ICONS |= {
+    turned: [[(y, x) for x, y in shape] for shape in _ICONS[name]]
+    for name, turned in (("forward", "down"), ("back", "up"))
+}
 
 Box = tuple[float, float, float, float]  # Left, top, right and bottom.
 

@@ -17,7 +17,7 @@ from pathing.audit.blockers import blockers_at
 from pathing.scan.build import build_grid
 from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
 from pathing.view.editor import commands
-from pathing.view.editor.controls import PlacedWidget, command_at, widgets_for
+from pathing.view.editor.controls import SLIDERS, PlacedWidget, command_at, widgets_for
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.presenter import Presenter
@@ -31,7 +31,7 @@ _ZOOM = 1.15  # For a notch of the wheel.
 _BAR = 48  # Pixels that a row of controls takes.
 _SLOP = 4  # Pixels that the mouse may move in a click.
 _ARROW, _HAND = 0, 9  # VTK does not give Python the names of its cursors.
-_LAYERS = ("tools", "replay", "selection", "question", "notice", "error", "popup")
+_LAYERS = ("tools", "cutaway", "replay", "selection", "question", "notice", "error", "popup")
 
 Pixel = tuple[int, int]  # From the bottom left, as VTK counts.
 
@@ -40,7 +40,7 @@ class _Hold(NamedTuple):
     """A mouse button that is down. A "click" becomes a "drag" or an "orbit" once the mouse has moved."""
 
     button: str
-    use: Literal["click", "drag", "orbit", "pan", "scrub"]
+    use: Literal["click", "drag", "orbit", "pan", "scrub", "cut"]
     pixel: Pixel
 
 
@@ -120,7 +120,7 @@ class Window:
     def _frame(self, angles: tuple[float, float]) -> None:
         """Frame the level in the room that the controls leave."""
         width, height = self.stage.renderer.GetSize()
-        bars = 2 if self.editor.playhead else 1
+        bars = 1 + bool(self.editor.playhead) + bool(self.editor.cutaway)
         taken = min(_BAR * bars * self.stage.zoom / height, 0.3)
         self.stage.fill = 0.94, 0.96 - taken
         self.stage.renderer.GetActiveCamera().SetWindowCenter(0, -taken)
@@ -157,8 +157,8 @@ class Window:
             return
         if button != "Left":
             self._held = _Hold(button, "pan" if button == "Middle" else "orbit", pixel)
-        elif name == "scrub":
-            self._held = _Hold(button, "scrub", pixel)
+        elif name in SLIDERS:
+            self._held = _Hold(button, "scrub" if name == "scrub" else "cut", pixel)
             self._moved = pixel
         elif name:
             self.command(name)
@@ -215,12 +215,16 @@ class Window:
         if held.use == "drag":
             with editor.reporting():
                 self.pointer.drag(self._ray(pixel), snap=bool(self._events.GetControlKey()))
-        elif held.use != "scrub":
+        elif held.use not in SLIDERS:
             right, up = np.subtract(pixel, held.pixel) / self.stage.renderer.GetSize()[1]
             self._aim((orbited if held.use == "orbit" else panned)(self.camera, right, up))
-        elif editor.playhead and "replay" in self.widgets:
-            start, _, end, _ = self.widgets["replay"].box("scrub")
-            editor.playhead.seek(editor.playhead.steps * (pixel[0] - start) / (end - start))
+        elif widget := self.widgets.get(SLIDERS[held.use]):
+            start, _, end, _ = widget.box(held.use)
+            share = (pixel[0] - start) / (end - start)
+            if held.use == "cut" and editor.cutaway:
+                editor.cut(editor.cutaway.at_share(share))
+            elif editor.playhead:
+                editor.playhead.seek(editor.playhead.steps * share)
 
     def _hover(self, pixel: Pixel) -> None:
         before = self.editor.hovered, self._hot
@@ -254,6 +258,7 @@ def _warm_up(pointer: Pointer) -> None:
     """Run once each kernel that the mouse needs, since the first call may take seconds."""
     crate = Scene([SceneObject("Crate", layer="UnWalk", shape="box")])
     crate.raycast([0, 2, 0], [0, -1, 0])
+    crate.overlap_sphere([0, 0, 0], 0.1)
     blockers_at(build_grid(crate, size=(3, 3)), 4)
     pointer.draggable(Ray(np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])))
 

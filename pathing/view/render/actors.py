@@ -1,5 +1,6 @@
 """Parts and cards as VTK actors, each of which is refilled in place."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataObject, vtkImageData
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataObject, vtkImageData, vtkPlane
 from vtkmodules.vtkRenderingCore import vtkActor, vtkActor2D, vtkImageMapper, vtkPolyDataMapper, vtkTexture
 
 from pathing.view.drawing.parts import Part, Texels
@@ -26,6 +27,7 @@ class PartActor:
     def __init__(self) -> None:
         self.actor, self._mapper = vtkActor(), vtkPolyDataMapper()
         self._mesh, self._texture = pv.PolyData(), vtkTexture()
+        self._plane = vtkPlane()
         self._part: Part | None = None
         self._mapper.SetInputData(self._mesh)
         self._mapper.SetColorModeToDirectScalars()
@@ -63,6 +65,16 @@ class PartActor:
         # A texture's holes are cut out, which needs no sorting.
         self.actor.SetForceOpaque(part.opacity == 1 and not part.smooth)
 
+    def cut(self, height: float, *, keep_above: bool = False) -> None:
+        """Show only what is below a height, or only what is above it. An infinite one cuts nothing."""
+        if height == math.inf:
+            self._mapper.RemoveAllClippingPlanes()
+            return
+        self._plane.SetOrigin(0, height, 0)
+        self._plane.SetNormal(0, 1 if keep_above else -1, 0)
+        if not self._mapper.GetNumberOfClippingPlanes():
+            self._mapper.AddClippingPlane(self._plane)
+
     def scale_widths(self, zoom: float) -> None:
         if self._part is not None:
             self.actor.GetProperty().SetLineWidth(self._part.width * zoom)
@@ -80,8 +92,8 @@ class PartActor:
         self._texture.SetInterpolate(part.smooth)
         self._texture.SetMipmap(part.smooth)
         style.SetTexture("cells", self._texture)
-        if part.ruled:
-            arrays.AddArray(_array((part.uv * part.texture.shape).astype(np.float32), "rules"))
+        if part.ruling is not None:
+            arrays.AddArray(_array((part.ruling.to_grid(part.points) + 0.5).astype(np.float32), "rules"))
             style.SetTexture("ruling", _ruling())
             for texture, array in (("cells", "uv"), ("ruling", "rules")):
                 self._mapper.MapDataArrayToMultiTextureAttribute(texture, array, vtkDataObject.FIELD_ASSOCIATION_POINTS)

@@ -31,11 +31,15 @@ def record_simulation(simulation: Simulation, seconds: float, path: str | os.Pat
         if frame:
             simulation.step(seconds / frames)
         draw_simulation(drawing, simulation)
+        if not frame:
+            drawing.open_up(None)
 
     _record(pose, frames + 1, (900, 560), path, _FPS)
 
 
-def record_replay(route: Route, path: str | os.PathLike[str], *, color_by: str | None = None) -> None:
+def record_replay(
+    route: Route, path: str | os.PathLike[str], *, color_by: str | None = None, below: float | None = None
+) -> None:
     """Record a traced route's search, from its first step to its last."""
     if route.trace is None:
         raise ValueError(f"there was no search to record: {describe_route(route)}")
@@ -44,7 +48,7 @@ def record_replay(route: Route, path: str | os.PathLike[str], *, color_by: str |
 
     def pose(drawing: Drawing, frame: int) -> None:
         if not frame:
-            draw(drawing, [route], color_by=color_by)
+            draw(drawing, [route], color_by=color_by, below=below)
         drawing.set_replay(route, steps[frame])
 
     _record(pose, len(steps), (1100, 800), path, min(max(len(steps) / 8, 2), _FPS))

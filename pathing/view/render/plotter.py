@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyvista as pv
 from PIL import Image
 
+from pathing.view.drawing import palette
+from pathing.view.drawing.cutaway import Cutaway
 from pathing.view.render import opengl
 from pathing.view.render.stage import Stage, new_plotter
 from pathing.view.results.dispatch import columns_for, draw_panels, size_for
@@ -19,9 +22,13 @@ def plotter_for(
     off_screen: bool | None = None,
     size: tuple[int, int] | None = None,
     zoom: float = 1.0,
+    has_controls: bool = False,
     **options: Any,
 ) -> pv.Plotter:
-    """A plotter that shows the panels of `dispatch.panels_of`. `options` are `dispatch.draw`'s."""
+    """A plotter that shows the panels of `dispatch.panels_of`. `options` are `dispatch.draw`'s.
+
+    With `has_controls`, a level that can be cut open gets a slider and keys for that.
+    """
     opengl.require_opengl()
     count = len(panels)
     columns = columns_for(count)
@@ -44,7 +51,36 @@ def plotter_for(
     if count > 1:
         plotter.link_views()
     stages[0].reset_camera()
+    if has_controls and stages[0].cutaway is not None:
+        _add_cut_controls(plotter, stages[:count], stages[0].cutaway)
     return plotter
+
+
+def _add_cut_controls(plotter: pv.Plotter, stages: Sequence[Stage], cutaway: Cutaway) -> None:
+    def cut(below: float) -> None:
+        for stage in stages:
+            stage.set_cut(below)
+
+    def step(up: bool) -> None:
+        cut(cutaway.stepped(stages[0].below, up))
+        knob.SetValue(cutaway.share_of(stages[0].below))
+        plotter.render()
+
+    knob = plotter.add_slider_widget(
+        lambda share: cut(cutaway.at_share(share)),
+        (0, 1),
+        cutaway.share_of(stages[0].below),
+        pointa=(0.04, 0.3),
+        pointb=(0.04, 0.7),
+        color=palette.ARROW,
+        interaction_event="always",
+        slider_width=0.025,
+        tube_width=0.006,
+    ).GetRepresentation()
+    knob.ShowSliderLabelOff()
+    for key, up in (("Up", True), ("Prior", True), ("Down", False), ("Next", False)):
+        plotter.clear_events_for_key(key)
+        plotter.add_key_event(key, partial(step, up))
 
 
 def photograph(

@@ -12,6 +12,7 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 from pathing.grid import Grid
 from pathing.view.drawing import camera, cell_shapes, palette
 from pathing.view.drawing.coloring import LegendLine
+from pathing.view.drawing.cutaway import DIMMED, WHOLE
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.drawing.replay import ROOM_FOR_ARROW
@@ -48,7 +49,7 @@ class Stage(Drawing):
         super().__init__()
         self.plotter, self.renderer, self.zoom = plotter, plotter.renderer, zoom
         self.has_compass = True
-        self._actors: dict[tuple[str, bool], PartActor] = {}
+        self._actors: dict[tuple[str, str], PartActor] = {}
         self._cards: dict[str, CardActor] = {}
         self._labelled: Any = None
         self.renderer.set_background(palette.HORIZON, top=palette.SKY)
@@ -73,14 +74,13 @@ class Stage(Drawing):
 
     def put(self, name: str, part: Part | None, *entries: LegendLine) -> None:
         super().put(name, part, *entries)
-        part = self.parts.get(name)
-        for on_top, renderer in ((False, self.renderer), (True, self.overlay)):
-            shown = part if part is not None and part.on_top == on_top else None
-            if shown is not None and (name, on_top) not in self._actors:
-                self._actors[name, on_top] = PartActor()
-                renderer.AddActor(self._actors[name, on_top].actor)
-            if (name, on_top) in self._actors:
-                self._actors[name, on_top].show(shown)
+        self._show(name)
+
+    def set_cut(self, below: float) -> None:
+        is_new = below != self.below
+        super().set_cut(below)
+        for name in self.parts if is_new else ():
+            self._show(name)
 
     def reset_camera(self, angles: tuple[float, float] | None = None) -> None:
         """Frame the whole level, by default from the angles that suit it."""
@@ -119,6 +119,21 @@ class Stage(Drawing):
         near, far = mirrored(ends[:, :3] / ends[:, 3:])
         return near, (far - near) / np.linalg.norm(far - near)
 
+    def _show(self, name: str) -> None:
+        part = self.parts.get(name)
+        layers = {} if part is None else {"on top" if part.on_top else "level": part}
+        if part is not None and part.on_top and self.below != WHOLE:
+            layers["above the cut"] = part._replace(opacity=part.opacity * DIMMED)
+        for layer in ("level", "on top", "above the cut"):
+            shown = layers.get(layer)
+            if shown is not None and (name, layer) not in self._actors:
+                self._actors[name, layer] = PartActor()
+                (self.renderer if layer == "level" else self.overlay).AddActor(self._actors[name, layer].actor)
+            if (name, layer) in self._actors:
+                self._actors[name, layer].show(shown)
+            if shown is not None:
+                self._actors[name, layer].cut(self.cut_plane + shown.leeway, keep_above=layer == "above the cut")
+
     def _projection(self) -> Floats:
         lens, aspect = self.renderer.GetActiveCamera(), self.renderer.GetTiledAspectRatio()
         matrix = lens.GetCompositeProjectionTransformMatrix(aspect, -1, 1)
@@ -138,7 +153,7 @@ class Stage(Drawing):
             actor.scale_widths(zoom)
         self._put_card("legend", (1, 1), cards.legend_card, self.legend, self.scale, zoom)
         room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
-        self._put_card("status", (0, 1), cards.text_card, self.title, self.status, room, zoom)
+        self._put_card("status", (0, 1), cards.text_card, self.title, self.caption, room, zoom)
         room = round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom)
         self._put_card("footnote", (0, 0), cards.text_card, "", self.footnote, room, 0.9 * zoom)
         if self.has_compass:  # It is drawn again only once the camera has turned enough to see.
@@ -159,7 +174,8 @@ class Stage(Drawing):
     def _label(self, axes: Floats) -> None:
         """Write in the replay's cells that are in view and large enough."""
         lens, replay, size = self.renderer.GetActiveCamera(), self.replay, self.renderer.GetSize()
-        state = replay and (replay, self.step, lens.GetPosition(), lens.GetFocalPoint(), lens.GetViewAngle(), size)
+        view = lens.GetPosition(), lens.GetFocalPoint(), lens.GetViewAngle(), size
+        state = replay and (replay, self.step, self.below, *view)
         if state == self._labelled:
             return
         self._labelled = state
@@ -168,6 +184,7 @@ class Stage(Drawing):
         # From high over a large search no cell has room, and going through them all would slow the orbit.
         if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
             events = replay.events_at(self.step)
+            events = events[replay.cells.heights[replay.visited[events]] <= self.below]
             middles = cell_shapes.tops(replay.cells, replay.visited[events])
             depth = np.maximum((mirrored(lens.GetPosition()) - middles) @ axes[2], 1e-9)
             pixels = near_pixels / depth
@@ -176,5 +193,5 @@ class Stage(Drawing):
             quarter = round(math.atan2(axes[0, 2], axes[0, 0]) / (math.pi / 2)) * math.pi / 2
             upright = np.array([-math.sin(quarter), math.cos(quarter)])
             parts = label_parts(replay, events[seen], pixels[seen] * math.sqrt(abs(axes[2, 1])) / self.zoom, upright)
-        self.put("parent arrows", parts[0])
-        self.put("scores", parts[1])
+        for name, part in zip(("parent arrows", "scores"), parts, strict=True):
+            self.put(name, part and part._replace(leeway=self.unit))

@@ -34,6 +34,7 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
             drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
     _highlight(drawing, grid.scene, culprits_of(found), palette.CULPRIT)
     if found._inner.cell != NO_CELL:
+        drawing.subjects = grid._inner.cells.centers(np.array([found._inner.cell]))
         border = outline(grid._inner.cells, found._inner.cell)
         _pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {found.cell}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
@@ -77,6 +78,7 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
     opened, closed = change._inner.opened, change._inner.closed
     for words, mask, color in (("opened", opened, palette.OPENED), ("closed", closed, palette.SHUT)):
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
+    drawing.subjects = change._inner.grid._inner.cells.centers(np.flatnonzero(opened | closed))
     was = [one.old_object for one in change.objects if one.old_object is not None]
     drawing.set_highlight(_objects_named(change.old.scene, was), palette.OPENED, name="old")
     now = _objects_named(change.new.scene, [one.object for one in change.objects if not one.gone])
@@ -102,10 +104,12 @@ def _highlight(drawing: Drawing, level: Scene | None, paths: Iterable[str], colo
 def _pin(drawing: Drawing, name: str, loop: Floats, entry: LegendLine) -> None:
     """A closed line with a pin in its middle, seen through whatever stands there."""
     middle = loop[:-1].mean(axis=0, keepdims=True)
-    head = middle + np.array([0, np.ptp(drawing.extent(), axis=0).max() / 10, 0])
-    lines = (polyline(line, entry.color, width=3, on_top=True) for line in (loop, np.vstack([middle, head])))
+    height = np.ptp(drawing.extent(), axis=0).max() / 10
+    head = middle + np.array([0, height, 0])
+    style = {"width": 3, "on_top": True, "leeway": height}
+    lines = (polyline(line, entry.color, **style) for line in (loop, np.vstack([middle, head])))
     drawing.put(name, merged(lines), entry)
-    drawing.put(f"{name} head", dots(head, entry.color, 14))
+    drawing.put(f"{name} head", dots(head, entry.color, 14)._replace(leeway=height))
 
 
 def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:

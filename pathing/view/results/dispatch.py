@@ -75,7 +75,14 @@ def size_for(count: int) -> tuple[int, int]:
     return (1280, 800) if count == 1 else (1560, 640 if rows == 1 else 450 * rows if rows == 2 else 350 * rows)
 
 
-def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None, step: int | None = None) -> None:
+def draw(
+    drawing: Drawing,
+    things: Sequence[Any],
+    *,
+    color_by: str | None = None,
+    step: int | None = None,
+    below: float | None = None,
+) -> None:
     """Draw one panel's things together. A route brings its grid along, and a grid its scene."""
     routes = [thing for thing in things if isinstance(thing, Route)]
     grids = [thing for thing in things if isinstance(thing, Grid)] or list(filter(None, map(_grid_of, things)))
@@ -99,12 +106,18 @@ def draw(drawing: Drawing, things: Sequence[Any], *, color_by: str | None = None
         raise ValueError(f"step needs exactly one route, found with trace=True, and there are {len(routes)}")
     if color_by is not None and drawing.grid is None:
         raise ValueError("color_by colours a grid's cells, so it needs a grid: see build_grid")
+    drawing.open_up(below)
 
 
 def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **options: Any) -> None:
-    """Draw each panel. They share the first one's camera, which must therefore hold them all."""
+    """Draw each panel. They share one cut, and the first one's camera, which must therefore hold them all."""
     for drawing, things in zip(drawings, panels, strict=True):
         draw(drawing, things, **options)
+    if opened := [drawing for drawing in drawings if drawing.cutaway is not None]:
+        highest = max(opened, key=lambda drawing: drawing.below)
+        for drawing in drawings:
+            drawing.cutaway = highest.cutaway
+            drawing.set_cut(highest.below)
     drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
 
 
@@ -116,7 +129,8 @@ def _fit_one_grid(things: Sequence[Any]) -> bool:
         return False
     routes = [thing for thing in things if isinstance(thing, Route)]
     colors_cells = kinds - {Grid} or (len(routes) == 1 and routes[0].trace is not None)
-    return not colors_cells or len({grid._inner.layout for grid in map(_grid_of, things) if grid}) < 2
+    cells = [grid._inner.cells for grid in map(_grid_of, things) if grid]
+    return not colors_cells or all(other.numbered_as(cells[0]) for other in cells)
 
 
 def _grid_of(thing: Any) -> Grid | None:

@@ -72,7 +72,7 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     if len(at) and drawing.color_by is None:
         dark = cost[at] > 0.62 * cost[np.isfinite(cost)].max()
         part.colors[dark.repeat(len(part.points) // len(at))] = 255
-    drawing.put("flow arrows", part)
+    drawing.put("flow arrows", part._replace(leeway=length / 3))
     drawing.set_ends([point_of(grid, end_cells(route)[0]) for route in drawing.routes], cells.centers(goals))
 
 

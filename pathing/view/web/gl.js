@@ -3,27 +3,40 @@
 
 const VERTEX = `#version 300 es
 uniform mat4 camera;
+uniform float lift;
+uniform vec3 ruling; // The X and Z of a corner of the cells, and their width.
 layout(location = 0) in vec3 point;
 layout(location = 1) in vec4 color;
 layout(location = 2) in vec2 uv;
 centroid out vec4 tint;
 centroid out vec2 spot;
-void main() { gl_Position = camera * vec4(point, 1); tint = color; spot = uv.yx; }`;
+centroid out float height;
+out vec2 cell;
+void main() {
+  height = point.y + lift;
+  gl_Position = camera * vec4(point.x, height, point.z, 1);
+  cell = (point.xz - ruling.xy) / ruling.z;
+  tint = color;
+  spot = uv.yx;
+}`;
 
 const FRAGMENT = `#version 300 es
 precision highp float;
 uniform sampler2D image;
-uniform float opacity, ruled;
+uniform float opacity, ruled, cut, above;
 centroid in vec4 tint;
 centroid in vec2 spot;
+centroid in float height;
+in vec2 cell;
 out vec4 pixel;
 void main() {
-  vec2 cell = spot * vec2(textureSize(image, 0)), span = max(fwidth(cell), 1e-6);
+  vec2 span = max(fwidth(cell), 1e-6);
   vec2 line = clamp((0.03 - min(fract(cell), 1.0 - fract(cell))) / span + 0.5, 0.0, 1.0);
   float rule = ruled * max(line.x, line.y) * (1.0 - smoothstep(0.1, 0.3, max(span.x, span.y)));
   vec4 texel = texture(image, spot);
-  if (texel.a == 0.0) discard;
-  pixel = vec4(tint.rgb * texel.rgb * (1.0 - rule / 3.0), 1) * opacity;
+  float share = height > cut ? above : 1.0;
+  if (texel.a * share == 0.0) discard;
+  pixel = vec4(tint.rgb * texel.rgb * (1.0 - rule / 3.0), 1) * opacity * share;
 }`;
 
 class Painter {
@@ -46,7 +59,8 @@ class Painter {
     this.uploads = new Map();
   }
 
-  paint(parts, camera, width, height) {
+  // Above `plane`, parts that are seen through everything keep the share `dimmed` of their opacity, and others none.
+  paint(parts, camera, width, height, plane, dimmed) {
     const { gl, canvas } = this;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gl.viewport(0, 0, width, height);
@@ -57,13 +71,16 @@ class Painter {
       gl.clear(gl.DEPTH_BUFFER_BIT);
       for (const opaque of [true, false]) {
         gl.depthMask(opaque);
-        for (const part of parts) if (part.on_top === onTop && (part.opacity === 1) === opaque) this.draw(part);
+        for (const part of parts) {
+          if (part.on_top !== onTop || (part.opacity === 1) !== opaque) continue;
+          this.draw(part, { cut: plane + part.leeway, above: onTop ? dimmed : 0 });
+        }
       }
     }
     return canvas;
   }
 
-  draw(part) {
+  draw(part, cutting) {
     const { gl } = this;
     if (!this.uploads.has(part)) this.uploads.set(part, this.upload(part));
     const upload = this.uploads.get(part);
@@ -74,7 +91,9 @@ class Painter {
       const bytes = new Uint8Array((part.texture ?? Uint32Array.of(0xffffffff)).buffer);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, part.shape[1], part.shape[0], 0, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
     }
-    for (const name of ["opacity", "ruled"]) gl.uniform1f(gl.getUniformLocation(this.program, name), +part[name]);
+    const uniforms = { opacity: part.opacity, ruled: part.ruling ? 1 : 0, lift: part.lift, ...cutting };
+    for (const [name, value] of Object.entries(uniforms)) gl.uniform1f(gl.getUniformLocation(this.program, name), value);
+    gl.uniform3fv(gl.getUniformLocation(this.program, "ruling"), part.ruling ?? [0, 0, 1]);
     gl.drawElements(part.corners === 3 ? gl.TRIANGLES : gl.LINES, part.indices.length, gl.UNSIGNED_INT, 0);
   }
 

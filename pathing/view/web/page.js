@@ -8,6 +8,8 @@ const most = (values) => values.reduce((a, b) => Math.max(a, b));
 const radians = (degrees) => (degrees * Math.PI) / 180;
 const slope = Math.tan(radians(data.viewAngle / 2));
 const view = { focus: [0, 0, 0], azimuth: 0, elevation: 0, distance: 1, framed: "home" };
+const UNCUT = { plane: 1e30, parts: [] };
+const dimmed = data.cutaway?.dimmed ?? 1;
 let painter, waiting, playing;
 
 async function unpack({ shapes, bytes }) {
@@ -29,6 +31,18 @@ function add(parent, tag, className = "", text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
+function addEntry(legend, [color, text]) {
+  const line = add(legend, "div");
+  add(line, "i").style.background = color;
+  line.append(text);
+  return line;
+}
+
+function makePart(part, arrays, lift = 0) {
+  for (const key of ["points", "indices", "colors", "uv", "texture"]) part[key] = arrays[part[key]] ?? null;
+  return { ...part, lift, points: new Float32Array(part.points.buffer) };
+}
+
 function makePanel(fields, arrays) {
   const section = add(document.querySelector("main"), "section");
   section.style.background = `linear-gradient(${data.colors.sky}, ${data.colors.horizon})`;
@@ -38,23 +52,19 @@ function makePanel(fields, arrays) {
   add(section, "div", "card footnote", fields.footnote);
   if (fields.title) add(add(words, "div"), "b", "", fields.title);
   if (fields.status) add(words, "div", "", fields.status);
-  for (const [color, text] of fields.legend) {
-    const line = add(legend, "div");
-    add(line, "i").style.background = color;
-    line.append(text);
-  }
+  for (const entry of fields.legend) addEntry(legend, entry);
+  const cutEntry = fields.cuts.length ? addEntry(legend, fields.cutEntry) : null;
   if (fields.scale) {
     add(legend, "div", "", fields.scale[0]);
     add(legend, "div", "bar").style.background = `linear-gradient(to right, ${data.colors.ramp})`;
     const ends = add(legend, "div", "ends");
     for (const text of fields.scale.slice(1)) add(ends, "span", "", text);
   }
-  const parts = fields.parts.map((part) => {
-    for (const key of ["points", "indices", "colors", "uv", "texture"]) part[key] = arrays[part[key]] ?? null;
-    return { ...part, points: new Float32Array(part.points.buffer) };
-  });
+  const parts = fields.parts.map((part) => makePart(part, arrays));
+  const cuts = fields.cuts.map(({ plane, parts }) => ({ plane, parts: parts.map((part) => makePart(part, arrays, plane)) }));
   const replay = fields.replay && new Replay(fields.replay, arrays, parts.find((part) => part.name === "cells"));
-  return { canvas, footnote: fields.footnote, parts, replay, progress: replay && add(words, "div") };
+  const [progress, cutWords] = [replay && add(words, "div"), cutEntry && add(words, "div")];
+  return { canvas, footnote: fields.footnote, parts, replay, progress, cuts, cutEntry, cutWords };
 }
 
 // Right, up and back, as Camera.axes has them.
@@ -98,7 +108,7 @@ function projection(aspect) {
   return [row(right, 1 / slope / aspect), row(up, 1 / slope), row(back, -1, -2 * near), row(back, -1)];
 }
 
-function drawPanel({ canvas, footnote, parts, replay }, withCompass) {
+function drawPanel({ canvas, footnote, parts, replay, cuts }, withCompass) {
   const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
   if (!width || !height) return;
   if (view.framed) frame(width, height);
@@ -107,21 +117,29 @@ function drawPanel({ canvas, footnote, parts, replay }, withCompass) {
     const [x, y, , w] = rows.map((row) => dot(row, point) + row[3]);
     return w > view.distance / 20 && [((1 + x / w) * width) / 2, ((1 - y / w) * height) / 2];
   };
-  const shown = parts.filter((part) => !(replay && replay.step < replay.steps && part.name.startsWith("route")));
+  const { plane, parts: closing } = cuts[view.notch] ?? UNCUT;
+  const isHeldBack = (part) => replay && replay.step < replay.steps && part.name.startsWith("route");
+  const shown = [...parts.filter((part) => !isHeldBack(part)), ...closing];
   const isStroke = (part) => part.on_top && part.corners < 3; // WebGL has no wide lines.
   Object.assign(canvas, { width: Math.round(width * density), height: Math.round(height * density) });
   if (!painter || painter.gl.isContextLost()) painter = new Painter();
   const pen = canvas.getContext("2d");
-  pen.drawImage(painter.paint(shown.filter((part) => !isStroke(part)), rows.flat(), canvas.width, canvas.height), 0, 0);
+  const painted = shown.filter((part) => !isStroke(part));
+  pen.drawImage(painter.paint(painted, rows.flat(), canvas.width, canvas.height, plane, dimmed), 0, 0);
   pen.scale(density, density);
-  replay?.label(pen, project, view, [width, height], data.colors.ink);
-  for (const part of shown.filter(isStroke)) stroke(pen, part, project);
+  replay?.label(pen, project, view, [width, height], data.colors.ink, plane);
+  for (const part of shown.filter(isStroke)) {
+    stroke(pen, part, project, part.opacity, (y) => y <= plane + part.leeway);
+    stroke(pen, part, project, part.opacity * dimmed, (y) => y > plane + part.leeway);
+  }
   if (withCompass) drawCompass(pen, footnote ? width - 46 : 46, height - 42);
 }
 
-function stroke(pen, { points, indices, colors, corners, width, opacity }, project) {
+// Draws those of a part's lines or dots whose height is wanted.
+function stroke(pen, { points, indices, colors, corners, width }, project, opacity, isWanted) {
   const paths = new Map();
   for (let at = 0; at < indices.length; at += corners) {
+    if (!isWanted(points[3 * indices[at] + 1])) continue;
     const ends = [indices[at], indices[at + corners - 1]].map((end) => project(...points.subarray(3 * end, 3 * end + 3)));
     if (!ends[0] || !ends[1]) continue;
     const color = colors[indices[at]];
@@ -232,6 +250,31 @@ function wireReplays(searches) {
   go(most(searches.map(({ replay }) => replay.step)));
 }
 
+// One slider cuts every panel. The keys step from storey to storey.
+function wireCutaway({ words, storeys, first }) {
+  const slider = byId("cut");
+  const go = (notch) => {
+    slider.value = notch;
+    slider.setAttribute("aria-valuetext", words[notch] || "whole");
+    for (const { cuts, cutEntry, cutWords } of panels) {
+      cutWords.textContent = words[notch];
+      cutEntry.hidden = !cuts[notch]?.parts.some((part) => part.corners === 3);
+    }
+    redraw({ notch });
+  };
+  byId("cutaway").hidden = false;
+  byId("hint").textContent += " Up and Down change storey.";
+  slider.max = words.length - 1;
+  slider.oninput = () => go(+slider.value);
+  addEventListener("keydown", (event) => {
+    const up = { ArrowUp: true, PageUp: true, ArrowDown: false, PageDown: false }[event.key];
+    if (up === undefined || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;
+    event.preventDefault();
+    go((up ? storeys.find((notch) => notch > view.notch) : storeys.findLast((notch) => notch < view.notch)) ?? view.notch);
+  });
+  go(first);
+}
+
 const arrays = await unpack(data.arrays);
 const panels = data.panels.map((fields) => makePanel(fields, arrays));
 document.querySelector("main").style.gridTemplateColumns = `repeat(${data.columns}, 1fr)`;
@@ -240,4 +283,5 @@ if (window !== top) byId("hint").textContent = "Drag to orbit, Shift-drag to pan
 for (const name of ["home", "top"]) byId(name).onclick = () => redraw({ framed: name });
 for (const panel of panels) listen(panel.canvas);
 if (panels.some((panel) => panel.replay)) wireReplays(panels.filter((panel) => panel.replay));
+if (data.cutaway) wireCutaway(data.cutaway);
 new ResizeObserver(() => redraw()).observe(document.querySelector("main"));

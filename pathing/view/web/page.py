@@ -16,13 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.view.drawing import camera, cell_shapes, palette, replay
-from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.cutaway import DIMMED, Cutaway, ceilings, describe_cut
+from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
 from scene.support.arrays import Floats
 
 _SCRIPTS = ("gl.js", "replay.js", "page.js")
 _ASPECT = 1.6
+_CUT_PARTS = ("cut faces", "cut edges")
 
 
 class _Store:
@@ -50,6 +52,7 @@ def page(drawings: Sequence[Drawing]) -> str:
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
     data = {
         "panels": [_panel(drawing, origin, store) for drawing in drawings],
+        "cutaway": first.cutaway and _cutaway(first.cutaway, first.below),
         "columns": columns_for(len(drawings)),
         "extent": (first.extent() - origin).tolist(),
         "angles": {"home": first.angles(), "top": camera.TOP},
@@ -70,46 +73,76 @@ def page(drawings: Sequence[Drawing]) -> str:
     return (head + html.escape(title) + middle + text + tail).encode("ascii", "xmlcharrefreplace").decode()
 
 
+def _cutaway(cutaway: Cutaway, below: float) -> dict[str, Any]:
+    """The page knows a cut by the number of its notch."""
+    return {
+        "words": [describe_cut(height) for height in cutaway.notches],
+        "storeys": [cutaway.notches.index(height) for height in cutaway.storeys],
+        "first": cutaway.notches.index(below),
+        "dimmed": DIMMED,
+    }
+
+
+def _cuts(drawing: Drawing, origin: Floats, store: _Store) -> list[dict[str, Any]]:
+    """For each notch but the last, which is no cut, its height and the parts that close it."""
+    cuts, below = [], drawing.below
+    for height in drawing.cutaway.notches[:-1] if drawing.cutaway else ():
+        drawing.set_cut(height)
+        # Stored at a height of 0, so that the sections of upright walls repeat and are kept once.
+        on_plane = np.array([origin[0], drawing.cut_plane, origin[2]])
+        parts = [_part(name, drawing.parts[name], on_plane, store) for name in _CUT_PARTS if name in drawing.parts]
+        cuts.append({"plane": drawing.cut_plane - origin[1], "parts": parts})
+    drawing.set_cut(below)
+    return cuts
+
+
 def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
     search, step, status = drawing.replay, drawing.step, drawing.status
     parts = dict(drawing.parts)
-    if search is not None:
+    shape = drawing.shape
+    if search is not None and shape is not None:
         # The page paints the search itself, and shows the route at the last step.
         drawing.set_replay(search.route)
         parts, status = dict(drawing.parts), drawing.summary
-        plain = cell_shapes.texture_of(search.cells, drawing.cell_colors().texels)
-        parts["cells"] = parts["cells"]._replace(texture=plain)
+        parts["cells"] = shape.painted(drawing.cell_colors().texels)
         drawing.set_replay(search.route, step)
     return {
         "title": drawing.title,
         "status": status,
         "footnote": drawing.footnote,
-        "legend": drawing.legend,
+        "legend": [entry for entry in drawing.legend if entry != CUT_ENTRY],
+        "cutEntry": CUT_ENTRY,
         "scale": drawing.scale,
-        "parts": [{"name": name, **_part(part, origin, store)} for name, part in parts.items()],
-        "replay": search and {"step": step, **_replay(search, origin, store)},
+        "parts": [_part(name, part, origin, store) for name, part in parts.items() if name not in _CUT_PARTS],
+        "cuts": _cuts(drawing, origin, store),
+        "replay": search and shape and {"step": step, **_replay(search, shape, origin, store)},
     }
 
 
-def _part(part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
+def _part(name: str, part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
     return {
+        "name": name,
         "points": store.add(part.points - origin, "<f4"),
         "indices": store.add(part.indices, "<u4"),
         "corners": part.indices.shape[1],
         "colors": store.add(np.insert(part.colors, 3, 255, axis=1), "u1"),
         "uv": None if part.uv is None else store.add(part.uv, "<f4"),
         "texture": None if part.texture is None else store.add(part.texture.ravel(), "=u4"),
+        "ruling": part.ruling and [*(part.ruling.corner - origin[::2]), part.ruling.width],
         "shape": (1, 1) if part.texture is None else part.texture.shape,
-        **{name: getattr(part, name) for name in ("opacity", "width", "on_top", "ruled")},
+        **{key: getattr(part, key) for key in ("opacity", "width", "on_top", "leeway")},
     }
 
 
-def _replay(search: replay.Replay, origin: Floats, store: _Store) -> dict[str, Any]:
-    events = np.column_stack([search.visited, search.trace.closed, search.towards_parents(), search.scores])
+def _replay(search: replay.Replay, shape: cell_shapes.Shape, origin: Floats, store: _Store) -> dict[str, Any]:
+    texels, cells = shape.texels_of(search.visited), search.cells
+    spans = np.column_stack([cells.heights[search.visited], ceilings(cells)[search.visited]]) - origin[1]
+    events = np.column_stack([texels, search.trace.closed, search.towards_parents(), search.scores])
     return {
         "events": store.add(events, "<i4"),
         "middles": store.add(cell_shapes.tops(search.cells, search.visited) - origin, "<f4"),
-        "route": store.add(search.route._inner.cells, "<u4"),
+        "route": store.add(shape.texels_of(search.route._inner.cells), "<u4"),
+        "spans": store.add(spans, "<f4"),
         "width": search.cells.layout.width,
         "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
         "texels": [int(palette.texel(c)) for c in (palette.OPEN, palette.CLOSED, palette.CURRENT, palette.ON_ROUTE)],

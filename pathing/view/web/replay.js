@@ -1,6 +1,6 @@
 // A search, step by step: what replay.py and labels.py do for the window.
 
-// A cell's number is also that of its texel.
+// Here a cell is known by the number of its texel.
 const FIELDS = 6; // An event is its cell, whether it closes it, the way to its parent along X and Z, G and H.
 
 class Replay {
@@ -8,6 +8,7 @@ class Replay {
     Object.assign(this, fields, { cells, plain: cells.texture, route: arrays[fields.route] });
     this.events = new Int32Array(arrays[fields.events].buffer);
     this.middles = new Float32Array(arrays[fields.middles].buffer);
+    this.spans = new Float32Array(arrays[fields.spans].buffer); // From each event's cell up to the surface over it.
     this.count = this.events.length / FIELDS;
     this.closings = [];
     for (let event = 0; event < this.count; event++) if (this.events[event * FIELDS + 1]) this.closings.push(event);
@@ -36,12 +37,14 @@ class Replay {
   }
 
   // Writes in each cell that is in view, in a frame where the cell is 100 across and the text is upright.
-  label(pen, project, view, [width, height], ink) {
+  // Labels lie over the picture, so those of cells that are above the cut, or under a floor, are left out.
+  label(pen, project, view, [width, height], ink, plane) {
     const quarter = (Math.round(view.azimuth / 90) * Math.PI) / 2;
     const [cos, sin] = [Math.cos(quarter) * this.width, Math.sin(quarter) * this.width];
     const [forArrow, forF, forAll] = this.room;
     const seen = [];
     for (const event of this.latest.values()) {
+      if (this.spans[2 * event] > plane || this.spans[2 * event + 1] < plane) continue;
       const [x, y, z] = this.middles.subarray(3 * event, 3 * event + 3);
       const at = project(x, y, z);
       if (!at || Math.abs(at[0] / width - 0.5) > 0.7 || Math.abs(at[1] / height - 0.5) > 0.7) continue;

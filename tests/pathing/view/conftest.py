@@ -42,3 +42,9 @@ def browser():
         )
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def tower():
+    """The sample's route."""
+    return find_path(build_grid(load_scene("tower")), "player", "target")

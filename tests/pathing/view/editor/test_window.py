@@ -178,3 +178,20 @@ def test_show_places_missing_ends_and_keeps_them_when_it_is_closed(tmp_path, end
     assert (status == 0) == (ending == "button")
     assert str(kept) in errors
     assert load_scene(kept).target == (4.5, 0, -2.5)
+
+
+def test_the_tower_is_cut_by_keys_and_slider_and_its_target_carried_down(tmp_path):
+    code = "from pathing.cli import main; main(['view', 'tower'])"
+    with virtual_screen() as display, RealWindow(display, tmp_path, code) as window:
+        window.move((640, 300))
+        assert count_of(window, palette.CUT) < 50
+        window.key("Down", "Next")
+        assert window.ask("stage.below") == 1.4 and is_near(window.color_at(8, 1.4, 5), palette.CUT)
+        window.press("storey up")
+        assert "cut at y = 4.4 m" in window.ask("stage.caption")
+        window.drag(window.pixel(10.25, 4.3, -1.25), window.pixel(-5.25, 3.3, 4.25))
+        assert window.ask("editor.level.target") == pytest.approx([-5.25, 3, 4.25], abs=0.2)
+        left, top, right, bottom = window.box("cut")
+        window.drag(((left + right) / 2, (top + bottom) / 2), (right + 40, top))
+        assert "cut at" not in window.ask("stage.caption") and count_of(window, palette.CUT) < 50
+        assert "Traceback" not in window.log.read_text()

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, Scene, build_grid, compare, explain, find_path, show
+from pathing import Grid, Scene, build_grid, compare, explain, find_path, load_scene, show
 from pathing.view.drawing import palette
+from pathing.view.drawing.camera import TOP
+from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.replay import Replay
 from tests.support.levels import box, doorway
 from tests.support.pictures import middle_of, near, pixels_of
@@ -139,3 +141,36 @@ def test_names_stay_text(visit):
     page = visit(found)
     assert found.blockers[0].object in page.inner_text(".footnote") and "<img" in page.inner_text(".legend")
     assert page.locator("img").count() == 0
+
+
+def test_keys_and_the_slider_cut_as_the_window_does(visit, look, tower):
+    page = visit(tower)
+    assert near(seen(page), palette.CUT, 3).sum() < 50 and "cut" not in page.inner_text("header")
+    page.keyboard.press("ArrowDown")
+    assert "cut at y = 4.4 m" in page.inner_text(".status") and "cut through" in page.inner_text(".legend")
+    page.keyboard.press("PageDown")
+    page.add_style_tag(content=".legend { display: none }")
+    page.click("#top")
+    pixels = seen(page)
+    camera = look(tower, size=pixels.shape[1::-1])
+    camera.stage.aim(Drawing.framing(camera.stage, TOP, pixels.shape[1] / len(pixels)))
+    camera.stage.set_cut(1.4)
+    ours, theirs = near(pixels, palette.CUT), near(camera.shoot(), palette.CUT)
+    assert (ours & theirs).sum() > 0.7 * (ours | theirs).sum()
+    page.locator("#cut").fill(page.locator("#cut").get_attribute("max"))
+    assert near(seen(page), palette.CUT, 3).sum() < 50
+
+
+def test_there_is_no_slider_with_nothing_to_cut(visit, tutorial):
+    assert visit(*tutorial).locator("#cut").is_hidden()
+    assert visit(*tutorial, below=0.5).locator("#cut").is_visible()
+
+
+@pytest.mark.parametrize("node_radius", [0.25, 0.1])
+def test_a_replay_colours_the_storey_under_the_cut(visit, node_radius):
+    grid = build_grid(load_scene("tower"), node_radius=node_radius)
+    page = visit(find_path(grid, (-5, 0, 5), (-11, 0, 5), algorithm="dijkstra", trace=True, max_expanded=60))
+    assert "cut at y = 1.4 m" in page.inner_text(".status")
+    inside = near(seen(page), palette.CLOSED, 25).sum()
+    page.keyboard.press("ArrowUp")
+    assert inside > 1000 and near(seen(page), palette.CLOSED, 25).sum() < inside / 5
