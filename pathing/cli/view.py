@@ -49,6 +49,8 @@ def view(
             if not has_window:
                 ends.required(editor.level)
             editor.start_replay(0 if step is None else step)
+    if editor.search_warning:
+        remark(f"warning: {editor.search_warning}")
     for route in editor.routes:
         say(describe_route(route))
     if record:

@@ -161,5 +161,5 @@ def _notice(editor: Editor) -> Notice | None:
     if editor.adding:
         return Notice(f"Click a cell to put the {editor.adding} there")
     if editor.notice or not editor.missing_end or editor.level.agents:
-        return editor.notice
+        return editor.notice or (Notice(warning) if (warning := editor.search_warning) else None)
     return Notice(f"Click a cell to place the {editor.missing_end.kind}")

@@ -10,7 +10,7 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.routing.router import Router, router_for
+from pathing.routing.router import router_for
 from pathing.search.table import Query, UnsupportedError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
@@ -104,6 +104,11 @@ class Editor:
         return self.requests[0].query
 
     @property
+    def search_warning(self) -> str | None:
+        """That the first route's search sees only the face of a grid with storeys, if it does."""
+        return router_for(self.edited.grid, self.query).warning if self.routes else None
+
+    @property
     def replayed(self) -> Route | None:
         """The route whose search is on show. While an end is blocked there is no search."""
         return self.routes[0] if self.playhead and self.routes and self.routes[0].trace is not None else None
@@ -188,13 +193,12 @@ class Editor:
 
     def request_with(self, **options: Any) -> Request:
         request = self.requests[0].but(**options)
-        with warnings.catch_warnings(action="ignore", category=SceneWarning):  # The search itself will repeat them.
-            try:
-                Router(self.edited.grid, request.query)
-            except UnsupportedError:
-                # These have no control in the window, so they must not shut any algorithm out.
-                request = request.but(heuristic=None, weight=None, cut_corners=None)
-                Router(self.edited.grid, request.query)
+        try:
+            router_for(self.edited.grid, request.query)
+        except UnsupportedError:
+            # These have no control in the window, so they must not shut any algorithm out.
+            request = request.but(heuristic=None, weight=None, cut_corners=None)
+            router_for(self.edited.grid, request.query)
         return request
 
     def start_replay(self, step: int | None = 0) -> None:
@@ -297,12 +301,6 @@ class Editor:
         return first_cut(self.cutaway, cells, self.grid.scene, subjects)
 
     def _search(self) -> None:
-        with self.telling_warnings():  # A search may see only the face of a grid with storeys.
-            self.routes = self._found_routes()
-        if self.playhead:
-            self.playhead.load(self.replayed)
-
-    def _found_routes(self) -> tuple[Route, ...]:
         routes = []
         for number, request in enumerate(self.requests):
             try:
@@ -311,7 +309,9 @@ class Editor:
                 self.tell(f"{error}. Switched to auto", is_error=True)
                 self.requests[number] = request.but(algorithm="auto")
                 routes.append(self.requests[number].route(self.edited.grid, self.level))
-        return tuple(route for route in routes if route is not None)
+        self.routes = tuple(route for route in routes if route is not None)
+        if self.playhead:
+            self.playhead.load(self.replayed)
 
 
 def _damage_in(grid: Grid) -> str | None:

@@ -59,8 +59,8 @@ def compass(axes: Floats, zoom: float) -> Image.Image:
     card = Image.new("RGBA", (2 * half, 2 * half), (255, 255, 255, 0))
     pen = ImageDraw.Draw(card)
     for axis in np.argsort(axes[2]):
-        # Y is short, or from the usual angle it would cover Z.
-        tip = half + axes[:2, axis] * (1, -1) * half * (0.74, 0.41, 0.74)[axis]
+        # Y is short from high up and long from low down, or it would cover Z.
+        tip = half + axes[:2, axis] * (1, -1) * half * (0.41 if axis == 1 and axes[2, 1] > 0.62 else 0.74)
         color = palette.AXES[axis]
         pen.line([half, half, *tip], color, round(4 * zoom))
         pen.ellipse([*(tip - 16 * zoom), *(tip + 16 * zoom)], color)

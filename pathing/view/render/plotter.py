@@ -69,15 +69,18 @@ def _add_cut_controls(plotter: pv.Plotter, stages: Sequence[Stage], cutaway: Cut
     knob = plotter.add_slider_widget(
         lambda share: cut(cutaway.at_share(share)),
         (0, 1),
-        cutaway.share_of(stages[0].below),
-        pointa=(0.04, 0.3),
-        pointb=(0.04, 0.7),
-        color=palette.ARROW,
+        value=cutaway.share_of(stages[0].below),
+        title="Cut",
+        title_height=0.018,
+        pointa=(0.02, 0.3),
+        pointb=(0.02, 0.7),
+        color=palette.INK,
         interaction_event="always",
-        slider_width=0.025,
-        tube_width=0.006,
+        slider_width=0.014,
+        tube_width=0.003,
     ).GetRepresentation()
     knob.ShowSliderLabelOff()
+    knob.SetEndCapWidth(0.008)
     for key, up in (("Up", True), ("Prior", True), ("Down", False), ("Next", False)):
         plotter.clear_events_for_key(key)
         plotter.add_key_event(key, partial(step, up))

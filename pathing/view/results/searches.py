@@ -19,6 +19,7 @@ from pathing.view.drawing.coloring import Coloring, LegendLine, heat
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import arrows, plain
 from pathing.view.drawing.routes import end_cells, measure
+from scene.errors import quietly
 
 _MOST_ARROWS_ACROSS = 48
 
@@ -52,7 +53,8 @@ def erase_navmesh(drawing: Drawing) -> None:
 
 def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
     """The triangles behind those of the routes that were found on a navmesh."""
-    return [build_navmesh(route._inner.grid) for route in routes if route.algorithm == "navmesh"]
+    with quietly():  # Any warning is the search's own again.
+        return [build_navmesh(route._inner.grid) for route in routes if route.algorithm == "navmesh"]
 
 
 def draw_flow_field(drawing: Drawing, field: FlowField) -> None:

@@ -158,7 +158,7 @@ function drawCompass(pen, x, y) {
   const [right, up, back] = axes();
   Object.assign(pen, { lineWidth: 2, font: "600 10px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
   for (const axis of [0, 1, 2].sort((a, b) => back[a] - back[b])) {
-    const length = axis === 1 ? 17 : 31;
+    const length = axis === 1 && back[1] > 0.62 ? 17 : 31;
     const tip = [x + length * right[axis], y - length * up[axis]];
     pen.strokeStyle = pen.fillStyle = data.colors.axes[axis];
     pen.stroke(new Path2D(`M${x} ${y}L${tip}`));

@@ -3,6 +3,14 @@
 // Here a cell is known by the number of its texel.
 const FIELDS = 6; // An event is its cell, whether it closes it, the way to its parent along X and Z, G and H.
 
+// Whether the picture has something else at a point than this colour in some light. Off the picture, it has not.
+function isCovered({ width, height, data: bytes }, at, texel) {
+  const [x, y] = at.map((side) => Math.floor(side * devicePixelRatio));
+  if (x < 0 || y < 0 || x >= width || y >= height) return false;
+  const shares = [0, 1, 2].map((channel) => bytes[4 * (y * width + x) + channel] / ((texel >> (8 * channel)) & 255));
+  return Math.min(...shares) < 0.65 || Math.max(...shares) - Math.min(...shares) > 0.05;
+}
+
 class Replay {
   constructor(fields, arrays, cells) {
     Object.assign(this, fields, { cells, plain: cells.texture, route: arrays[fields.route] });
@@ -37,17 +45,19 @@ class Replay {
   }
 
   // Writes in each cell that is in view, in a frame where the cell is 100 across and the text is upright.
-  // Labels lie over the picture, so those of cells that are above the cut, or under a floor, are left out.
+  // Labels lie over the picture, so those of cells that are above the cut, or behind a floor, are left out.
   label(pen, project, view, [width, height], ink, plane) {
     const quarter = (Math.round(view.azimuth / 90) * Math.PI) / 2;
     const [cos, sin] = [Math.cos(quarter) * this.width, Math.sin(quarter) * this.width];
     const [forArrow, forF, forAll] = this.room;
     const seen = [];
+    const picture = data.cutaway && pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height);
     for (const event of this.latest.values()) {
       if (this.spans[2 * event] > plane || this.spans[2 * event + 1] < plane) continue;
       const [x, y, z] = this.middles.subarray(3 * event, 3 * event + 3);
       const at = project(x, y, z);
       if (!at || Math.abs(at[0] / width - 0.5) > 0.7 || Math.abs(at[1] / height - 0.5) > 0.7) continue;
+      if (picture && isCovered(picture, at, this.cells.texture[this.events[event * FIELDS]])) continue;
       const ends = [project(x + cos / 100, y, z + sin / 100), project(x + sin / 100, y, z - cos / 100)];
       if (!ends[0] || !ends[1]) continue;
       const frame = [...ends.flatMap((end) => [end[0] - at[0], end[1] - at[1]]), ...at];

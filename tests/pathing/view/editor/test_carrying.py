@@ -5,6 +5,7 @@ import pytest
 
 from pathing import Scene, build_grid, find_path, load_scene
 from pathing.view.editor import commands
+from pathing.view.editor.controls import widgets_for
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.state import Editor
 from tests.support.editing import Hands
@@ -110,3 +111,16 @@ def test_every_algorithm_on_offer_can_be_chosen():
         assert (hands.editor.query.algorithm == choice.label) == choice.enabled
         assert choice.enabled or hands.editor.notice.is_error
         assert "routes" in hands.drawing.parts
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_search_of_the_face_alone_is_on_offer_and_says_so():
+    floors = [box("Ground", [0, -0.1, 0], [12, 0.2, 12], "Default"), box("Upper", [0, 2.9, 3], [6, 0.2, 3], "Default")]
+    settings = {"floor": "auto", "unwalkable": "Default"}
+    hands = Hands(Scene(floors, player=[-4, 0, -4], target=[4, 0, 4], settings=settings))
+    assert "notice" not in widgets_for(hands.editor, (1280, 800), 1)
+    for algorithm in ("bstar", "navmesh"):
+        hands.do(f"algorithm={algorithm}")
+        hands.drag((4, 4), (4, 4.4))
+        assert hands.editor.routes[0].algorithm == algorithm and "cannot honour storeys" in hands.editor.search_warning
+        assert "notice" in widgets_for(hands.editor, (1280, 800), 1) and "routes" in hands.drawing.parts
