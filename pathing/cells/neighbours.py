@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scene.support.arrays import Ints
-from scene.support.kernels import kernel, signed, unsigned
+from scene.support.kernels import kernel, prefetch, signed, unsigned
 
 # Directions go round from +X towards +Z. Even ones are straight, and d ^ 4 is the opposite of d.
 DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
@@ -33,6 +33,19 @@ def neighbour(lattice: Lattice, cell: int, direction: int) -> int:
     """The cell that a legal step leads to. For any other step, the number may mean nothing."""
     depth, stack = lattice
     return _looked_up(stack, cell, direction, cell + DX[unsigned(direction)] * depth + DZ[unsigned(direction)])
+
+
+@kernel(inner=True)
+def prefetch_neighbours(lattice: Lattice, cell: int) -> None:
+    """Start fetching from memory what `neighbour` will need for a cell."""
+    _prefetch_row(lattice[1], cell)
+
+
+@kernel(inner=True)
+def _prefetch_row(stack: Any, cell: int) -> None:
+    if stack is not None:
+        _, rows, table, _ = stack
+        prefetch(table, signed(rows[unsigned(cell)]))
 
 
 @kernel(inner=True)

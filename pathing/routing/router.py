@@ -33,8 +33,9 @@ class Router:
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
-        seen = self.as_seen(grid)
+        seen = grid
         if self._face:  # An end may have been found already, on another storey.
+            seen = self.as_seen(grid)
             start, goal = read_end(grid, start, "start"), read_end(grid, goal, "goal")
         start, goal = locate(seen, start, "start"), locate(seen, goal, "goal")
         ends = (self._settled(seen, start), self._settled(seen, goal))

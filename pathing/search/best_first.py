@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, column_of, neighbour
+from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, column_of, neighbour, prefetch_neighbours
 from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, Terrain, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
@@ -65,6 +65,7 @@ def explore(
 ) -> Explored:
     """Search from walkable `sources` until `goal` is closed. `backwards` takes each link from its head to its tail."""
     links = linked_from = None
+    link_unit = STRAIGHT / graph.common_cost
     if graph.links is not None:
         links = graph.links.by_head if backwards else graph.links.by_tail
         linked_from = np.empty(len(graph.steps), np.int64)
@@ -81,9 +82,10 @@ def explore(
         else:
             per_unit = buckets.PER_STEP / (STRAIGHT * graph.usual_cost)
             nodes, queues = scratch.nodes.view(_FLOAT_NODE), (None, (*scratch.queue[1:], per_unit))
-        memory = nodes, scratch.stamp, linked_from, queues[0], queues[1]
-        task = terrain, links, STRAIGHT / graph.common_cost, pruning, sources, goal, factors, max_expanded
-        return *_best_first(*task, *memory, log), nodes
+        return *_best_first(
+            terrain, links, link_unit, pruning, sources, goal, factors, max_expanded,
+            nodes, scratch.stamp, linked_from, queues[0], queues[1], log,
+        ), nodes  # fmt: skip
 
     (outcome, expanded, _, nodes), events = scratch.run(attempt, len(graph.steps), trace)
     events = in_cell_widths(events, graph.common_cost / STRAIGHT)
@@ -186,6 +188,8 @@ def _best_first(
                 logged = record(log, logged, False, cell, current, new_g, new_h)
                 prefetch(nodes, 2 * cell - current)  # The cell beyond is likely to be wanted next.
                 prefetch(cost, 2 * cell - current)
+                prefetch(height, 2 * cell - current)
+                prefetch_neighbours(lattice, cell)
                 size = frontier.push(in_lanes, in_buckets, size, cell, new_g + new_h, new_h, new_g + new_h - g - h)
                 if size == OVERFLOW:
                     return FULL, 0, 0

@@ -75,8 +75,8 @@ class Tree:
     def search(self, graph: Graph, start: int, options: Options) -> Found:
         scratch, counts = self._scratch, self._counts
         share = self._least_price / self._least_cost
-        longer = np.floor(share * _UNIT)
-        shorter = np.floor(share * (_DIAGONAL - _UNIT if graph.moves == 8 else _UNIT))
+        longer = share * _UNIT // 1
+        shorter = share * (_DIAGONAL - _UNIT if graph.moves == 8 else _UNIT) // 1
         (x, z), (last_x, last_z) = graph.cells.column(start), graph.cells.column(self._start)
         dx, dz = abs(x - last_x), abs(z - last_z)
         self._km += longer * max(dx, dz) + shorter * min(dx, dz)
