@@ -216,7 +216,10 @@ def test_many_queries_by_position_and_their_pickles():
     for seed in range(9):
         grid, rules, cells = random_case(seed)
         starts, goals = np.repeat(cells, 4), np.tile(cells, 4)
-        routes = find_paths(grid, *map(grid._inner.cells.centers, (starts, goals)), snap=True, **rules)
+        ends = [grid._inner.cells.centers(some) for some in (starts, goals)]
+        singly = [find_path(grid, *pair, snap=True, **rules).cost for pair in zip(*ends, strict=True)]
+        assert find_paths(grid, *ends, snap=True, **rules).cost.tolist() == singly
+        routes = find_paths(grid, *ends, **rules)
         assert routes.cost == pytest.approx(all_costs(grid, **rules)[starts, goals])
         for route, copy in zip(routes, pickle.loads(pickle.dumps(routes)), strict=True):
             assert (copy.links, copy.points.tolist()) == (route.links, route.points.tolist())
