@@ -10,12 +10,13 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks import algorithms, interaction, scan, search, startup
+from benchmarks import algorithms, interaction, release, scan, search, startup, storeys
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
 from scene.support.files import replacing
 
+RELEASED = "f9b04e9"
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
@@ -73,6 +74,9 @@ def main() -> None:
         "repairs": lambda: _repairs(maps),
         "physx": scan.against_physx,
         "scan": scan.growth,
+        "storeys": storeys.scans,
+        "stacked-search": storeys.queries,
+        "release": lambda: release.against(RELEASED),
         "living": _living,
         "startup": startup.startup,
     }
