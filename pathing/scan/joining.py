@@ -1,5 +1,7 @@
 """Joining each surface to its neighbours: first by walking there, and then whatever is left by height."""
 
+import math
+
 import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL
@@ -22,7 +24,7 @@ _MOVES = np.column_stack([DX, 0 * DX, DZ])
 
 def join(patch: Patch, rules: Rules, surfaces: Surfaces) -> None:
     """Fill in `partner` and `passable`, by the ground alone, so that a moving obstacle changes no neighbour."""
-    strips = patch.strips()
+    strips = patch.strips(len(surfaces.height) / math.prod(patch.shape))
     flags = np.concatenate(on_all_cores(lambda rows: roughness(patch.part((rows, slice(None))), rules), strips))
     on_all_cores(lambda rows: _join_strip(patch, rules, surfaces, flags, rows), strips)
 

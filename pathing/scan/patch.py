@@ -20,7 +20,7 @@ from scene.support.kernels import kernel
 
 Window = tuple[slice, slice]
 _TILE_COLUMNS = 64
-_FEWEST_STRIPS, _STRIP_COLUMNS = 16, (1 << 8, 1 << 15)
+_FEWEST_STRIPS, _STRIP_CELLS = 16, (1 << 12, 1 << 16)
 
 
 class Tiles(NamedTuple):
@@ -60,10 +60,14 @@ class Patch(NamedTuple):
         corner = xs[0] - self.width / 2, zs[0] - self.width / 2
         return Patch(self.colliders, xs, zs, Layout(corner, self.width, (len(xs), len(zs))))
 
-    def strips(self) -> list[slice]:
-        """Ranges of x to work on one at a time: enough to keep temporary arrays small, and every core busy."""
+    def strips(self, storeys: float = 1) -> list[slice]:
+        """Ranges of x to work on one at a time: enough to keep temporary arrays small, and every core busy.
+
+        `storeys` is about how many surfaces a column has.
+        """
         nx, nz = self.shape
-        rows = max(int(np.clip(nx * nz // _FEWEST_STRIPS, *_STRIP_COLUMNS)) // nz, 1)
+        row = nz * max(storeys, 1)
+        rows = math.ceil(np.clip(nx * row / _FEWEST_STRIPS, *_STRIP_CELLS) / row)
         return [slice(x, min(x + rows, nx)) for x in range(0, nx, rows)]
 
     def points(self, columns: Ints, y: Floats) -> Floats:

@@ -24,7 +24,7 @@ from scene.support.threads import on_all_cores
 NO_PARTNER = -1
 _MOST_IN_A_COLUMN = np.iinfo(np.int16).max
 _MOST_CROSSINGS = 1 << 21  # At a time.
-_SAMPLED_COLUMNS = 4096  # To see early that a level has too many surfaces.
+_FEWEST_SAMPLES, _MOST_SAMPLES = 32, 4096  # Columns, to estimate how many surfaces there are.
 _CRACK = WIDEST_CRACK + 1e-6
 
 
@@ -63,8 +63,9 @@ class Surfaces(NamedTuple):
 def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
     """The surfaces with their `footing`. Without storeys, a column has only its highest."""
     nx, nz = patch.shape
-    if rules.storeys and nx * nz > 64 * _SAMPLED_COLUMNS:
-        _check_sample(patch, rules)
+    storeys = _mean_storeys(patch, rules) if rules.storeys and nx * nz > _FEWEST_SAMPLES * 16 else 1
+    if nx * nz > _MOST_SAMPLES * 256:  # Refuse at once what is far beyond the limit.
+        check_cell_count(storeys * nx * nz / 1.5, patch)
     lock, cells = threading.Lock(), nx * nz
 
     def in_strip(rows: slice) -> list[tuple[Numbers, Floats, Numbers, Bools]]:
@@ -75,7 +76,7 @@ def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
             check_cell_count(cells, patch)
         return parts
 
-    parts = [part for strip in on_all_cores(in_strip, patch.strips()) for part in strip]
+    parts = [part for strip in on_all_cores(in_strip, patch.strips(storeys)) for part in strip]
     counts, height, rank, footing = map(np.concatenate, zip(*parts, strict=True))
     del parts
     if counts.max() > _MOST_IN_A_COLUMN:
@@ -95,13 +96,14 @@ def check_cell_count(cells: float, patch: Patch) -> None:
         )
 
 
-def _check_sample(patch: Patch, rules: Rules) -> None:
-    """Refuse at once what is far beyond the limit, going by coarser columns."""
+def _mean_storeys(patch: Patch, rules: Rules) -> float:
+    """About how many surfaces a column has, going by coarser columns."""
     (nx, nz), corner = patch.shape, patch.layout.corner
-    times = max(min(math.isqrt(nx * nz // _SAMPLED_COLUMNS), nx, nz), 1)
+    samples = min(max(nx * nz // 256, _FEWEST_SAMPLES), _MOST_SAMPLES)
+    times = min(math.isqrt(nx * nz // samples), nx, nz)
     sample = Patch.of(patch.colliders, Layout(corner, patch.width * times, (nx // times, nz // times)))
     counts = np.concatenate([part[0] for part in _in_patch(sample, rules)])
-    check_cell_count(counts.mean() * nx * nz / 1.5, patch)
+    return float(counts.mean())
 
 
 def _offsets(counts: Numbers) -> Numbers:
@@ -121,7 +123,8 @@ def _in_patch(patch: Patch, rules: Rules) -> list[tuple[Numbers, Floats, Numbers
     limits = rules.least_flatness, rules.max_step, _CRACK * max(min(rules.grade, 2.0), 1.0)
     found = crossings[_select(crossings, nx * nz, limits, rules.storeys)]
     footing = rules.gentle(found[:, NORMAL_Y])
-    footing[~footing] = _are_kerbs(patch, rules, found[~footing])
+    if not footing.all():
+        footing[~footing] = _are_kerbs(patch, rules, found[~footing])
     counts = np.bincount(found[:, COLUMN].astype(np.int64), minlength=nx * nz).astype(np.int32)
     return [(counts, found[:, HEIGHT].copy(), found[:, RANK].astype(np.int32), footing)]
 
