@@ -12,7 +12,7 @@ import numpy as np
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import NO_REGION
 from pathing.grid import Grid
-from pathing.routing.ends import End
+from pathing.routing.ends import End, locate
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.scan.rescan import rescan
@@ -24,7 +24,7 @@ from scene.physics import probes
 from scene.physics.index import Index
 from scene.settings import Settings
 from scene.shapes.solids import Solid
-from scene.support.arrays import Floats, Ints
+from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
 
 Level: TypeAlias = Scene | Grid | str | os.PathLike[str]
@@ -100,10 +100,25 @@ class Subject:
         moves = self.cells.centers(heads) - feet
         return [(row, solid) for body in bodies for row, solid, _ in self.contacts(body, feet, moves)]
 
+    def flown(self, tails: Ints, heads: Ints) -> list[tuple[int, Solid]]:
+        """As `swept`, for drops and jumps."""
+        feet, moves = flights(self.cells.centers(tails), self.cells.centers(heads))
+        bodies = (body for body in self.rules.bodies if body.radius)
+        return [(row % len(tails), solid) for body in bodies for row, solid, _ in self.contacts(body, feet, moves)]
+
+    @cached_property
+    def void(self) -> Bools:
+        """The cells of a stack that are no surface."""
+        void = np.zeros(len(self.cells), dtype=bool)
+        if self.cells.stack is not None:
+            void[: self.cells.face_count] = self.cells.stack.void
+        return void
+
     def ground_under(self, cells: Ints) -> tuple[Floats, list[Solid | None]]:
         """The normal's Y and the collider of the ground at each cell's centre. The collider is None over a void."""
-        # A blocked cell of a floor has the height of the floor beside it, so its own ground may be a step higher.
-        lift = self.rules.max_step + HAIR if self.rules.follows_floor else HAIR
+        # A blocked cell of a floor may have the height of the floor beside it, and its own ground a step higher.
+        is_borrowed = self.void[cells] if self.cells.stack else self.rules.follows_floor
+        lift = HAIR + self.rules.max_step * is_borrowed
         origins = self.cells.centers(cells)
         origins[:, 1] = np.minimum(origins[:, 1] + lift, self.rules.ground_below)
         down = np.tile([0.0, -1.0, 0.0], (len(cells), 1))
@@ -111,7 +126,7 @@ class Subject:
         return normals[:, 1], solids.tolist()
 
     def region_at(self, point: Vector | None) -> int:
-        cell = NO_CELL if point is None else self.cells.at(np.array(point))
+        cell = NO_CELL if point is None else locate(self.grid, point).cell
         return NO_REGION if cell == NO_CELL else int(self.grid._inner.graph().regions[cell])
 
     def region_middles(self) -> tuple[Ints, Ints]:
@@ -124,6 +139,13 @@ class Subject:
         np.minimum.at(least, labels, off_middle)
         ties = cells[off_middle == least[labels]]
         return sizes, ties[np.unique(self.grid._inner.graph().regions[ties], return_index=True)[1]]
+
+
+def flights(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """Drops or jumps as 2n straight moves and where they begin: across at the higher end's height, and up or down."""
+    across, above = starts.copy(), ends.copy()
+    across[:, 1] = above[:, 1] = np.maximum(starts[:, 1], ends[:, 1])
+    return np.vstack([across, ends]), np.vstack([above - across, above - ends])
 
 
 def patrolling(level: Scene) -> list[Solid]:

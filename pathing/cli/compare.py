@@ -12,7 +12,7 @@ from pathing.cli.options import (
     SnapFlag,
     option,
 )
-from pathing.cli.output import advice, remark, say, say_json, working
+from pathing.cli.output import advice, remark, say, say_json, warn_of_heights, working
 
 if TYPE_CHECKING:
     from pathing.routing.compare import Entry
@@ -39,14 +39,16 @@ def compare(
     assert grid.scene
     names = [name for text in algorithm or () for name in text.split(",") if name.strip()]
     rules: dict[str, Any] = {"moves": moves, "cut_corners": cut_corners, "snap": snap, "partial": partial}
+    start, goal = ends.required(grid.scene)
     with working("Searching"):
-        comparison = pathing.compare(grid, *ends.required(grid.scene), algorithms=names or None, **rules)
+        comparison = pathing.compare(grid, start, goal, algorithms=names or None, **rules)
+    warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
     # The tutorial finds routes that are not there, so it has the last word only when it is alone.
     routes = [entry.route for entry in comparison if entry.route is not None]
     route = min(routes, key=lambda route: route.algorithm == "tutorial", default=None)
     hint = None if route is None else advice(route, rules)
     if json:
-        say_json({"algorithms": [_plain(entry) for entry in comparison], "hint": hint, "warnings": grid.warnings})
+        say_json({"algorithms": [_plain(entry) for entry in comparison], "hint": hint, "warnings": warnings})
     else:
         say(comparison)
     if hint:

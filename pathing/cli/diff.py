@@ -38,7 +38,8 @@ def diff(
     with working("Comparing"):
         found = pathing.diff(before, after, start=start, goal=goal)
     if json:
-        say_json(difference_json(found) | {"warnings": list(dict.fromkeys(found.old.warnings + found.new.warnings))})
+        warnings = found.old.warnings + found.new.warnings + found._inner.warnings
+        say_json(difference_json(found) | {"warnings": list(dict.fromkeys(warnings))})
     else:
         say(found)
     picture.present(found)

@@ -35,7 +35,7 @@ def explain(
     with working("Explaining"):
         found = pathing.explain(loaded, start, goal, at=None if at is None else place("--at", at, loaded), snap=snap)
     if json:
-        say_json(explanation_json(found) | {"warnings": found._inner.grid.warnings})
+        say_json(explanation_json(found) | {"warnings": found._inner.grid.warnings + found._inner.warnings})
     else:
         say(found)
     picture.present(found)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
-    from pathing import Route
+    from pathing import Grid, Route
 
 # Control characters could move the cursor or recolour the terminal. Newlines are ours to use.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -97,6 +97,15 @@ def working(what: str) -> Iterator[None]:
     finally:
         done.set()
         spinner.join()
+
+
+def warn_of_heights(grid: "Grid", ends: Mapping[str, Any]) -> tuple[str, ...]:
+    """Warn of each end whose height the grid cannot honour. Returns those warnings."""
+    from pathing.routing.end_warnings import height_warnings
+    from scene.errors import emit
+
+    emit(notes := height_warnings(grid, ends))
+    return notes
 
 
 def advice(route: "Route", options: Mapping[str, Any]) -> str | None:

@@ -1,7 +1,7 @@
 """unwalk path"""
 
 from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, SceneArgument, SearchOptions
-from pathing.cli.output import advice, remark, say, say_json
+from pathing.cli.output import advice, remark, say, say_json, warn_of_heights
 
 
 def path(
@@ -14,10 +14,11 @@ def path(
     assert grid.scene
     start, goal = ends.required(grid.scene)
     route = search.find(grid, start, goal)
+    warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
     hint = advice(route, search.keywords())
     if json:
-        keys = ("status", "length", "cost", "cells", "points", "expanded", "optimal", "algorithm")
-        say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": grid.warnings})
+        keys = ("status", "length", "cost", "cells", "points", "links", "expanded", "optimal", "algorithm")
+        say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": warnings})
     else:
         say(describe_route(route))
         if len(route.points):

@@ -17,6 +17,7 @@ def scan(
 ) -> None:
     """Build the grid and sum it up."""
     from pathing import save_grid
+    from pathing.cells.links import KINDS
     from pathing.wording import blocked_count, describe_grid
 
     grid = level.scan(scene, out)
@@ -24,7 +25,10 @@ def scan(
         save_grid(grid, out)
     if json:
         summary = {"cells": grid.shape, "blocked": blocked_count(grid), "warnings": grid.warnings}
-        say_json(summary | {"settings": grid.settings.plain()})
+        cells = grid._inner.cells
+        kinds = [] if cells.links is None else cells.links.kind.tolist()
+        links = {kind: kinds.count(number) for number, kind in enumerate(KINDS)}
+        say_json(summary | {"surfaces": cells.walkable.sum(), "links": links, "settings": grid.settings.plain()})
     else:
         say(describe_grid(grid))
     if out:

@@ -1,12 +1,15 @@
 """unwalk simulate"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pathing.cli.options import JsonFlag, LevelOptions, SceneArgument
-from pathing.cli.output import remark, say, say_json, working
+from pathing.cli.output import remark, say, say_json, warn_of_heights, working
+
+if TYPE_CHECKING:
+    from pathing import Scene
 
 
 def simulate(
@@ -26,6 +29,8 @@ def simulate(
     with working("Simulating"):
         with located(scene):
             simulation = Simulation(grid, moves=moves)
+        warnings = grid.warnings + simulation.warnings
+        warnings += warn_of_heights(simulation.grid, _ends_of_agents(simulation.level))
         simulation.run(seconds)
     if record:
         from pathing.view.render.animation import record_simulation
@@ -35,7 +40,15 @@ def simulate(
         remark(f"saved {record}")
     if json:
         agents = [outcome._asdict() for outcome in outcomes(simulation)]
-        say_json({"time": simulation.time, "agents": agents, "warnings": grid.warnings + simulation.warnings})
+        say_json({"time": simulation.time, "agents": agents, "warnings": warnings})
     else:
         say(describe_outcomes(simulation))
     return set(simulation.states) == {"arrived"}
+
+
+def _ends_of_agents(level: "Scene") -> dict[str, Any]:
+    ends: dict[str, Any] = {} if level.agents else {"player": level.player, "target": level.target}
+    for agent in level.agents:
+        ends[f"agent {agent.name!r}"] = agent.position
+        ends[f"target of {agent.name!r}" if agent.target else "target"] = agent.target or level.target
+    return ends

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pathing.cli.options import EndOptions, LevelOptions, PictureOptions, SceneArgument, SearchOptions, option
-from pathing.cli.output import remark, say, working
+from pathing.cli.output import remark, say, warn_of_heights, working
 
 if TYPE_CHECKING:
     from pathing import Grid
@@ -34,7 +34,9 @@ def view(
     def load() -> "Grid":
         grid = level.scan(scene, picture.screenshot, record)
         assert grid.scene
-        return with_ends(grid, *ends.given(grid.scene))
+        start, goal = ends.given(grid.scene)
+        warn_of_heights(grid, {"start": start, "goal": goal})
+        return with_ends(grid, start, goal)
 
     if step is not None and step < 0:
         raise ValueError(f"--step must be 0 or more, not {step}")

@@ -5,13 +5,20 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.routing.ends import End
 from pathing.routing.flow_field import FlowField
-from pathing.routing.route import Route
-from pathing.scan.rules import Rules
+from pathing.routing.route import Route, Status
+from pathing.routing.standing import is_table_top
+from pathing.scan.rules import HAIR, Rules
 from pathing.search.table import Query
 from scene.physics import probes
 from scene.support.arrays import Ints
 
 _BESIDE = 1.001  # Cells beyond the character's own radius: one step back from any cell that the object blocks.
+
+
+def ends_in_its_goal(route: Route) -> bool:
+    """Whether a route may have failed only because its goal is solid: the goal's cell is inside it or on its top."""
+    grid, (_, goal) = route._inner.grid, route._inner.ends
+    return route.status is Status.goal_blocked or (route.status is Status.no_route and is_table_top(grid, goal.cell))
 
 
 def route_beside(grid: Grid, start: End, name: str, *, moves: int | None = None) -> Route | None:
@@ -21,22 +28,26 @@ def route_beside(grid: Grid, start: End, name: str, *, moves: int | None = None)
 
 
 def cells_beside(grid: Grid, name: str) -> Ints:
-    """The walkable cells that are near the object's blocking parts, with nothing else in between."""
-    level, layout = grid.scene, grid._inner.layout
+    """The walkable cells that are near the object's blocking parts, on their storey, with nothing else in between."""
+    level, layout, rules = grid.scene, grid._inner.layout, Rules.of(grid.settings)
     assert level is not None
-    body = next((body for body in Rules.of(grid.settings).bodies if body.radius and body.layers), None)
     own = {level.objects[member]._inner.solid for member in level._inner.tree.family(level._inner.tree.find(name))}
-    solids = [solid for solid in level._inner.index.solids(body.layers) if solid in own] if body else []
-    if body is None or not solids:
+    bodies = [body for body in rules.bodies if body.radius and body.layers]
+    blocking = ((body, [solid for solid in level._inner.index.solids(body.layers) if solid in own]) for body in bodies)
+    body, solids = next((pair for pair in blocking if pair[1]), (None, []))
+    if body is None:
         return np.empty(0, np.int64)
     bounds, reach = np.array([solid.bounds for solid in solids]), body.radius + _BESIDE * layout.width
     low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
     cells = grid._inner.cells.under(low - reach, high + reach)
     cells = cells[grid._inner.cells.walkable[cells]]
-    cores = grid._inner.cells.centers(cells) + np.array([0, body.lift, 0])
+    feet = grid._inner.cells.centers(cells)
+    cores = feet + np.array([0, body.lift, 0])
     gaps = np.full(len(cells), np.inf)
     for row, solid, gap in probes.contacts(level._inner.index, body.layers, cores, reach, rise=body.rise):
-        if solid in own:
+        # A part that is wholly under the feet or over the head is on another storey, or is being stood on.
+        is_level = solid.bounds[4] > feet[row, 1] + HAIR and solid.bounds[1] < feet[row, 1] + rules.raised.top
+        if solid in own and (is_level or not rules.ground):
             gaps[row] = min(gaps[row], gap)
     near = gaps < np.inf
     cells, cores, gaps = cells[near], cores[near], gaps[near]
@@ -45,5 +56,6 @@ def cells_beside(grid: Grid, name: str) -> Ints:
     ways = (cores.clip(low, high) - cores) * (1, 0, 1)
     ways = np.where(ways.any(axis=1, keepdims=True), ways, ((low + high) / 2 - cores) * (1, 0, 1))
     ways *= (0.99 * gaps / np.maximum(np.linalg.norm(ways, axis=1), 1e-12))[:, None]
-    touched = probes.contacts(level._inner.index, body.layers, cores, 0.0, rise=body.rise, moves=ways)
+    walls = [layer for one in bodies for layer in one.layers]
+    touched = probes.contacts(level._inner.index, walls, cores, 0.0, rise=body.rise, moves=ways)
     return np.delete(cells, [row for row, solid, _ in touched if solid not in own], axis=0)

@@ -1,23 +1,23 @@
 """A scene's `[[links]]` as rows between cells, with warnings for those that will not work as written."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.links import Links, links_of
 from pathing.cells.neighbours import NO_CELL
+from pathing.scan.end_heights import FAR, height_advice, height_doubt
+from pathing.scan.rules import Rules
 from scene import Scene
 from scene.sections import link_label
 from scene.support.values import Vector
 from scene.support.words import point
 
-# Metres between an end and its cell. An end at head height is fine; one on another storey is not.
-_FAR = 2.0
+_ONTO_OPEN_GROUND = "move it onto open ground, clear of walls and edges"
 
 
-def written_links(level: Scene, cells: Cells) -> tuple[Links, list[str]]:
+def written_links(level: Scene, cells: Cells, rules: Rules | None = None) -> tuple[Links, list[str]]:
     """The links that are switched on and join two cells, in the order written, and the warnings about them.
 
     A link with a blocked end is kept, as it works again once that cell is free.
@@ -26,9 +26,14 @@ def written_links(level: Scene, cells: Cells) -> tuple[Links, list[str]]:
     warnings: list[str] = []
     for number, link, points in level._inner.active_links():
         tail, head = cells.at(np.array(points)).tolist()
-        flaws = _why_left_out(cells, points, tail, head)
+        flaws = _why_left_out(rules, cells, points, tail, head)
         if not flaws:
-            flaws = [*_doubts(cells, "from", points[0], tail), *_doubts(cells, "to", points[1], head)]
+            for key, place, cell in (("from", points[0], tail), ("to", points[1], head)):
+                end = f"its {key!r} end, at {point(place)},"
+                if not cells.walkable[cell]:
+                    flaws.append(f"cannot be taken: {end} is on a blocked cell; {_ONTO_OPEN_GROUND}")
+                if doubt := height_doubt(level._inner.index, rules, cells, cell, place):
+                    flaws.append(f"may join the wrong floor: {end} {doubt}")
             cost = link.cost or math.dist(cells.center(tail), cells.center(head))
             seconds = math.nan if link.seconds is None else link.seconds
             rows.append((tail, head, cost, seconds, link.name))
@@ -39,7 +44,7 @@ def written_links(level: Scene, cells: Cells) -> tuple[Links, list[str]]:
     return links_of(tails, heads, costs, seconds=times, name=names), warnings
 
 
-def _why_left_out(cells: Cells, points: tuple[Vector, Vector], tail: int, head: int) -> list[str]:
+def _why_left_out(rules: Rules | None, cells: Cells, points: tuple[Vector, Vector], tail: int, head: int) -> list[str]:
     start, goal = points
     if NO_CELL in (tail, head):
         return [
@@ -48,22 +53,6 @@ def _why_left_out(cells: Cells, points: tuple[Vector, Vector], tail: int, head: 
             if cell == NO_CELL
         ]
     if tail == head:
-        advice = _height_advice(cells) if abs(start[1] - goal[1]) > _FAR else "move them apart"
+        advice = height_advice(rules, cells) if abs(start[1] - goal[1]) > FAR else "move them apart"
         return [f"is left out: its ends, at {point(start)} and {point(goal)}, are in one cell; {advice}"]
     return []
-
-
-def _doubts(cells: Cells, key: str, place: Vector, cell: int) -> Iterator[str]:
-    end = f"its {key!r} end, at {point(place)},"
-    if not cells.walkable[cell]:
-        yield f"cannot be taken: {end} is on a blocked cell; move it onto open ground, clear of walls and edges"
-    rise = place[1] - cells.heights[cell]
-    has_surface = cells.stack is None or cell >= cells.face_count or not cells.stack.void[cell]
-    if abs(rise) > _FAR and has_surface:
-        side = "above" if rise > 0 else "under"
-        yield f"may join the wrong floor: {end} is {abs(rise):.3g} m {side} its cell; {_height_advice(cells)}"
-
-
-def _height_advice(cells: Cells) -> str:
-    advice = "put each end on the ground"
-    return advice if cells.stack else f"{advice}, and for floors over floors set ground and stacked = true"

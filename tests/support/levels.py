@@ -39,3 +39,25 @@ def cluttered(seed, count=9, **settings):
     ]
     floor = [box("Floor", [0, -0.5, 0], [12, 1, 12], "Ground")]
     return Scene(walls + floor, player=[-5.5, 0, -5.5], target=[5.5, 0, 5.5], settings={"size": [12, 12]} | settings)
+
+
+BARE = {"floor": "auto", "unwalkable": ["Ground"]}
+STACKED = {"ground": ["Ground"], "stacked": True}
+PERSON = {"node_radius": 0.25, "agent_radius": 0.3, "agent_height": 1.8}
+
+
+def slab(name, position, size, **keys):
+    return box(name, position, size, "Ground", **keys)
+
+
+def ramp(name="Ramp"):
+    """From the floor of `two_storeys` up to its deck."""
+    return slab(name, [-1.94, 1.42, 2], [5, 0.2, 2], rotation=[0, 0, 36.87])
+
+
+def two_storeys(*more, kind=BARE, links=(), **settings):
+    """A floor with the player on it, and over its east half, 3 m up, a deck with the target."""
+    parts = [slab("Floor", [0, -0.1, 0], [16, 0.2, 6]), slab("Deck", [4, 2.9, 0], [8, 0.2, 6]), *more]
+    parts += [box("Post", [-7.75, 1, 2.75], [0.2, 2, 0.2])] * ("unwalkable" not in kind)  # So that the mask has a use.
+    keys = kind | PERSON | settings
+    return Scene(parts, player=[-6.25, 0, -2.25], target=[6.25, 3, -2.25], links=links, settings=keys)

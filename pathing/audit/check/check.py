@@ -98,7 +98,7 @@ def _findings(label: str, subject: Subject) -> Iterator[Finding]:
         colliders = len(subject.index.solids(grid.settings.unwalkable))
         outcome: Any = "fail" if unread else "pass"
         yield finding("Everything on the mask was read", outcome, "\n".join(unread) or counted(colliders, "collider"))
-        for lint in lints(subject, reach._inner.route):
+        for lint in lints(subject, reach._inner.route, checker.ever_open):
             yield finding(lint.name, "warning", lint.message, lint.objects, lint.position)
     for note in grid.warnings:
         if not is_unread(note):

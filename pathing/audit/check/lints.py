@@ -33,15 +33,16 @@ class Lint(NamedTuple):
     position: Vector | None = None
 
 
-def lints(subject: Subject, route: Route | None) -> Iterator[Lint]:
-    """`route` is the player's, if there is one."""
+def lints(subject: Subject, route: Route | None, ever_open: Grid) -> Iterator[Lint]:
+    """`route` is the player's, if there is one. `ever_open` has all that patrolling objects open at some time."""
     if not subject.cells.walkable.any():
         return  # The scan has said so, and why.
     yield from _off_the_grid(subject)
     yield from _idle_obstacles(subject)
     if route:
         yield from _walked_through(subject, route)
-    sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in pockets(subject)]
+    found = pockets(subject, ever_open)
+    sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in found]
     hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]
     sealed = [(pocket, size) for pocket, size in sized if not pocket.shell]
     if hollow:
@@ -132,9 +133,13 @@ def _walked_through(subject: Subject, route: Route) -> Iterator[Lint]:
     feet[:, 1] += max(_TALL - float(np.median(drops)), 0.0)
     thin_body = Body(layers, rules.radius / 8, rules.max_step + rules.radius / 8 + 0.01, _TALL)
     crossed: dict[Solid, int] = {}
+    linked = [link.index for link in route.links]
     for row, solid, _ in subject.contacts(thin_body, feet[:-1], np.diff(feet, axis=0)):
-        crossed[solid] = min(row, crossed.get(solid, row))
-    spared = {solid for _, solid, _ in subject.contacts(thin_body._replace(radius=rules.radius), feet[[0, -1]])}
+        if row not in linked:
+            crossed[solid] = min(row, crossed.get(solid, row))
+    # A ladder or a lift's cabin stands at the end of its link.
+    ends = feet[[0, -1, *linked, *(row + 1 for row in linked)]]
+    spared = {solid for _, solid, _ in subject.contacts(thin_body._replace(radius=rules.radius), ends)}
     spared |= {level.objects[member]._inner.solid for member in walkers(level)}  # type: ignore[misc]
     # Hills under a flat grid are floor too: they lie under or over most of the way.
     points_over = Counter(solid for _, solid, _ in subject.contacts(Body(layers, 1e-6, -1e3, 2e3), feet))

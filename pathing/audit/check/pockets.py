@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.check.rooms import are_rooms
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import ALL_STEPS, NO_REGION
+from pathing.grid import Grid
 from pathing.scan.rules import HAIR
 from pathing.search.graph import Graph
 from scene.physics import probes
@@ -27,7 +29,7 @@ class Pocket(NamedTuple):
     shell: str | None  # The path of the closed mesh that it lies in.
 
 
-def pockets(subject: Subject) -> list[Pocket]:
+def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
     """The areas, largest first, that the player (or the largest area) does not reach and that are not the outdoors."""
     if moving := patrolling(subject.level):
         subject = subject.without(moving)
@@ -36,21 +38,47 @@ def pockets(subject: Subject) -> list[Pocket]:
     if len(sizes) < 2:
         return []
     points = subject.cells.centers(middles)
-    shells = _shells(subject, points)
     main, goal = subject.region_at(subject.level.player), subject.region_at(subject.level.target)
-    if main == NO_REGION:
-        # Without a player the level is the largest area, unless that is only the margin round its walls.
-        indoors = np.where([bool(own) for own in shells], 0, _cells_among_obstacles(subject, len(sizes)))
-        main = int(np.lexsort((sizes, indoors))[-1])
+    has_player = main != NO_REGION
+    if not has_player:
+        main = _largest_indoors(subject, sizes, points)
+    reached = graph.reaches(middles[main], middles)
+    if not has_player:
+        reached |= graph.reached_from(middles[main], middles)
+    if moving:  # A lift is no use once it has been taken away.
+        there = ever_open._inner.cells.at(points)
+        reached |= ever_open._inner.graph().reaches(there[main], there) & ever_open._inner.cells.walkable[there]
     least = _LEAST_AREA * max(1.0, (grid.settings.body_radius / grid.settings.node_radius) ** 2)
-    excused = graph.reaches(middles[main], middles) | (sizes < least)
-    excused |= _outdoors(graph, len(sizes), main) | _tops(subject, sizes, main)
+    rise, unevenness = _relief(subject, sizes, main)
+    step = subject.rules.max_step
+    # The tops of things, and uneven shelves among hills.
+    is_top = ((rise > step) | (unevenness > step / 4)) & (sizes < _LARGEST_TOP * sizes[main])
+    excused = _outdoors(graph, len(sizes), main) | is_top
+    counts = ~reached
+    if subject.cells.stack is not None:
+        # Every roof, wall top and buried floor is a region here. Of those, only a room or a storey was meant.
+        shown = np.bincount(graph.regions[: graph.cells.face_count] + 1, minlength=len(sizes) + 1)[1:]
+        is_floor = (2 * shown >= sizes) & (subject.rules.follows_floor | (rise <= step))
+        is_room = are_rooms(subject, sizes, (is_top | ~is_floor) & ~reached & (sizes >= least))
+        excused &= ~is_room
+        counts &= is_floor | is_room
+    regions = np.flatnonzero(counts)
+    regions = regions[np.argsort(-sizes[regions], kind="stable")].tolist()
+    round_main, *shells = _shells(subject, points[[main, *regions]])
     found = []
-    for region in np.argsort(-sizes, kind="stable").tolist():
-        shell = min(shells[region] - shells[main], default=None)
-        if shell or not (region == goal or excused[region]):
+    for region, own in zip(regions, shells, strict=True):
+        shell = min(own - round_main, default=None)
+        if shell or not (region == goal or excused[region] or sizes[region] < least):
             found.append(Pocket(int(sizes[region]), tuple(points[region].tolist()), shell))
     return found
+
+
+def _largest_indoors(subject: Subject, sizes: Ints, points: Floats) -> int:
+    """Without a player the level is the largest area, unless that is only the margin round its walls, or a roof."""
+    indoors = _cells_among_obstacles(subject, len(sizes))
+    some = np.flatnonzero(indoors)
+    indoors[some[np.array([bool(own) for own in _shells(subject, points[some])], dtype=bool)]] = 0
+    return int(np.lexsort((sizes, indoors))[-1])
 
 
 def _outdoors(graph: Graph, count: int, main: int) -> Bools:
@@ -69,21 +97,27 @@ def _outdoors(graph: Graph, count: int, main: int) -> Bools:
 
 
 def _cells_among_obstacles(subject: Subject, count: int) -> Ints:
-    """How many cells of each region lie within the bounds of all the obstacles."""
-    corners = subject.index.bounds(subject.grid.settings.unwalkable).reshape(-1, 3)
+    """How many cells of each region lie within the bounds of all the obstacles, and on the level's own floor."""
+    cells, corners = subject.cells, subject.index.bounds(subject.grid.settings.unwalkable).reshape(-1, 3)
     if not len(corners):
         return np.zeros(count, np.int64)
-    low, high = subject.cells.layout.columns_at(np.array([corners.min(axis=0), corners.max(axis=0)]))
-    labels = subject.grid._inner.graph().regions[subject.cells.in_window(low, high - 1)]
+    low, high = cells.layout.columns_at(np.array([corners.min(axis=0), corners.max(axis=0)]))
+    among = cells.in_window(low, high - 1)
+    if subject.rules.follows_floor:
+        among = among[among < cells.face_count]
+    elif cells.stack is not None:  # The face is the highest surface of all, so take the lowest.
+        among = among[np.argsort(cells.heights[among], kind="stable")]
+        among = among[np.unique(cells.faces_of(among), return_index=True)[1]]
+    labels = subject.grid._inner.graph().regions[among]
     return np.bincount(labels[labels != NO_REGION], minlength=count)
 
 
-def _tops(subject: Subject, sizes: Ints, main: int) -> Bools:
-    """Which regions are small beside the main one, and are the tops of things or uneven shelves among hills."""
+def _relief(subject: Subject, sizes: Ints, main: int) -> tuple[Floats, Floats]:
+    """For each region, in metres on average: how far it lies above the main one, and how far from its own mean."""
     from scipy.ndimage import distance_transform_edt
 
     if subject.cells.height is None:
-        return np.zeros(len(sizes), dtype=bool)
+        return np.zeros(len(sizes)), np.zeros(len(sizes))
     cells = np.flatnonzero(subject.cells.walkable)
     labels, heights = subject.grid._inner.graph().regions[cells], subject.cells.height[cells]
     x, z = subject.cells.columns(cells).T
@@ -93,8 +127,7 @@ def _tops(subject: Subject, sizes: Ints, main: int) -> Bools:
     nearest = distance_transform_edt(np.isinf(main_heights), return_distances=False, return_indices=True)
     rise = np.bincount(labels, heights - main_heights[tuple(nearest)][x, z]) / sizes
     unevenness = np.bincount(labels, np.abs(heights - (np.bincount(labels, heights) / sizes)[labels])) / sizes
-    step = subject.rules.max_step
-    return ((rise > step) | (unevenness > step / 4)) & (sizes < _LARGEST_TOP * sizes[main])
+    return rise, unevenness
 
 
 def _shells(subject: Subject, feet: Floats) -> list[set[str]]:

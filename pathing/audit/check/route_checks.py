@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from pathing.audit.blockers import blockers_at, join_phrases
+from pathing.audit.blockers import end_blockers, join_phrases
 from pathing.audit.check.doors import through_time
 from pathing.audit.check.report import Finding, FindingInner, Outcome
 from pathing.audit.explain.explain import why_not
@@ -15,7 +15,8 @@ from pathing.audit.explain.explanation import Explanation, center_of, culprits_o
 from pathing.audit.explain.removal import Remover
 from pathing.audit.subject import Subject
 from pathing.grid import Grid
-from pathing.routing.approach import cells_beside, route_beside
+from pathing.routing.approach import cells_beside, ends_in_its_goal, route_beside
+from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
@@ -26,6 +27,7 @@ from scene.support.values import Vector, folded
 from scene.support.words import listing, nearest
 
 _REACH = "The player reaches the target"
+_Paths = tuple[str | None, str | None]
 
 
 def _scanned(subject: Subject) -> tuple[Remover, Grid]:
@@ -35,13 +37,17 @@ def _scanned(subject: Subject) -> tuple[Remover, Grid]:
 
 
 class RouteChecker:
-    """Judges one level. Checks share their scans. Failures between the same two regions share an explanation."""
+    """Judges one level. Checks share their scans. Failures from one region to another share an explanation."""
 
     def __init__(self, label: str, subject: Subject) -> None:
         self._finding = partial(Finding, label)
         self._subject = subject
         self._scans: dict[float | None, tuple[Remover, Grid]] = {None: _scanned(subject)}
         self._explained: dict[Any, Explanation] = {}
+
+    @property
+    def ever_open(self) -> Grid:
+        return self._scans[None][1]
 
     def usual(self) -> Finding:
         """Whether the player reaches the target."""
@@ -51,7 +57,7 @@ class RouteChecker:
                 return self._finding(_REACH, "skip", "the scene has no player and no target")
             missing = "player" if level.player is None else "target"
             return self._finding(_REACH, "warning", f"not checked, as the scene has no {missing}")
-        return self._judge(_REACH, Check(_REACH), level.player, level.target, None)
+        return self._judge(_REACH, Check(_REACH), level.player, level.target)
 
     def written(self, rule: Check) -> Iterator[Finding]:
         """A finding for each pair of ends that a check names."""
@@ -62,9 +68,9 @@ class RouteChecker:
         except SceneError as error:
             yield self._finding(rule.name, "fail", str(error))
             return
-        for (start_name, start, _), (goal_name, goal, path) in product(starts, goals):
+        for (start_name, start, start_path), (goal_name, goal, path) in product(starts, goals):
             which = " ".join(filter(None, (start_name, goal_name)))
-            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, path)
+            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, (start_path, path))
 
     def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
         """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
@@ -87,27 +93,46 @@ class RouteChecker:
         close = nearest(place, level._inner.tree.named, most=3, cutoff=0.5)
         raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
 
-    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
+    def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, paths: _Paths = (None, None)) -> Finding:
+        """`paths` are those of the objects that the ends stand for."""
+        finding = self._judge_route(name, rule, start, goal, paths[1])
+        ends = {"start": paths[0] or start, "goal": paths[1] or goal}
+        if not (doubts := height_warnings(self._subject.grid, ends)):
+            return finding
+        if not finding:
+            return replace(finding, message="\n".join([finding.message, *(f"Note that {one}." for one in doubts)]))
+        place = goal if doubts[-1].startswith("the goal") else start
+        message = f"{finding.message}, but this proves little, as {' and '.join(doubts)}"
+        return replace(finding, outcome="warning", message=message, position=place)
+
+    def _judge_route(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
         remover, ever_open = self._scans[rule.agent_radius]
         route = find_path(ever_open, start, goal)
-        if path and route.status is Status.goal_blocked:
+        is_solid = bool(path) and ends_in_its_goal(route)
+        if path and is_solid:
             route = route_beside(ever_open, start, path) or route
         if route:
             return self._finding(name, *_judge_length(rule, route), _inner=FindingInner(route))
         if not rule.reachable:
             return self._finding(name, *_judge_shut(route, bool(path and len(cells_beside(ever_open, path)))))
         grid = remover.subject.grid
-        if path and route.status is Status.goal_blocked and len(beside := cells_beside(grid, path)):
+        if path and is_solid and len(beside := cells_beside(grid, path)):
             # The object itself need not go, so what is explained is the way to its side.
             goal = min(map(tuple, grid._inner.cells.centers(beside).tolist()), key=partial(math.dist, goal))
         route = find_path(grid, start, goal)
         key = object()
         if route.status is Status.no_route:
             key = (rule.agent_radius, *(grid._inner.graph().regions[end.cell] for end in route._inner.ends))
-        if key not in self._explained:
+        if key not in self._explained or self._removes_floor(remover, self._explained[key], route):
             self._explained[key] = why_not(remover, route, (start, goal))
         found = replace(self._explained[key], route=route)
         return self._finding(name, "fail", repr(found), culprits_of(found), center_of(found), found)
+
+    @staticmethod
+    def _removes_floor(remover: Remover, found: Explanation, route: Route) -> bool:
+        """Whether what was advised for other ends is the ground under one of these."""
+        floors = remover.underfoot(*(end.cell for end in route._inner.ends)) if found.remove else []
+        return any(remover.subject.owner(solid).path in found.remove + found.alternatives for solid in floors)
 
 
 def _judge_length(rule: Check, route: Route) -> tuple[Outcome, str]:
@@ -126,7 +151,7 @@ def _judge_length(rule: Check, route: Route) -> tuple[Outcome, str]:
 
 def _judge_shut(route: Route, goal_is_an_obstacle: bool) -> tuple[Outcome, str]:
     """No route leads to a place that must stay shut. That proves little if nobody could stand at an end."""
-    if blockers := blockers_at(route._inner.grid, route._inner.ends[0].cell):
+    if blockers := end_blockers(Subject(route._inner.grid), route._inner.ends[0]):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {join_phrases(blockers)}"
     if route.status is Status.no_route or (route.status is Status.goal_blocked and goal_is_an_obstacle):
         return "pass", describe_route(route)

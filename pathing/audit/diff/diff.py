@@ -9,18 +9,21 @@ import numpy as np
 from pathing.audit.diff.blame import NEW, OLD, Blame
 from pathing.audit.diff.difference import Area, Difference, DifferenceInner
 from pathing.audit.diff.revision import load_revision
+from pathing.audit.diff.twins import lost_links, lost_steps, twins_of
 from pathing.audit.subject import Level, Subject
+from pathing.cells.links import KINDS, WRITTEN, Links
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import End
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
 from pathing.wording import extent, position
 from scene import load_scene
-from scene.errors import UnknownObjectError
+from scene.errors import UnknownObjectError, emit
 from scene.formats.folders import only_level_in
 from scene.support.arrays import Ints, read_only
-from scene.support.words import listing
+from scene.support.words import counted, listing
 
 
 def diff(
@@ -51,60 +54,110 @@ def diff(
         new = load_scene(source := only_level_in(old))
         old = load_revision(source, against, present=new)
     assert new is not None
-    return _compare(Subject.of(old, settings), Subject.of(new, settings), start, goal)
+    found = _compare(Subject.of(old, settings), Subject.of(new, settings), start, goal)
+    emit(found._inner.warnings)
+    return found
 
 
 def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
-    # Every array here is indexed by the new cells. `under` has the old cell at the centre of each.
-    under = new.cells.counterparts(old.cells)
-    compared = under != NO_CELL
+    sides = old, new
+    compared = new.cells.counterparts(old.cells) != NO_CELL
     if not compared.any():
         raise ValueError(f"the grids do not overlap: {_extents(old.grid, new.grid)}")
-    was, now = old.cells.walkable[under] & compared, new.cells.walkable & compared
-    blame = Blame(old, new, under)
+    # Every mask here is indexed by the new cells.
+    under = twins_of(new, old)
+    was, now = old.cells.walkable[under] & (under != NO_CELL), new.cells.walkable & compared
     opened, closed, kept = now & ~was, was & ~now, was & now
-    blame.cells("opened", np.flatnonzero(opened))
-    blame.cells("closed", np.flatnonzero(closed))
-    steps = [0, 0]  # Those that are barred only in the old grid, and only in the new.
-    for direction in range(4) if old.cells.layout.width == new.cells.layout.width else ():
-        open_ends = kept & new.cells.of_neighbours(kept, direction, False)
-        barred = old.cells.barred_towards(direction)[under], new.cells.barred_towards(direction)
-        for side in (OLD, NEW):
-            tails = np.flatnonzero(open_ends & barred[side] & ~barred[1 - side])
-            blame.steps(side, tails, new.cells.neighbours(tails, direction))
-            steps[side] += len(tails)
+    over = twins_of(old, new)
+    over[under[kept]] = np.flatnonzero(kept)  # Where a centre lies on a border, the two ways could disagree.
+    twins = over, under
+    gone = np.flatnonzero(old.cells.walkable & (over == NO_CELL))
+    gone = gone[new.cells.at(old.cells.centers(gone)) != NO_CELL]
+    blame = Blame(old, new, twins)
+    blame.cells("opened", OLD, under[opened], np.flatnonzero(opened))
+    blame.cells("closed", NEW, np.flatnonzero(closed), under[closed])
+    blame.cells("closed", NEW, over[gone], gone)
+    cells_closed = int(closed.sum()) + len(gone)
+    # A surface that has gone is shown in its column, if that has no other to walk on.
+    emptied = new.cells.in_columns(new.cells.layout.columns_at(old.cells.centers(gone)))
+    closed[emptied[(gone < old.cells.face_count) | new.void[emptied]]] = True
+    steps, links = [], []  # Those that only the old grid has, and those that only the new one has.
+    for side, (ours, theirs) in enumerate((sides, sides[::-1])):
+        in_both = ours.cells.walkable & theirs.cells.walkable[twins[side]]
+        lost = lost_steps(ours.cells, theirs.cells, np.where(in_both, twins[side], NO_CELL))
+        blame.steps(side, *lost)
+        steps.append(len(lost[0]))
+        links.append(lost_links(ours.cells, theirs.cells, twins[side]))
+        blame.links(side, links[side])
     routes = _route(old, start, goal), _route(new, start, goal)
     if routes == (None, None) and not (start is None and goal is None):
         find_path(new.grid, *new.ends(start, goal))  # Raises, saying which end is at fault.
     notes = tuple(_notes(old, new))
-    if (not compared.all() or len(compared) < len(old.cells)) and (unseen := blame.beyond(compared)):
+    if (not compared.all() or new.cells.face_count < old.cells.face_count) and (unseen := blame.beyond(compared)):
         notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
     old_regions, new_regions = old.grid._inner.graph().regions, new.grid._inner.graph().regions
     packed = np.unique(old_regions[under][kept].astype(np.int64) << 32 | new_regions[kept])  # Quicker than by rows.
     pairs = np.column_stack(np.divmod(packed, 1 << 32))
-    areas = _split_off(new, pairs), _split_off(old, pairs[:, ::-1])
-    inner = DifferenceInner(new.grid, read_only(compared), read_only(opened), read_only(closed))
+    areas = _cut_off(new, old, pairs), _cut_off(old, new, pairs[:, ::-1])
+    warnings = height_warnings(new.grid, dict(zip(("start", "goal"), new.ends(start, goal), strict=True)))
+    inner = DifferenceInner(
+        new.grid,
+        compared=read_only(compared),
+        opened=read_only(opened),
+        closed=read_only(closed),
+        cells_opened=int(opened.sum()),
+        cells_closed=cells_closed,
+        links_opened=len(links[NEW].tails),
+        links_closed=len(links[OLD].tails),
+        link_lines=(*_about_links(old, links[OLD], "Closed"), *_about_links(new, links[NEW], "Opened")),
+        links_by_object=blame.links_by_object(),
+        warnings=warnings,
+    )
     masks = new.cells.face(inner.compared), new.cells.face(inner.opened), new.cells.face(inner.closed)
     changes = blame.changes()
-    return Difference(old.grid, new.grid, *masks, steps[OLD], steps[NEW], changes, *areas, *routes, notes, inner)
+    return Difference(old.grid, new.grid, *masks, steps[NEW], steps[OLD], changes, *areas, *routes, notes, inner)
 
 
-def _split_off(subject: Subject, pairs: Ints) -> tuple[Area, ...]:
-    """Where one region of the other version is several here, all of those except the player's, or else the largest.
+def _about_links(subject: Subject, links: Links, verb: str) -> Iterator[str]:
+    def span(row: int) -> str:
+        start, goal = (position(subject.cells.center(ends[row])) for ends in (links.tails, links.heads))
+        return f"from {start} to {goal}"
 
-    `pairs` holds the region there and the region here of each cell that is walkable in both, without repeats.
+    for row in np.flatnonzero(links.kind == WRITTEN).tolist():
+        name = f" {links.name[row]!r}" if links.name[row] else ""
+        yield f"{verb}: the link{name} {span(row)}"
+    for kind in np.unique(links.kind[links.kind != WRITTEN]).tolist():
+        rows = np.flatnonzero(links.kind == kind)
+        yield f"{verb}: {counted(len(rows), KINDS[kind])}, as {span(rows[len(rows) // 2])}"
+
+
+def _cut_off(subject: Subject, other: Subject, pairs: Ints) -> tuple[Area, ...]:
+    """The regions that could be got to in the other version and cannot here.
+
+    That is from the player's piece of a region that has been split, or else from its largest; and, over links, from
+    the player's region or else the largest. `pairs` holds the region there and the region here of each cell that is
+    walkable in both, without repeats.
     """
+    graph, other_graph = subject.grid._inner.graph(), other.grid._inner.graph()
     split = pairs[np.bincount(pairs[:, 0])[pairs[:, 0]] > 1]
-    if not len(split):
+    if not len(split) and not (other_graph.links and len(pairs)):
         return ()
     sizes, middles = subject.region_middles()
     player, target = map(subject.region_at, subject.ends(None, None))
     whole, piece = split[np.lexsort((-sizes[split[:, 1]], split[:, 1] != player, split[:, 0]))].T
-    others = sorted(set(piece[1:][whole[1:] == whole[:-1]].tolist()), key=lambda region: (-sizes[region], region))
+    lost = np.zeros(len(sizes), dtype=bool)
+    for own in np.split(piece, np.flatnonzero(np.diff(whole)) + 1) if len(piece) else ():
+        lost[own] |= ~graph.reaches(middles[own[0]], middles[own])
+    if len(pairs) and (graph.links or other_graph.links):
+        home = player if player in pairs[:, 1] else pairs[sizes[pairs[:, 1]].argmax(), 1]
+        there = other.region_middles()[1][pairs[:, 0]]
+        for origin in there[pairs[:, 1] == home]:
+            lost[pairs[other_graph.reaches(origin, there), 1]] = True
+        lost &= ~graph.reaches(middles[home], middles)
     homes = {"player": player, "target": target}
     return tuple(
         Area(int(sizes[one]), subject.cells.center(middles[one]), tuple(name for name in homes if homes[name] == one))
-        for one in others
+        for one in sorted(np.flatnonzero(lost).tolist(), key=lambda region: -sizes[region])
     )
 
 

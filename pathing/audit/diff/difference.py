@@ -39,12 +39,19 @@ class Area:
 
 
 class DifferenceInner(NamedTuple):
-    """The new grid, and a flag for each of its cells, by number."""
+    """The new grid, a flag for each of its cells, by number, and what the masks of the face cannot show."""
 
     grid: Grid
     compared: Bools
     opened: Bools
     closed: Bools
+    cells_opened: int  # On all storeys, and with the surfaces that have come or gone.
+    cells_closed: int
+    links_opened: int
+    links_closed: int
+    link_lines: tuple[str, ...]
+    links_by_object: dict[str, int]
+    warnings: tuple[str, ...]  # About the ends' heights.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,6 +59,7 @@ class Difference:
     """What an edit changed. It prints as sentences, and is true when walkability differs.
 
     `opened`, `closed` and `compared` are read-only masks over the cells of the `new` grid, indexed [x, z].
+    With storeys they show the face, while the truth and the counts cover every storey and link.
     """
 
     old: Grid
@@ -71,7 +79,9 @@ class Difference:
     _inner: DifferenceInner
 
     def __bool__(self) -> bool:
-        return bool(self.opened.any() or self.closed.any() or self.steps_opened or self.steps_closed)
+        inner = self._inner
+        moves = self.steps_opened + self.steps_closed + inner.links_opened + inner.links_closed
+        return bool(inner.cells_opened or inner.cells_closed or moves)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({key: read_only(v) if isinstance(v, np.ndarray) else v for key, v in state.items()})
@@ -81,12 +91,13 @@ class Difference:
 
     def _lines(self) -> Iterator[str]:
         if self:
-            yield f"{counted(self.opened.sum(), 'cell')} opened, {self.closed.sum():,} closed"
+            yield f"{counted(self._inner.cells_opened, 'cell')} opened, {self._inner.cells_closed:,} closed"
         else:
-            yield f"walkability is the same on {counted(self.compared.sum(), 'cell')}"
+            yield f"walkability is the same on {counted(self._inner.compared.sum(), 'cell')}"
         if self.steps_opened or self.steps_closed:
             yield f"{counted(self.steps_opened, 'step')} between walkable cells opened, {self.steps_closed:,} closed"
-        yield from _shortened([_about_change(change) for change in self.objects])
+        yield from _shortened([_about_change(one, self._inner.links_by_object[one.object]) for one in self.objects])
+        yield from _shortened(list(self._inner.link_lines))
         for verb, areas in (("Cut off", self.cut_off), ("Joined", self.joined)):
             yield from _shortened([_about_area(verb, area) for area in areas])
         if self.old_route is not None or self.new_route is not None:
@@ -95,14 +106,17 @@ class Difference:
 
 
 def difference_json(found: Difference) -> dict[str, Any]:
-    """Cells are those of the new grid."""
+    """Cells are those of the new grid. The counts cover every storey, and the lists only the face."""
     masks = {"opened": found.opened, "closed": found.closed}
     routes = {"old_route": found.old_route, "new_route": found.new_route}
     keys = ("steps_opened", "steps_closed", "objects", "cut_off", "joined")
     return {
         "differs": bool(found),
-        "compared": found.compared.sum(),
-        **{key: mask.sum() for key, mask in masks.items()},
+        "compared": found._inner.compared.sum(),
+        "opened": found._inner.cells_opened,
+        "closed": found._inner.cells_closed,
+        "links_opened": found._inner.links_opened,
+        "links_closed": found._inner.links_closed,
         **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
         **{key: getattr(found, key) for key in keys},
         **{
@@ -117,8 +131,9 @@ def _shortened(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], f"  and {len(lines) - _MOST_LINES:,} more"]
 
 
-def _about_change(change: Change) -> str:
-    counts = (("opens", change.opened, "cell"), ("closes", change.closed, "cell"), ("changes", change.steps, "step"))
+def _about_change(change: Change, links: int) -> str:
+    counts = [("opens", change.opened, "cell"), ("closes", change.closed, "cell")]
+    counts += [("changes", change.steps, "step"), ("changes", links, "link")]
     effects = ", ".join(f"{verb} {counted(number, noun)}" for verb, number, noun in counts if number)
     return f"  {change.object!r} was {change.what}: {effects}"
 

@@ -16,7 +16,7 @@ _MOST_TIES = 6
 
 class Areas(NamedTuple):
     needs: list[int]
-    neighbours: list[list[int]]
+    neighbours: list[list[int]]  # Where one can go from each node. A link goes only one way.
 
 
 class Solution(NamedTuple):
@@ -114,15 +114,16 @@ def _still_needed(areas: Areas, goal: int) -> list[float]:
     A merged node is named by its object, as a number below 0.
     """
     names = [-(need & -need).bit_length() if need else node for node, need in enumerate(areas.needs)]
-    edges: dict[int, set[int]] = defaultdict(set)
+    sources: dict[int, set[int]] = defaultdict(set)
     for name, others in zip(names, areas.neighbours, strict=True):
-        edges[name].update(names[other] for other in others)
+        for other in others:
+            sources[names[other]].add(name)
     beyond = {names[goal]: 0}
     frontier = deque([names[goal]])
     while frontier:
         name = frontier.popleft()
         distance = beyond[name] + (name < 0)
-        for other in edges[name]:
+        for other in sources[name]:
             if distance < beyond.get(other, math.inf):
                 beyond[other] = distance
                 (frontier.append if name < 0 else frontier.appendleft)(other)

@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from pathing.audit.blockers import blockers_at
-from pathing.audit.explain.barrier import crossing, thinnest
+from pathing.audit.blockers import end_blockers, step_blockers
+from pathing.audit.explain.barrier import crossing, nearest_approach, thinnest
 from pathing.audit.explain.explanation import Explanation, ExplanationInner, center_of
 from pathing.audit.explain.gaps import finer_route, narrowest_gap, through_gap
 from pathing.audit.explain.removal import Remover
+from pathing.audit.explain.useless_links import useless_links
 from pathing.audit.explain.width import tightest_spot, widest
 from pathing.audit.subject import Level, Subject
 from pathing.cells.neighbours import NO_CELL
+from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
+from scene.errors import emit
 
 
 def explain(
@@ -35,19 +38,27 @@ def explain(
     if at is not None and not (start is None and goal is None):
         raise ValueError("ask about either one cell, with `at`, or the route between two ends, not both")
     subject = Subject.of(level, settings)
-    grid = subject.grid
-    if at is not None:
-        found = _about_cell(Explanation(ExplanationInner(grid)), locate(grid, at, "cell"))
-        return replace(found, tightest=tightest_spot(subject, np.array([center_of(found)]))) if found else found
     start, goal = subject.ends(start, goal)
-    route = find_path(grid, start, goal, snap=snap)
+    found = _about_route(subject, start, goal, snap) if at is None else _about_place(subject, at)
+    warnings = height_warnings(subject.grid, {"start": start, "goal": goal} if at is None else {"place": at})
+    emit(warnings)
+    return replace(found, _inner=found._inner._replace(warnings=warnings))
+
+
+def _about_place(subject: Subject, at: End) -> Explanation:
+    found = _about_cell(subject, Explanation(ExplanationInner(subject.grid)), locate(subject.grid, at, "cell"))
+    return replace(found, tightest=tightest_spot(subject, np.array([center_of(found)]))) if found else found
+
+
+def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explanation:
+    route = find_path(subject.grid, start, goal, snap=snap)
     if not route:
         return why_not(Remover(subject), route, route._inner.ends if snap else (start, goal))
-    found = Explanation(ExplanationInner(grid), route)
-    if grid.scene is None:
+    found = Explanation(ExplanationInner(subject.grid), route)
+    if subject.grid.scene is None:
         return found
     radius, bottleneck, gap = widest(subject, route)
-    tightest = tightest_spot(subject, route.points)
+    tightest = tightest_spot(subject, route.points, route.links)
     return replace(found, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
 
 
@@ -57,27 +68,34 @@ def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanatio
     start, goal = route._inner.ends
     found = Explanation(ExplanationInner(grid), route)
     if NO_CELL in (start.cell, goal.cell):
-        return _about_cell(found, start) if route.status is Status.start_blocked else found
+        return _about_cell(subject, found, start) if route.status is Status.start_blocked else found
     way = None
     if grid.scene is not None:
         found = _with_gap(found, subject, ends)
         suspects = [grid.scene[path]._inner.solid for path in found.gap.objects] if found.gap else []
-        if removal := remover.fewest(start.cell, goal.cell, suspects):
+        is_walled_in = start.walled_in or goal.walled_in
+        if removal := remover.freeing(start, goal) if is_walled_in else remover.fewest(start.cell, goal.cell, suspects):
             remove = tuple(subject.owner(solid).path for solid in removal.solids)
             others = tuple(subject.owner(solid).path for solid in removal.others)
             found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
             way = removal.way
     if route.status is not Status.no_route:
-        return _about_cell(found, start if route.status is Status.start_blocked else goal, way)
-    way = way or thinnest(grid, start.cell, goal.cell)
-    cell, blockers = crossing(subject, way)
-    return replace(_about_cell(found, place_of(grid, cell), way), blockers=blockers) if blockers else found
+        return _about_cell(subject, found, start if route.status is Status.start_blocked else goal, way)
+    found = replace(found, _inner=found._inner._replace(links=useless_links(subject, start.cell, goal.cell)))
+    way = way or thinnest(subject, start.cell, goal.cell)
+    cell, blockers = crossing(subject, way) if way else (NO_CELL, ())
+    if blockers:
+        return replace(_about_cell(subject, found, place_of(grid, cell), way), blockers=blockers)
+    near, far = nearest_approach(subject, start.cell, goal.cell)
+    inner = found._inner._replace(cell=far, reached=near, way=way or None)
+    (blockers,) = step_blockers(subject, np.array([near]), np.array([far]))
+    return replace(found, cell=subject.cells.column(far), blockers=blockers, _inner=inner)
 
 
-def _about_cell(found: Explanation, place: Place, way: Route | None = None) -> Explanation:
+def _about_cell(subject: Subject, found: Explanation, place: Place, way: Route | None = None) -> Explanation:
     """Add a cell, what blocks it, and the way through it."""
-    inner = found._inner._replace(cell=place.cell, way=way)
-    return replace(found, cell=place.column, blockers=blockers_at(inner.grid, place.cell), _inner=inner)
+    inner = found._inner._replace(cell=place.cell, way=way, walled_in=place.position if place.walled_in else None)
+    return replace(found, cell=place.column, blockers=end_blockers(subject, place), _inner=inner)
 
 
 def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Explanation:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from pathing.audit.blockers import Blocker, join_phrases
 from pathing.audit.explain.gaps import Gap
+from pathing.audit.explain.useless_links import UselessLink
 from pathing.audit.explain.width import Spot
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import locate
 from pathing.routing.route import Route, Status
+from pathing.scan.rules import Rules
 from pathing.wording import describe_route, extent, position
 from scene.support.values import Vector
 from scene.support.words import listing
@@ -23,6 +25,10 @@ class ExplanationInner(NamedTuple):
     cell: int = NO_CELL  # `Explanation.cell` by number, if it is inside the grid.
     way: Route | None = None  # Through the barrier at that cell.
     finer: Route | None = None  # The route that `node_radius` finds.
+    reached: int = NO_CELL  # Where no way leads to `cell` even through the barrier: the nearest that can be reached.
+    walled_in: Vector | None = None  # The end, if it is that and not its cell which cannot be stood on.
+    links: tuple[UselessLink, ...] = ()
+    warnings: tuple[str, ...] = ()  # About the ends' heights.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +69,8 @@ class Explanation:
             return
         cost = grid._inner.cells.costs[cell]
         state = "blocked:" if self.blockers else "walkable" if cost == 1 else f"walkable, at cost {cost:g}"
-        yield f"cell {self.cell} at {position(center_of(self))} is {state}"
+        what = f"a place in cell {self.cell}" if self._inner.walled_in else f"cell {self.cell}"
+        yield f"{what} at {position(center_of(self))} is {state}"
         yield from (f"  {one}" for one in self.blockers)
         if spot := self.tightest:
             yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
@@ -76,12 +83,12 @@ class Explanation:
             yield "No character really gets through: the route crosses something thin between cells. Set agent_radius."
         elif radius == math.inf:
             yield "Nothing limits how wide a character can be."
+            if self.tightest:
+                yield "A large sphere rides over the walls; set agent_height to test an upright character."
         elif radius is not None and limit is None:
             yield f"A character {2 * radius:g} m across gets through (agent_radius {radius:g})."
             if self._inner.grid.settings.agent_height:
                 yield "A wider one would be wider than its agent_height."
-            else:
-                yield "A wider sphere would ride over the walls; set agent_height to test an upright character."
         elif radius is not None and limit is not None:
             yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
             cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
@@ -108,11 +115,12 @@ class Explanation:
         place = position(center_of(self))
         if route.status is not Status.no_route:
             yield f"At {place}, {join_phrases(self.blockers)}."
+        yield from map(str, self._inner.links)
         if self.remove:
             count = len(self.remove)
             through = f", through {place}" if route.status is Status.no_route else ""
             yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
-            terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin")]
+            terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin", "marked")]
             if terrain and route.status is Status.no_route:
                 yield f"On the way, {join_phrases(terrain)}."
             if self.alternatives:
@@ -122,12 +130,30 @@ class Explanation:
             elif count > 1:
                 yield f"These {count} objects are not proven to be the fewest."
         else:
-            if route.status is Status.no_route:
+            if self._inner.reached != NO_CELL:
+                yield from self._about_approach()
+            elif route.status is Status.no_route:
                 yield f"The barrier is thinnest at {place}: {join_phrases(self.blockers)}."
             if self._inner.grid.scene is not None:
                 yield "No objects were found whose removal opens a route."
         if self.node_radius is not None:
             yield from self._about_gap(route)
+
+    def _about_approach(self) -> Iterator[str]:
+        grid = self._inner.grid
+        near, far = (grid._inner.cells.center(cell) for cell in (self._inner.reached, self._inner.cell))
+        rise, rules = far[1] - near[1], Rules.of(grid.settings)
+        if abs(rise) <= rules.max_step:
+            place = f"between {position(near)} and {position(far)}"
+            yield f"The barrier is thinnest {place}: {join_phrases(self.blockers)}."
+            return
+        if not any(link.blocked for link in self._inner.links):
+            yield f"No stairs, ramp{' or link leads up' if rise > 0 else ', link or drop leads down'} to the goal."
+        upper = next((f" on {one.object!r}" for one in self.blockers if one.cause == "ledge" and one.object), "")
+        here, there = (position(near), position(far) + upper) if rise > 0 else (position(near) + upper, position(far))
+        aside = math.dist(near[::2], far[::2])
+        offset = f"{abs(rise):.3g} m {'higher' if rise > 0 else 'lower'}" + f" and {aside:.3g} m away" * (aside > 0)
+        yield f"The nearest that one gets is {here}; the way goes on from {there}, {offset}."
 
     def _about_gap(self, route: Route) -> Iterator[str]:
         settings = self._inner.grid.settings
@@ -147,13 +173,14 @@ class Explanation:
 def center_of(found: Explanation) -> Vector | None:
     """Where an explanation's cell is, if it has one inside the grid."""
     grid, cell = found._inner.grid, found._inner.cell
-    return None if cell == NO_CELL else grid._inner.cells.center(cell)
+    return None if cell == NO_CELL else found._inner.walled_in or grid._inner.cells.center(cell)
 
 
 def culprits_of(found: Explanation) -> tuple[str, ...]:
     """The objects to point at in a picture."""
     spots = (found.tightest, found.bottleneck) if found else ()
     named = [*found.remove, *(one.object for one in found.blockers), *(spot.object for spot in spots if spot)]
+    named += [one.object for link in found._inner.links for _, why in link.blocked for one in why]
     named += found.gap.objects if found.gap else ()
     return tuple(dict.fromkeys(filter(None, named)))
 

@@ -83,9 +83,10 @@ def through_gap(grid: Grid, finer: Route) -> Floats:
     between = ((regions < 0) | (np.diff(regions, append=regions[-1]) != 0)) & (rows >= last) & (rows <= arrival)
     ratio = round(grid._inner.layout.width / finer._inner.grid._inner.layout.width)
     along = np.unique(np.flatnonzero(between)[:, None] + np.arange(-4 * ratio, 4 * ratio + 1) / 4)
-    return points_along(finer.points, along)
+    return points_along(finer, along)
 
 
-def points_along(points: Floats, rows: Floats) -> Floats:
-    """The places on a line through (n, 3) points at fractional rows, which are clamped to its ends."""
-    return np.column_stack([np.interp(rows, np.arange(len(points)), axis) for axis in points.T])
+def points_along(route: Route, rows: Floats) -> Floats:
+    """The places on a route at fractional rows of its points, which are clamped to its ends. None is on a link."""
+    rows = np.where(np.isin(np.floor(rows), [link.index for link in route.links]), np.rint(rows), rows)
+    return np.column_stack([np.interp(rows, np.arange(len(route.points)), axis) for axis in route.points.T])

@@ -1,4 +1,4 @@
-"""Which objects stand in each cell and across each step, and the graph of areas that follows from that."""
+"""Which objects stand in each cell and across each step and link, and the graph of areas that follows from that."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.audit.blockers import walls_between
 from pathing.audit.explain.constraint_removal import Areas
 from pathing.audit.subject import Subject
 from pathing.cells.cells import Cells
-from pathing.cells.steps import NO_REGION
+from pathing.cells.links import WRITTEN, Links, all_links, links_of
+from pathing.cells.stack import SUNK
+from pathing.cells.steps import ALL_STEPS, NO_REGION
 from pathing.search.graph import Graph
 from scene.shapes.solids import Solid
 from scene.support.arrays import Ints
@@ -20,9 +23,9 @@ FREE, FIXED = 0, -1
 
 
 class Obstruction:
-    """A label for each cell and step: FREE, FIXED when no removal frees it, or the number of a set of colliders.
+    """A label for each cell, step and link: FREE, FIXED when no removal frees it, or the number of a set of colliders.
 
-    Without `terrain` only obstacles that are not also ground may go, and the labels are exact. With it, ground may
+    Without `terrain` only obstacles that are not also ground may go, and cells and steps are exact. With it, ground may
     go too. What lies under it is not known until it is scanned, so the labels are guesses, which `correct` improves.
     """
 
@@ -37,6 +40,8 @@ class Obstruction:
         self._obstacles = subject.index.solids(self._bodies[0].layers)
         self.cell_labels = np.zeros(len(self._cells), np.int32)
         self.step_labels = {direction: np.zeros_like(self.cell_labels) for direction in _ALONG}
+        self._links = links_of([], [], 1.0)
+        self.link_labels = np.zeros(0, np.int64)
         # What is left when every obstacle is gone.
         self.bare = None if terrain else subject.without(self._obstacles)
         if self.bare is not None:
@@ -44,6 +49,7 @@ class Obstruction:
         self._label_cells()
         for direction in _ALONG:
             self._label_steps(direction)
+        self._label_links()
 
     def correct(self, scanned: Cells, removed: int = -1) -> bool:
         """Mark as FIXED what removing a set should have freed, but a scan found shut. Returns whether anything was."""
@@ -55,7 +61,12 @@ class Obstruction:
             wrong = self._cells.of_counterparts(scanned, shut) & should_be_free[labels]
             labels[wrong] = FIXED
             corrected |= bool(wrong.any())
-        return corrected
+        # A link goes with an object that it names, and a drop or a jump may not be found after all.
+        lost = ~np.isin(self._pairs(self._links), self._pairs(self._links_of(scanned)))
+        lost &= should_be_free[self.link_labels]
+        lost &= should_be_free[self.cell_labels[[self._links.tails, self._links.heads]]].all(axis=0)
+        self.link_labels[lost] = FIXED
+        return corrected or bool(lost.any())
 
     def bits(self, solids: Iterable[Solid]) -> int:
         return sum(1 << self._numbers[solid] for solid in set(solids))
@@ -69,7 +80,8 @@ class Obstruction:
         for direction, step in self.step_labels.items():
             differs = (own != cells.of_neighbours(own, direction, FIXED)) | ((step != FREE) & (step != own))
             borders |= differs.view(np.uint8) << direction
-        nodes = Graph(cells.but(walkable=usable[own], height=None, cost=None, barred=borders), 4, False).regions
+        apart = cells.but(walkable=usable[own], height=None, cost=None, barred=borders, links=None)
+        nodes = Graph(apart, 4, False).regions
         labels = np.zeros(nodes.max() + 2, np.int64)
         labels[nodes] = own
         needs = [sets[label] for label in labels[:-1].tolist()]
@@ -78,15 +90,18 @@ class Obstruction:
             heads = cells.of_neighbours(nodes, direction, NO_REGION)
             crossed = (nodes != heads) & (nodes != NO_REGION) & (heads != NO_REGION) & usable[step]
             edges.update(zip(nodes[crossed].tolist(), heads[crossed].tolist(), step[crossed].tolist(), strict=True))
+        edges |= {(second, first, label) for first, second, label in edges}
+        tails, heads = nodes[self._links.tails], nodes[self._links.heads]
+        taken = (tails != heads) & (tails != NO_REGION) & (heads != NO_REGION) & usable[self.link_labels]
+        edges.update(zip(tails[taken].tolist(), heads[taken].tolist(), self.link_labels[taken].tolist(), strict=True))
         neighbours: list[list[int]] = [[] for _ in needs]
         for first, second, label in sorted(edges):
-            if sets[label] & ~(needs[first] | needs[second]):  # The step needs more than its ends, so it is a node.
+            if sets[label] & ~(needs[first] | needs[second]):  # The move needs more than its ends, so it is a node.
                 neighbours[first].append(len(needs))
-                neighbours.append([first])
-                first = len(needs)
+                neighbours.append([second])
                 needs.append(sets[label])
-            neighbours[first].append(second)
-            neighbours[second].append(first)
+            else:
+                neighbours[first].append(second)
         return Areas(needs, neighbours), nodes
 
     def _label_cells(self) -> None:
@@ -115,10 +130,43 @@ class Obstruction:
         heads = cells.neighbours(tails, direction)
         found = self.subject.swept([body for body in rules.swept if self.terrain or body in self._bodies], tails, heads)
         if self.terrain and rules.ground:
+            found += walls_between(self.subject, cells.centers(tails), cells.centers(heads))
             upper = np.where(cells.heights[tails] > cells.heights[heads], tails, heads)
             found += self._ground_of(upper, unless={row for row, _ in found} | set(np.flatnonzero(~barred[tails])))
         labels[tails] = self._labels(len(tails), found, FREE)
         labels[barred & (labels == FREE)] = FIXED
+
+    def _label_links(self) -> None:
+        """The grid's own links, and the drops and jumps that there would be with nothing in their way."""
+        subject, own = self.subject, self._links_of(self._cells)
+        more = own
+        if subject.rules.ground and (subject.rules.max_drop or subject.rules.max_jump):
+            more = self._links_of((self.bare or subject.without(self._all_but_floors())).cells)
+        more = more.where((more.kind != WRITTEN) & ~np.isin(self._pairs(more), self._pairs(own)))
+        self._links = all_links([own, more]) or own
+        rows = np.flatnonzero(np.isin(self._pairs(self._links), self._pairs(more)))
+        self.link_labels = np.full(len(self._links.tails), FREE)
+        in_the_way = subject.flown(self._links.tails[rows], self._links.heads[rows])
+        self.link_labels[rows] = self._labels(len(rows), in_the_way, FREE)
+
+    def _all_but_floors(self) -> list[Solid]:
+        """Rails, panes and thin walls have no cell on them from which one can step every way."""
+        inner = np.flatnonzero(self.subject.grid._inner.graph().steps == ALL_STEPS)
+        floors = set(self.subject.ground_under(inner)[1])
+        return [solid for solid in self.subject.index.solids(self.subject.rules.layers) if solid not in floors]
+
+    def _links_of(self, scanned: Cells) -> Links:
+        """Those links of another scan that join cells of this one, by this one's numbers."""
+        links = scanned.links or links_of([], [], 1.0)
+        if scanned.numbered_as(self._cells):
+            return links
+        ends = scanned.centers(links.tails), scanned.centers(links.heads)
+        tails, heads = map(self._cells.at, ends)
+        rises = np.abs([self._cells.heights[tails] - ends[0][:, 1], self._cells.heights[heads] - ends[1][:, 1]])
+        return links._replace(tails=tails, heads=heads).where(rises.max(axis=0) <= SUNK)
+
+    def _pairs(self, links: Links) -> Ints:
+        return links.tails * len(self._cells) + links.heads
 
     def _ground_of(self, cells: Ints, unless: Collection[int]) -> list[tuple[int, Solid]]:
         rows = [row for row in range(len(cells)) if row not in unless]

@@ -2,17 +2,16 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pathing.audit.explain.gaps import Gap, narrowest_gap, points_along
-from pathing.audit.subject import Subject
+from pathing.audit.subject import Subject, flights
 from pathing.routing.find_path import find_path
-from pathing.routing.route import Route
+from pathing.routing.route import Route, RouteLink
 from pathing.scan.rules import Body, Rules
-from scene.physics import probes
 from scene.support.arrays import Bools, Floats
 from scene.support.values import Vector
 
@@ -28,17 +27,16 @@ class Spot:
     object: str  # The path of the object that it would touch.
 
 
-def tightest_spot(subject: Subject, points: Floats) -> Spot | None:
+def tightest_spot(subject: Subject, points: Floats, links: Sequence[RouteLink] = ()) -> Spot | None:
     """Where a growing character, moved along a line through (n, 3) points, first touches a collider."""
     if subject.grid.scene is None:
         return None
-    feet, moves = (points[:-1], np.diff(points, axis=0)) if len(points) > 1 else (points, np.zeros((1, 3)))
+    feet, moves = moves_along(points, links)
 
     def touched(radius: float) -> Bools:
         hit = np.zeros(len(feet), dtype=bool)
         for body in _bodies(subject, radius):
-            cores = feet + np.array([0, body.lift, 0])
-            hit |= probes.touching(subject.index, body.layers, cores, radius, rise=body.rise, moves=moves)
+            hit |= body.touching(subject.index, feet, moves)
         return hit
 
     # Grow the radius until it touches, and then bisect, keeping only the steps that touch.
@@ -63,6 +61,16 @@ def tightest_spot(subject: Subject, points: Floats) -> Spot | None:
     return Spot((x, y, z), round(high, 6), subject.owner(solid).path)
 
 
+def moves_along(points: Floats, links: Sequence[RouteLink]) -> tuple[Floats, Floats]:
+    """The straight moves that a body makes along a route, and where each begins. A written link moves no body."""
+    moves = np.diff(points, axis=0, append=points[-1:])
+    moves[[link.index for link in links]] = 0
+    flown = np.array([link.index for link in links if link.kind != "link"], np.int64)
+    starts, flown_moves = flights(points[flown], points[flown + 1])
+    kept = slice(None) if links or len(points) == 1 else slice(-1)
+    return np.vstack([points[kept], starts]), np.vstack([moves[kept], flown_moves])
+
+
 def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | None]:
     """The largest `agent_radius`, to three digits, with which a scan finds any route, and what stops a larger one.
 
@@ -84,21 +92,20 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
     units = _largest(passes, round(subject.rules.radius / unit), top)
     if not units:
         return 0.0, None, None
-    if units == top and not at_ends and subject.grid.settings.agent_height is None and not _raised_body(subject):
+    if units == top and not at_ends and subject.grid.settings.agent_height is None:
         return math.inf, None, None
     radius = round(units * unit, 12)
     if at_ends and units == top:
         return radius, min(at_ends, key=lambda spot: spot.clearance), None
     # No character is wider, so the tightest spot of this one's route is what stops the next.
-    points = passed[units].points
-    spot = tightest_spot(subject, points)
-    return radius, spot, _gap_at(subject, spot, points) if spot else None
+    spot = tightest_spot(subject, passed[units].points, passed[units].links)
+    return radius, spot, _gap_at(subject, spot, passed[units]) if spot else None
 
 
-def _gap_at(subject: Subject, spot: Spot, points: Floats) -> Gap | None:
+def _gap_at(subject: Subject, spot: Spot, route: Route) -> Gap | None:
     """The gap that a route is passing through at a spot. At a bend it lies a little before or after."""
-    row = np.linalg.norm(points - spot.position, axis=1).argmin()
-    nearby = np.vstack([spot.position, points_along(points, row + np.arange(-12, 13) / 8)])
+    row = np.linalg.norm(route.points - spot.position, axis=1).argmin()
+    nearby = np.vstack([spot.position, points_along(route, row + np.arange(-12, 13) / 8)])
     gap = narrowest_gap(subject, nearby, spot.clearance)
     return gap if gap and spot.object in gap.objects else None
 
@@ -123,13 +130,11 @@ def _most_radius(subject: Subject) -> float:
     if subject.grid.settings.agent_height is not None:
         return subject.grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
     most = math.hypot(*subject.grid.shape) * subject.cells.layout.width
-    if raised := _raised_body(subject):
-        # Such a sphere rises as it grows, and from about this size on it only rides higher over the walls.
+    rules = subject.rules
+    raised = next((body for body in rules.bodies[1:] if body.radius), None)
+    if raised and not len(subject.index.bounds(rules.bodies[0].layers)):
+        # Such a body is a cone with a round top. Once the cone is as tall as the level, a wider one meets no more.
         top = subject.index.bounds(raised.layers)[:, 4].max(initial=-math.inf) - subject.cells.height_range[0]
-        most = min(most, max(_GROWTH * top, raised.radius))
+        lean = max(math.cos(rules.max_slope), 0.5)
+        most = min(most, max(top / max(1 / lean - lean, 1e-9), raised.radius))
     return float(most)
-
-
-def _raised_body(subject: Subject) -> Body | None:
-    """The body that is held above the ground, where the ground is an obstacle too."""
-    return next((body for body in subject.rules.bodies[1:] if body.radius), None)

@@ -44,7 +44,7 @@ def test_the_widest_radius_passes_a_real_scan_and_the_next_does_not(settings):
     assert levels
     for level in levels:
         found = explain(level)
-        assert passes(level, agent_radius=found.widest_radius)
+        assert passes(level, agent_radius=min(found.widest_radius, 100))
         if found.bottleneck:
             assert not passes(level, agent_radius=found.widest_radius + 0.001)
             assert found.bottleneck.clearance == pytest.approx(found.widest_radius, abs=0.0011)

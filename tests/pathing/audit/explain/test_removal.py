@@ -104,7 +104,7 @@ def test_a_wall_of_ground_can_be_named_but_not_the_floor_underfoot():
 def test_a_target_on_a_plinth_is_told_of_the_ledge():
     objects = [box("Floor", [0, -0.5, 0], [9, 1, 3], "Ground"), box("Plinth", [3, 1, 0], [1, 2, 1], "Ground")]
     found = explain(Scene(objects, player=[-3, 0, 0], target=[3, 2, 0]), ground="Ground", size=[9, 3])
-    assert found.remove == ("Plinth",)
+    assert found.remove == ()  # The target stands on it.
     assert "a ledge of 2 m" in str(found)
 
 
