@@ -59,7 +59,9 @@ def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
         # Every roof, wall top and buried floor is a region here. Of those, only a room or a storey was meant.
         shown = np.bincount(graph.regions[: graph.cells.face_count] + 1, minlength=len(sizes) + 1)[1:]
         is_floor = (2 * shown >= sizes) & (subject.rules.follows_floor | (rise <= step))
-        is_room = are_rooms(subject, sizes, (is_top | ~is_floor) & ~reached & (sizes >= least))
+        # With no player, a walled top may be the level itself, and the largest area only the sea round it.
+        in_doubt = ~is_floor | (is_top & has_player)
+        is_room = are_rooms(subject, sizes, in_doubt & ~reached & (sizes >= least))
         excused &= ~is_room
         counts &= is_floor | is_room
     regions = np.flatnonzero(counts)

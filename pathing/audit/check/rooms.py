@@ -44,9 +44,10 @@ def _sides(subject: Subject, cells: Ints) -> tuple[Ints, Bools]:
 
 
 def _lie_between_floors(subject: Subject, cells: Ints) -> Bools:
-    """Whether each cell has a level ceiling over it, and under it a cell that can be walked on."""
+    """Whether each cell is level, with a level ceiling over it and under it a cell that can be walked on."""
     own, feet = subject.cells, subject.cells.centers(cells)
     up = np.tile([0.0, 1.0, 0.0], (len(cells), 1))
     _, normals, _ = probes.cast(subject.index, subject.rules.layers, feet + up * HAIR, up, np.inf)
     under = own.at(feet - up * max(subject.rules.raised.top, 1.0))
-    return (np.abs(normals[:, 1]) >= _LEVEL) & own.walkable[under] & (own.heights[under] < feet[:, 1])
+    is_level = (np.abs(normals[:, 1]) >= _LEVEL) & (subject.ground_under(cells)[0] >= _LEVEL)
+    return is_level & own.walkable[under] & (own.heights[under] < feet[:, 1])

@@ -65,7 +65,7 @@ def nearest_approach(subject: Subject, start: int, goal: int) -> tuple[int, int]
     sides = np.flatnonzero(graph.reaches(start, slice(None))), np.flatnonzero(graph.reached_from(goal, slice(None)))
     pairs = []
     for own in (0, 1):  # One of the two is on a rim, or else they lie on parallel floors, whose rims are as near.
-        rim = sides[own][graph.steps[sides[own]] != ALL_STEPS]
+        rim = np.append(sides[own][graph.steps[sides[own]] != ALL_STEPS], (start, goal)[own])
         tree = cKDTree(cells.centers(sides[1 - own]), balanced_tree=False)
         nearest = sides[1 - own][tree.query(cells.centers(rim))[1]]
         pairs.append(np.column_stack([nearest, rim] if own else [rim, nearest]))

@@ -11,7 +11,7 @@ from pathing.audit.explain.gaps import Gap, narrowest_gap, points_along
 from pathing.audit.subject import Subject, flights
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, RouteLink
-from pathing.scan.rules import Body, Rules
+from pathing.scan.rules import HAIR, Body, Rules
 from scene.support.arrays import Bools, Floats
 from scene.support.values import Vector
 
@@ -122,7 +122,10 @@ def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:
 
 def _bodies(subject: Subject, radius: float) -> list[Body]:
     rules = Rules.of(dataclasses.replace(subject.grid.settings, agent_radius=radius))
-    return [body for body in rules.bodies if body.radius and body.layers]
+    bodies = [body for body in rules.bodies if body.radius and body.layers]
+    if rules.storeys and subject.grid.settings.agent_height is None:  # A wider sphere is taller too.
+        bodies.append(Body(rules.ground, 0.0, rules.max_step + HAIR, rules.raised.top - rules.max_step - HAIR))
+    return bodies
 
 
 def _most_radius(subject: Subject) -> float:

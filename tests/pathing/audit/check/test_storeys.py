@@ -36,7 +36,7 @@ def test_a_one_way_link_is_judged_and_explained_each_way(kind):
 
 
 def test_roofs_parapets_tables_and_wall_tops_are_not_sealed_off(kind):
-    things = [slab("Table", [-4, 0.4, 0], [3.5, 0.8, 3.5]), slab("Wall", [-4, 1.5, 2.5], [8, 3, 1])]
+    things = [slab("Table", [-3.5, 0.4, -1], [3.5, 0.8, 3.5]), slab("Wall", [-4, 1.5, 2.5], [8, 3, 1])]
     level = two_storeys(*things, *walls_round_the_deck(1), kind=kind).replace(target=DOWNSTAIRS)
     assert warnings(level) == []
     assert warnings(level.replace(player=None, target=None)) == []

@@ -182,3 +182,12 @@ def test_the_widest_radius_between_walls_that_are_ground_agrees_with_scans(heigh
     widest = explain(level, agent_radius=0.3).widest_radius
     for radius in (0.2, 0.44, 0.6, 0.8, 1.2, 3, 9, *[widest, widest + 0.001] * (widest < math.inf)):
         assert bool(find_path(build_grid(level, agent_radius=radius), "player", "target")) == (radius <= widest)
+
+
+def test_a_ceiling_stops_a_larger_sphere():
+    level = two_storeys(kind=STACKED).replace(player=[-2.25, 0, -2.25], target=[6.25, 0, -2.25])
+    found = explain(level.replace(settings=STACKED | {"node_radius": 0.25}))
+    assert (found.bottleneck.object, found.bottleneck.clearance) == (
+        "Deck",
+        pytest.approx(found.widest_radius, abs=0.002),
+    )
