@@ -78,9 +78,10 @@ def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
     blame.cells("closed", NEW, np.flatnonzero(closed), under[closed])
     blame.cells("closed", NEW, over[gone], gone)
     cells_closed = int(closed.sum()) + len(gone)
-    # A surface that has gone is shown in its column, if that has no other to walk on.
+    # A surface that has gone has no cell here. Its column stands for it, if it was the face or there is none now.
     emptied = new.cells.in_columns(new.cells.layout.columns_at(old.cells.centers(gone)))
     closed[emptied[(gone < old.cells.face_count) | new.void[emptied]]] = True
+    closed &= ~opened
     steps, links = [], []  # Those that only the old grid has, and those that only the new one has.
     for side, (ours, theirs) in enumerate((sides, sides[::-1])):
         in_both = ours.cells.walkable & theirs.cells.walkable[twins[side]]

@@ -44,7 +44,7 @@ def test_pictures_are_of_the_comparison(monkeypatch, tmp_path):
     shown = []
     monkeypatch.setattr("pathing.show", lambda thing, **where: shown.append((len(thing), where)))
     unwalk("compare", "tutorial", "--algorithm", "astar,bstar", "--html", tmp_path / "both.html", "--show")
-    assert shown == [(2, {"screenshot": None, "html": tmp_path / "both.html"}), (2, {"screenshot": None, "html": None})]
+    assert shown == [(2, {"screenshot": None, "html": html, "below": None}) for html in (tmp_path / "both.html", None)]
 
 
 def test_when_nothing_can_run_the_answer_is_not_that_there_is_no_route():

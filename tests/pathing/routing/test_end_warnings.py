@@ -64,3 +64,4 @@ def test_the_commands_warn(tmp_path):
         (note,) = ran.json["warnings"]
         assert "is on a floor 3 m above" in note
         assert ran.err == f"warning: {note}\n"
+    assert "is on a floor 3 m above" in unwalk("view", path, "--html", tmp_path / "level.html").err
