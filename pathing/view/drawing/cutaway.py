@@ -78,6 +78,8 @@ def cutaway_of(cells: Cells | None, level: Scene | None, below: float | None) ->
     storeys = [height for height in _storey_cuts(cells) if height < top] if cells and has_storeys(cells) else []
     if cells is not None and cells.walkable.any():
         bottom = float(cells.heights[cells.walkable].min())
+    if cells is not None and storeys:  # A mast or a sky far over the last floor must not take up the slider.
+        top = min(top, max(cells.height_range[1], *storeys) + _CHEST)
     between = np.linspace(bottom, top, _NOTCHES + 1)[1:-1].tolist()
     notches = {_rounded(height, (top - bottom) / _NOTCHES) for height in between} | {*storeys, *asked}
     return Cutaway((*(storeys or asked), WHOLE), (*sorted(notches), WHOLE))

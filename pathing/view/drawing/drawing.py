@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
+from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.view.drawing import camera, cell_shapes, palette, replay
 from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
@@ -20,13 +21,14 @@ from pathing.view.drawing.roles import RoleRules
 from pathing.view.drawing.routes import measure, route_entries, route_parts
 from pathing.view.drawing.scenery import Scenery
 from pathing.wording import blocked_count
-from scene import Scene, SceneObject
+from scene import Scene, SceneError, SceneObject
+from scene.errors import quietly
 from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
 CUT_ENTRY = LegendLine(palette.CUT, "cut through")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
-_MOST_FRAMED = 40_000  # Cells.
+_MOST_FRAMED = 40_000  # Points.
 _UP = np.array([0, 1, 0])
 _LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery", "cut")
 
@@ -55,6 +57,8 @@ class Drawing:
         self.below = WHOLE  # The height of the cut.
         self.subjects: Floats = np.empty((0, 3))  # What the first view must show, if not the routes and their ends.
         self.shape: cell_shapes.Shape | None = None  # The cells'.
+        # What says where floors and roofs are: the grid's cells, or with no grid those of a scan that is not drawn.
+        self._survey: Cells | None = None
         self._has_storeys = False
         self._status: str | None = None
         self._entries: dict[str, Sequence[LegendLine]] = {}
@@ -76,7 +80,8 @@ class Drawing:
     def set_grid(self, grid: Grid) -> None:
         """Draw a grid's cells, and the scene that it was scanned from."""
         old, cells = self.grid, grid._inner.cells
-        self.grid, self.cells = grid, cells
+        self.grid = grid
+        self.cells = self._survey = cells
         moved = old is None or old._inner.layout != cells.layout or old.settings.center != grid.settings.center
         renumbered = old is None or moved or not old._inner.cells.numbered_as(cells)
         if old is None or renumbered or not cell_shapes.same_shape(old._inner.cells, cells):
@@ -86,8 +91,9 @@ class Drawing:
             self._scenery = None
         if renumbered:
             self._marks, self.replay, self._has_storeys = {}, None, has_storeys(cells)
-        arrows, entries = link_arrows(cells)
-        self.put("links", arrows, *entries)
+        if old is None or old._inner.cells is not cells:
+            arrows, entries = link_arrows(cells)
+            self.put("links", arrows, *entries)
         self._paint()
         if grid.scene is not None:
             self.set_scene(grid.scene)
@@ -95,10 +101,13 @@ class Drawing:
     def set_scene(self, level: Scene) -> None:
         """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
         self.scene = level
+        if self.grid is None:
+            self._survey = _survey_of(level)
+            self._has_storeys = has_storeys(self._survey)
         rules = self._rules(level)
         if self._scenery is None or self._scenery.rules != rules:
             self._scenery = Scenery(rules)
-        self._scenery.update(level.objects, self.cells)
+        self._scenery.update(level.objects, self._survey)
         self._put_scenery(self._scenery)
         self._entries["scenery"] = self._scenery.entries
         self.set_cut(self.below)
@@ -107,16 +116,16 @@ class Drawing:
 
     def open_up(self, below: float | None) -> None:
         """Find where the level may be cut, and cut it: at `below`, or else so that what is drawn so far can be seen."""
-        self.cutaway = cutaway_of(self.cells, self.scene, below)
-        if below is None and self.cutaway is not None and self.cells is not None:
-            below = first_cut(self.cutaway, self.cells, self.scene, self._subjects())
+        self.cutaway = cutaway_of(self._survey, self.scene, below)
+        if below is None and self.cutaway is not None and self._survey is not None:
+            below = first_cut(self.cutaway, self._survey, self.scene, self._subjects())
         self.set_cut(WHOLE if below is None else below)
 
     def set_cut(self, below: float) -> None:
         """Leave out all that is higher than `below` metres. Whatever shows the parts cuts them, at `cut_plane`."""
         self.below = below
         scenery = None if below == WHOLE else self._scenery
-        faces, edges = scenery.cut_parts(self.cut_plane, self.cells) if scenery else (None, None)
+        faces, edges = scenery.cut_parts(self.cut_plane, self._survey) if scenery else (None, None)
         self.put("cut faces", faces)
         self.put("cut edges", edges)
         self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
@@ -144,12 +153,15 @@ class Drawing:
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
 
-    def set_ends(self, player: ArrayLike | None, target: ArrayLike | None) -> None:
-        """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them."""
+    def set_ends(self, player: ArrayLike | None, target: ArrayLike | None, *, walking: bool = False) -> None:
+        """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them.
+
+        `walking` is as for `feet`, and says so of the player.
+        """
         self._ends = player, target
         unit, entries = self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
-            feet = self.feet([] if where is None else where)
+            feet = self.feet([] if where is None else where, walking=walking and name == "player")
             entries += [LegendLine(color, name)] * bool(len(feet))
             state = (feet.tolist(), unit, self.replay is None, self._is_far, self._has_storeys)
             if self._end_states.get(name) != state:
@@ -162,9 +174,9 @@ class Drawing:
                 self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
         self._entries["ends"] = entries
 
-    def set_agents(self, positions: ArrayLike) -> None:
-        """Draw a purple block at each of (n, 3) positions."""
-        feet = self.feet(positions)
+    def set_agents(self, positions: ArrayLike, *, walking: bool = False) -> None:
+        """Draw a purple block at each of (n, 3) positions. `walking` is as for `feet`."""
+        feet = self.feet(positions, walking=walking)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
         self.put("agent dots", self._dots(feet, palette.AGENT, 7))
         self._entries["agents"] = [LegendLine(palette.AGENT, "agent")] if len(feet) else []
@@ -237,16 +249,24 @@ class Drawing:
         owner = self.grid or self.scene
         return 2 * owner.settings.node_radius if owner else 1.0
 
-    def feet(self, positions: ArrayLike, lift: float = 0.0) -> Floats:
-        """(n, 3) positions, raised or lowered onto the drawn cells, and then `lift` cell widths above them."""
+    def feet(self, positions: ArrayLike, lift: float = 0.0, *, walking: bool = False) -> Floats:
+        """(n, 3) positions, raised or lowered onto the drawn cells, and then `lift` cell widths above them.
+
+        Those of someone `walking` are not lowered where there are links, since they may be on a ladder or falling.
+        """
         points = np.array(positions, np.float64).reshape(-1, 3)
-        return (points if self.cells is None else cell_shapes.over(self.cells, points)) + _UP * lift * self.unit
+        feet = points if self.cells is None else cell_shapes.over(self.cells, points)
+        if walking and self.cells is not None and self.cells.links is not None:
+            feet[:, 1] = np.maximum(feet[:, 1], points[:, 1])
+        return feet + _UP * lift * self.unit
 
     def extent(self) -> Floats:
         """(n, 3) points that a view of the whole should hold."""
         names = ("player", "target", "slab") if self.cells is None else ("player", "target")
         points = [self.parts[name].points for name in names if name in self.parts]
         if self.cells is None:
+            if self._survey is not None and self._survey.walkable.any():
+                return np.vstack([self._outline(self._survey), self._skyline(), *self.also_framed])
             return camera.scene_extent(self.scene or Scene(), [*points, *self.also_framed])
         searched = None if self.replay is None else self.replay.visited
         is_built = self._has_storeys or (self.grid is not None and self.grid.settings.floor is not None)
@@ -302,6 +322,12 @@ class Drawing:
         margin = 1.5 * self.unit * np.array([(-1, -0.5, -1), (-1, 1.5, 1), (1, -0.5, 1), (1, 1.5, -1)])
         return camera.outermost((camera.outermost(np.vstack([points, subjects]))[:, None] + margin).reshape(-1, 3))
 
+    def _skyline(self) -> Floats:
+        """The outermost points of the colliders, as they are cut."""
+        points = [part.points for name, part in self.parts.items() if name.startswith("scenery ")]
+        outermost = [camera.outermost(own[:: 1 + len(own) // _MOST_FRAMED]) for own in points]
+        return np.vstack([np.empty((0, 3)), *outermost]).clip(max=(np.inf, self.below, np.inf))
+
     def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
         depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
@@ -324,3 +350,14 @@ class Drawing:
         self._entries["marks"] = [entry for _, entry in self._marks.values()]
         self._entries["replay"] = replay.ENTRIES if self.replay else ()
         self.put("cells", self.shape.painted(texels))
+
+
+def _survey_of(level: Scene) -> Cells | None:
+    """The cells of a scene whose floors only a scan can tell: one with storeys, or with no layers."""
+    if not level.settings.stacked and level.settings.floor != "auto":
+        return None
+    try:
+        with quietly():
+            return build_grid(level)._inner.cells
+    except SceneError:  # Too large to scan, but it can still be looked at.
+        return None

@@ -17,7 +17,9 @@ _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
 def draw_run(drawing: Drawing, simulation: Simulation) -> None:
     """The present moment, and the way that each agent has come."""
     draw_simulation(drawing, simulation)
-    trails = (polyline(drawing.feet(trail, 0.1), palette.AGENT, width=2) for trail in simulation.trajectories)
+    trails = (
+        polyline(drawing.feet(trail, 0.1, walking=True), palette.AGENT, width=2) for trail in simulation.trajectories
+    )
     drawing.put("trails", merged(trails), LegendLine(palette.AGENT, "walked so far"))
 
 
@@ -32,10 +34,10 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
     """Each agent, with the way that it has still to go. A lone player keeps its red block."""
     level, positions = simulation.level, simulation.positions
     drawing.set_routes([])
-    drawing.set_ends(level.player if level.agents else positions, level.target)
-    drawing.set_agents(positions if level.agents else [])
+    drawing.set_ends(level.player if level.agents else positions, level.target, walking=not level.agents)
+    drawing.set_agents(positions if level.agents else [], walking=True)
     lines = [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]
-    lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines)) for number, line in enumerate(lines)]
+    lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines), walking=True) for number, line in enumerate(lines)]
     color, are_few = palette.ROUTES[0], len(positions) <= _MOST_RIBBONS
     ways = (ribbon(line, 0.26 * drawing.unit, color) if are_few else polyline(line, color) for line in lines)
     drawing.put("ways", merged(ways), LegendLine(color, "route"))

@@ -6,7 +6,19 @@ import numpy as np
 import pytest
 import trimesh
 
-from pathing import Grid, Scene, SceneObject, build_grid, check, find_path, flow_field, load_scene, plot, show
+from pathing import (
+    Grid,
+    Scene,
+    SceneObject,
+    Simulation,
+    build_grid,
+    check,
+    find_path,
+    flow_field,
+    load_scene,
+    plot,
+    show,
+)
 from pathing.cells.links import DROP
 from pathing.view.drawing import cell_shapes, palette
 from pathing.view.drawing.cutaway import WHOLE, ceilings
@@ -150,6 +162,19 @@ def test_a_dungeon_opens_with_its_roof_off_its_floors_green_and_fills_the_view(l
     assert near(camera.at([(6, camera.stage.below, 8.5)]), palette.CUT).all()
     columns = np.flatnonzero(near(camera.pixels[200:], palette.CUT).any(axis=0))
     assert np.ptp(columns) > 0.75 * 640
+
+
+def test_a_scene_without_a_grid_is_opened_too(look):
+    camera = look(dungeon().scene.replace(settings={"floor": "auto", "unwalkable": "Default"}), size=(640, 400))
+    assert "cells" not in camera.stage.parts and len(camera.stage.cutaway.storeys) == 2
+    assert near(camera.at([(6, 0, 2)]), palette.GROUND).all()
+
+
+def test_an_agent_on_a_ladder_is_drawn_in_the_air():
+    simulation = Simulation(load_scene("tower").replace(player=[-6.75, 3, 1.25]))
+    simulation.step(0.4)
+    assert 3.5 < simulation.positions[0, 1] < 5.5
+    assert drawn(simulation).parts["player"].points[:, 1].min() == pytest.approx(simulation.positions[0, 1])
 
 
 def test_the_tops_of_walls_do_not_pass_for_floor(look):
