@@ -18,7 +18,7 @@ from pathing.view.drawing.parts import polyline
 from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
 from pathing.view.results.searches import draw_navmesh, erase_navmesh, navmeshes_of
-from pathing.view.results.simulations import draw_agents, draw_patrols
+from pathing.view.results.simulations import draw_agents, draw_patrols, erase_ways
 from pathing.wording import position
 from scene import Scene
 
@@ -80,7 +80,7 @@ class Presenter:
         if simulation:
             draw_agents(drawing, simulation)
             return
-        drawing.put("ways", None)
+        erase_ways(drawing)
         drawing.set_routes(editor.routes)
         drawing.set_agents([] if editor.playhead else [agent.position for agent in level.agents])
         starts, goals = [[end] if end else [] for end in (level.player, level.target)]

@@ -27,6 +27,7 @@ def draw_simulation(drawing: Drawing, simulation: Simulation) -> None:
     drawing.set_grid(simulation.grid)
     draw_patrols(drawing, simulation.level)
     draw_agents(drawing, simulation)
+    drawing.subjects = np.vstack([simulation.positions, *_lines_ahead(simulation)])
     drawing.set_status(summary(simulation))
 
 
@@ -36,11 +37,19 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
     drawing.set_routes([])
     drawing.set_ends(level.player if level.agents else positions, level.target, walking=not level.agents)
     drawing.set_agents(positions if level.agents else [], walking=True)
-    lines = [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]
+    lines = _lines_ahead(simulation)
     lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines), walking=True) for number, line in enumerate(lines)]
     color, are_few = palette.ROUTES[0], len(positions) <= _MOST_RIBBONS
     ways = (ribbon(line, 0.26 * drawing.unit, color) if are_few else polyline(line, color) for line in lines)
     drawing.put("ways", merged(ways), LegendLine(color, "route"))
+    # A floor may hide a ribbon, or the cut take it away.
+    through = lines if are_few and simulation.grid._inner.cells.stack is not None else []
+    drawing.put("way lines", merged(polyline(line, color, width=2, on_top=True, opacity=0.75) for line in through))
+
+
+def erase_ways(drawing: Drawing) -> None:
+    for name in ("ways", "way lines"):
+        drawing.put(name, None)
 
 
 def draw_patrols(drawing: Drawing, level: Scene) -> None:
@@ -53,3 +62,7 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
             tracks.append(parent.apply(points) if parent else points)
     bands = (ribbon(drawing.feet(track, 0.03), 0.2 * drawing.unit, palette.PATROL) for track in tracks)
     drawing.put("patrols", merged(bands), LegendLine(palette.PATROL, "patrol"))
+
+
+def _lines_ahead(simulation: Simulation) -> list[Floats]:
+    return [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]

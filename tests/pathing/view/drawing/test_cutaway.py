@@ -174,7 +174,9 @@ def test_an_agent_on_a_ladder_is_drawn_in_the_air():
     simulation = Simulation(load_scene("tower").replace(player=[-6.75, 3, 1.25]))
     simulation.step(0.4)
     assert 3.5 < simulation.positions[0, 1] < 5.5
-    assert drawn(simulation).parts["player"].points[:, 1].min() == pytest.approx(simulation.positions[0, 1])
+    drawing = drawn(simulation)
+    assert drawing.parts["player"].points[:, 1].min() == pytest.approx(simulation.positions[0, 1])
+    assert drawing.below == WHOLE and drawing.parts["way lines"].on_top  # Its way leads over the top storey.
 
 
 def test_the_tops_of_walls_do_not_pass_for_floor(look):
