@@ -9,7 +9,7 @@ import numpy as np
 
 from pathing.cells.layout import Column, Layout
 from pathing.cells.links import Links, all_links, same_links
-from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR, Lattice, columns_of
+from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR, Lattice, fill_columns
 from pathing.cells.stack import Stack, pick_surfaces
 from scene.support.arrays import AnyArray, Bools, Bytes, Floats, Ints, read_only
 from scene.support.frozen import Frozen
@@ -146,7 +146,10 @@ class Cells(Frozen):
 
     def columns(self, cells: Ints) -> Ints:
         """The (n, 2) columns of n cells."""
-        return columns_of(self.lattice, cells)
+        depth, stack = self.lattice
+        columns = np.empty((len(cells), 2), np.int64)
+        fill_columns(depth, stack, cells, columns)
+        return columns
 
     def column(self, cell: int) -> Column:
         if self.stack and cell >= self.face_count:

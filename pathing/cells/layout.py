@@ -12,6 +12,8 @@ from scene.support.arrays import Floats, Ints
 from scene.support.limits import MAX_CELLS
 
 Column = tuple[int, int]  # A square of the grid, as (x, z). It is what users call a cell.
+_ROUNDING = 1e-15  # So that 0.3 is on a border of 0.1 m cells.
+_FAR = 2**62
 
 
 class Layout(NamedTuple):
@@ -36,8 +38,15 @@ class Layout(NamedTuple):
     def columns_at(self, points: Floats) -> Ints:
         """The columns that contain (..., 3) world points. A border belongs to the higher one; nothing is clamped."""
         flat = points[..., ::2]
-        rounding = 1e-15 * (np.abs(flat) + np.abs(self.corner))  # So that 0.3 is on a border of 0.1 m cells.
-        return np.floor((flat - self.corner + rounding) / self.width).clip(-(2**62), 2**62).astype(np.int64)
+        rounding = _ROUNDING * (np.abs(flat) + np.abs(self.corner))
+        return np.floor((flat - self.corner + rounding) / self.width).clip(-_FAR, _FAR).astype(np.int64)
+
+    def column_at(self, x: float, z: float) -> Column:
+        """`columns_at` for one point, without numpy's overhead."""
+        (low_x, low_z), width = self.corner, self.width
+        along_x = (x - low_x + _ROUNDING * (abs(x) + abs(low_x))) / width
+        along_z = (z - low_z + _ROUNDING * (abs(z) + abs(low_z))) / width
+        return math.floor(min(max(along_x, -_FAR), _FAR)), math.floor(min(max(along_z, -_FAR), _FAR))
 
 
 def layout_of(settings: Settings) -> Layout:

@@ -67,9 +67,7 @@ def _looked_up(stack: Any, cell: int, direction: int, regular: int) -> int:
     return regular
 
 
-@kernel(allocates=True)
-def columns_of(lattice: Lattice, cells: Ints) -> Ints:
-    columns = np.empty((len(cells), 2), np.int64)
+@kernel
+def fill_columns(depth: int, stack: Any, cells: Ints, columns: Ints) -> None:
     for row in range(unsigned(len(cells))):
-        columns[row, 0], columns[row, 1] = column_of(lattice, cells[row])
-    return columns
+        columns[row, 0], columns[row, 1] = column_of((depth, stack), cells[row])

@@ -8,10 +8,11 @@ import numpy as np
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.standing import are_astray, cell_in_sight, cell_to_snap_to, is_table_top
+from pathing.routing.standing import are_astray, cell_in_sight, cell_to_snap_to, is_plainly_on, is_table_top
 from scene import SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
+from scene.support.frozen import quickly
 from scene.support.values import Vector
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
@@ -33,15 +34,19 @@ class Place(NamedTuple):
 
 def locate(grid: Grid, end: End, role: str = "end") -> Place:
     """Find an end on a grid. `role` names it in errors."""
-    if isinstance(end, Place):
+    if type(end) is Place:
         return end
-    cells, given = grid._inner.cells, read_end(grid, end, role)
+    cells = grid._inner.cells
+    is_plain_cell = type(end) is tuple and len(end) == 2 and type(end[0]) is type(end[1]) is int
+    given: Any = end if is_plain_cell else read_end(grid, end, role)
     if len(given) == 2:
-        return Place(cells.in_column(*given), given)
+        return quickly(Place, (cells.in_column(given[0], given[1]), given, None, False))
+    column = cells.layout.column_at(given[0], given[2])
+    place = Place(int(cells.at(np.array(given))) if cells.stack else cells.in_column(*column), column, given)
+    if grid.scene is None or place.cell == NO_CELL or is_plainly_on(grid, given, place.cell, column):
+        return place
     point = np.array(given)
-    x, z = cells.layout.columns_at(point).tolist()
-    place = Place(int(cells.at(point)) if cells.stack else cells.in_column(x, z), (x, z), given)
-    if grid.scene is None or not are_astray(grid, point[None], np.array([place.cell]))[0]:
+    if not are_astray(grid, point[None], np.array([place.cell]))[0]:
         return place
     cell = cell_in_sight(grid, point, place.cell)
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)

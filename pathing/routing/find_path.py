@@ -43,11 +43,15 @@ def find_path(
     >>> route.cells.tolist(), route.length
     ([[0, 1], [0, 2], [1, 2], [2, 2]], 3.0)
     """
-    query = Query(
-        algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
-        heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
-    )  # fmt: skip
-    router = router_for(grid, query)
+    # A tuple that equals the Query below finds a known router, and is much quicker to make.
+    key = algorithm, moves, cut_corners, snap, partial, heuristic, weight, max_expanded, trace
+    router = grid._inner.routers.get(key) if isinstance(grid, Grid) else None
+    if router is None:
+        query = Query(
+            algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
+            heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
+        )  # fmt: skip
+        router = router_for(grid, query)
     if router.warning:
         emit([router.warning])
     return router.route(grid, start, goal)

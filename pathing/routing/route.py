@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from pathing.search.contract import Found, Taken
 from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
-from scene.support.frozen import Frozen
+from scene.support.frozen import Frozen, cached, quickly
 from scene.support.words import counted
 
 
@@ -113,30 +112,28 @@ class Route(Frozen):
     ) -> None:
         _, expanded, cells, length, cost, line, events, links, kept_promise = found
         width = grid._inner.layout.width
-        # Straight into the dict, as this is a fair share of a short query's time.
-        self.__dict__.update(
-            status=status,
-            length=length * width,
-            cost=cost * width,
-            optimal=optimal and kept_promise and cost < math.inf,
-            expanded=expanded,
-            algorithm=algorithm,
-            trace=None if events is None else Trace(events, grid._inner.cells),
-            _inner=RouteInner(grid, ends, cells, line, query, links),
-        )
+        fields = self.__dict__  # Written directly, as this is a fair share of a short query's time.
+        fields["status"] = status
+        fields["length"] = length * width
+        fields["cost"] = cost * width
+        fields["optimal"] = optimal and kept_promise and cost < math.inf
+        fields["expanded"] = expanded
+        fields["algorithm"] = algorithm
+        fields["trace"] = None if events is None else Trace(events, grid._inner.cells)
+        fields["_inner"] = quickly(RouteInner, (grid, ends, cells, line, query, links))
 
-    @cached_property
+    @cached
     def cells(self) -> Ints:
         """(n, 2): the cells crossed, start and goal included."""
         return read_only(self._inner.grid._inner.cells.columns(self._inner.cells))
 
-    @cached_property
+    @cached
     def points(self) -> Floats:
         """(m, 3): the line that is walked, in the world."""
         grid, _, cells, line, *_ = self._inner
         return read_only(grid._inner.cells.centers(cells) if line is None else grid._inner.graph().in_world(line))
 
-    @cached_property
+    @cached
     def links(self) -> tuple[RouteLink, ...]:
         """The links taken, in order."""
         table, (rows, _, starts) = self._inner.grid._inner.cells.links, self._inner.links

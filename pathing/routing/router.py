@@ -13,6 +13,7 @@ from pathing.search.table import Query, choose
 from scene.support.frozen import replaced
 
 Search = Callable[[Graph, int, int, Options], Found]
+_FOUND = Status.found  # Looking up an enum's member is slow.
 _SHORT_OF_THE_GOAL = (Status.no_route, Status.goal_blocked, Status.goal_outside)
 
 
@@ -27,6 +28,7 @@ class Router:
         self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None
         self._search: Search = self.algorithm.load()
         self._cell_rule = self.algorithm.cell_rule
+        self._moves_ends = bool(self._cell_rule or query.snap)
         # Whether region labels may answer for the search. They would hide what a trace is there to show,
         # and would make `gave_up` depend on whether they had been built yet.
         self.skips_hopeless = self.algorithm.checks_ends and not query.trace and query.max_expanded is None
@@ -38,14 +40,14 @@ class Router:
             seen = self.as_seen(grid)
             start, goal = read_end(grid, start, "start"), read_end(grid, goal, "goal")
         start, goal = locate(seen, start, "start"), locate(seen, goal, "goal")
-        ends = (self._settled(seen, start), self._settled(seen, goal))
-        status, found = self._between(*ends, search)
+        ends = (self._settled(seen, start), self._settled(seen, goal)) if self._moves_ends else (start, goal)
+        status, found = self._between(ends[0], ends[1], search)
         if self.query.partial and status in _SHORT_OF_THE_GOAL:
             nearest = self._towards(seen, ends[0], goal)
             if nearest.outcome in (FOUND, GAVE_UP):
                 status = Status.partial if nearest.outcome == FOUND else Status.gave_up
                 found = nearest
-        return self.result(grid, ends, status, found)
+        return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
 
     def as_seen(self, grid: Grid) -> Grid:
         """The grid on which ends are found: its face, if only that is searched."""
@@ -81,7 +83,7 @@ class Router:
         else:
             found = self._search(self.searched, start.cell, goal.cell, self.options)
         if found.outcome == FOUND:
-            return Status.found, found
+            return _FOUND, found
         if found.outcome == GAVE_UP:
             return Status.gave_up, found
         self.graph.label_regions()  # That costs less than this search did, and answers the next such query at once.

@@ -5,16 +5,29 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import ALL_STEPS
 from pathing.grid import Grid
 from pathing.scan.rules import Rules
 from pathing.scan.sweep import are_cut_off, feet_of, may_be_in_a_hollow
 from scene.support.arrays import Bools, Floats, Ints
+from scene.support.values import Vector
 
 # In cell widths: how much farther off than the nearest walkable cell one in plain sight is looked for.
 _FARTHEST_LOOK = 32
 _USUAL_HEIGHT = 2.0  # Metres, for a character whose height is not given.
+
+
+def is_plainly_on(grid: Grid, point: Vector, cell: int, column: Column) -> bool:
+    """A quick test, which most points pass, that one point is not astray from its own cell."""
+    cells = grid._inner.cells
+    if cells.stack is None and grid._inner.graph().steps.item(cell) == ALL_STEPS:
+        return True
+    (low_x, low_z), width = cells.layout.corner, cells.layout.width
+    off_centre = math.hypot(point[0] - low_x - (column[0] + 0.5) * width, point[2] - low_z - (column[1] + 0.5) * width)
+    # On a flat grid the body that was tested on the cell holds the point.
+    return off_centre <= (grid.settings.body_radius if cells.height is None else 1e-9 * width)
 
 
 def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:

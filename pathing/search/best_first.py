@@ -25,7 +25,7 @@ from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel, prefetch, signed, unsigned
 
 # Costs are whole numbers in lanes, and floats in buckets. A mark is the stamp, plus a direction, plus CLOSED.
-_WHOLE_NODE = np.dtype([("cost_so_far", np.int64), ("mark", np.int64)], align=True)
+WHOLE_NODE = np.dtype([("cost_so_far", np.int64), ("mark", np.int64)], align=True)
 _FLOAT_NODE = np.dtype([("cost_so_far", np.float64), ("mark", np.int64)], align=True)
 # Up to this many cells, where people watch a search step by step, it opens every neighbour as a textbook does.
 _TEXTBOOK_CELLS = 128 * 128
@@ -38,14 +38,18 @@ class Explored(NamedTuple):
 
     outcome: int
     expanded: int
-    nodes: NDArray[Any]
+    nodes: Ints  # Two numbers for each cell, to be viewed as one of the nodes above.
     stamp: int
     linked_from: Ints | None
     events: Floats | None
 
 
+def _new_queues(rows: int) -> tuple[Any, ...]:
+    return lanes.new_lanes(rows), heap.new_heap(4 * rows), *buckets.new_ring()
+
+
 def new_scratch(rows: int = 1 << 12) -> Scratch:
-    return ThreadScratch(_WHOLE_NODE, lambda n: (lanes.new_lanes(n), heap.new_heap(4 * n), *buckets.new_ring()), rows)
+    return ThreadScratch(np.dtype(np.int64), _new_queues, rows)
 
 
 _SCRATCH = new_scratch()
@@ -75,21 +79,17 @@ def explore(
     terrain = graph.steps, graph.lattice, graph.cost, graph.height
     pruning = DIAGONAL_FIRST if whole and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
 
-    def attempt(log: Floats | None) -> tuple[int, int, int, NDArray[Any]]:
-        queues: tuple[Any, Any]
-        if whole:
-            nodes, queues = scratch.nodes, (scratch.queue[0], None)
-        else:
-            per_unit = buckets.PER_STEP / (STRAIGHT * graph.usual_cost)
-            nodes, queues = scratch.nodes.view(_FLOAT_NODE), (None, (*scratch.queue[1:], per_unit))
-        return *_best_first(
+    def attempt(log: Floats | None) -> tuple[int, int, int]:
+        in_lanes = scratch.queue[0] if whole else None
+        in_buckets: Any = None if whole else (*scratch.queue[1:], buckets.PER_STEP / (STRAIGHT * graph.usual_cost))
+        return _best_first(
             terrain, links, link_unit, pruning, sources, goal, factors, max_expanded,
-            nodes, scratch.stamp, linked_from, queues[0], queues[1], log,
-        ), nodes  # fmt: skip
+            scratch.nodes, scratch.stamp, linked_from, in_lanes, in_buckets, log,
+        )  # fmt: skip
 
-    (outcome, expanded, _, nodes), events = scratch.run(attempt, len(graph.steps), trace)
-    events = in_cell_widths(events, graph.common_cost / STRAIGHT)
-    return Explored(outcome, expanded, nodes, scratch.stamp, linked_from, events)
+    (outcome, expanded, _), events = scratch.run(attempt, 2 * len(graph.steps), trace)
+    events = in_cell_widths(events, graph.common_cost / STRAIGHT) if trace else None
+    return Explored(outcome, expanded, scratch.nodes, scratch.stamp, linked_from, events)
 
 
 def flood(graph: Graph, goals: Ints) -> tuple[Floats, Bytes, NDArray[np.int32]]:
@@ -101,7 +101,8 @@ def flood(graph: Graph, goals: Ints) -> tuple[Floats, Bytes, NDArray[np.int32]]:
     _, _, nodes, stamp, linked_from, _ = explore(graph, goals, backwards=True)
     count = len(graph.steps)
     cost, directions, next_cells = np.empty(count), np.empty(count, np.uint8), np.empty(count, np.int32)
-    _read_out(nodes, stamp, graph.lattice, linked_from, cost, directions, next_cells)
+    records = nodes.view(WHOLE_NODE if graph.uniform and graph.links is None else _FLOAT_NODE)
+    _read_out(records, stamp, graph.lattice, linked_from, cost, directions, next_cells)
     cost *= graph.common_cost / STRAIGHT
     return cost, directions, next_cells
 
@@ -123,7 +124,7 @@ def _best_first(
     goal: int,
     factors: tuple[Any, Any, float | None, float | None],
     max_expanded: int,
-    nodes: NDArray[Any],
+    numbers: Ints,
     stamp: int,
     linked_from: Any,
     in_lanes: Lanes | None,
@@ -131,6 +132,11 @@ def _best_first(
     log: Floats | None,
 ) -> tuple[int, int, int]:
     steps, lattice, cost, height = terrain
+    # The nodes come as plain numbers, which numba recognises several times as fast as records.
+    if in_lanes is not None:
+        nodes = numbers.view(WHOLE_NODE)
+    if in_buckets is not None:
+        nodes = numbers.view(_FLOAT_NODE)
     goal_x, goal_z = column_of(lattice, max(goal, 0))
     size = expanded = logged = 0
     frontier.clear(in_lanes, in_buckets)
@@ -196,8 +202,9 @@ def _best_first(
 
 
 @kernel(allocates=True)
-def came_from(nodes: NDArray[Any], stamp: int, lattice: Lattice, linked_from: Ints | None, goal: int) -> Ints:
+def came_from(numbers: Ints, stamp: int, lattice: Lattice, linked_from: Ints | None, goal: int) -> Ints:
     """The cells from a source to the closed cell `goal`."""
+    nodes = numbers.view(WHOLE_NODE)
 
     def parent_of(cell: int) -> int:
         return _parent_of(lattice, linked_from, cell, nodes[unsigned(cell)]["mark"] - stamp - CLOSED)

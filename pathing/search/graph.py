@@ -13,9 +13,11 @@ from pathing.search.contract import FOUND, NO_CELLS, Found, Taken
 from pathing.search.link_table import NO_LINK, usable_links
 from pathing.search.reach import RegionGraph
 from scene.support.arrays import Bools, Floats, Ints, read_only
+from scene.support.frozen import quickly
 
 # Whether the character hits a collider, or leaves the ground, between each pair of (n, 3) points on the ground.
 Sweep = Callable[[Floats, Floats], Bools]
+_NO_LINKS = Taken()
 _UNIFORM = read_only(np.empty(0))
 
 
@@ -143,7 +145,11 @@ class Graph:
 
     def _stepped(self, cells: Ints, expanded: int, events: Floats | None) -> Found:
         length, cost = measure(self.terrain, cells)
-        return Found(FOUND, expanded, cells, length, cost * self.common_cost, None, events)
+        return self.found(cells, expanded, length, cost, events)
+
+    def found(self, cells: Ints, expanded: int, length: float, cost: float, events: Floats | None) -> Found:
+        """The result for steps that a kernel has measured, in cell widths and without `common_cost`."""
+        return quickly(Found, (FOUND, expanded, cells, length, cost * self.common_cost, None, events, _NO_LINKS, True))
 
     def joined(self, legs: list[Found], rows: Ints) -> Found:
         """One route from its legs, and the rows of `cells.links` that lead from each leg to the next."""

@@ -166,3 +166,20 @@ def trail_through(terrain: Terrain, turns: Ints) -> tuple[Floats, Ints, Floats, 
             trail[first + piece, X] = trail[first, X] + (x - trail[first, X]) * piece / pieces
             trail[first + piece, Z] = trail[first, Z] + (z - trail[first, Z]) * piece / pieces
     return trail, rows, spent, length
+
+
+@kernel(allocates=True)
+def outline(trail: Floats, turns: Ints) -> tuple[Ints, Floats]:
+    """The cells that a trail crosses, and its (m, 3) points at the rows `turns` and wherever its slope changes."""
+    cells, line = np.empty(2 * len(trail), np.int64), np.empty((len(trail), 3))
+    crossed = points = turn = 0
+    for row in range(len(trail)):
+        for cell in (trail[row, PASSED], trail[row, CELL]):
+            cells[crossed] = cell
+            crossed += cell != NO_CELL
+        is_turn = row == turns[turn]
+        if is_turn or abs(trail[row - 1, HEIGHT] + trail[row + 1, HEIGHT] - 2 * trail[row, HEIGHT]) > 1e-7:
+            line[points, X], line[points, Z], line[points, HEIGHT] = trail[row, X], trail[row, Z], trail[row, HEIGHT]
+            points += 1
+            turn += is_turn
+    return cells[:crossed], line[:points]

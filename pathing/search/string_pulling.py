@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import Terrain
 from pathing.search.contract import FOUND, NO_CELLS, Found
 from pathing.search.graph import Graph
-from pathing.search.line_of_sight import CELL, HEIGHT, PASSED, ROUNDING, measure_line, trail_through
+from pathing.search.line_of_sight import HEIGHT, ROUNDING, measure_line, outline, trail_through
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
 
@@ -67,7 +66,7 @@ def _pulled(graph: Graph, legs: Legs, *, sweeps: bool) -> Legs:
 
 def _pulled_leg(graph: Graph, turns: Ints, sweeps: bool) -> Ints:
     """Drop each cell of a leg whose neighbours see each other at no greater cost, until none can be dropped."""
-    while True:
+    while len(turns) > 2:
         _, _, spent, _ = trail_through(graph.terrain, turns)
         kept = [0]
         while kept[-1] < len(turns) - 1:
@@ -76,22 +75,17 @@ def _pulled_leg(graph: Graph, turns: Ints, sweeps: bool) -> Ints:
                 in_sight = _last_clear(graph, turns, kept[-1], in_sight)
             kept.append(int(in_sight[-1]) if len(in_sight) else kept[-1] + 1)
         if len(kept) == len(turns):
-            return turns
+            break
         turns = turns[kept]
+    return turns
 
 
 def laid_out(graph: Graph, turns: Ints) -> Found:
     """The result for a route that runs straight from each of some cells to the next."""
     trail, rows, spent, length = trail_through(graph.terrain, turns)
-    cells = trail[:, [PASSED, CELL]].reshape(-1).astype(np.int64)
-    if graph.height is None:
-        line = trail[rows, :HEIGHT]
-    else:
-        bends = np.zeros(len(trail), dtype=bool)
-        bends[1:-1] = np.abs(np.diff(trail[:, HEIGHT], 2)) > 1e-7
-        bends[rows] = True
-        line = trail[bends, : HEIGHT + 1]
-    return Found(FOUND, 0, cells[cells != NO_CELL], length, float(spent[-1]) * graph.common_cost, line)
+    cells, line = outline(trail, rows)
+    cost = float(spent[-1]) * graph.common_cost
+    return Found(FOUND, 0, cells, length, cost, line[:, :HEIGHT] if graph.height is None else line)
 
 
 def _lines(legs: list[Ints]) -> Ints:
@@ -105,7 +99,9 @@ def _collides(graph: Graph, pairs: Ints) -> Bools:
     spans = np.abs(graph.cells.columns(pairs[:, 0].copy()) - graph.cells.columns(pairs[:, 1].copy())).max(axis=1)
     long = np.flatnonzero(spans > 1)
     hit = np.zeros(len(pairs), dtype=bool)
-    if len(long):
+    if len(long) and graph.height is None:
+        hit[long] = graph.sweep(graph.cells.centers(pairs[long, 0]), graph.cells.centers(pairs[long, 1]))
+    elif len(long):
         lines = [np.asarray(laid_out(graph, pair).line) for pair in pairs[long]]
         tails = graph.in_world(np.vstack([line[:-1] for line in lines]))
         heads = graph.in_world(np.vstack([line[1:] for line in lines]))

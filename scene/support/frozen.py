@@ -1,6 +1,7 @@
 """The base of immutable values."""
 
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Frozen:
         self._set(**{name: read_only(v) if isinstance(v, np.ndarray) else v for name, v in state.items()})
 
 
+Result = TypeVar("Result")
 Value = TypeVar("Value", bound=Frozen)
 
 
@@ -33,3 +35,20 @@ def replaced(value: Value, /, **fields: Any) -> Value:
     copy = object.__new__(type(value))
     copy.__dict__.update(value.__dict__, **fields)
     return copy
+
+
+class cached(Generic[Result]):
+    """`functools.cached_property` without the lock that Python 3.11 gives it, which is a tenth of a short query."""
+
+    def __init__(self, work_out: Callable[[Any], Result]) -> None:
+        self._work_out, self.__doc__ = work_out, work_out.__doc__
+
+    def __get__(self, owner: Any, kind: Any = None) -> Result:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value = owner.__dict__[self._work_out.__name__] = self._work_out(owner)
+        return value
+
+
+# `quickly(Kind, fields)` makes a NamedTuple from all its fields, in a third of the time that calling it takes.
+quickly: Callable[[Any, tuple[Any, ...]], Any] = tuple.__new__

@@ -150,3 +150,9 @@ def test_counterparts_and_clamped_cells_agree_with_cell_at():
     columns = coarse.cell_at(centers)
     assert ours.counterparts(theirs).tolist() == [theirs.in_column(x, z) for x, z in columns.tolist()]
     assert np.array_equal(theirs.columns(theirs.at_clamped(centers)), columns.clip(0, (89, 69)))
+
+
+def test_one_point_s_column_is_the_one_that_many_points_give():
+    layout = build_grid(Scene(), center=[0.3, 0, -7], size=[3, 2], node_radius=0.05)._inner.layout
+    points = np.random.default_rng(0).integers(-100, 100, (500, 3)) / 10  # All on borders.
+    assert [layout.column_at(x, z) for x, _, z in points] == list(map(tuple, layout.columns_at(points)))

@@ -72,10 +72,10 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
 
     (outcome, expanded, _, scanned, count, length), events = SCRATCH.run(attempt, len(steps), options.trace)
     tables.scanned += scanned
-    events = in_cell_widths(events, graph.common_cost / STRAIGHT)
+    events = None if events is None else in_cell_widths(events, graph.common_cost / STRAIGHT)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    return Found(FOUND, expanded, SCRATCH.queue[2][-count:].copy(), length, length * graph.common_cost, None, events)
+    return graph.found(SCRATCH.queue[2][-count:].copy(), expanded, length, length, events)
 
 
 @kernel(inner=True)

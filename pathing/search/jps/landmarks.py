@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.neighbours import DX, DZ
-from pathing.search.best_first import explore, new_scratch
+from pathing.search.best_first import WHOLE_NODE, explore, new_scratch
 from pathing.search.graph import Graph
 from scene.support.kernels import kernel, signed, unsigned
 from scene.support.threads import on_all_cores
@@ -39,7 +39,7 @@ def build_landmarks(graph: Graph) -> Landmarks:
     def fill(column: int) -> None:
         landmark = cells[np.square(spots - rim[column]).sum(axis=1).argmin()]
         explored = explore(graph, np.array([landmark]), scratch=scratch)
-        _store(explored.nodes, explored.stamp, table, column)
+        _store(explored.nodes.view(WHOLE_NODE), explored.stamp, table, column)
 
     on_all_cores(fill, range(COUNT))
     return table

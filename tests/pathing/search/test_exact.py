@@ -64,10 +64,11 @@ def test_queues_that_fill_up_are_grown(costs):
     cramped = best_first.new_scratch(rows=2)
     expected = best_first.explore(grid._inner.graph(), sources)
     grown = best_first.explore(grid._inner.graph(), sources, scratch=cramped)
-    reached = np.flatnonzero(grown.nodes["mark"] >= grown.stamp)
+    nodes, expected_nodes = (each.nodes.view(best_first.WHOLE_NODE) for each in (grown, expected))
+    reached = np.flatnonzero(nodes["mark"] >= grown.stamp)
     assert cramped.rows > 2
     assert grown.expanded == expected.expanded == len(reached)
-    assert (grown.nodes["cost_so_far"][reached] == expected.nodes["cost_so_far"][reached]).all()
+    assert (nodes["cost_so_far"][reached] == expected_nodes["cost_so_far"][reached]).all()
 
 
 @pytest.mark.parametrize("seed", range(30))
