@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from pathing.cells.links import KINDS
+from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.routing.ends import Place, place_of
 from pathing.routing.route import Route, RouteLink, Status
 from scene.support.words import counted, one_line
 
@@ -51,13 +53,15 @@ def describe_grid(grid: Grid) -> str:
 
 def describe_route(route: Route) -> str:
     """One line that starts with the status."""
-    start, goal = (end.column for end in route._inner.ends)
+    grid = route._inner.grid
+    start, goal = (_cell_name(grid, end) for end in route._inner.ends)
     if len(route.cells):
         cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
         by = f", by {_links_taken(route.links)}" if route.links else ""
-        short = "" if route else f", ending at cell {tuple(route.cells[-1].tolist())} instead of {goal}"
+        last = place_of(grid, route._inner.cells[-1])
+        short = "" if route else f", ending at cell {_cell_name(grid, last)} instead of {goal}"
         return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{by}{short}"
-    whole = "the grid of {} x {} cells".format(*route._inner.grid.shape)
+    whole = "the grid of {} x {} cells".format(*grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",
         Status.start_blocked: f"the start is on cell {start}, which is blocked",
@@ -67,6 +71,16 @@ def describe_route(route: Route) -> str:
         Status.gave_up: f"stopped after expanding {counted(route.expanded, 'cell')}",
     }
     return f"{route.status}: {why[route.status]}"
+
+
+def _cell_name(grid: Grid, place: Place) -> str:
+    """Its column, and its height too if another storey of that column could be meant."""
+    cells = grid._inner.cells
+    if cells.stack and place.cell != NO_CELL:
+        column = cells.in_window(place.column, place.column)
+        if cells.walkable[column[column != place.cell]].any():
+            return f"{place.column} at y = {round(float(cells.heights[place.cell]), 3) + 0.0:g}"
+    return str(place.column)
 
 
 def describe_turns(route: Route) -> str:

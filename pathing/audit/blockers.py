@@ -11,8 +11,8 @@ from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import Place
+from pathing.scan.placing import feet_of
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body
-from pathing.scan.sweep import feet_of
 from pathing.scan.walking import GAP, WALL, by_line, lines_for, walk
 from scene.physics import probes
 from scene.physics.parts import TOUCH

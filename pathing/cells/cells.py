@@ -26,16 +26,22 @@ class Cells(Frozen):
     layout: Layout
     stack: Stack | None  # None when each column has one cell.
     links: Links | None
-    level: float  # The height of every cell when `height` is None.
+    default_height: float  # The height of every cell when `height` is None.
     walkable: Bools
     height: Floats | None
     cost: Floats | None
     barred: Bytes | None  # Bit d is set where the step in direction d, from 0 to 3, is forbidden both ways.
 
     def __init__(
-        self, layout: Layout, level: float, *, stack: Stack | None = None, links: Links | None = None, **arrays: Any
+        self,
+        layout: Layout,
+        default_height: float,
+        *,
+        stack: Stack | None = None,
+        links: Links | None = None,
+        **arrays: Any,
     ) -> None:
-        self._set(layout=layout, level=level, stack=stack, links=links, **dict.fromkeys(ARRAYS))
+        self._set(layout=layout, default_height=default_height, stack=stack, links=links, **dict.fromkeys(ARRAYS))
         self._set(**{name: read_only(array.reshape(-1)) for name, array in arrays.items() if array is not None})
 
     def __len__(self) -> int:
@@ -58,7 +64,9 @@ class Cells(Frozen):
 
     def but(self, **changes: Any) -> "Cells":
         """The same cells with some arrays, or the links, replaced."""
-        return Cells(self.layout, self.level, stack=self.stack, **{"links": self.links} | self.arrays | changes)
+        return Cells(
+            self.layout, self.default_height, stack=self.stack, **{"links": self.links} | self.arrays | changes
+        )
 
     def numbered_as(self, other: "Cells") -> bool:
         """Whether a number means the same cell, with the same neighbours, in both."""
@@ -74,7 +82,7 @@ class Cells(Frozen):
     @property
     def heights(self) -> Floats:
         """As `height`, but never None."""
-        return np.broadcast_to(self.level, len(self)) if self.height is None else self.height
+        return np.broadcast_to(self.default_height, len(self)) if self.height is None else self.height
 
     @property
     def costs(self) -> Floats:
@@ -83,7 +91,11 @@ class Cells(Frozen):
 
     @cached_property
     def height_range(self) -> tuple[float, float]:
-        return (self.level, self.level) if self.height is None else (float(self.height.min()), float(self.height.max()))
+        return (
+            (self.default_height, self.default_height)
+            if self.height is None
+            else (float(self.height.min()), float(self.height.max()))
+        )
 
     def barred_towards(self, direction: int) -> Bools:
         """The cells whose step in a direction, from 0 to 3, is barred although both its ends are walkable."""
@@ -229,7 +241,7 @@ class Cells(Frozen):
         kept = np.where(chosen == NO_CELL, faces, chosen)
         arrays = {name: array[kept] for name, array in self.arrays.items()}
         arrays["walkable"] &= chosen != NO_CELL
-        flat = Cells(self.layout, self.level, **arrays)
+        flat = Cells(self.layout, self.default_height, **arrays)
         barred = np.zeros(len(flat), np.uint8)
         for direction in range(4):
             parted = self.neighbours(kept, direction) != flat.of_neighbours(kept, direction, NO_CELL)

@@ -23,7 +23,7 @@ NO_REGION = -1
 
 # A graph as kernels read it: the legal steps, the lattice, and the cells' costs and heights (in cell widths).
 # Uniform costs or heights are None, which compiles their code away, or empty, which shares one compiled kernel.
-Terrain = tuple[Bytes, Lattice, Any, Any]
+GraphArrays = tuple[Bytes, Lattice, Any, Any]
 
 
 def legal_steps(cells: Cells, moves: int, cut_corners: bool) -> Bytes:
@@ -40,9 +40,9 @@ def legal_steps(cells: Cells, moves: int, cut_corners: bool) -> Bytes:
     steps = np.empty(len(cells), np.uint8)
     _free_neighbours(padded, int(cut_corners), allowed, cells.face(steps))
     if cells.barred is not None:
-        _drop_barred(cells, steps)
+        _remove_barred(cells, steps)
         if not cut_corners:
-            _drop_unflanked_diagonals(cells, steps)
+            _remove_unflanked_diagonals(cells, steps)
     return steps
 
 
@@ -51,14 +51,14 @@ def _stacked_steps(cells: Cells, cut_corners: bool) -> Bytes:
     for direction in range(8):
         steps |= (free & cells.of_neighbours(free, direction, 0)) << direction
     if cells.barred is not None:
-        _drop_barred(cells, steps)
+        _remove_barred(cells, steps)
     if not cut_corners:
-        _drop_diagonals_with_no_way_round(steps, cells.lattice)
+        _remove_diagonals_with_no_way_round(steps, cells.lattice)
     return steps
 
 
 @kernel
-def _drop_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
+def _remove_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
     """Between storeys, it is not enough that the straight steps are legal: they must end where the diagonal does."""
     for cell in range(len(steps)):
         for diagonal in (1, 3, 5, 7):
@@ -69,13 +69,13 @@ def _drop_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
                     steps[cell] &= ~(1 << diagonal)
 
 
-def _drop_barred(cells: Cells, steps: Bytes) -> None:
+def _remove_barred(cells: Cells, steps: Bytes) -> None:
     for direction in range(4):
         bit = cells.barred_towards(direction).view(np.uint8) << direction
         steps &= ~(bit | cells.of_neighbours(bit, direction + 4, 0) << 4)
 
 
-def _drop_unflanked_diagonals(cells: Cells, steps: Bytes) -> None:
+def _remove_unflanked_diagonals(cells: Cells, steps: Bytes) -> None:
     """Keep a diagonal only if, at each of its ends, the straight steps on either side of it are legal."""
     for diagonal in (1, 3):
         flanks = np.uint8(0b101 << (diagonal - 1))
@@ -137,9 +137,9 @@ def step_cost(cost: Floats | None, height: Floats | None, tail: int, head: int, 
 
 
 @kernel
-def measure(terrain: Terrain, cells: Ints) -> tuple[float, float]:
+def measure(arrays: GraphArrays, cells: Ints) -> tuple[float, float]:
     """The length and the cost, in cell widths, of steps from cell to cell."""
-    _, lattice, cost, height = terrain
+    _, lattice, cost, height = arrays
     length = total = 0.0
     x, z = column_of(lattice, cells[0])
     for row in range(1, len(cells)):

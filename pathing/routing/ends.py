@@ -64,7 +64,7 @@ def point_of(grid: Grid, place: Place) -> Floats:
         return np.array(place.position)
     cells = grid._inner.cells
     x, z = cells.layout.to_world(np.array(place.column, dtype=np.float64))
-    return np.array([x, cells.level if place.cell == NO_CELL else cells.heights[place.cell], z])
+    return np.array([x, cells.default_height if place.cell == NO_CELL else cells.heights[place.cell], z])
 
 
 def is_free(grid: Grid, place: Place) -> bool:

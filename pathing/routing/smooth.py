@@ -5,7 +5,7 @@ import numpy as np
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.search.string_pulling import Legs, legs_of, taut
-from pathing.search.table import NO_MESHES
+from pathing.search.table import RADIUS_WITHOUT_SCENE
 from scene.support.frozen import replaced
 
 
@@ -27,7 +27,7 @@ def smooth(grid: Grid, route: Route) -> Route:
     inner = route._inner
     same_grid = _alike(grid, inner.grid)
     if graph.swept and graph.sweep is None:
-        raise ValueError(f"smooth cannot honour {NO_MESHES}; make the grid with build_grid")
+        raise ValueError(f"smooth cannot honour {RADIUS_WITHOUT_SCENE}; make the grid with build_grid")
     if not len(inner.cells) or (same_grid and route.algorithm == "navmesh"):  # It is taut already.
         return route
     found = taut(graph, _legs_as_found(route) if same_grid else _legs_on(grid, route))._replace(expanded=route.expanded)

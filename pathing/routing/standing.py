@@ -9,8 +9,8 @@ from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import ALL_STEPS
 from pathing.grid import Grid
+from pathing.scan.placing import are_cut_off, feet_of, may_be_in_a_hollow
 from pathing.scan.rules import Rules
-from pathing.scan.sweep import are_cut_off, feet_of, may_be_in_a_hollow
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
 

@@ -67,7 +67,10 @@ def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[
     if not len(bounds):
         return
     body, layout = rules.bodies[0], layout_of(settings)
-    bottom, top = rules.level + body.lift - body.radius, rules.level + body.lift + body.rise + body.radius
+    bottom, top = (
+        rules.default_height + body.lift - body.radius,
+        rules.default_height + body.lift + body.rise + body.radius,
+    )
     (x, z), (nx, nz) = layout.corner, layout.shape
     far_x, far_z = x + nx * layout.width, z + nz * layout.width
     if ((bounds[:, 1] > top) | (bounds[:, 4] < bottom)).all():

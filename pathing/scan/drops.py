@@ -8,8 +8,10 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.links import DROP, JUMP, Links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL
+from pathing.cells.steps import ALL_STEPS, CELL_WIDTHS
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body, Rules
 from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, lines_for
+from pathing.search.contract import NO_CELLS
 from pathing.search.graph import Graph
 from scene.physics.index import Index
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
@@ -17,6 +19,7 @@ from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
 
 _TINY = 1e-6  # Metres.
+_WAYS = np.column_stack([DX, DZ])
 _AT_ONCE = 1 << 12
 
 
@@ -25,7 +28,7 @@ def drops_and_jumps(index: Index, rules: Rules, cells: Cells) -> list[Links]:
     if not rules.ground or not (rules.max_drop > rules.max_step or rules.max_jump):
         return []
     finder = _Finder(index, rules, cells)
-    links = [part for direction in range(8) for part in finder.straight_on(direction)]
+    links = list(finder.straight_on())
     return [*links, *finder.askew(links)] if rules.max_jump else links
 
 
@@ -35,33 +38,36 @@ class _Finder:
         self.graph = Graph(cells.but(links=None), 8, False)
         self.deepest = max(rules.max_drop, rules.max_step) + _TINY
 
-    def straight_on(self, direction: int) -> Iterator[Links]:
+    def straight_on(self) -> Iterator[Links]:
+        """March a ray from each cell in each direction in which it has no step, a column at a time."""
         cells, rules, steps = self.cells, self.rules, self.graph.steps
-        way = np.array([DX[direction], DZ[direction]])
-        stride = cells.layout.width * math.hypot(*way)
-        margin = rules.radius + 1.5 * stride  # How far from a brink the nearest cell that is clear of it may lie.
+        edges = np.flatnonzero(cells.walkable & (steps != ALL_STEPS))
+        rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
+        tails, may_drop = edges[rows], np.full(len(rows), rules.max_drop > rules.max_step)
         bank = min(rules.max_drop, np.ptp(cells.height_range)) / rules.grade
-        longest_drop = 2 * margin + bank if rules.max_drop > rules.max_step else 0.0
-        tails = np.flatnonzero(cells.walkable & (steps & (1 << direction) == 0))
-        columns, may_drop = cells.columns(tails), np.ones(len(tails), dtype=bool)
         for count in range(1, max(cells.layout.shape)):
-            may_drop &= count * stride <= longest_drop
+            stride = cells.layout.width * CELL_WIDTHS[directions & 1]
+            margin = rules.radius + 1.5 * stride  # How far from a brink the nearest cell that is clear of it may lie.
+            may_drop &= count * stride <= 2 * margin + bank
             may_jump = count * stride <= rules.max_jump + _TINY
-            faces = cells.in_columns(columns + count * way)
+            faces = cells.in_columns(cells.columns(tails) + count * _WAYS[directions])
             going = (faces != NO_CELL) & (may_drop | may_jump)
-            tails, columns, faces, may_drop = tails[going], columns[going], faces[going], may_drop[going]
-            if not len(tails):
+            if not going.any():
                 return
+            faces, margin, span = faces[going], margin[going], count * stride[going]
+            tails, directions, may_drop, may_jump = tails[going], directions[going], may_drop[going], may_jump[going]
             hidden_rows, hidden = cells.hidden_in(faces)
             rows, heads = np.append(np.arange(len(faces)), hidden_rows), np.append(faces, hidden)
             fall = cells.heights[tails[rows]] - cells.heights[heads]
             is_drop = may_drop[rows] & (fall > rules.max_step + _TINY)
-            is_jump = may_jump & (steps[heads] & (1 << (direction ^ 4)) == 0)  # It lands on the far edge.
+            is_jump = may_jump[rows] & (steps[heads] >> (directions[rows] ^ 4) & 1 == 0)  # It lands on the far edge.
             tried = self._can_land(heads, fall) & (is_drop | is_jump)
+            if not tried.any():
+                continue
             rows, heads, is_drop, is_jump = rows[tried], heads[tried], is_drop[tried], is_jump[tried]
             covered, shelf, brink = self._ground_between(tails[rows], heads)
             # A drop is no way to fly over whatever lies before the brink, or at its foot.
-            hugs_the_brink = (shelf <= margin) & (count * stride - brink <= margin)
+            hugs_the_brink = (shelf <= margin[rows]) & (span[rows] - brink <= margin[rows])
             may_drop[rows[is_drop & ~(covered & hugs_the_brink)]] = False
             found = np.where(covered, is_drop & hugs_the_brink, is_jump)
             found[found] = self._clear(tails[rows[found]], heads[found])
@@ -73,8 +79,8 @@ class _Finder:
         from scipy.spatial import cKDTree
 
         cells, regions = self.cells, self.graph.regions.astype(np.int64)
-        joined = np.unique([0, *np.concatenate([[], *(regions[p.tails] << 32 | regions[p.heads] for p in links)])])
-        edges = np.flatnonzero(cells.walkable & (self.graph.steps != 255))
+        joined = np.concatenate([NO_CELLS, *(regions[part.tails] << 32 | regions[part.heads] for part in links)])
+        edges = np.flatnonzero(cells.walkable & (self.graph.steps != ALL_STEPS))
         if regions.max(initial=0) < 1:
             return
         spots = cells.centers(edges)[:, ::2]
@@ -86,7 +92,7 @@ class _Finder:
             tried = (regions[tails] != regions[heads]) & self._can_land(
                 heads, cells.heights[tails] - cells.heights[heads]
             )
-            tried[tried] = ~np.isin(regions[tails[tried]] << 32 | regions[heads[tried]], joined)
+            tried[tried] = ~np.isin(regions[tails[tried]] << 32 | regions[heads[tried]], joined, kind="sort")
             tails, heads, length = tails[tried], heads[tried], pairs["v"][tried]
             found = ~self._ground_between(tails, heads)[0]
             found[found] = self._clear(tails[found], heads[found])
@@ -98,8 +104,10 @@ class _Finder:
         return self.cells.walkable[heads] & (fall >= -self.rules.max_step - _TINY) & (fall <= self.deepest)
 
     def _ground_between(self, tails: Ints, heads: Ints) -> tuple[Bools, Floats, Floats]:
-        """Whether there is ground all the way, no lower than a step under the lower end; and how far along there is
-        still gentle ground above that end, and any ground above it."""
+        """For each pair: `covered`, whether ground runs all the way, at most `max_step` under the lower end; `shelf`,
+        the metres from the tail to the last gentle ground at the higher end's height; and `brink`, those to the last
+        ground of any slope above the lower end.
+        """
         found = np.empty((len(tails), 3))
         for first in range(0, len(tails), _AT_ONCE):
             rows = slice(first, first + _AT_ONCE)
@@ -140,24 +148,31 @@ def _between(slices: Floats, row: int, low: float, high: float) -> tuple[float, 
 
 
 @kernel
-def _survey(slices: Floats, offsets: Ints, spans: Floats, step: float, least_flatness: float, found: Floats) -> None:
+def _survey(
+    slices: Floats, offsets: Ints, spans: Floats, max_step: float, least_flatness: float, found: Floats
+) -> None:
     for pair in range(len(spans)):
         line, begin, end = int(spans[pair, ON_LINE]), spans[pair, AT], spans[pair, AT] + spans[pair, LENGTH]
-        low, high = min(spans[pair, START_Y], spans[pair, END_Y]), max(spans[pair, START_Y], spans[pair, END_Y]) + step
+        low, high = (
+            min(spans[pair, START_Y], spans[pair, END_Y]),
+            max(spans[pair, START_Y], spans[pair, END_Y]) + max_step,
+        )
         reached, before = begin, -math.inf
         while before < reached < end:
             before = reached
             for row in range(offsets[line], offsets[line + 1]):
-                first, last = _between(slices, row, low - step, high)
+                first, last = _between(slices, row, low - max_step, high)
                 if first <= reached + WIDEST_CRACK + _TINY:
                     reached = max(reached, last)
         shelf = brink = begin
         for row in range(offsets[line], offsets[line + 1]):
             is_gentle = slices[row, FLATNESS] >= least_flatness
-            first, last = _between(slices, row, low + (step if is_gentle else HAIR), high)
+            first, last = _between(slices, row, low + (max_step if is_gentle else HAIR), high)
             if first <= end:
                 brink = max(brink, last)
                 shelf = (
-                    max(shelf, last) if is_gentle and _between(slices, row, high - 2 * step, high)[0] <= end else shelf
+                    max(shelf, last)
+                    if is_gentle and _between(slices, row, high - 2 * max_step, high)[0] <= end
+                    else shelf
                 )
         found[pair, 0], found[pair, 1], found[pair, 2] = reached >= end - WIDEST_CRACK, shelf - begin, brink - begin

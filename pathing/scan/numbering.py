@@ -20,10 +20,10 @@ class Face(NamedTuple):
 
 def highest(surfaces: Surfaces, rules: Rules) -> Face:
     first = surfaces.first
-    return Face(np.where(first[:-1] < first[1:], first[:-1], NO_CELL), rules.level)
+    return Face(np.where(first[:-1] < first[1:], first[:-1], NO_CELL), rules.default_height)
 
 
-def numbered(layout: Layout, level: float, rules: Rules, surfaces: Surfaces, face: Face) -> Cells:
+def numbered(layout: Layout, default_height: float, rules: Rules, surfaces: Surfaces, face: Face) -> Cells:
     shown = face.surfaces != NO_CELL
     numbers = np.full(len(surfaces.height), NO_CELL, np.int32)
     numbers[face.surfaces[shown]] = np.flatnonzero(shown)
@@ -43,7 +43,7 @@ def numbered(layout: Layout, level: float, rules: Rules, surfaces: Surfaces, fac
     if cost is not None:
         walkable &= np.isfinite(cost)
     height = by_cell(surfaces.height, face.void_height)
-    cells = Cells(layout, level, stack=stack, walkable=walkable, height=height, cost=cost)
+    cells = Cells(layout, default_height, stack=stack, walkable=walkable, height=height, cost=cost)
     barred = np.zeros(count, np.uint8)
     for direction in range(4):
         barred |= (walkable & cells.of_neighbours(walkable, direction, False)).view(np.uint8) << direction

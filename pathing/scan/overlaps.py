@@ -32,8 +32,8 @@ def mark_overlaps(
     """
     if not body.layers or not len(marked):
         return
-    level, standing = (where, None) if isinstance(where, float) else (0.0, where)
-    low, high = (level, level) if standing is None else (standing[1].min(), standing[1].max())
+    flat_y, standing = (where, None) if isinstance(where, float) else (0.0, where)
+    low, high = (flat_y, flat_y) if standing is None else (standing[1].min(), standing[1].max())
     dx, dz = (0, 0) if direction is None else (int(DX[direction]), int(DZ[direction]))
     stretch = (body.rise, dx, dz) if body.rise or body.taper or direction is not None else None
     shape = body.lift, body.radius + TOUCH, stretch, body.taper or None
@@ -41,7 +41,7 @@ def mark_overlaps(
 
     def run(job: tuple[Pack, Tiles, int]) -> None:
         pack, tiles, first = job
-        _overlap(pack, tiles, first, min(first + _TILES_PER_JOB, len(tiles.spans)), level, standing, *shape, marked)
+        _overlap(pack, tiles, first, min(first + _TILES_PER_JOB, len(tiles.spans)), flat_y, standing, *shape, marked)
 
     bottom = low + body.lift - max(body.radius, body.taper)
     for subset, tiles in patch.tiles(body.layers, margin, bottom, high + body.top):
@@ -56,22 +56,22 @@ def _cells_in(standing: Standing | None, first_column: int, stop_column: int) ->
 
 
 @kernel(inner=True)
-def _heights(level: float, standing: Standing | None, cell: int) -> tuple[float, float]:
+def _heights(flat_y: float, standing: Standing | None, cell: int) -> tuple[float, float]:
     """Where a cell's step begins and ends."""
     if standing is None:
-        return level, level
+        return flat_y, flat_y
     return standing[1][unsigned(cell)], standing[2][unsigned(cell)]
 
 
 @kernel(inner=True)
-def _extremes(level: float, standing: Standing | None, tiles: Tiles, tile: int) -> tuple[float, float]:
+def _extremes(flat_y: float, standing: Standing | None, tiles: Tiles, tile: int) -> tuple[float, float]:
     if standing is None:
-        return level, level
+        return flat_y, flat_y
     least, greatest, spans = math.inf, -math.inf, tiles.spans
     for x in range(spans[tile, 0], spans[tile, 2]):
         first, stop = _cells_in(standing, x * len(tiles.zs) + spans[tile, 1], x * len(tiles.zs) + spans[tile, 3])
         for cell in range(first, stop):
-            y, end_y = _heights(level, standing, cell)
+            y, end_y = _heights(flat_y, standing, cell)
             least, greatest = min(least, y, end_y), max(greatest, y, end_y)
     return least, greatest
 
@@ -95,7 +95,7 @@ def _overlap(
     tiles: Tiles,
     first_tile: int,
     stop_tile: int,
-    level: float,
+    flat_y: float,
     standing: Standing | None,
     lift: float,
     reach: float,
@@ -117,7 +117,7 @@ def _overlap(
             for z in range(z0, z1):
                 first, stop = _cells_in(standing, x * depth + z, x * depth + z + 1)
                 for cell in range(unsigned(first), unsigned(stop)):
-                    y, end_y = _heights(level, standing, cell)
+                    y, end_y = _heights(flat_y, standing, cell)
                     if marked[cell] or min(y, end_y) + under > high[1] or max(y, end_y) + over < low[1]:
                         continue
                     foot = tiles.xs[unsigned(x)], y + lift, tiles.zs[unsigned(z)]
@@ -130,13 +130,13 @@ def _overlap(
             for z in range(z0, z1):
                 first, stop = _cells_in(standing, x * depth + z, x * depth + z + 1)
                 for cell in range(first, stop):
-                    y = _heights(level, standing, cell)[0] + lift
+                    y = _heights(flat_y, standing, cell)[0] + lift
                     marked[cell] = marked[cell] or encloses(pack, solid, (tiles.xs[x], y, tiles.zs[z]))
 
     for tile in range(first_tile, stop_tile):
         if tiles.offsets[tile] == tiles.offsets[tile + 1]:
             continue
-        least, greatest = _extremes(level, standing, tiles, tile)
+        least, greatest = _extremes(flat_y, standing, tiles, tile)
         box = tile_box(tiles, tile, margin, least + under, greatest + over)
         for solid in tiles.slots[tiles.offsets[tile] : tiles.offsets[tile + 1]]:
             leaf, part = next_part(pack, solid, 0, 0, box)

@@ -45,7 +45,7 @@ class Body(NamedTuple):
 class Rules(NamedTuple):
     """Resolved settings with every default filled in. Lengths are in metres."""
 
-    level: float  # The height of a flat grid, and of cells that have no ground.
+    default_height: float  # The height of a flat grid, and of cells that have no ground.
     radius: float
     bodies: tuple[Body, ...]  # A cell is blocked when any of them overlaps its layers. The first is the character.
     headroom: tuple[Body, ...]  # Those of `bodies` that ask only whether the ground itself leaves room.
@@ -83,7 +83,7 @@ class Rules(NamedTuple):
         foot = 0.0 if ground else character.lift - character.radius
         axis = Body(character.layers, 0.0, foot, character.top - foot)
         return cls(
-            level=settings.floor if isinstance(settings.floor, float) else settings.center[1],
+            default_height=settings.floor if isinstance(settings.floor, float) else settings.center[1],
             radius=settings.body_radius,
             bodies=(*whole, *headroom),
             headroom=tuple(headroom),

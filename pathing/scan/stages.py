@@ -31,12 +31,12 @@ def scan_ground(patch: Patch, rules: Rules) -> Surfaces:
 def scan_flat(patch: Patch, rules: Rules) -> Cells:
     """The tutorial's scan: one body on each cell, at one height."""
     blocked = np.zeros(math.prod(patch.shape), dtype=bool)
-    mark_overlaps(patch, rules.bodies[0], rules.level, blocked)
+    mark_overlaps(patch, rules.bodies[0], rules.default_height, blocked)
     cost = None
     if rules.costs:
         cost = np.array([1.0, *rules.costs.values()])[_overlapped_rank(patch, rules)]
         blocked |= np.isinf(cost)
-    cells = Cells(patch.layout, rules.level, walkable=np.logical_not(blocked, out=blocked), cost=cost)
+    cells = Cells(patch.layout, rules.default_height, walkable=np.logical_not(blocked, out=blocked), cost=cost)
     return cells.but(barred=_barred_steps(patch, rules, cells)) if rules.sweeps else cells
 
 
@@ -46,7 +46,7 @@ def _overlapped_rank(patch: Patch, rules: Rules) -> Ints:
     rank, highest = np.zeros(count, np.int64), np.full(count, -np.inf)
     for number, layer in enumerate(rules.costs, 1):
         overlaps = np.zeros(count, dtype=bool)
-        mark_overlaps(patch, rules.bodies[0]._replace(layers=(layer,)), rules.level, overlaps)
+        mark_overlaps(patch, rules.bodies[0]._replace(layers=(layer,)), rules.default_height, overlaps)
         height = _tops(patch, layer) if len(rules.costs) > 1 else highest
         wins = overlaps & (height >= highest)
         rank[wins], highest[wins] = number, height[wins]
@@ -72,6 +72,6 @@ def _barred_steps(patch: Patch, rules: Rules, cells: Cells) -> Bytes:
     for direction in range(4):
         possible = cells.walkable & cells.of_neighbours(cells.walkable, direction, False)
         stopped = ~possible
-        mark_overlaps(patch, rules.bodies[0], rules.level, stopped, direction)
+        mark_overlaps(patch, rules.bodies[0], rules.default_height, stopped, direction)
         barred |= (stopped & possible).view(np.uint8) << direction
     return barred

@@ -1,9 +1,9 @@
 """Walking along a straight line over the exact profile of the ground. Every rule about the ground between two points
 is here.
 
-The foot is always on the highest ground that is within a step of where it last stood on gentle ground. So stairs,
+The foot is always on the highest ground that is within `max_step` of where it last stood on gentle ground. So stairs,
 ramps, kerbs and bevels are walked, whatever the cells' size and place. A walk ends at a GAP where there is no such
-ground, and at a WALL where anything lies between a step's height and the top of the head.
+ground, and at a WALL where anything lies between `max_step` and the top of the head.
 """
 
 import math
@@ -126,7 +126,7 @@ def _beside(index: Index, rules: Rules, lines: Floats) -> Floats:
 
 @kernel
 def _share_lines(starts: Floats, ends: Floats, leeway: tuple[float, float, float], lines: Floats, spans: Floats) -> int:
-    grade, steps, head = leeway
+    grade, margin, head = leeway
     line = -1
     for row in range(len(starts)):
         x, y, z = starts[row, 0], starts[row, 1], starts[row, 2]
@@ -143,7 +143,7 @@ def _share_lines(starts: Floats, ends: Floats, leeway: tuple[float, float, float
             lines[line, X], lines[line, Z], lines[line, HEADING_X], lines[line, HEADING_Z] = x, z, dx, dz
             lines[line, BEGIN] = lines[line, BOTTOM] = math.inf
             lines[line, END] = lines[line, TOP] = -math.inf
-        climb = length * grade + steps
+        climb = length * grade + margin
         lines[line, BEGIN] = min(lines[line, BEGIN], begin - WIDEST_CRACK)
         lines[line, END] = max(lines[line, END], begin + length + WIDEST_CRACK)
         bottom, top = min(y, ends[row, 1]) - climb, max(y, ends[row, 1]) + climb + head
@@ -229,10 +229,8 @@ def _walk(
 ) -> tuple[int, float, tuple[float, float]]:
     s, y, crest, bulge = 0.0, start_y, (0.0, start_y), 0.0
     rest = base = start_y  # The last gentle ground, and what the next step up is measured from.
-    brink, brink_until = (
-        start_y,
-        -1.0,
-    )  # After a step down, the ground just left still serves as far as a crack is wide.
+    # After a step down, the ground just left still serves for that, as far as a crack is wide.
+    left, left_until = start_y, -1.0
     while s < length - _TINY:
         support = _support(near, s, rest - limits.max_step, min(base + limits.max_step, limits.highest))
         if support < 0:
@@ -244,11 +242,11 @@ def _walk(
             return CLEAR, y, crest
         if not is_gentle and slope < 0:  # It holds only as far down as a step.
             stop = min(stop, s + max((rest - limits.max_step - y) / slope, _TINY))
-        if y < rest - _TINY and (s > brink_until or rest > brink):
-            brink, brink_until = rest, s + WIDEST_CRACK + _TINY
+        if y < rest - _TINY and (s > left_until or rest > left):
+            left, left_until = rest, s + WIDEST_CRACK + _TINY
         base, climb = (y, slope) if is_gentle else (rest, 0.0)
-        if stop <= brink_until and brink > base:
-            base, climb = brink, 0.0
+        if stop <= left_until and left > base:
+            base, climb = left, 0.0
         if _meets_wall(near, limits, s, stop, base, climb):
             return WALL, y, crest
         base += climb * (stop - s)

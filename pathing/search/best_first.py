@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, column_of, neighbour, prefetch_neighbours
-from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, Terrain, step_cost
+from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, GraphArrays, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
 from pathing.search.heuristic import Heuristic, estimate
@@ -24,7 +24,8 @@ from pathing.search.scratch import CLOSED, Scratch, ThreadScratch
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel, prefetch, signed, unsigned
 
-# Costs are whole numbers in lanes, and floats in buckets. A mark is the stamp, plus a direction, plus CLOSED.
+# Costs are whole numbers where the queue is `lanes` (uniform cells, no links, a fitting heuristic), and else floats.
+# A mark is the stamp, plus a direction, plus CLOSED.
 WHOLE_NODE = np.dtype([("cost_so_far", np.int64), ("mark", np.int64)], align=True)
 _FLOAT_NODE = np.dtype([("cost_so_far", np.float64), ("mark", np.int64)], align=True)
 # Up to this many cells, where people watch a search step by step, it opens every neighbour as a textbook does.
@@ -76,14 +77,14 @@ def explore(
     whole = heuristic.fits_lanes and graph.uniform and links is None
     number = int if whole else float
     factors = number(heuristic.longer), number(heuristic.shorter), heuristic.direct, heuristic.cap
-    terrain = graph.steps, graph.lattice, graph.cost, graph.height
+    arrays = graph.steps, graph.lattice, graph.cost, graph.height
     pruning = DIAGONAL_FIRST if whole and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
 
     def attempt(log: Floats | None) -> tuple[int, int, int]:
         in_lanes = scratch.queue[0] if whole else None
         in_buckets: Any = None if whole else (*scratch.queue[1:], buckets.PER_STEP / (STRAIGHT * graph.usual_cost))
         return _best_first(
-            terrain, links, link_unit, pruning, sources, goal, factors, max_expanded,
+            arrays, links, link_unit, pruning, sources, goal, factors, max_expanded,
             scratch.nodes, scratch.stamp, linked_from, in_lanes, in_buckets, log,
         )  # fmt: skip
 
@@ -116,7 +117,7 @@ def _parent_of(lattice: Lattice, linked_from: Ints | None, cell: int, arrival: i
 
 @kernel
 def _best_first(
-    terrain: Terrain,
+    arrays: GraphArrays,
     links: Grouped | None,
     link_unit: float,
     pruning: Bytes,
@@ -131,7 +132,7 @@ def _best_first(
     in_buckets: Buckets | None,
     log: Floats | None,
 ) -> tuple[int, int, int]:
-    steps, lattice, cost, height = terrain
+    steps, lattice, cost, height = arrays
     # The nodes come as plain numbers, which numba recognises several times as fast as records.
     if in_lanes is not None:
         nodes = numbers.view(WHOLE_NODE)

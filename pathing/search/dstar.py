@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL, column_of, neighbour
-from pathing.cells.steps import CELL_WIDTHS, DIAGONAL, FIRST_DIRECTION, STRAIGHT, Terrain, is_legal, step_cost
+from pathing.cells.steps import CELL_WIDTHS, DIAGONAL, FIRST_DIRECTION, STRAIGHT, GraphArrays, is_legal, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_CELLS, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.heuristic import named
@@ -36,10 +36,10 @@ _EXACT, _ROUND_UP, _TIE = 2.0**53, 1 + 2.0**-51, 1 + 1e-14
 class Task(NamedTuple):
     """What every kernel here works on."""
 
-    terrain: Terrain
+    arrays: GraphArrays
     by_tail: Grouped | None
     by_head: Grouped | None
-    scale: float  # From the terrain's costs to multiples of the cheapest.
+    scale: float  # From the graph's costs to multiples of the cheapest.
     link_unit: float  # From links' costs to whole numbers.
     longer: float  # What h adds for each cell along the longer axis,
     shorter: float  # and along the shorter.
@@ -88,7 +88,7 @@ class Tree:
         log = new_log() if options.trace else None
         while True:  # Unlike other searches, this one must keep its queue when that grows.
             memory = scratch.nodes, scratch.stamp, scratch.queue[0], counts
-            task = Task(graph.terrain, by_tail, by_head, *units, room, start, self.goal, self._km, *memory)
+            task = Task(graph.arrays, by_tail, by_head, *units, room, start, self.goal, self._km, *memory)
             outcome = _repair(task, self._changed, options.max_expanded, log)
             if outcome != FULL:
                 break
@@ -132,8 +132,8 @@ def _least_price(graph: Graph) -> float:
 
 @kernel(inner=True)
 def _estimate(task: Task, cell: int) -> float:
-    x, z = column_of(task.terrain[1], cell)
-    start_x, start_z = column_of(task.terrain[1], task.start)
+    x, z = column_of(task.arrays[1], cell)
+    start_x, start_z = column_of(task.arrays[1], task.start)
     dx, dz = abs(x - start_x), abs(z - start_z)
     return task.longer * max(dx, dz) + task.shorter * min(dx, dz)
 
@@ -141,7 +141,7 @@ def _estimate(task: Task, cell: int) -> float:
 @kernel(inner=True)
 def _plus_step(task: Task, g: float, cell: int, other: int, direction: int) -> float:
     """`g` plus the step between two cells, which costs the same both ways."""
-    _, _, cost, height = task.terrain
+    _, _, cost, height = task.arrays
     step = _DIAGONAL if direction & 1 else _UNIT
     if len(cost) or len(height) or task.scale != 1:
         step = max(step, np.ceil(step_cost(cost, height, cell, other, direction, CELL_WIDTHS) * task.scale * _UNIT))
@@ -162,7 +162,7 @@ def _plus(g: float, move: float) -> float:
 @kernel(inner=True)
 def _best_offer(task: Task, cell: int) -> tuple[float, int]:
     """The least cost to the goal by way of a step or a link, and the cell that it leads to or NO_CELL."""
-    steps, lattice, _, _ = task.terrain
+    steps, lattice, _, _ = task.arrays
     if cell == task.goal:
         return 0.0, NO_CELL
     best, chosen = math.inf, NO_CELL
@@ -222,7 +222,7 @@ def _reconsider(task: Task, log: Floats | None, cell: int) -> None:
 
 @kernel(inner=True)
 def _reconsider_around(task: Task, log: Floats | None, cell: int) -> None:
-    steps, lattice, _, _ = task.terrain
+    steps, lattice, _, _ = task.arrays
     for direction in range(8):
         if is_legal(steps, cell, direction):
             _reconsider(task, log, neighbour(lattice, cell, direction))
@@ -240,7 +240,7 @@ def _offer(task: Task, log: Floats | None, cell: int, offer: float, parent: int)
 
 @kernel(inner=True)
 def _expand(task: Task, log: Floats | None, cell: int, g: float, rhs: float) -> None:
-    steps, lattice, _, _ = task.terrain
+    steps, lattice, _, _ = task.arrays
     if rhs < g:  # Its cost fell, which its neighbours may gain by.
         task.nodes[unsigned(cell), G] = rhs
         for direction in range(8):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
-from pathing.cells.steps import Terrain, are_steps, label_regions, legal_steps, measure
+from pathing.cells.steps import GraphArrays, are_steps, label_regions, legal_steps, measure
 from pathing.search.contract import FOUND, NO_CELLS, Found, Taken
 from pathing.search.link_table import NO_LINK, usable_links
 from pathing.search.reach import RegionGraph
@@ -45,7 +45,7 @@ class Graph:
         self.height = None if height is None else read_only(height / cells.layout.width)
         self.uniform = self.cost is None and self.height is None
         cost, height = (_UNIFORM if values is None else values for values in (self.cost, self.height))
-        self.terrain: Terrain = self.steps, self.lattice, cost, height
+        self.arrays: GraphArrays = self.steps, self.lattice, cost, height
         # Whether jump point search applies.
         only_steps = cells.stack is None and self.links is None
         self.plain = only_steps and self.uniform and moves == 8 and not cut_corners and not self.barred
@@ -144,7 +144,7 @@ class Graph:
         return self.joined([self._stepped(leg, expanded, events) for leg in np.split(cells, starts + 1)], rows)
 
     def _stepped(self, cells: Ints, expanded: int, events: Floats | None) -> Found:
-        length, cost = measure(self.terrain, cells)
+        length, cost = measure(self.arrays, cells)
         return self.found(cells, expanded, length, cost, events)
 
     def found(self, cells: Ints, expanded: int, length: float, cost: float, events: Floats | None) -> Found:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.cells.neighbours import DIRECTION_OF, NO_CELL, Lattice, column_of, neighbour
-from pathing.cells.steps import Terrain, is_legal
+from pathing.cells.steps import GraphArrays, is_legal
 from pathing.search.scratch import MARK, PARENT
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel, unsigned
@@ -68,9 +68,9 @@ def _advance(steps: Bytes, lattice: Lattice, line: Line, cell: int, offset: int)
 
 
 @kernel(inner=True)
-def _height_at(terrain: Terrain, line: Line, cell: int, offset: int) -> float:
+def _height_at(arrays: GraphArrays, line: Line, cell: int, offset: int) -> float:
     """It leans towards the height of the cell alongside, unless that is a wall or lies over a ledge."""
-    steps, lattice, _, height = terrain
+    steps, lattice, _, height = arrays
     side = line.minor if offset > 0 else line.minor ^ 4
     if offset == 0 or not is_legal(steps, cell, side):
         return height[cell]
@@ -89,12 +89,12 @@ def _mean_cost(cost: Floats, line: Line, last: int, last_offset: int, passed: in
 
 
 @kernel(inner=True)
-def measure_line(terrain: Terrain, start: int, end: int, trail: Floats | None) -> tuple[float, float]:
+def measure_line(arrays: GraphArrays, start: int, end: int, trail: Floats | None) -> tuple[float, float]:
     """The length and the cost of the line between two cells, both infinite if it is not clear.
 
     With a `trail`, the line is taken as clear, and each point after the first gets its HEIGHT, CELL and PASSED.
     """
-    steps, lattice, cost, height = terrain
+    steps, lattice, cost, height = arrays
     line = _line_between(lattice, start, end)
     run = line.length / line.pieces
     y = height[start] if len(height) else 0.0
@@ -109,7 +109,7 @@ def measure_line(terrain: Terrain, start: int, end: int, trail: Floats | None) -
             cell = end
         step = run
         if len(height):
-            y = _height_at(terrain, line, cell, offset)
+            y = _height_at(arrays, line, cell, offset)
             step = math.sqrt(run * run + (y - last_y) ** 2)
             length += step
         if len(cost):
@@ -123,7 +123,7 @@ def measure_line(terrain: Terrain, start: int, end: int, trail: Floats | None) -
 
 
 @kernel(inner=True)
-def length_by_witnesses(terrain: Terrain, start: int, end: int, nodes: Floats, closed: int) -> float:
+def length_by_witnesses(arrays: GraphArrays, start: int, end: int, nodes: Floats, closed: int) -> float:
     """`measure_line` for Theta* on a plain graph, where each node marked `closed` is known to see its parent.
 
     Once the line runs between two neighbours that both see its end, the rest is clear: no blocked cell fits between.
@@ -132,7 +132,7 @@ def length_by_witnesses(terrain: Terrain, start: int, end: int, nodes: Floats, c
     def sees_end(cell: int) -> bool:
         return (nodes[unsigned(cell), MARK] == closed) & (nodes[unsigned(cell), PARENT] == end)
 
-    steps, lattice, _, _ = terrain
+    steps, lattice, _, _ = arrays
     line = _line_between(lattice, start, end)
     cell, offset = start, 0
     for _ in range(line.pieces):
@@ -146,9 +146,9 @@ def length_by_witnesses(terrain: Terrain, start: int, end: int, nodes: Floats, c
 
 
 @kernel(allocates=True)
-def trail_through(terrain: Terrain, turns: Ints) -> tuple[Floats, Ints, Floats, float]:
+def trail_through(arrays: GraphArrays, turns: Ints) -> tuple[Floats, Ints, Floats, float]:
     """The trail from turn to turn, the row of it at each turn, the cost up to each turn, and the whole length."""
-    _, lattice, _, height = terrain
+    _, lattice, _, height = arrays
     rows = np.zeros(len(turns), np.int64)
     for turn in range(1, len(turns)):
         rows[turn] = rows[turn - 1] + _line_between(lattice, turns[turn - 1], turns[turn]).pieces
@@ -158,7 +158,7 @@ def trail_through(terrain: Terrain, turns: Ints) -> tuple[Floats, Ints, Floats, 
     spent, length = np.zeros(len(turns)), 0.0
     for turn in range(1, len(turns)):
         first, pieces = rows[turn - 1], rows[turn] - rows[turn - 1]
-        part, cost = measure_line(terrain, turns[turn - 1], turns[turn], trail[first + 1 :])
+        part, cost = measure_line(arrays, turns[turn - 1], turns[turn], trail[first + 1 :])
         length += part
         spent[turn] = spent[turn - 1] + cost
         x, z = column_of(lattice, turns[turn])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.cells.steps import Terrain
+from pathing.cells.steps import GraphArrays
 from pathing.search.contract import FOUND, NO_CELLS, Found
 from pathing.search.graph import Graph
 from pathing.search.line_of_sight import HEIGHT, ROUNDING, measure_line, outline, trail_through
@@ -67,10 +67,10 @@ def _pulled(graph: Graph, legs: Legs, *, sweeps: bool) -> Legs:
 def _pulled_leg(graph: Graph, turns: Ints, sweeps: bool) -> Ints:
     """Drop each cell of a leg whose neighbours see each other at no greater cost, until none can be dropped."""
     while len(turns) > 2:
-        _, _, spent, _ = trail_through(graph.terrain, turns)
+        _, _, spent, _ = trail_through(graph.arrays, turns)
         kept = [0]
         while kept[-1] < len(turns) - 1:
-            in_sight = _in_sight(graph.terrain, turns, spent, kept[-1])
+            in_sight = _in_sight(graph.arrays, turns, spent, kept[-1])
             if sweeps:
                 in_sight = _last_clear(graph, turns, kept[-1], in_sight)
             kept.append(int(in_sight[-1]) if len(in_sight) else kept[-1] + 1)
@@ -82,7 +82,7 @@ def _pulled_leg(graph: Graph, turns: Ints, sweeps: bool) -> Ints:
 
 def laid_out(graph: Graph, turns: Ints) -> Found:
     """The result for a route that runs straight from each of some cells to the next."""
-    trail, rows, spent, length = trail_through(graph.terrain, turns)
+    trail, rows, spent, length = trail_through(graph.arrays, turns)
     cells, line = outline(trail, rows)
     cost = float(spent[-1]) * graph.common_cost
     return Found(FOUND, 0, cells, length, cost, line[:, :HEIGHT] if graph.height is None else line)
@@ -121,14 +121,14 @@ def _last_clear(graph: Graph, turns: Ints, anchor: int, in_sight: Ints) -> Ints:
 
 
 @kernel(allocates=True)
-def _in_sight(terrain: Terrain, turns: Ints, spent: Floats, anchor: int) -> Ints:
+def _in_sight(arrays: GraphArrays, turns: Ints, spent: Floats, anchor: int) -> Ints:
     """Later turns, in order, to which a clear line from the anchor is no dearer. Long views are taken in strides."""
     found = np.empty(len(turns) - anchor, np.int64)
     count = streak = misses = 0
     turn = anchor + 1
     while turn < len(turns) - 1 and misses < _MOST_MISSES:
         stride = min(1 + streak // 16, len(turns) - 1 - turn)
-        _, cost = measure_line(terrain, turns[anchor], turns[turn + stride], None)
+        _, cost = measure_line(arrays, turns[anchor], turns[turn + stride], None)
         if spent[anchor] + cost <= spent[turn + stride] * ROUNDING:
             turn, streak, misses = turn + stride, streak + stride, 0
             found[count] = turn

@@ -26,10 +26,10 @@ BARRED_STEPS = "steps that a ledge or a thin obstacle forbids"
 STOREYS = "storeys"
 LINKS = "links, drops or jumps"
 SWEEPS = "agent_radius"
-NO_MESHES = "agent_radius on a grid that has no scene to sweep it against"
+RADIUS_WITHOUT_SCENE = "agent_radius on a grid that has no scene to sweep it against"
 
 _ANY_ANGLE = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
-_ANY_BODY = frozenset({SWEEPS, NO_MESHES})  # Steps from cell to cell were swept when the grid was scanned.
+_ANY_BODY = frozenset({SWEEPS, RADIUS_WITHOUT_SCENE})  # Steps from cell to cell were swept when the grid was scanned.
 _USUAL = _ANY_ANGLE | _ANY_BODY
 _ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS, STOREYS, LINKS}
 _ANY_RULES = _ANY_GRID | {FOUR_MOVES, CUT_CORNERS}
@@ -65,7 +65,7 @@ ALGORITHMS = {
         Algorithm("jps", "jps.jps.search", _USUAL, optimal=True),
         Algorithm("bstar", "bstar.search", _USUAL | {FOUR_MOVES, HEIGHTS, BARRED_STEPS}, optimal=False),
         Algorithm("dstar", "dstar.search", _ANY_RULES, optimal=True),
-        Algorithm("theta", "theta.search", _ANY_GRID - {NO_MESHES}, optimal=False, any_angle=True),
+        Algorithm("theta", "theta.search", _ANY_GRID - {RADIUS_WITHOUT_SCENE}, optimal=False, any_angle=True),
         Algorithm("navmesh", "polyanya.polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
         Algorithm(
             "tutorial",
@@ -129,16 +129,17 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
         TRACE: options.trace,
     }
     needs = [need for need, needed in asked.items() if needed]
-    # Whoever cuts corners with no body to speak of may cut those of colliders too.
-    for_bars = graph if graph.swept or BARRED_STEPS in algorithm.honours else graph_for(graph.moves, False)
+    # Without agent_radius, a diagonal that only clips a collider's corner is no reason to refuse the tutorial's search.
+    # So whether steps are barred is then judged without corner cutting.
+    judged = graph if graph.swept or BARRED_STEPS in algorithm.honours else graph_for(graph.moves, False)
     warning = None
     if face_will_do and graph.storeys and STOREYS not in algorithm.honours:
         warning = (
             f"{algorithm.name} cannot honour {STOREYS}, so it uses only the floor that grid.walkable shows; "
             f"{_able([*needs, STOREYS])} can"
         )
-        graph, for_bars = graph.face, for_bars.face
-    needs += _needs_of(graph.simplest, for_bars.simplest.barred)
+        graph, judged = graph.face, judged.face
+    needs += _needs_of(graph.simplest, judged.simplest.barred)
     if unmet := tuple(need for need in needs if need not in algorithm.honours):
         error = UnsupportedError(f"{algorithm.name} cannot honour {' or '.join(unmet)}; {_able(needs)} can")
         error.needs = unmet
@@ -156,7 +157,7 @@ def _needs_of(graph: Graph, barred: bool) -> list[str]:
         STOREYS: graph.storeys,
         LINKS: graph.links is not None,
         SWEEPS: graph.swept,
-        NO_MESHES: graph.swept and graph.sweep is None,
+        RADIUS_WITHOUT_SCENE: graph.swept and graph.sweep is None,
     }
     return [need for need, needed in asked.items() if needed]
 

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL, column_of, neighbour
-from pathing.cells.steps import CELL_WIDTHS, FIRST_DIRECTION, STRAIGHT, Terrain, is_legal, step_cost
+from pathing.cells.steps import CELL_WIDTHS, FIRST_DIRECTION, STRAIGHT, GraphArrays, is_legal, step_cost
 from pathing.search import astar
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
@@ -27,7 +27,7 @@ from scene.support.kernels import kernel, signed, unsigned
 
 CHECKED = 1  # In the mark of an open node: the line to its parent is known to be clear.
 BY_LINK = OWN  # The column of a node that says whether a link leads to it from its parent, and not a line.
-# The links by tail and by head, and the factor from their costs to the terrain's.
+# The links by tail and by head, and the factor from their costs to the graph's.
 Linked = tuple[Grouped | None, Grouped | None, float]
 
 
@@ -36,7 +36,7 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     assert direct is not None
     factors = 0.0, 0.0, direct / STRAIGHT, None if cap is None else cap / STRAIGHT
     by_tail, by_head = (graph.links.by_tail, graph.links.by_head) if graph.links else (None, None)
-    task = graph.terrain, (by_tail, by_head, 1 / graph.common_cost), graph.plain, factors, start, goal
+    task = graph.arrays, (by_tail, by_head, 1 / graph.common_cost), graph.plain, factors, start, goal
 
     def attempt(log: Floats | None) -> tuple[int, int, int]:
         return _theta_star(*task, options.max_expanded, SCRATCH.nodes, SCRATCH.stamp, SCRATCH.queue[0], log)
@@ -65,10 +65,10 @@ def _distance(dx: int, dz: int) -> float:
 
 @kernel(inner=True)
 def _best_parent(
-    terrain: Terrain, links: Linked, nodes: Floats, closed: int, cell: int, g: float, parent: int
+    arrays: GraphArrays, links: Linked, nodes: Floats, closed: int, cell: int, g: float, parent: int
 ) -> tuple[float, int, bool]:
     """The given cost and parent, unless a step or a link from a closed cell is cheaper; and whether a link is."""
-    steps, lattice, cost, height = terrain
+    steps, lattice, cost, height = arrays
     for direction in range(8):
         other = neighbour(lattice, cell, direction)
         if is_legal(steps, cell, direction) and nodes[other, MARK] == closed:
@@ -87,7 +87,7 @@ def _best_parent(
 
 @kernel
 def _theta_star(
-    terrain: Terrain,
+    arrays: GraphArrays,
     links: Linked,
     plain: bool,
     factors: tuple[float, float, float, float | None],
@@ -99,7 +99,7 @@ def _theta_star(
     frontier: Floats,
     log: Floats | None,
 ) -> tuple[int, int, int]:
-    steps, lattice, cost, height = terrain
+    steps, lattice, cost, height = arrays
     by_tail, _, link_unit = links
     goal_x, goal_z = column_of(lattice, goal)
     x, z = column_of(lattice, start)
@@ -119,11 +119,11 @@ def _theta_star(
         if nodes[at, MARK] != stamp + CHECKED:
             hoped, g = g, nodes[parent, COST_SO_FAR]
             if plain:
-                g += length_by_witnesses(terrain, current, parent, nodes, stamp + CLOSED)
+                g += length_by_witnesses(arrays, current, parent, nodes, stamp + CLOSED)
             else:
-                g += measure_line(terrain, current, parent, None)[1]
+                g += measure_line(arrays, current, parent, None)[1]
             if g > hoped * ROUNDING:
-                g, parent, nodes[at, BY_LINK] = _best_parent(terrain, links, nodes, stamp + CLOSED, current, g, parent)
+                g, parent, nodes[at, BY_LINK] = _best_parent(arrays, links, nodes, stamp + CLOSED, current, g, parent)
                 nodes[at, MARK], nodes[at, COST_SO_FAR], nodes[at, PARENT] = stamp + CHECKED, g, parent
                 size = heap.push(frontier, size, g + h, h, float(current))
                 logged = record(log, logged, False, current, parent, g, h)

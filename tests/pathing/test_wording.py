@@ -1,6 +1,6 @@
 import numpy as np
 
-from pathing import Grid, find_path
+from pathing import Grid, Scene, SceneObject, build_grid, find_path
 from pathing.cells.links import DROP, JUMP, all_links, links_of
 from pathing.grid import with_arrays
 from pathing.wording import describe_grid, describe_route, describe_turns, position
@@ -45,3 +45,9 @@ def test_a_ladder_has_no_run():
         assert describe_turns(route) == f"{position(cells.center(foot))} -> L0 to {position(cells.center(top))}"
     hidden = len(tower.surfaces) - tower.walkable.sum()
     assert f"{len(tower.surfaces)} walkable surfaces, {hidden} of them on other storeys" in describe_grid(tower)
+
+
+def test_two_ends_in_one_column_are_told_apart_by_their_heights():
+    floors = [SceneObject(shape="plane", layer="Ground", position=[0, y, 0]) for y in (0, 3)]
+    route = find_path(build_grid(Scene(floors), ground="Ground", stacked=True), (0, 0, 0), (0, 3, 0))
+    assert describe_route(route) == "no_route: nothing leads from cell (7, 7) at y = 0 to cell (7, 7) at y = 3"

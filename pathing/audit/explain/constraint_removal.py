@@ -1,4 +1,4 @@
-"""The fewest objects whose removal joins two nodes of a graph, where each node needs a set of objects gone.
+"""The solver behind `removal`, on a bare graph in which each node needs a set of objects gone.
 
 This is Hauser's minimum constraint removal problem (2014), which is NP-hard. A greedy search gives an answer, and A*
 over pairs of a node and a set then beats it or proves it, unless its work runs out. Sets are the bits of an integer.

@@ -84,7 +84,7 @@ def cells_under(cells: Cells, ray: Ray, below: float) -> Ints:
     depths = heights - points[rows, 1]
     is_met = (passed != NO_CELL) & (heights <= below) & (depths >= -1e-9 * (1 + abs(low)))
     # A cell with no ground has the grid's own height, which may be anywhere, so it is the last choice.
-    has_ground = cells.walkable[passed] | (heights != cells.level)
+    has_ground = cells.walkable[passed] | (heights != cells.default_height)
     if cells.stack is not None:
         # Under a floor there may be air, so a ray that is far beneath one has not met it.
         is_met &= depths <= (enters[1] - leaves[1]) / max(samples - 1, 1) + SUNK

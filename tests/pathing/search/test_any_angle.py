@@ -32,7 +32,7 @@ def test_a_line_is_clear_when_it_meets_no_blocked_square(seed):
     graph, blocked = grid._inner.graph(), shapely.union_all(squares(np.argwhere(~grid.walkable)))
     for number, ends in enumerate(grid.sample(120, seed=seed).reshape(-1, 2, 2)):
         a, b = ends @ (grid.shape[1], 1)
-        clear = len(_in_sight(graph.terrain, np.array([a, a, b]), np.array([0, 0, 1e9]), 0)) == 1
+        clear = len(_in_sight(graph.arrays, np.array([a, a, b]), np.array([0, 0, 1e9]), 0)) == 1
         assert clear == (a == b or not blocked.intersects(shapely.LineString(ends + 0.5))), ends
         if clear and a != b and number < 12:
             assert laid_out(graph, np.array([a, b])).cost == pytest.approx(line_cost(grid, ends + 0.5))

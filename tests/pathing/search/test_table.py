@@ -45,7 +45,7 @@ NEEDS = {
     table.HEIGHTS: (lambda seed: random_grid(seed, most=14, heights=True), {}),
     table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, barred=True), {}),
     table.SWEEPS: (with_a_body, {}),
-    table.NO_MESHES: (lambda seed: without_its_scene(with_a_body(seed)), {}),
+    table.RADIUS_WITHOUT_SCENE: (lambda seed: without_its_scene(with_a_body(seed)), {}),
 }
 # What an algorithm that honours these must do is in test_storeys_and_links.py.
 BEYOND_STEPS = {
