@@ -207,11 +207,10 @@ class Cells(Frozen):
         """Given a value for each cell of another scan with the same layout, that for each of these cells."""
         return values if self.numbered_as(other) else values[self.counterparts(other)]  # type: ignore[return-value]
 
-    def nearest(self, point: Floats, allowed: Callable[[Ints], Bools]) -> list[int]:
+    def nearest(self, point: Floats, allowed: Callable[[Ints], Bools], *, in_3d: bool) -> list[int]:
         """The allowed cells whose centres are nearest to a world point: several on a tie, or none.
 
-        Height counts only where there are storeys. `allowed` is asked about the cells of a window, which grows until
-        nothing outside it could be nearer.
+        `allowed` is asked about the cells of a window, which grows until nothing outside it could be nearer.
         """
         spot = self.layout.to_grid(point)
         middle = np.rint(spot).clip(0, np.array(self.layout.shape) - 1).astype(np.int64)
@@ -222,7 +221,7 @@ class Cells(Frozen):
             # Squared distances, less that of the middle column, which keeps them exact for a far-off point.
             offsets = self.columns(cells) - middle
             excess = (offsets * (offsets - 2 * (spot - middle))).sum(axis=1)
-            if self.stack is not None:
+            if in_3d:
                 excess += ((self.heights[cells] - point[1]) / self.layout.width) ** 2
             least = excess.min(initial=math.inf)
             if least < reach * reach or reach >= max(self.layout.shape):

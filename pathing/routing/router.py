@@ -93,7 +93,8 @@ class Router:
         """The way to the reachable cell nearest to the goal; among equally near cells, the cheapest to get to."""
         if not self.graph.free[start.cell]:
             return NOTHING
-        ties = self.graph.cells.nearest(point_of(grid, goal), partial(self.graph.reaches, start.cell))
+        reachable = partial(self.graph.reaches, start.cell)
+        ties = self.graph.cells.nearest(point_of(grid, goal), reachable, in_3d=bool(grid.settings.stacked))
         return min((self._between(start, place_of(grid, cell))[1] for cell in ties), key=lambda found: found.cost)
 
 

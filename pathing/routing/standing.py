@@ -73,7 +73,9 @@ def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
                 kept[kept] = also(some[kept])
             return kept
 
-        while (found := cells.nearest(point, allowed)) and is_table_top(grid, found[0]):
+        while (found := cells.nearest(point, allowed, in_3d=bool(grid.settings.stacked))) and is_table_top(
+            grid, found[0]
+        ):
             tables.append(int(grid._inner.graph().regions[found[0]]))
         return found[0] if found else NO_CELL
 

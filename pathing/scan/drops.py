@@ -11,7 +11,6 @@ from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.steps import ALL_STEPS, CELL_WIDTHS
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body, Rules
 from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, lines_for
-from pathing.search.contract import NO_CELLS
 from pathing.search.graph import Graph
 from scene.physics.index import Index
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
@@ -28,8 +27,8 @@ def drops_and_jumps(index: Index, rules: Rules, cells: Cells) -> list[Links]:
     if not rules.ground or not (rules.max_drop > rules.max_step or rules.max_jump):
         return []
     finder = _Finder(index, rules, cells)
-    links = list(finder.straight_on())
-    return [*links, *finder.askew(links)] if rules.max_jump else links
+    links = finder.straight_on()
+    return [links, *finder.askew(links)] if rules.max_jump else [links]
 
 
 class _Finder:
@@ -38,8 +37,20 @@ class _Finder:
         self.graph = Graph(cells.but(links=None), 8, False)
         self.deepest = max(rules.max_drop, rules.max_step) + _TINY
 
-    def straight_on(self) -> Iterator[Links]:
-        """March a ray from each cell in each direction in which it has no step, a column at a time."""
+    def straight_on(self) -> Links:
+        """Along each ray, the first drop and every jump for which the way is clear."""
+        candidates = np.hstack([np.empty((4, 0), np.int64), *self._marched()])
+        tails, heads, directions, kinds = candidates[:, self._clear(candidates[0].copy(), candidates[1].copy())]
+        drops = np.flatnonzero(kinds == DROP)
+        kept = kinds == JUMP
+        kept[drops[np.unique(tails[drops] * 8 + directions[drops], return_index=True)[1]]] = True
+        return self._links(tails[kept], heads[kept], kinds[kept])
+
+    def _marched(self) -> Iterator[Ints]:
+        """March a ray from each cell in each direction in which it has no step, a column at a time.
+
+        Yields the tails, heads, directions and kinds of the links that the ground allows.
+        """
         cells, rules, steps = self.cells, self.rules, self.graph.steps
         edges = np.flatnonzero(cells.walkable & (steps != ALL_STEPS))
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
@@ -70,16 +81,14 @@ class _Finder:
             hugs_the_brink = (shelf <= margin[rows]) & (span[rows] - brink <= margin[rows])
             may_drop[rows[is_drop & ~(covered & hugs_the_brink)]] = False
             found = np.where(covered, is_drop & hugs_the_brink, is_jump)
-            found[found] = self._clear(tails[rows[found]], heads[found])
-            may_drop[rows[found & covered]] = False
-            yield self._links(tails[rows[found]], heads[found], np.where(covered[found], DROP, JUMP))
+            yield np.array([tails[rows], heads, directions[rows], np.where(covered, DROP, JUMP)])[:, found]
 
-    def askew(self, links: list[Links]) -> Iterator[Links]:
+    def askew(self, links: Links) -> Iterator[Links]:
         """For two regions that no straight link joins, each edge cell's shortest jump from one to the other."""
         from scipy.spatial import cKDTree
 
         cells, regions = self.cells, self.graph.regions.astype(np.int64)
-        joined = np.concatenate([NO_CELLS, *(regions[part.tails] << 32 | regions[part.heads] for part in links)])
+        joined = regions[links.tails] << 32 | regions[links.heads]
         edges = np.flatnonzero(cells.walkable & (self.graph.steps != ALL_STEPS))
         if regions.max(initial=0) < 1:
             return

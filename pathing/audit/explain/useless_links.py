@@ -41,7 +41,7 @@ def useless_links(subject: Subject, start: int, goal: int) -> tuple[UselessLink,
     is_blocked = ~cells.walkable[ends]
     # The nearest walkable cell stands in for a blocked end.
     for cell in np.unique(ends[is_blocked]).tolist():
-        ends[ends == cell] = cells.nearest(np.array(cells.center(cell)), cells.walkable.__getitem__)[0]
+        ends[ends == cell] = cells.nearest(np.array(cells.center(cell)), cells.walkable.__getitem__, in_3d=True)[0]
     penalty = float(len(cells)) * cells.layout.width
     cost = penalty * is_blocked.sum(axis=0) + cells.layout.width
     rows = np.arange(len(cost)).astype(object)  # In place of names, to tell which links a route took.

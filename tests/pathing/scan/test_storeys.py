@@ -105,6 +105,11 @@ def test_snap_and_partial_measure_in_3d():
     assert find_path(grid, (-6, 0, 0), (8.6, 0, -2.25), partial=True).points[-1].tolist() == [7.75, 0, -2.25]
 
 
+def test_snap_measures_in_3d_though_no_floor_lies_over_another():
+    grid = scanned(solid([-3, -0.1, 0], [4, 0.2, 6]), solid([3, 5.9, 0], [4, 0.2, 6]))
+    assert find_path(grid, (-0.4, 6, 0.25), (3.25, 6, 0.25), snap=True).length == 2
+
+
 def test_an_end_on_the_edge_of_a_deck_stays_upstairs():
     grid = scanned(FLOOR, solid([4.2, 2.9, 0], [7.6, 0.2, 6]))
     assert find_path(grid, (0.45, 3, 0.25), (4.25, 3, 0.25)).length == 3.5
