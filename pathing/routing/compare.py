@@ -17,6 +17,7 @@ from pathing.search.table import ALGORITHMS, KEEP_CORNERS, STOREYS, Query, Unsup
 from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
+from scene.support.words import either
 
 # A query is timed until it has run this often, or for this many seconds in all.
 _MOST_RUNS, _PATIENCE = 25, 0.05
@@ -59,7 +60,7 @@ class Entry(Frozen):
         except UnsupportedError as error:
             unmet = error.needs
         if unmet:
-            self._set(reason=f"cannot honour {' or '.join(unmet)}")
+            self._set(reason=f"cannot honour {either(unmet)}")
         else:
             route = question.ask()
             self._set(route=route, seconds=_seconds(question), excess=_excess(route, question))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pathing.search.contract import NO_LIMIT, Options
 from pathing.search.graph import Graph
-from scene.support.words import listing
+from scene.support.words import either, listing
 
 HEURISTICS = ("octile", "manhattan", "euclidean", "chebyshev", "none")
 
@@ -24,7 +24,7 @@ COSTS = "cells that differ in cost"
 HEIGHTS = "cells that differ in height"
 BARRED_STEPS = "steps that a ledge or a thin obstacle forbids"
 STOREYS = "storeys"
-LINKS = "links, drops or jumps"
+LINKS = "links"
 SWEEPS = "agent_radius"
 RADIUS_WITHOUT_SCENE = "agent_radius on a grid that has no scene to sweep it against"
 
@@ -141,7 +141,8 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
         graph, judged = graph.face, judged.face
     needs += _needs_of(graph.simplest, judged.simplest.barred)
     if unmet := tuple(need for need in needs if need not in algorithm.honours):
-        error = UnsupportedError(f"{algorithm.name} cannot honour {' or '.join(unmet)}; {_able(needs)} can")
+        able = _able([*needs, STOREYS] if warning else needs)
+        error = UnsupportedError(f"{algorithm.name} cannot honour {either(unmet)}; {able} can")
         error.needs = unmet
         raise error
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)

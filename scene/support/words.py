@@ -1,7 +1,7 @@
 """Counts and names, as messages give them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def counted(number: int, noun: str) -> str:
@@ -22,6 +22,15 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def either(phrases: Sequence[str]) -> str:
+    """Join alternatives.
+
+    >>> either(["walls"]), either(["walls", "pits", "doors"])
+    ('walls', 'walls, pits or doors')
+    """
+    return " or ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
 
 
 def one_line(name: str) -> str:
