@@ -8,7 +8,7 @@ import numpy as np
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.standing import are_astray, cell_in_sight, cell_to_snap_to, is_plainly_on, is_table_top
+from pathing.routing.standing import are_astray, cell_to_snap_to, is_plainly_on, is_table_top, placer_of
 from scene import SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
@@ -48,7 +48,7 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
     point = np.array(given)
     if not are_astray(grid, point[None], np.array([place.cell]))[0]:
         return place
-    cell = cell_in_sight(grid, point, place.cell)
+    cell = placer_of(grid).cell_in_sight(point, place.cell)
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
 
 

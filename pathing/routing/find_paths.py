@@ -139,7 +139,9 @@ def find_paths(
 def _search_in_one_call(grid: Grid, router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:
     """Answer the queries that `find_path` would hand straight to jump point search. Returns which those were."""
     graph, name = router.searched, router.algorithm.name
-    by_jumps = name == "jps" or (name == "auto" and auto.suits_jumps(graph, router.options))
+    by_jumps = (name == "jps" and not router.overlooks_steps) or (
+        name == "auto" and auto.suits_jumps(graph, router.options)
+    )
     snaps_off_tables = router.query.snap and grid._inner.cells.stack is not None
     if snaps_off_tables or not (by_jumps and router.skips_hopeless and len(starts) >= _LEAST_BATCH):
         return None, np.empty(0, np.int64)

@@ -50,12 +50,15 @@ class NavMesh(Frozen):
 def build_navmesh(grid: Grid) -> NavMesh:
     """Triangulate a grid's walkable area, holes and islands included. Navmesh searches on the grid reuse the work.
 
-    Flat triangles cannot honour costs, heights, forbidden steps, storeys, links or `agent_radius`, so such a grid is a
-    ValueError. Where a grid has storeys only by default, the triangles cover its face, with a warning.
+    Flat triangles cannot honour costs, heights, storeys, links or `agent_radius`, so such a grid is a ValueError.
+    With a warning, they leave out forbidden steps, and cover only the face of a grid that has storeys by default.
 
     >>> build_navmesh(Grid.from_array([[True, True, True], [True, False, True], [True, True, True]]))
     <NavMesh of 8 triangles over 8 square metres>
     """
-    if warning := router_for(grid, Query("navmesh")).warning:
-        emit([warning])
+    router = router_for(grid, Query("navmesh"))
+    if router.warning:
+        emit([router.warning])
+    if router.overlooks_steps:
+        emit(["the triangles cover whole cells, so they do not show the thin obstacles or gaps between some of them"])
     return NavMesh(grid)

@@ -1,18 +1,16 @@
 """What every search shares. Ends, snapping, partial routes and statuses are settled here, once."""
 
-from collections.abc import Callable
 from functools import partial
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid, grid_of
 from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end, snapped
 from pathing.routing.route import Route, Status
-from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found, Options
-from pathing.search.graph import Graph
+from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found
+from pathing.search.graph import Search
 from pathing.search.table import Query, choose
 from scene.support.frozen import replaced
 
-Search = Callable[[Graph, int, int, Options], Found]
 _FOUND = Status.found  # Looking up an enum's member is slow.
 _SHORT_OF_THE_GOAL = (Status.no_route, Status.goal_blocked, Status.goal_outside)
 
@@ -23,10 +21,14 @@ class Router:
     def __init__(self, grid: Grid, query: Query) -> None:
         self.query = query
         choice = choose(grid._inner.graph, query, face_will_do=grid._inner.stacked_by_default)
-        self.algorithm, self.graph, self.options, self.optimal, self.warning = choice
+        self.algorithm, self.graph, self.options, self.optimal, self.warning, self.overlooks_steps = choice
         self.searched = self.graph.simplest
         self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None
         self._search: Search = self.algorithm.load()
+        if self.overlooks_steps:
+            from pathing.search.barred_steps import minding_barred_steps
+
+            self._search = minding_barred_steps(self._search, any_angle=self.algorithm.any_angle)
         self._cell_rule = self.algorithm.cell_rule
         self._moves_ends = bool(self._cell_rule or query.snap)
         # Whether region labels may answer for the search. They would hide what a trace is there to show,

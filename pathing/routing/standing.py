@@ -9,7 +9,7 @@ from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import ALL_STEPS
 from pathing.grid import Grid
-from pathing.scan.placing import are_cut_off, feet_of, may_be_in_a_hollow
+from pathing.scan.placing import Placer, may_be_in_a_hollow
 from pathing.scan.rules import Rules
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
@@ -41,23 +41,13 @@ def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
         doubtful |= points[:, 1] - cells.heights[own] > cells.layout.width
     rows = np.flatnonzero(doubtful & (own != NO_CELL) & cells.walkable[own])
     if len(rows):
-        index, rules, centres = grid.scene._inner.index, Rules.of(grid.settings), cells.centers(own[rows])
-        feet = feet_of(index, rules, points[rows], centres[:, 1], stacked=cells.stack is not None)
-        astray[rows] = are_cut_off(index, rules, points[rows], feet, centres)
-        astray[rows] |= feet[:, 1] - centres[:, 1] > rules.greatest_rise(cells.layout.width)
+        astray[rows] = placer_of(grid).are_astray(points[rows], own[rows])
     return astray
 
 
-def cell_in_sight(grid: Grid, point: Floats, own: int) -> int:
-    """For a point that is astray: the nearest walkable cell round its own that it can get to, or NO_CELL."""
-    cells = grid._inner.cells
-    column = np.array(cells.column(own))
-    around = cells.in_window(column - 1, column + 1)
-    around = around[cells.walkable[around] & (around != own)]
-    in_sight, foot = _sight_from(grid, point, own)
-    around = around[in_sight(around)]
-    offsets = cells.centers(around) - foot
-    return int(around[np.square(offsets).sum(axis=1).argmin()]) if len(around) else NO_CELL
+def placer_of(grid: Grid) -> Placer:
+    assert grid.scene is not None
+    return Placer(grid.scene._inner.index, Rules.of(grid.settings), grid._inner.cells)
 
 
 def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
@@ -82,7 +72,7 @@ def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
     first = nearest()
     if first == NO_CELL or grid.scene is None or not keeps_its_side:
         return first
-    in_sight, _ = _sight_from(grid, point, first)
+    in_sight, _ = placer_of(grid).sight_from(point, first)
     if in_sight(np.array([first]))[0]:
         return first
     reach = math.dist(cells.center(first)[::2], point[::2]) + _FARTHEST_LOOK * cells.layout.width
@@ -116,19 +106,3 @@ def is_table_top(grid: Grid, cell: int) -> bool:
         larger = [floor for floor in floors if np.count_nonzero(graph.regions == graph.regions[floor]) > len(own)]
         known[region] = bool(larger) and not any(graph.reaches(floor, cell) for floor in larger)
     return known[region]
-
-
-def _sight_from(grid: Grid, point: Floats, near: int) -> tuple[Callable[[Ints], Bools], Floats]:
-    """A test of which cells have no collider between them and a point, and where that point has its feet.
-
-    With no ground under it, they are level with the cell `near`.
-    """
-    assert grid.scene is not None
-    cells, index, rules = grid._inner.cells, grid.scene._inner.index, Rules.of(grid.settings)
-    foot = feet_of(index, rules, point[None], cells.heights[[near]], stacked=cells.stack is not None)[0]
-
-    def in_sight(some: Ints) -> Bools:
-        points, feet = (np.tile(spot, (len(some), 1)) for spot in (point, foot))
-        return ~are_cut_off(index, rules, points, feet, cells.centers(some)) if len(some) else np.zeros(0, dtype=bool)
-
-    return in_sight, foot

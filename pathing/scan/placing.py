@@ -1,7 +1,12 @@
-"""What lies under the end of a query, and between it and a cell's centre."""
+"""What lies under the end of a query or of a link, and between it and a cell's centre."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from pathing.cells.cells import Cells
+from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import SUNK
 from pathing.scan.rules import HAIR, Body, Rules
 from pathing.scan.sweep import can_walk
@@ -9,7 +14,50 @@ from scene.physics import probes
 from scene.physics.index import Index
 from scene.shapes.geometry import HOLLOW
 from scene.shapes.kinds import TRIANGLE
-from scene.support.arrays import Bools, Floats
+from scene.support.arrays import Bools, Floats, Ints
+
+
+class Placer(NamedTuple):
+    """Finds the cells that points mean, where a collider or a brink may part a point from the cell that it lies in."""
+
+    colliders: Index
+    rules: Rules
+    cells: Cells
+
+    def are_astray(self, points: Floats, own: Ints) -> Bools:
+        """Whether a collider or a sheer drop parts each of (n, 3) points from its own, walkable cell."""
+        index, rules, cells = self
+        centres = cells.centers(own)
+        feet = feet_of(index, rules, points, centres[:, 1], stacked=cells.stack is not None)
+        is_above = feet[:, 1] - centres[:, 1] > rules.greatest_rise(cells.layout.width)
+        return are_cut_off(index, rules, points, feet, centres) | is_above
+
+    def cell_in_sight(self, point: Floats, own: int) -> int:
+        """For a point that is astray: the nearest walkable cell round its own that it can get to, or NO_CELL."""
+        cells = self.cells
+        column = np.array(cells.column(own))
+        around = cells.in_window(column - 1, column + 1)
+        around = around[cells.walkable[around] & (around != own)]
+        in_sight, foot = self.sight_from(point, own)
+        around = around[in_sight(around)]
+        offsets = cells.centers(around) - foot
+        return int(around[np.square(offsets).sum(axis=1).argmin()]) if len(around) else NO_CELL
+
+    def sight_from(self, point: Floats, near: int) -> tuple[Callable[[Ints], Bools], Floats]:
+        """A test of which cells have no collider between them and a point, and where that point has its feet.
+
+        With no ground under it, they are level with the cell `near`.
+        """
+        index, rules, cells = self
+        foot = feet_of(index, rules, point[None], cells.heights[[near]], stacked=cells.stack is not None)[0]
+
+        def in_sight(some: Ints) -> Bools:
+            if not len(some):
+                return np.zeros(0, dtype=bool)
+            points, feet = (np.tile(spot, (len(some), 1)) for spot in (point, foot))
+            return ~are_cut_off(index, rules, points, feet, cells.centers(some))
+
+        return in_sight, foot
 
 
 def feet_of(index: Index, rules: Rules, points: Floats, beside: Floats, *, stacked: bool) -> Floats:

@@ -151,6 +151,24 @@ def _precedes(crossings: Floats, a: int, b: int) -> bool:
 
 
 @kernel(inner=True)
+def _is_inside_out(crossings: Floats, rows: Ints, place: int, above: float) -> bool:
+    """Whether a face that looks down, under one at height `above`, is the top of a slab whose winding is reversed.
+
+    Rooms whose faces look inwards cross a column in the same order. So the larger space beside it is taken for the air.
+    """
+    owner, y = crossings[rows[place], OWNER], crossings[rows[place], HEIGHT]
+    for other in rows[place + 1 :]:
+        depth = y - crossings[other, HEIGHT]
+        if depth >= above - y:
+            break
+        if crossings[other, OWNER] == owner and depth > HAIR and crossings[other, NORMAL_Y] > 0:
+            for top in rows:
+                if crossings[top, OWNER] == owner:
+                    return bool(crossings[top, NORMAL_Y] < 0)
+    return False
+
+
+@kernel(inner=True)
 def _is_underside(crossings: Floats, rows: Ints, place: int) -> bool:
     """A face that looks down is floor if its winding is careless, but not if the ray is leaving its solid there."""
     row = rows[place]
@@ -166,7 +184,7 @@ def _is_underside(crossings: Floats, rows: Ints, place: int) -> bool:
         else:
             depth, last_down = depth - (abs(y - last_down) > HAIR), y
         if depth > 0:
-            return True
+            return not _is_inside_out(crossings, rows, place, y)
     return False
 
 

@@ -41,11 +41,10 @@ _UNDERFOOT, _UPRIGHT, _BESIDE = range(3)
 ON_LINE, AT, LENGTH, START_Y, END_Y, LOWEST, HIGHEST = range(7)
 _TINY = 1e-6  # Metres.
 _WALKS_TO_A_LINE, _WALKS_AT_ONCE = 8, 1 << 13
-# A foot as wide as a crack, as chords: for each, how far it lies to the side, and half its length. Between the axes
-# they reach a little farther, so that the polygon which they make holds the whole circle.
+# A foot as wide as a crack, as chords: for each, how far it lies to the side, and half its length. They reach 2% too
+# far, so that the polygon which they make holds the whole circle.
 _TURNS = np.linspace(-math.pi / 2, math.pi / 2, 9)
-_CHORDS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)]) * (WIDEST_CRACK / 2 + _TINY)
-_CHORDS[np.arange(9) % 4 != 0] /= math.cos(math.pi / 16)
+_CHORDS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)]) * (WIDEST_CRACK / 2 + _TINY) / math.cos(math.pi / 16)
 
 
 class Walks(NamedTuple):
@@ -187,7 +186,8 @@ def _support(near: Floats, s: float, low: float, high: float) -> int:
     for row in range(len(near)):
         if near[row, _ROLE] != _UPRIGHT and near[row, S0] <= s + _TINY < near[row, S1]:
             ahead = _height(near, row, s + _TINY)
-            own = near[row, _ROLE] == _UNDERFOOT, ahead
+            # Along an edge the flatter face wins, as it does under a cell's centre.
+            own = near[row, _ROLE] == _UNDERFOOT, ahead + 1e-9 * near[row, FLATNESS]
             if low <= ahead and _height(near, row, s) <= high and own > merit:
                 best, merit = row, own
     return best

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
 from pathing.cells.steps import GraphArrays, are_steps, label_regions, legal_steps, measure
-from pathing.search.contract import FOUND, NO_CELLS, Found, Taken
+from pathing.search.contract import FOUND, NO_CELLS, Found, Options, Taken
 from pathing.search.link_table import NO_LINK, usable_links
 from pathing.search.reach import RegionGraph
 from scene.support.arrays import Bools, Floats, Ints, read_only
@@ -17,6 +17,7 @@ from scene.support.frozen import quickly
 
 # Whether the character hits a collider, or leaves the ground, between each pair of (n, 3) points on the ground.
 Sweep = Callable[[Floats, Floats], Bools]
+Search = Callable[["Graph", int, int, Options], Found]
 _NO_LINKS = Taken()
 _UNIFORM = read_only(np.empty(0))
 
@@ -59,6 +60,11 @@ class Graph:
         if self.cells.barred is None:
             return False
         return bool((self.steps != legal_steps(self.cells.but(barred=None), self.moves, self.cut_corners)).any())
+
+    @cached_property
+    def unbarred(self) -> "Graph":
+        """The graph with every step that the cells alone would allow."""
+        return Graph(self.cells.but(barred=None), self.moves, self.cut_corners, swept=self.swept, sweep=self.sweep)
 
     @property
     def face(self) -> "Graph":

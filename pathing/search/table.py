@@ -106,6 +106,7 @@ class Choice(NamedTuple):
     options: Options
     optimal: bool
     warning: str | None  # Set when `graph` is only the face of a grid with storeys.
+    overlooks_steps: bool  # Whether some steps are barred that the algorithm cannot see, so its routes need checking.
 
 
 def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_do: bool = False) -> Choice:
@@ -139,7 +140,9 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
             f"{_able([*needs, STOREYS])} can"
         )
         graph, judged = graph.face, judged.face
-    needs += _needs_of(graph.simplest, judged.simplest.barred)
+    barred = judged.simplest.barred
+    overlooks_steps = barred and BARRED_STEPS not in algorithm.honours and _is_barred_only_by_the_axis(judged.simplest)
+    needs += _needs_of(graph.simplest, barred and not overlooks_steps)
     if unmet := tuple(need for need in needs if need not in algorithm.honours):
         able = _able([*needs, STOREYS] if warning else needs)
         error = UnsupportedError(f"{algorithm.name} cannot honour {either(unmet)}; {able} can")
@@ -147,7 +150,13 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
         raise error
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
     optimal = algorithm.optimal and not warning and (options.heuristic == "none" or not overestimates)
-    return Choice(algorithm, graph, options, optimal, warning)
+    return Choice(algorithm, graph, options, optimal, warning, overlooks_steps)
+
+
+def _is_barred_only_by_the_axis(graph: Graph) -> bool:
+    """Whether the barred steps come neither from `agent_radius` nor from ledges, which bar steps along the axes."""
+    straight = Graph(graph.cells, 4, False)
+    return not graph.swept and (graph.height is None or not straight.barred)
 
 
 def _needs_of(graph: Graph, barred: bool) -> list[str]:

@@ -21,6 +21,7 @@ X, Z, HEADING_X, HEADING_Z, BEGIN, END, BOTTOM, TOP = range(8)
 # The columns of a slice, which is a straight piece of some surface: its line, its two ends as metres along that
 # line (S0 <= S1) and height, and the Y of the surface's unit normal, without its sign.
 LINE, S0, Y0, S1, Y1, FLATNESS = range(6)
+_IN_PLANE = 1e-9  # Metres.
 _ARCS = 24  # Straight pieces to the top of a ball 2 m across. Larger ones get more, to stay as true.
 
 
@@ -71,15 +72,22 @@ def _cut(a: Vec, b: Vec) -> tuple[float, float]:
 
 @kernel(inner=True)
 def _slice_face(lines: Floats, line: int, face: tuple[Vec, Vec, Vec], slices: Floats, count: int) -> int:
-    """A corner in the plane counts as lying to one side, so an edge in the plane is given by one face only."""
+    """An edge that runs along the line is given by both its faces. Any other corner in the plane lies to one side."""
     a, b, c = _in_plane(lines, line, face[0]), _in_plane(lines, line, face[1]), _in_plane(lines, line, face[2])
-    if (a[2] > 0) == (b[2] > 0) == (c[2] > 0):
-        return count
-    if (a[2] > 0) == (b[2] > 0):  # Make `a` the corner that is alone on its side.
-        a, c = c, a
-    elif (a[2] > 0) == (c[2] > 0):
+    if abs(b[2]) > max(abs(a[2]), abs(c[2])):  # Make `a` the corner that is farthest from the plane.
         a, b = b, a
-    first, second = _cut(a, b), _cut(a, c)
+    elif abs(c[2]) > abs(a[2]):
+        a, c = c, a
+    if max(abs(b[2]), abs(c[2])) <= _IN_PLANE < min(abs(a[2]), abs(b[0] - c[0])):
+        first, second = (b[0], b[1]), (c[0], c[1])
+    elif (a[2] > 0) == (b[2] > 0) == (c[2] > 0):
+        return count
+    else:
+        if (a[2] > 0) == (b[2] > 0):  # Make `a` the corner that is alone on its side.
+            a, c = c, a
+        elif (a[2] > 0) == (c[2] > 0):
+            a, b = b, a
+        first, second = _cut(a, b), _cut(a, c)
     if max(first[0], second[0]) < lines[line, BEGIN] or min(first[0], second[0]) > lines[line, END]:
         return count
     normal = unit_normal(face[0], face[1], face[2])

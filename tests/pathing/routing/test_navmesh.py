@@ -91,11 +91,11 @@ def test_what_cannot_be_saved_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "words"), [("costs", "differ in cost"), ("heights", "differ in height"), ("barred", "a ledge")]
+    ("kind", "words"), [("costs", "differ in cost"), ("heights", "differ in height"), ("heights barred", "a ledge")]
 )
 def test_grids_that_flat_triangles_cannot_honour_are_refused(kind, words):
     with pytest.raises(ValueError, match=f"navmesh cannot honour .*{words}.*astar"):
-        build_navmesh(random_grid(0, **{kind: True}))
+        build_navmesh(random_grid(0, **dict.fromkeys(kind.split(), True)))
 
 
 def test_agent_radius_is_refused_even_where_it_forbids_no_step():

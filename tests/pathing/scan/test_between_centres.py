@@ -4,8 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import trimesh
 
-from pathing import Scene, SceneObject, build_grid, find_path, find_paths, smooth
+from pathing import Scene, SceneObject, SceneWarning, build_grid, build_navmesh, find_path, find_paths, smooth
 from pathing.scan import joining, smoothness
 from scene.objects import with_keys
 from scene.shapes.transforms import pose_of
@@ -44,7 +45,7 @@ def test_a_crack_is_walked_over_wherever_it_lies(gap, at, kind):
 
 
 @any_ground
-@pytest.mark.parametrize("turn", [0, 20, 45, 90, 123])
+@pytest.mark.parametrize("turn", [0, 5, 20, 45, 80, 90, 123])
 @pytest.mark.parametrize("node_radius", [0.04, 0.5])
 @pytest.mark.parametrize(("gap", "crossed"), [(0.1, True), (0.11, False), (0.9, False)])
 def test_only_a_crack_is_crossed_at_any_angle(gap, crossed, node_radius, turn, kind):
@@ -205,3 +206,38 @@ def test_a_wide_staircase_is_climbed_wherever_the_grid_lies(seed):
     for x, z in rng.random((4, 2)):
         ends = {"start": (-5, 0, 0), "goal": (5, riser * 8, 0)}
         assert route([stairs], keys, turn=seed * 37 * (seed % 2), center=[x, 0, z], size=[16, 16], **ends)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_slope_is_climbed_along_the_very_brink_of_a_cliff(side, turn):
+    corners = [[x, 0.6 * x - 3 * (z > 0), 0.5 + side * z] for x in (-4, 4) for z in (-0.4, 0, 1)]
+    faces = [[0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4]]
+    ridge = SceneObject(layer="Ground", mesh=trimesh.Trimesh(corners, faces))
+    found = route([ridge], LAYERED, turn=turn, size=[8, 8], center=[0, 0, 0])
+    assert found.length == pytest.approx(7 * np.hypot(1, 0.6))
+
+
+@pytest.mark.parametrize("algorithm", ["jps", "navmesh", "tutorial"])
+def test_a_search_that_sees_only_cells_goes_round_a_post_and_stops_at_a_chasm(algorithm):
+    post = SceneObject(shape="box", layer="UnWalk", position=[0, 1, 0], size=[0.1, 2, 0.1])
+    grid = build_grid(Scene([FLOOR, post]), **LAYERED)
+    clear = find_path(grid, (-3.5, 0, 1.5), (3.5, 0, 1.5), algorithm=algorithm)
+    assert (clear.length, clear.optimal) == (7, algorithm != "tutorial")
+    past = find_paths(grid, [(-1.5, 0, -1.5)] * 40, (1.5, 0, 1.5), algorithm=algorithm)
+    assert past.length.min() > 3 * np.sqrt(2) + 0.01
+    assert not grid._inner.sweep(past[0].points[:-1], past[0].points[1:]).any()
+    parted = build_grid(Scene(banks(0.9)), **LAYERED)
+    assert find_path(parted, START, GOAL, algorithm=algorithm).status == "no_route"
+    with pytest.warns(SceneWarning, match="do not show the thin obstacles or gaps"):
+        build_navmesh(parted)
+
+
+@pytest.mark.parametrize("inwards", [False, True])
+def test_reversed_winding_loses_no_floor_and_adds_none(inwards):
+    # Two slabs, or two rooms with 2 m of rock between them. Both are boxes that face inwards.
+    spans = [(0, 3), (5, 8)] if inwards else [(-0.2, 0), (2.8, 3)]
+    mesh = trimesh.util.concatenate([trimesh.creation.box(bounds=[[-4, a, -2], [4, b, 2]]) for a, b in spans])
+    mesh.invert()
+    grid = build_grid(Scene([SceneObject(layer="Ground", mesh=mesh)]), **STACKED)
+    assert np.unique(grid.surfaces[:, 1].round(6)).tolist() == ([0, 5, 8] if inwards else [0, 3])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, Scene, SceneError, SceneObject, build_grid
+from pathing import Grid, Scene, SceneError, SceneObject, build_grid, find_path
 from pathing.scan.fitting import fitted
 from pathing.scan.written_links import written_links
 from tests.support.towers import random_tower
@@ -72,3 +72,29 @@ def test_a_fitted_grid_covers_the_ends():
 def test_a_scan_refuses_a_missing_object(size):
     with pytest.raises(SceneError, match=r"^link 'Lift': no object is named 'Pad'"):
         build_grid(Scene(links=[link([0, 0, 0], "Pad", name="Lift")]), size=size)
+
+
+def slab(position, size, layer="Ground"):
+    return SceneObject(shape="box", layer=layer, position=position, size=size)
+
+
+def test_an_end_is_not_moved_through_a_thin_wall():
+    objects = [slab([0, -0.1, 0], [12, 0.2, 4]), slab([0.3, 1, 0], [0.1, 2, 4], "UnWalk")]
+    grid = build_grid(Scene(objects, links=[link([-4.5, 0, 0.5], [0.05, 0, 0.5])]), ground="Ground", agent_radius=0.1)
+    assert grid._inner.cells.center(grid._inner.cells.links.heads[0]) == (-0.5, 0, 0.5)
+    assert not find_path(grid, (-4.5, 0, 0.5), (3.5, 0, 0.5))
+
+
+def test_an_end_in_a_pen_smaller_than_a_cell_is_named():
+    pen = [slab([x, 1, 0.1], [0.02, 2, 0.2], "UnWalk") for x in (0, 0.2)]
+    pen += [slab([0.1, 1, z], [0.2, 2, 0.02], "UnWalk") for z in (0, 0.2)]
+    level = Scene([slab([0, -0.1, 0], [12, 0.2, 4]), *pen], links=[link([-4.5, 0, 0.5], [0.1, 0, 0.1])])
+    (warning,) = build_grid(level, ground="Ground", agent_radius=0.1).warnings
+    assert "is left out: its 'to' end, at (0.1, 0, 0.1), is cut off" in warning
+
+
+@pytest.mark.parametrize("edge", [0.1, 0.2, 0.3, 0.4])
+def test_a_ladder_s_top_at_the_brink_is_on_the_deck(edge):
+    objects = [slab([0, -0.1, 0], [16, 0.2, 6]), slab([4 + edge, 2.9, 0], [8, 0.2, 6])]
+    level = Scene(objects, links=[link([-0.5, 0, 0], [edge + 0.05, 3, 0])])
+    assert find_path(build_grid(level, ground="Ground", stacked=True, node_radius=0.25), (-5, 0, 0), (6, 3, 0))

@@ -43,7 +43,7 @@ NEEDS = {
     table.TRACE: (plain, {"trace": True}),
     table.COSTS: (lambda seed: random_grid(seed, most=14, costs=True), {}),
     table.HEIGHTS: (lambda seed: random_grid(seed, most=14, heights=True), {}),
-    table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, barred=True), {}),
+    table.BARRED_STEPS: (lambda seed: random_grid(seed, most=14, heights=True, barred=True), {}),
     table.SWEEPS: (with_a_body, {}),
     table.RADIUS_WITHOUT_SCENE: (lambda seed: without_its_scene(with_a_body(seed)), {}),
 }
