@@ -123,6 +123,14 @@ class Cells(Frozen):
         (nx, nz), x, z = self.layout.shape, columns[..., 0], columns[..., 1]
         return np.where((x >= 0) & (x < nx) & (z >= 0) & (z < nz), x * nz + z, NO_CELL)
 
+    def at_height(self, face: int, y: float) -> int:
+        """`at` for one point, whose face cell is known."""
+        if self.stack is None:
+            return face
+        cells = np.array([face], np.int64)
+        pick_surfaces(self.stack.hidden, self.stack.void, self.heights, self.walkable, np.array([y], np.float64), cells)
+        return cells.item()
+
     def in_column(self, x: int, z: int) -> int:
         """`in_columns` for one column, without numpy's overhead."""
         nx, nz = self.layout.shape

@@ -42,7 +42,7 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
     if len(given) == 2:
         return quickly(Place, (cells.in_column(given[0], given[1]), given, None, False))
     column = cells.layout.column_at(given[0], given[2])
-    place = Place(int(cells.at(np.array(given))) if cells.stack else cells.in_column(*column), column, given)
+    place = Place(cells.at_height(cells.in_column(*column), given[1]), column, given)
     if grid.scene is None or place.cell == NO_CELL or is_plainly_on(grid, given, place.cell, column):
         return place
     point = np.array(given)

@@ -26,8 +26,13 @@ def is_plainly_on(grid: Grid, point: Vector, cell: int, column: Column) -> bool:
         return True
     (low_x, low_z), width = cells.layout.corner, cells.layout.width
     off_centre = math.hypot(point[0] - low_x - (column[0] + 0.5) * width, point[2] - low_z - (column[1] + 0.5) * width)
-    # On a flat grid the body that was tested on the cell holds the point.
-    return off_centre <= (grid.settings.body_radius if cells.height is None else 1e-9 * width)
+    return off_centre <= _leeway(grid)
+
+
+def _leeway(grid: Grid) -> float:
+    """How far from its cell's centre a point is surely on that cell. On a flat grid, the tested body holds it."""
+    cells = grid._inner.cells
+    return grid.settings.body_radius if cells.height is None else 1e-9 * cells.layout.width
 
 
 def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
@@ -40,6 +45,7 @@ def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
     if cells.stack is not None:
         doubtful |= points[:, 1] - cells.heights[own] > cells.layout.width
     rows = np.flatnonzero(doubtful & (own != NO_CELL) & cells.walkable[own])
+    rows = rows[np.hypot(*(points[rows] - cells.centers(own[rows]))[:, ::2].T) > _leeway(grid)]
     if len(rows):
         astray[rows] = placer_of(grid).are_astray(points[rows], own[rows])
     return astray

@@ -17,6 +17,7 @@ from scene.support.values import folded
 
 # With more changed objects than this, one scan of everything is quicker than one for each.
 _MOST_WINDOWS = 32
+_CELLS_FOR_A_WINDOW = 10_000  # Setting up one more scan takes about as long as testing this many cells.
 
 
 def rescan(grid: Grid, level: Scene) -> Grid:
@@ -104,9 +105,18 @@ def _changed_windows(old: Scene, new: Scene, rules: Rules, layout: Layout) -> li
 
 
 def _merged(windows: list[Window]) -> list[Window]:
-    """One window round them all if that adds few cells, as when an object is dragged."""
-    if len(windows) < 2:
-        return windows
-    x, z = (slice(min(w[axis].start for w in windows), max(w[axis].stop for w in windows)) for axis in (0, 1))
-    area = [(wx.stop - wx.start) * (wz.stop - wz.start) for wx, wz in [(x, z), *windows]]
-    return [(x, z)] if area[0] < sum(area[1:]) + 10_000 else windows
+    """Join windows wherever that adds few cells, as it does for the two places of an object that is dragged."""
+    merged: list[Window] = []
+    for window in windows:
+        for row, other in enumerate(merged):
+            x, z = (slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(window, other, strict=True))
+            if _area((x, z)) < _area(window) + _area(other) + _CELLS_FOR_A_WINDOW:
+                merged[row] = x, z
+                break
+        else:
+            merged.append(window)
+    return merged
+
+
+def _area(window: Window) -> int:
+    return math.prod(span.stop - span.start for span in window)
