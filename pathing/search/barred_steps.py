@@ -21,6 +21,5 @@ def minding_barred_steps(search: Search, *, any_angle: bool) -> Search:
 
 def _is_stopped(graph: Graph, found: Found) -> bool:
     if found.line is not None and len(found.line) > 1 and graph.sweep:
-        points = graph.in_world(found.line)
-        return bool(graph.sweep(points[:-1], points[1:]).any())
+        return graph.collides(found.line)
     return bool((graph.unbarred.allows(found.cells) & ~graph.allows(found.cells)).any())

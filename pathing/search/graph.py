@@ -127,6 +127,13 @@ class Graph:
         legal[self.links_along(cells).at_cells] = True
         return legal
 
+    def collides(self, line: Floats) -> bool:
+        """Whether the character is stopped along a line like `Found.line`. Only a scene can show that."""
+        if self.sweep is None or len(line) < 2:
+            return False
+        points = self.in_world(line)
+        return bool(self.sweep(points[:-1], points[1:]).any())
+
     def links_along(self, cells: Ints) -> Taken:
         """The links that are taken by moving from cell to cell."""
         rows = NO_CELLS if self.links is None else self.links.between(cells[:-1], cells[1:])

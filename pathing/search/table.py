@@ -155,8 +155,7 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
 
 def _is_barred_only_by_the_axis(graph: Graph) -> bool:
     """Whether the barred steps come neither from `agent_radius` nor from ledges, which bar steps along the axes."""
-    straight = Graph(graph.cells, 4, False)
-    return not graph.swept and (graph.height is None or not straight.barred)
+    return not graph.swept and (graph.height is None or not Graph(graph.cells, 4, False).barred)
 
 
 def _needs_of(graph: Graph, barred: bool) -> list[str]:

@@ -51,18 +51,11 @@ def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
     length = float(SCRATCH.nodes[last, COST_SO_FAR]) / 2
     cells = graph.cells.in_columns(columns_along(graph.cells.face(graph.steps), turns))
     line = (turns - 1) / 2
-    if not _collides(graph, line):
+    if not graph.collides(line):
         return Found(FOUND, expanded, cells, length, length * graph.common_cost, line, events)
     # The triangles know only cells, and a collider may reach into the corner of a walkable one.
     others = taut(graph, Legs([cells])), theta.search(graph, start, goal, Options())
     return min(others, key=lambda found: found.cost)._replace(expanded=expanded, events=events, optimal=False)
-
-
-def _collides(graph: Graph, line: Floats) -> bool:
-    if graph.sweep is None or len(line) < 2:
-        return False
-    points = graph.in_world(line)
-    return bool(graph.sweep(points[:-1], points[1:]).any())
 
 
 @kernel(inner=True)
