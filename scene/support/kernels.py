@@ -1,12 +1,14 @@
 """The one way to compile a function with numba.
 
 numba renews a cached function only when that function's own file changes, so a kernel that calls into another
-file would go stale. The cache therefore lives in a folder named by a hash of every file that holds kernels.
-A file that holds only constants for kernels says so in a comment that starts with "# Kernels read".
+file would go stale. Each file's cache therefore lives in a folder named by a hash of the files with kernels
+that it imports, directly or not. A file that holds only constants for kernels says so in a comment that starts with
+"# Kernels read".
 """
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +25,8 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGES = ("scene", "pathing")
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from ((?:scene|pathing)[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @overload
@@ -42,7 +46,7 @@ def kernel(function: Any = None, /, *, inner: bool = False, allocates: bool = Fa
             return numba.njit(forceinline=True, **options | {"no_cpython_wrapper": True})(function)
         config: Any = numba.config
         users_folder = config.CACHE_DIR
-        config.CACHE_DIR = _cache_folder()
+        config.CACHE_DIR = _cache_folder(function.__module__)
         try:
             return numba.njit(cache=True, **options)(function)
         except RuntimeError:  # No folder can be written to.
@@ -77,15 +81,34 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 @cache
-def _cache_folder() -> str:
-    root = Path(__file__).parents[2]
+def _cache_folder(module: str) -> str:
+    modules = [module]
+    for name in modules:
+        modules += [imported for imported in _imports(name) if imported not in modules]
     digest = hashlib.sha256()
-    for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
-        source = path.read_bytes()
-        if b"\n@kernel" in source or b"# Kernels read" in source:
+    for source in map(_source, sorted(modules)):
+        if b"\n@kernel" in source or b"# Kernels read" in source or b"\ndef kernel" in source:
             digest.update(source)
     home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("unwalk", appauthor=False)
-    return str(Path(home) / f"kernels-{digest.hexdigest()[:16]}")
+    return str(Path(home) / "kernels" / f"{module}-{digest.hexdigest()[:16]}")
+
+
+@cache
+def _imports(module: str) -> set[str]:
+    """The product's modules that one imports at its top."""
+    found = set()
+    for package, names in _IMPORT.findall(_source(module)):
+        found.add(parent := package.decode())
+        if (_ROOT / parent.replace(".", "/")).is_dir():
+            found.update(f"{parent}.{name.decode()}" for name in re.findall(rb"\w+", names))
+    return found
+
+
+@cache
+def _source(module: str) -> bytes:
+    """Empty for a package, which holds no kernels, and for a name that is no module."""
+    path = _ROOT / f"{module.replace('.', '/')}.py"
+    return path.read_bytes() if path.is_file() else b""
 
 
 class _CompileNotice(event.Listener):
