@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # A guess keeps trigger volumes off the mask by moving them from the layer "Props" to "Props triggers".
 TRIGGERS = " triggers"
+WALKERS = "Characters"  # And the bodies of the player, the target and the agents, by moving them to this layer.
 
 Kind = Literal[
     "advice",  # Always applies. A plain string is of this kind.
@@ -38,9 +39,11 @@ class Note(str):
     def applies(self, settings: "Settings") -> bool:
         """Whether it matters to a grid with these settings."""
         if self.kind == "guess":
-            return settings.floor is not None
+            return settings.floor is not None and settings.method != "navmesh"
         if self.kind == "penalties":
             return settings.costs is None and settings.wall_cost is None
+        if settings.method == "navmesh":
+            return self.kind != "idle_mask"  # Every layer is baked.
         in_use = (*settings.unwalkable, *(settings.ground or ()), *(settings.costs or ()))
         return self.layer is None or folded(self.layer) in map(folded, in_use)
 

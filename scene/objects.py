@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from scene.bake_parts import BakePart, read_parts
 from scene.errors import SceneError, emit, located
 from scene.models.load import read_mesh
 from scene.sections import Patrol, read_patrol
@@ -48,9 +50,10 @@ SHAPE_KEYS: dict[str | None, dict[str, Any]] = {
 
 
 class ObjectInner(NamedTuple):
-    """What the rest of the product may read of an object. All but `geometry` is set by the scene that holds it."""
+    """What the rest of the product may read of an object. The last three are set by the scene that holds it."""
 
     geometry: Geometry | None
+    bake_parts: tuple[BakePart, ...] | None = None  # None when its collider is a source, in its layer's area.
     pose: Pose | None = None
     solid: Solid | None = None
     live: bool = False  # Active, as are all its ancestors.
@@ -95,8 +98,8 @@ class SceneObject(Frozen):
             given = _read_keys(keys)
             name = (given["shape"] or "empty").capitalize() if name is None else values.text("name", name)
         fields = _ABSENT | COMMON_KEYS | SHAPE_KEYS[given["shape"]] | given
-        geometry = fields.pop("mesh")
-        self._set(name=name, path=name, _inner=ObjectInner(geometry) if geometry else _BARE, **fields)
+        inner = ObjectInner(fields.pop("mesh"), fields.pop("navmesh", None))
+        self._set(name=name, path=name, _inner=_BARE if inner == _BARE else inner, **fields)
 
     @property
     def world_position(self) -> Vector:
@@ -121,8 +124,8 @@ class SceneObject(Frozen):
 
 def given_keys(item: SceneObject) -> dict[str, Any]:
     """The name, and the keys that differ from their defaults. They make the object again."""
-    fields = vars(item) | {"mesh": item._inner.geometry}
-    defaults = {"name": None} | COMMON_KEYS | SHAPE_KEYS[item.shape]
+    fields = vars(item) | {"mesh": item._inner.geometry, "navmesh": item._inner.bake_parts}
+    defaults = {"name": None} | COMMON_KEYS | SHAPE_KEYS[item.shape] | {"navmesh": None}
     return {
         key: fields[key]
         for key, default in defaults.items()
@@ -147,7 +150,22 @@ def placed_under(item: SceneObject, parent: SceneObject | None) -> SceneObject:
     """A copy that stands in the world, under a parent that already does."""
     pose = pose_of(item.position, item.rotation, item.scale, parent._inner.pose if parent else None)
     live = item.active and (parent is None or parent._inner.live)
-    return replaced(item, _inner=ObjectInner(item._inner.geometry, pose, solid_of(item, pose), live))
+    inner = ObjectInner(item._inner.geometry, item._inner.bake_parts, pose, solid_of(item, pose), live)
+    return replaced(item, _inner=inner)
+
+
+def reshaped(item: SceneObject, shape: Mapping[str, Any], layer: str, parts: tuple[BakePart, ...]) -> SceneObject:
+    """A placed object on another layer, with other parts, and with another shape if the keys of one are given."""
+    inner = item._inner._replace(bake_parts=parts)
+    if not shape:
+        solid = inner.solid and replace(inner.solid, layer=values.folded(layer))
+        return replaced(item, layer=layer, _inner=inner._replace(solid=solid))
+    given = _read_keys(shape)
+    fields = _ABSENT | SHAPE_KEYS[given["shape"]] | given
+    inner = inner._replace(geometry=fields.pop("mesh"))
+    item = replaced(item, layer=layer, _inner=inner, **fields)
+    assert inner.pose
+    return replaced(item, _inner=inner._replace(solid=solid_of(item, inner.pose) if inner.live else None))
 
 
 def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:
@@ -165,7 +183,7 @@ def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     shape = given.setdefault("shape", _implied_shape(given))
     own = SHAPE_KEYS[shape]
     for key in given:
-        if key not in COMMON_KEYS and key not in own:
+        if key not in COMMON_KEYS and key not in own and key != "navmesh":
             if shape is None:
                 raise SceneError(f"{key!r} needs a shape, and this object has none")
             raise SceneError(f"a {shape} has no {key!r}; its own keys are {listing(own)}")
@@ -177,6 +195,12 @@ def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
+def _read_shape(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of a shape alone, which stands where its object does."""
+    allowed = {"shape", "vertices", "faces", *_ABSENT}
+    return _read_keys(values.table(keys, dict.fromkeys(allowed, values.anything)))
+
+
 def _implied_shape(keys: Mapping[str, Any]) -> str | None:
     return "mesh" if keys.keys() & {"mesh", "vertices"} else "tiles" if "tiles" in keys else None
 
@@ -184,13 +208,6 @@ def _implied_shape(keys: Mapping[str, Any]) -> str | None:
 def _shape(key: str, value: Any) -> str:
     shape = values.keyword(key, value, [*filter(None, SHAPE_KEYS), "cube"])
     return "box" if shape == "cube" else shape
-
-
-def _rotation(key: str, value: Any) -> tuple[float, ...]:
-    rotation = values.numbers(key, value, "xyz", "xyzw")
-    if len(rotation) == 4 and not any(rotation):
-        raise values.wrong(key, "a quaternion of some length", value)
-    return rotation
 
 
 def _scale(key: str, value: Any) -> Vector:
@@ -215,7 +232,7 @@ READERS: dict[str, values.Reader] = {
     "layer": values.layer_name,
     "shape": _shape,
     "position": values.vector,
-    "rotation": _rotation,
+    "rotation": values.rotation,
     "scale": _scale,
     "color": values.color,
     "active": values.flag,
@@ -231,4 +248,5 @@ READERS: dict[str, values.Reader] = {
     "vertices": values.anything,
     "faces": values.anything,
     "tiles": read_tiles,
+    "navmesh": partial(read_parts, read_shape=_read_shape),
 }

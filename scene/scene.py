@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from scene.errors import SceneError, emit, located
 from scene.hierarchy import ROOT, Hierarchy
 from scene.link_ends import followed, object_at, with_ends
+from scene.navigation import COLLIDERS, Navigation
 from scene.notes import Note, as_note, end_guess
 from scene.objects import SceneObject, placed_under, solids_of, with_keys
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.queries import RayHit, raycast, read_mask, read_points
 from scene.sections import Agent, Check, Link, Patrol, link_label, read_agents, read_checks, read_links, read_patrol
-from scene.settings import Settings, read_settings
+from scene.settings import COLLIDER_KEYS, Settings, is_other_method, read_settings
 from scene.shapes.geometry import HOLLOW
 from scene.shapes.solids import Solid
 from scene.support import values
@@ -79,6 +80,11 @@ class Scene(Frozen):
     def layers(self) -> tuple[str, ...]:
         """The layers that hold an active collider."""
         return tuple({solid.layer: item.layer for solid, item in self._inner.owners.items()}.values())
+
+    @property
+    def navigations(self) -> tuple[str, ...]:
+        """The names of what a Unity scene navigates by. `load_scene(navigation=)` chooses one."""
+        return tuple(navigation.name for navigation in self._inner.navigations)
 
     def __getitem__(self, name: str) -> SceneObject:
         return self.objects[self._inner.tree.find(name)]
@@ -181,9 +187,16 @@ class SceneInner(Frozen):
     triggers: frozenset[int]  # While a file is being loaded, the positions of its trigger volumes.
     source: Path | None  # The file that it was loaded from.
     files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
+    navigations: tuple[Navigation, ...]  # The likeliest first.
+    navigation: Navigation | None  # The one that it was loaded by.
+    navigation_is_asked: bool  # Whether the user named that one, or its method.
+    by_colliders: Settings | None  # The settings that it would have had without that one.
+    is_twin: bool  # See `bake_input`.
+    last_twin: Any = None  # A cache.
 
     def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
         self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
+        self._set(navigations=(), navigation=None, navigation_is_asked=False, by_colliders=None, is_twin=False)
 
     @cached_property
     def index(self) -> Index:
@@ -202,14 +215,47 @@ class SceneInner(Frozen):
 
     def settings_with(self, keys: Mapping[str, Any]) -> Settings:
         """The settings, overridden by a scan's keywords. Naming the mask ends a guess."""
-        settings: Settings = self.fields["settings"]
+        settings = self._settings_for(self._method_meant(keys))
         guesses = [note for note in self.notes if note.kind == "guess"]
-        if guesses and keys.get("unwalkable"):
+        if guesses and settings.floor is not None and is_other_method(keys.get("method")):
+            guessed = {"unwalkable": None, "floor": None}
+            return settings.overridden(guessed).overridden(keys)
+        if guesses and keys.get("unwalkable") and not is_other_method(settings.method):
             return end_guess(settings, keys, guesses, (solid.layer for solid in self.owners))
         return settings.overridden(keys)
 
+    def _method_meant(self, keys: Mapping[str, Any]) -> str | None:
+        if isinstance(keys.get("method"), str):
+            return values.folded(keys["method"])
+        is_implied = self.by_colliders is not None and not self.navigation_is_asked
+        names_layers = any(keys.get(key) is not None for key in COLLIDER_KEYS)
+        return COLLIDERS if is_implied and names_layers else None
+
+    def _settings_for(self, method: str | None) -> Settings:
+        """A change of method starts again from the settings that the scene has for that one, if it has any."""
+        own: Settings = self.fields["settings"]
+        if method in (None, own.method or COLLIDERS):
+            return own
+        if method == COLLIDERS:
+            return own if self.by_colliders is None else self.by_colliders
+        return next((item.settings for item in self.navigations if item.settings.method == method), own)
+
+    def navigation_for(self, settings: Settings) -> Navigation | None:
+        """The navigation that a scan with these settings follows. One by colliders follows none."""
+        candidates = filter(None, (self.navigation, *self.navigations)) if is_other_method(settings.method) else ()
+        return next((item for item in candidates if item.settings.method == settings.method), None)
+
+    def notes_of(self, navigation: Navigation | None) -> tuple[Note, ...]:
+        """The reader's warnings that may matter under a navigation. A bake itself says which sources are missing."""
+        if navigation is None:
+            return self.notes
+        by_bake = navigation.bake is not None
+        kept = (note for note in self.notes if note.kind != "guess" and not (by_bake and note.layer))
+        return (*kept, *navigation.notes)
+
     def warnings_for(self, settings: Settings) -> tuple[str, ...]:
-        notes = (note for note in (*self.notes, *self.leaks) if note.applies(settings))
+        leaks = () if settings.method == "navmesh" else self.leaks  # A bake takes no shape as solid.
+        notes = (note for note in (*self.notes_of(self.navigation_for(settings)), *leaks) if note.applies(settings))
         return tuple(note for note in notes if not (note.kind == "idle_mask" and self._fills(settings.unwalkable)))
 
     def place_of(self, name: str) -> Vector:
@@ -245,9 +291,17 @@ class SceneInner(Frozen):
         for number, link in enumerate(self.fields["links"], 1):
             self.ends_of(link, number)
 
-    def active_links(self) -> Iterator[tuple[int, Link, tuple[Vector, Vector]]]:
-        """Each link that names no inactive object, with its number from 1 and its ends."""
-        for number, link in enumerate(self.fields["links"], 1):
+    def links_of(self, navigation: Navigation | None) -> tuple[Link, ...]:
+        """The scene's own links, and those of one navigation and no other."""
+        links: tuple[Link, ...] = self.fields["links"]
+        if navigation is self.navigation:
+            return links
+        foreign = set(self.navigation.links if self.navigation else ())
+        return (*(navigation.links if navigation else ()), *(link for link in links if link not in foreign))
+
+    def active_links(self, navigation: Navigation | None = None) -> Iterator[tuple[int, Link, tuple[Vector, Vector]]]:
+        """Each of those that names no inactive object, with its number from 1 and its ends."""
+        for number, link in enumerate(self.links_of(navigation), 1):
             ends = self.ends_of(link, number)
             named = (object_at(self.tree, end) for end in (link.start, link.goal))
             if all(position is None or self.objects[position]._inner.live for position in named):

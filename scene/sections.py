@@ -65,6 +65,7 @@ class Link:
     both_ways: bool = False
     cost: float | None = None  # Metres; its length when None.
     seconds: float | None = None  # In a simulation.
+    width: float | None = None  # Metres. Its ends are then lines, across its direction.
 
 
 def link_label(name: object, number: int) -> str:
@@ -158,4 +159,5 @@ _LINK_READERS: dict[str, values.Reader] = {
     "both_ways": values.flag,
     "cost": values.positive,
     "seconds": values.not_negative,
+    "width": values.not_negative,
 }

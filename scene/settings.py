@@ -1,7 +1,7 @@
 """The `[grid]` keys, as a record that `pathing` interprets."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -10,6 +10,11 @@ from scene.errors import SceneError
 from scene.notes import as_note
 from scene.support import values
 from scene.support.values import Vector, folded
+
+METHODS = ("colliders", "navmesh")
+COLLIDER_KEYS = ("unwalkable", "ground", "floor")  # Given without a method, they mean colliders.
+_HUMANOID = {"agent_radius": 0.5, "agent_height": 2.0}  # Unity's first agent type.
+_RADIUS_IN_NODE_RADII = 6  # Unity's voxels are a third of the agent's radius wide.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +41,7 @@ class Settings(Mapping[str, Any]):
     wall_cost: float | None = None
     wall_distance: float | None = None
     costs: Mapping[str, float] | None = None
+    method: str | None = None
 
     def overridden(self, keys: Mapping[str, Any]) -> "Settings":
         """Return these settings with some keys checked and changed. A key set to None goes back to its default."""
@@ -47,6 +53,8 @@ class Settings(Mapping[str, Any]):
             if self.floor is not None and not (kept | changes).keys() & {"ground", "floor"}:
                 kept.pop("stacked", None)  # With the floor gone, there is nothing to stack.
         result = Settings(**(kept | changes))
+        if result.method == "navmesh":
+            return _for_a_bake(result, self, keys)
         if result.agent_height is not None and result.agent_height < 2 * result.body_radius:
             raise SceneError(
                 f"agent_height ({result.agent_height:g}) is measured tip to tip, so it must be at least twice "
@@ -83,6 +91,21 @@ class Settings(Mapping[str, Any]):
     def plain(self) -> dict[str, Any]:
         """The keys that are set, in types that can be written to a file."""
         return {key: dict(value) if key == "costs" else value for key, value in self.items()}
+
+
+def _for_a_bake(new: Settings, old: Settings, keys: Mapping[str, Any]) -> Settings:
+    """Fill in the agent. Voxels follow its radius, unless they have been given a size of their own."""
+    settings = Settings(**(_HUMANOID | dict(new)))  # type: ignore[arg-type]
+    given = {folded(key): value for key, value in keys.items()}
+    followed = old.method != "navmesh" or old.node_radius == old.body_radius / _RADIUS_IN_NODE_RADII
+    if given["node_radius"] is None if "node_radius" in given else followed:
+        return replace(settings, node_radius=settings.body_radius / _RADIUS_IN_NODE_RADII)
+    return settings
+
+
+def is_other_method(method: object) -> bool:
+    """Whether the value of a `method` key asks for something other than colliders."""
+    return isinstance(method, str) and folded(method) != "colliders"
 
 
 def read_settings(keys: Mapping[str, Any] | None) -> Settings:
@@ -131,4 +154,5 @@ _READERS: dict[str, values.Reader] = {
     "wall_cost": values.positive,
     "wall_distance": values.positive,
     "costs": _costs,
+    "method": partial(values.keyword, choices=METHODS),
 }

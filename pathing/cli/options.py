@@ -73,6 +73,10 @@ class LevelOptions:
     ] = None
     up: Annotated[str, option("Reading", "y|z", "A model's up axis.")] = "y"
     scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit.")] = 1
+    navigation: Annotated[
+        str | None, option("Reading", "NAME", "A Unity scene's grid script or NavMesh, or colliders.")
+    ] = None
+    method: Annotated[str | None, option("Grid", "colliders|navmesh", "The rules to scan by.")] = None
     center: Annotated[str | None, option("Grid", "X,Y,Z", "Where the grid stands.")] = None
     size: Annotated[str | None, option("Grid", "X,Z", "The grid's size in metres.")] = None
     node_radius: Annotated[float | None, option("Grid", "METRES", "Half a cell, and the test sphere's radius.")] = None
@@ -98,11 +102,11 @@ class LevelOptions:
         layers: dict[str, list[str]] = {}
         for layer, pattern in (_pair("--layer", text, "LAYER=PATTERN") for text in self.layer or ()):
             layers.setdefault(layer, []).append(pattern)
-        return {"layers": layers, "up": self.up, "scale": self.scale}
+        return {"layers": layers, "up": self.up, "scale": self.scale, "navigation": self.navigation}
 
     def settings(self) -> dict[str, Any]:
         """The `[grid]` keys that were given."""
-        reading = ("layer", "up", "scale")
+        reading = ("layer", "up", "scale", "navigation")
         keys = {key: value for key, value in vars(self).items() if value is not None and key not in reading}
         for key, form in (("center", "X,Y,Z"), ("size", "X,Z")):
             if key in keys:

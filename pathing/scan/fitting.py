@@ -17,7 +17,7 @@ def fitted(level: Scene, settings: Settings) -> Settings:
     places = [level.player, level.target, *(agent.position for agent in level.agents)]
     places += [agent.target for agent in level.agents if isinstance(agent.target, tuple)]
     places += level.target_patrol.points if level.target_patrol else ()
-    places += [end for _, _, ends in level._inner.active_links() for end in ends]
+    places += [end for _, _, ends in level._inner.active_links(level._inner.navigation_for(settings)) for end in ends]
     points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
     width = 2 * settings.node_radius

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -42,11 +43,13 @@ def load_scene(
     layers: Mapping[str, str | Sequence[str]] | None = None,
     up: str = "y",
     scale: float = 1,
+    navigation: str | os.PathLike[str] | None = None,
 ) -> Scene:
     """Open a scene file, a Unity scene, a model or a tile map by its path, or a sample by its name.
 
     `layers={"UnWalk": ["Wall*"]}` puts objects on layers by their own or an ancestor's name. `up` ("y" or "z")
-    and `scale` (metres in one of the file's units) correct a model. A file that cannot be used raises SceneError;
+    and `scale` (metres in one of the file's units) correct a model. `navigation` is one of a Unity scene's
+    `navigations`, the path of a baked NavMesh, or "colliders". A file that cannot be used raises SceneError;
     what was left out of one that can is in `.warnings`, and is raised as Python warnings too.
 
     >>> load_scene("tutorial")["Pillar"].layer
@@ -59,10 +62,14 @@ def load_scene(
     patterns = read_patterns("layers", {} if layers is None else layers)
     up = values.keyword("up", up, ("y", "z"))
     scale = values.positive("scale", scale)
+    if not isinstance(navigation, str | os.PathLike | None):
+        raise values.wrong("navigation", "a name or a path", navigation)
+    asked = None if navigation is None else os.fspath(navigation)
     # Numbers that overflow are refused by name, so numpy need not warn about them.
     with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
         path = _find(os.fspath(source))
-        level = _open(path, up, scale).relayered(patterns).finished()
+        draft = _open(path, up, scale, asked).relayered(patterns)
+        level = replace(draft, level=draft.level._inner.but(source=path.absolute())).finished(asked)
     level = level._inner.but(source=path.absolute(), files=tuple(files))
     emit(level.warnings)
     return level
@@ -96,7 +103,7 @@ def _find(source: str) -> Path:
     return path
 
 
-def _open(path: Path, up: str, scale: float) -> Draft:
+def _open(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
     """Follow `base` keys down to a file that has none, then apply the scene files from there back up."""
     chain: list[SceneFile] = []
     draft = None
@@ -108,7 +115,7 @@ def _open(path: Path, up: str, scale: float) -> Draft:
                 chain.append(SceneFile(below))
                 below = chain[-1].base
             else:
-                draft = _read(below, up, scale)
+                draft = _read(below, up, scale, navigation)
     if (up, scale) != ("y", 1) and not (below and below.suffix.lower() in MODEL_READERS):
         raise SceneError("up and scale correct a model file, and this neither is one nor has one as its base")
     for file in reversed(chain):
@@ -118,13 +125,14 @@ def _open(path: Path, up: str, scale: float) -> Draft:
     return draft
 
 
-def _read(path: Path, up: str, scale: float) -> Draft:
+def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
     suffix = path.suffix.lower()
     if suffix in MODEL_READERS:
         return read_model_scene(path, up=up, scale=scale)
     if suffix not in _READERS:
         raise unknown_format(path, list(SUFFIXES))
-    level = resolve_name(_READERS[suffix])(path)
+    read = resolve_name(_READERS[suffix])
+    level = read(path, navigation) if suffix in (".unity", ".prefab") else read(path)
     return Draft(level, unsettled=level.settings.center is None)  # A file that places a grid names its mask too.
 
 

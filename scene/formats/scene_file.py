@@ -12,6 +12,7 @@ from scene.formats.layers import read_patterns
 from scene.hierarchy import ROOT, Hierarchy
 from scene.link_ends import followed
 from scene.models.load import read_mesh
+from scene.navigation import Bake, Navigation, read_bake_keys
 from scene.notes import Kind, Note
 from scene.objects import READERS, SceneObject
 from scene.scene import Scene, assemble
@@ -30,7 +31,9 @@ PARSERS = {".toml": parse_toml, ".json": parse_json}
 Named = TypeVar("Named", Agent, Check)
 
 _OBJECT_KEYS = dict.fromkeys(READERS, values.anything)
-_PATH_VALUE = re.compile(r'((?:\b(?:mesh|base)[ \t]*=|"(?:mesh|base)"\s*[:=])\s*")((?:[^"\\\n]|\\.)*")', re.IGNORECASE)
+_PATH_VALUE = re.compile(
+    r'((?:\b(?:mesh|base|asset)[ \t]*=|"(?:mesh|base|asset)"\s*[:=])\s*")((?:[^"\\\n]|\\.)*")', re.IGNORECASE
+)
 
 
 class SceneFile:
@@ -73,9 +76,21 @@ class SceneFile:
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
         fields = level._inner.fields | {"links": self._links(old, level)}
-        level = level._inner.but(triggers=old._inner.triggers, fields=fields)
+        level = level._inner.but(triggers=old._inner.triggers, fields=fields, **self._navigations(old, level))
         given = base.given | {folded(key) for key, value in grid.items() if value is not None}
         return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
+
+    def _navigations(self, base: Scene, level: Scene) -> dict[str, Any]:
+        """The base's, unless this file describes a bake of its own."""
+        if "navmesh" not in self._keys:
+            return {"navigations": base._inner.navigations, "navigation": base._inner.navigation}
+        keys = dict(self._keys["navmesh"])
+        if "asset" in keys:
+            with located("[navmesh] asset"):
+                keys["asset"] = referenced(keys["asset"], self.path.parent)
+        name = keys.pop("name", "NavMesh")
+        navigation = Navigation(name, level.settings.overridden({"method": "navmesh"}), Bake(**keys))
+        return {"navigations": (navigation,), "navigation": navigation if level.settings.method == "navmesh" else None}
 
     def _links(self, base: Scene, level: Scene) -> tuple[Link, ...]:
         """The base's links, less those that this file names again, and then this file's."""
@@ -95,14 +110,21 @@ class SceneFile:
         try:
             keys = values.table(item, _OBJECT_KEYS)
             name = keys.get("name")
-            if isinstance(keys.get("mesh"), str):
-                with located("mesh"):
-                    keys["mesh"] = self._mesh(keys["mesh"])
-            return SceneObject(**keys)
+            parts = keys.get("navmesh")
+            if isinstance(parts, list | dict):
+                keys["navmesh"] = list(map(self._with_mesh, parts if isinstance(parts, list) else [parts]))
+            return SceneObject(**self._with_mesh(keys))
         except SceneError as error:
             cause = str(error).removeprefix("an unnamed object: " if name is None else f"object {name!r}: ")
             label = f" {name!r}" if isinstance(name, str) else ""
             raise SceneError(f"{self._line_of('objects', number)}object {number}{label}: {cause}") from None
+
+    def _with_mesh(self, keys: Any) -> Any:
+        """A table with the mesh in place of its path, if it has one."""
+        if not isinstance(keys, dict) or not isinstance(keys.get("mesh"), str):
+            return keys
+        with located("mesh"):
+            return keys | {"mesh": self._mesh(keys["mesh"])}
 
     def _mesh(self, name: str) -> Geometry:
         if name not in self._meshes:
@@ -218,4 +240,5 @@ _READERS: dict[str, values.Reader] = {
     "checks": _tables,
     "links": _tables,
     "warnings": _warnings,
+    "navmesh": read_bake_keys,
 }

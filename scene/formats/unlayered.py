@@ -9,7 +9,7 @@ import numpy as np
 
 from scene.formats.layers import on_layers
 from scene.models.nodes import named_like_unwalk
-from scene.notes import TRIGGERS, Note
+from scene.notes import TRIGGERS, WALKERS, Note
 from scene.objects import SceneObject, solids_of
 from scene.scene import Scene
 from scene.settings import Settings
@@ -20,7 +20,6 @@ from scene.support.values import folded
 _FEWEST_CELLS, _MOST_CELLS = 5, 1536
 _ENOUGH_CELLS, _AMPLE_CELLS = 64, 1024
 _WIDEST_BODY = 3.0  # Metres.
-_WALKERS = "Characters"
 
 
 def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str] = ()) -> Scene:
@@ -37,7 +36,7 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
 
     bodies = walkers(level)
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
-    walkers_layer = next(name for n in count(1) if folded(name := _WALKERS + f" {n}" * (n > 1)) not in taken)
+    walkers_layer = next(name for n in count(1) if folded(name := WALKERS + f" {n}" * (n > 1)) not in taken)
     triggers = {position: level.objects[position].layer + TRIGGERS for position in level._inner.triggers - bodies}
     level = on_layers(level, dict.fromkeys(bodies, walkers_layer) | triggers)
     walked_on = {
@@ -57,12 +56,16 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     return level._inner.with_notes([*level._inner.notes, _note(keys, blender, bool(triggers))])
 
 
+def marks_obstacles(level: Scene) -> bool:
+    return any(map(named_like_unwalk, _layers(level)))
+
+
 def still_guessed(level: Scene) -> bool:
     """Whether a scene carries the guess that everything is an obstacle, with a mask that nobody has narrowed since."""
     mask = set(map(folded, level.settings.unwalkable))
     guessed = any(note.kind == "guess" and note.applies(level.settings) for note in level._inner.notes)
     return guessed and all(
-        folded(layer) in mask or layer.startswith(_WALKERS) or layer.endswith(TRIGGERS) for layer in level.layers
+        folded(layer) in mask or layer.startswith(WALKERS) or layer.endswith(TRIGGERS) for layer in level.layers
     )
 
 

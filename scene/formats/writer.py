@@ -9,11 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from scene.bake_parts import EVERY_BAKE, SOURCE, WALKABLE
 from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
 from scene.models.load import fingerprint, read_mesh
 from scene.models.nodes import MIRROR, transformed
 from scene.models.ply import ply_bytes
+from scene.navigation import Bake, Navigation
 from scene.notes import Note, is_unread
 from scene.objects import SceneObject, given_keys
 from scene.scene import Scene
@@ -56,7 +58,10 @@ def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
 
 
 def _document(level: Scene, path: Path) -> dict[str, Any]:
-    uses = Counter(item._inner.geometry for item in level.objects if item._inner.geometry)
+    navigation = level._inner.navigation_for(level.settings)
+    objects = [_keys_of(item, level, navigation) for item in level.objects]
+    shapes = [shape for keys in objects for shape in (keys, *keys.get("navmesh", ()))]
+    uses = Counter(shape["mesh"] for shape in shapes if "mesh" in shape)
     meshes = {mesh: {"mesh": name} for mesh in uses if (name := _reference(mesh, path))}
     loose = {mesh: len(mesh.faces) * count for mesh, count in uses.items() if mesh not in meshes}
     all_inline = sum(loose.values()) <= _INLINE_IN_ALL
@@ -65,31 +70,60 @@ def _document(level: Scene, path: Path) -> dict[str, Any]:
             meshes[mesh] = {"vertices": mesh.vertices.tolist(), "faces": mesh.faces.tolist()}
         else:
             meshes[mesh] = {"mesh": _written_beside(mesh, path)}
+    for shape in shapes:
+        _spell_out(shape, meshes)
     target = {"position": level.target, "patrol": level.target_patrol and keys_of(level.target_patrol)}
     document = {
         "format": FORMAT,
         "grid": level.settings.plain(),
+        "navmesh": navigation and _bake(navigation, path),
         "player": level.player and {"position": level.player},
         "target": {key: value for key, value in target.items() if value},
         "agents": list(map(keys_of, level.agents)),
         "checks": list(map(keys_of, level.checks)),
-        "links": list(map(keys_of, level.links)),
-        "warnings": list(map(_warning, level._inner.notes)),
-        "objects": [_object(item, meshes) for item in level.objects],
+        "links": list(map(keys_of, level._inner.links_of(navigation))),
+        "warnings": list(map(_warning, level._inner.notes_of(navigation))),
+        "objects": objects,
     }
     return {key: value for key, value in document.items() if value}
 
 
-def _object(item: SceneObject, meshes: dict[Geometry, dict[str, Any]]) -> dict[str, Any]:
+def _keys_of(item: SceneObject, level: Scene, navigation: Navigation | None) -> dict[str, Any]:
+    """Only the parts of the bake in use are kept. A Unity scene that is scanned by its colliders keeps none."""
     keys = given_keys(item)
     if item.patrol:
         keys["patrol"] = keys_of(item.patrol)
-    if "tiles" in keys:
-        keys["tiles"] = tile_rows(keys.pop("tiles"))
-    if "mesh" in keys:
-        del keys["shape"]
-        keys |= meshes[keys.pop("mesh")]
+    parts = keys.pop("navmesh", None)
+    if parts is not None and (navigation or not level._inner.navigations):
+        bake = navigation.name if navigation else EVERY_BAKE
+        tables = [{"role": part.role, "area": part.area_in(bake), **part.shape} for part in parts if part.area_in(bake)]
+        usual = [("role", SOURCE), ("area", WALKABLE)]
+        if tables or item.shape:
+            keys["navmesh"] = [
+                {k: v for k, v in table.items() if k not in ("role", "area") or (k, v) not in usual} for table in tables
+            ]
     return keys
+
+
+def _spell_out(shape: dict[str, Any], meshes: dict[Geometry, dict[str, Any]]) -> None:
+    if "tiles" in shape:
+        shape["tiles"] = tile_rows(shape.pop("tiles"))
+    if "mesh" in shape:
+        shape.pop("shape", None)
+        shape |= meshes[shape.pop("mesh")]
+
+
+def _bake(navigation: Navigation, path: Path) -> dict[str, Any] | None:
+    if not (bake := navigation.bake):
+        return None
+    keys = {key: value for key, value in vars(bake).items() if value != getattr(Bake, key)}
+    if bake.asset:
+        keys["asset"] = bake.asset.absolute().as_posix()
+        with suppress(ValueError):  # It is on another drive.
+            keys["asset"] = Path(os.path.relpath(bake.asset.resolve(), path.parent.resolve())).as_posix()
+    if bake.unread:
+        keys["unread"] = [{key: value for key, value in item._asdict().items() if value} for item in bake.unread]
+    return {"name": navigation.name} | keys
 
 
 def _warning(note: Note) -> dict[str, Any]:

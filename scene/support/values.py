@@ -106,6 +106,14 @@ def vector(key: str, value: Any) -> Vector:
     return x, y, z
 
 
+def rotation(key: str, value: Any) -> tuple[float, ...]:
+    """Euler angles in degrees, or a quaternion."""
+    turn = numbers(key, value, "xyz", "xyzw")
+    if len(turn) == 4 and not any(turn):
+        raise wrong(key, "a quaternion of some length", value)
+    return turn
+
+
 def sequence(key: str, value: Any) -> list[Any]:
     if not isinstance(value, _LISTS) or getattr(value, "ndim", 1) == 0:
         raise wrong(key, "a list", value)

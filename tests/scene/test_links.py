@@ -43,8 +43,8 @@ def ends(level):
 def test_a_file_gives_its_links(tmp_path):
     level = loaded(tmp_path, LADDER)
     assert list(map(dataclasses.astuple, level.links)) == [
-        ("Player", (9, 0, 9), None, False, None, None),
-        ((4, 0, 1), "Top", "Ladder", True, 5, 0),
+        ("Player", (9, 0, 9), None, False, None, None, None),
+        ((4, 0, 1), "Top", "Ladder", True, 5, 0, None),
     ]
     assert ends(level) == [((1, 0, 1), (9, 0, 9)), ((4, 0, 1), (4, 3, 0))]
 

@@ -20,7 +20,7 @@ from scene.scene import Scene, assemble
 from scene.settings import Settings
 
 
-def read_unity(path: Path) -> Scene:
+def read_unity(path: Path, navigation: str | None = None) -> Scene:
     """Return a .unity or .prefab file as a scene. Without a grid script, its settings are the defaults."""
     with closing(Project(path)) as project:
         return _read(project)

@@ -1,0 +1,122 @@
+"""A scene as a NavMesh bake sees it: a twin whose colliders are the bake's sources, volumes and carvers.
+
+The twin's objects keep their paths, and lie on the layers below, so whatever reads colliders can read a bake's input.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scene.bake_parts import CARVER, EVERY_BAKE, NOT_WALKABLE, SOURCE, VOLUME, BakePart
+from scene.hierarchy import ROOT, Hierarchy
+from scene.notes import TRIGGERS, WALKERS
+from scene.objects import SceneObject, reshaped, solids_of
+from scene.physics.index import Index
+from scene.scene import Scene
+from scene.settings import Settings
+from scene.support.frozen import replaced
+from scene.support.values import folded
+
+GROUND = "sources"
+OBSTACLES = "not walkable sources"
+VOLUMES = "volumes"
+BLOCKING_VOLUMES = "not walkable volumes"
+CARVERS = "carvers"
+LEFT_OUT = "left out"  # Colliders that the bake does not use.
+
+_COMPONENTS = {SOURCE: "MeshRenderer", VOLUME: "NavMeshModifierVolume", CARVER: "NavMeshObstacle"}
+
+
+class _Choice(NamedTuple):
+    """All that a twin depends on but for the objects."""
+
+    bake: str
+    unwalkable: frozenset[str]
+    walkers: frozenset[str]  # Their names.
+
+
+class _Twin(NamedTuple):
+    choice: _Choice
+    originals: tuple[SceneObject, ...]
+    tree: Hierarchy
+    made: dict[SceneObject, list[SceneObject]]  # For each original: its own twin, then one for each further part.
+    level: Scene
+
+
+def as_scanned(level: Scene, settings: Settings) -> Scene:
+    """The scene whose colliders a scan with these settings reads: the scene itself, or its twin."""
+    inner = level._inner
+    if settings.method != "navmesh" or inner.is_twin:
+        return level
+    navigation = inner.navigation_for(settings)
+    ground = settings.ground or (() if settings.floor is None else settings.unwalkable)
+    unwalkable = frozenset(map(folded, settings.unwalkable)) - set(map(folded, ground)) | {folded(NOT_WALKABLE)}
+    walkers = frozenset(["player", "target", *(folded(agent.name) for agent in level.agents)])
+    choice = _Choice(navigation.name if navigation else EVERY_BAKE, unwalkable, walkers)
+    # An edited scene inherits its parent's twin, which spares remaking the objects that are as they were.
+    last: _Twin | None = inner.last_twin
+    if last is None or last.choice != choice:
+        last = _twin_of(level, choice, None)
+    elif last.originals is not level.objects:
+        last = _twin_of(level, choice, last)
+    vars(inner)["last_twin"] = last
+    shared = {"fields": inner.fields, "notes": inner.notes, "navigation": inner.navigation}
+    return last.level._inner.but(**shared)
+
+
+def area_of(item: SceneObject) -> str:
+    """The area of one of a twin's sources or volumes."""
+    assert item._inner.bake_parts
+    return item._inner.bake_parts[0].areas[EVERY_BAKE]
+
+
+def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:
+    tree = level._inner.tree
+    known = last.made if last and last.tree is tree else {}
+    roots = (positions for name, positions in tree.named.items() if folded(name) in choice.walkers)
+    bodies = {member for positions in roots for position in positions for member in tree.family(position)}
+    made = {
+        item: known.get(item) or list(_twins(item, choice, is_body=position in bodies))
+        for position, item in enumerate(level.objects)
+    }
+    objects = [twins[0] for twins in made.values()]
+    parents = list(tree.parents)
+    for position, twins in enumerate(made.values()):
+        objects += twins[1:]
+        parents += [position] * (len(twins) - 1)
+    if len(objects) > len(level.objects):
+        tree = Hierarchy(objects, parents)
+        objects = [_at(item, tree, position) for position, item in enumerate(objects)]
+    solids = solids_of(objects)
+    if last:
+        before, after = set(last.level._inner.owners), set(solids)
+        index = last.level._inner.index.edited(before - after, [solid for solid in solids if solid not in before])
+    else:
+        index = Index(solids)
+    twin = level._inner.with_objects(objects, tree=tree, index=index, leaks=(), is_twin=True, last_twin=None)
+    _ = twin._inner.owners  # Made now, so that every copy shares it.
+    return _Twin(choice, level.objects, level._inner.tree, made, twin)
+
+
+def _at(item: SceneObject, tree: Hierarchy, position: int) -> SceneObject:
+    parent = None if tree.parents[position] == ROOT else tree.paths[tree.parents[position]]
+    return item if item.path == tree.paths[position] else replaced(item, path=tree.paths[position], parent=parent)
+
+
+def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[SceneObject]:
+    parts = item._inner.bake_parts
+    if parts is None:
+        is_left_out = is_body or item.layer.startswith(WALKERS) or item.layer.endswith(TRIGGERS)
+        parts = () if is_left_out else (BakePart(SOURCE, {}, {EVERY_BAKE: item.layer}),)
+    used = [(part, area) for part in parts if (area := part.area_in(choice.bake)) and (part.shape or item.shape)]
+    if not used:
+        yield reshaped(item, {}, LEFT_OUT, ())
+    for number, (part, area) in enumerate(used):
+        blocks = not choice.unwalkable.isdisjoint(map(folded, (area, item.layer)))
+        layers = {SOURCE: OBSTACLES if blocks else GROUND, VOLUME: BLOCKING_VOLUMES if blocks else VOLUMES}
+        twin = reshaped(
+            item, part.shape, layers.get(part.role, CARVERS), (BakePart(part.role, {}, {EVERY_BAKE: area}),)
+        )
+        if number:
+            still = {"position": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0), "scale": (1.0, 1.0, 1.0), "patrol": None}
+            twin = replaced(twin, name=_COMPONENTS[part.role], **still)
+        yield twin
