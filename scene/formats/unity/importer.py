@@ -22,7 +22,14 @@ from scene.support.files import read_bytes, text_of
 from scene.support.limits import MAX_DEPTH
 
 _ROOT_NAME = "//RootNode"
-_TYPES = {GAME_OBJECT: "GameObject", TRANSFORM: "Transform", MESH: "Mesh", MESH_COLLIDER: "MeshCollider"}
+_TYPES = {
+    GAME_OBJECT: "GameObject",
+    TRANSFORM: "Transform",
+    MESH: "Mesh",
+    MESH_COLLIDER: "MeshCollider",
+    unity.MESH_FILTER: "MeshFilter",
+    unity.MESH_RENDERER: "MeshRenderer",
+}
 _SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
 
 
@@ -67,16 +74,16 @@ class Importer:
             father, path = (NULL, "") if is_root else (placed[part.parent][0], f"{placed[part.parent][1]}/{part.name}")
             if path.count("/") > MAX_DEPTH:
                 raise SceneError(f"its nodes nest more than {MAX_DEPTH} deep")
-            owner, transform, collider = (
-                Ref(self._id(kind, _ROOT_NAME if is_root else part.name, path, used))
-                for kind in (GAME_OBJECT, TRANSFORM, MESH_COLLIDER)
-            )
+            name = _ROOT_NAME if is_root else part.name
+            owner, transform = (Ref(self._id(kind, name, path, used)) for kind in (GAME_OBJECT, TRANSFORM))
             placed.append((transform, path))
             records[owner.id] = Record(GAME_OBJECT, {"m_Name": self.path.stem if is_root else part.name})
             records[transform.id] = Record(TRANSFORM, {"m_GameObject": owner, "m_Father": father} | _local(part.matrix))
-            if part.mesh and self.adds_colliders:
-                mesh = Ref(mesh_ids[part.mesh], self.guid)
-                records[collider.id] = Record(MESH_COLLIDER, {"m_GameObject": owner, "m_Mesh": mesh})
+            if part.mesh:
+                fields = {"m_GameObject": owner, "m_Mesh": Ref(mesh_ids[part.mesh], self.guid)}
+                colliders = [MESH_COLLIDER] if self.adds_colliders else []
+                for kind in (unity.MESH_FILTER, unity.MESH_RENDERER, *colliders):
+                    records[self._id(kind, name, path, used)] = Record(kind, fields)
         return records
 
     @cached_property

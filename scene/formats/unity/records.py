@@ -11,6 +11,7 @@ from scene.support import values
 GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 4, 20, 43, 55, 78, 114
 MESH_COLLIDER, BOX, SPHERE, CAPSULE, CHARACTER, WHEEL, TERRAIN = 64, 65, 135, 136, 143, 146, 154
 TERRAIN_DATA, RECT_TRANSFORM, INSTANCE = 156, 224, 1001
+MESH_RENDERER, MESH_FILTER = 23, 33
 NAVMESH_DATA, UNITY_4_NAVMESH = 238, 194
 # Our own: a component that stands for whatever an unreadable prefab or model would have put on its object.
 UNREAD_PREFAB = -1
@@ -47,6 +48,8 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
     MESH_COLLIDER: (*_COLLIDER, "m_Mesh", "m_Convex"),
     TERRAIN: (*_COLLIDER, "m_TerrainData", "m_EnableTreeColliders"),
     **dict.fromkeys((WHEEL, *COLLIDERS_2D), _COLLIDER),
+    MESH_FILTER: ("m_GameObject", "m_Mesh"),
+    MESH_RENDERER: ("m_GameObject", "m_Enabled"),
     MESH: ("m_Name", "m_VertexData", "m_IndexBuffer", "m_IndexFormat", "m_SubMeshes"),
     TERRAIN_DATA: ("m_Heightmap", "m_DetailDatabase"),
     NAVMESH_DATA: (
