@@ -11,22 +11,21 @@ from scene.errors import located
 from scene.formats.draft import Draft
 from scene.hierarchy import ROOT
 from scene.models.load import read_model
-from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, affine, named_like_unwalk, transformed
+from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Z_UP, Model, affine, named_like_unwalk, transformed
 from scene.objects import SceneObject
 from scene.scene import Scene, assemble
 from scene.support.arrays import Floats
 from scene.support.values import folded
 from scene.support.words import listing
 
-_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 # Cosines between a matrix's axes up to this are float32 rounding, not shear.
 _SQUARE = 1e-6
 
 
 def read_model_scene(path: Path, *, up: str, scale: float) -> Draft:
     model = read_model(path)
-    # An FBX header that names another up axis has already been obeyed.
-    axes = _Z_UP @ model.axes if up == "z" and model.axes[1, 1] else model.axes
+    # A header that names another up axis has already been obeyed.
+    axes = Z_UP @ model.axes if up == "z" and model.axes[1, 1] else model.axes
     objects, parents = _objects(model, affine(axes * model.unit * scale))
     level = assemble(objects, parents, notes=model.notes)
     for end in ("player", "target"):
@@ -35,7 +34,7 @@ def read_model_scene(path: Path, *, up: str, scale: float) -> Draft:
 
 
 def _objects(model: Model, top: Floats) -> tuple[list[SceneObject], list[int]]:
-    """The objects and their parents. What an object's keys cannot hold, a pivot or a shear, is handed down."""
+    """The objects and their parents. A shear, which an object's keys cannot hold, is handed down."""
     objects: list[SceneObject] = []
     parents: list[int] = []
     # For each node: the object that its children go under, the transform that they inherit, and their layer.
@@ -44,9 +43,6 @@ def _objects(model: Model, top: Floats) -> tuple[list[SceneObject], list[int]]:
     for position, node in enumerate(model.nodes):
         parent, matrix, layer = inherited[node.parent]
         matrix = node.matrix if matrix is IDENTITY else matrix @ node.matrix
-        if node.pivot and not node.mesh:
-            inherited[position] = parent, matrix, layer
-            continue
         layer = node.layer or ("UnWalk" if named_like_unwalk(node.name) else layer)
         keys, rest = split_transform(matrix)
         if node.mesh:

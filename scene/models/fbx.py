@@ -1,11 +1,6 @@
-"""FBX, through Assimp in a process of its own."""
+"""FBX 6 and 7, binary and text: the nodes, their meshes and their `layer` custom properties."""
 
-import marshal
-import re
-import struct
-import subprocess
-import sys
-import tempfile
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,111 +8,145 @@ from typing import Any
 import numpy as np
 
 from scene.errors import SceneError, located
-from scene.models.fbx_edits import edited_binary, edited_text, layer_and_name
-from scene.models.nodes import Model, Node, compact, concatenated
+from scene.models.fbx_binary import MAGIC, read_binary
+from scene.models.fbx_records import FbxRecord, Properties, damaged
+from scene.models.fbx_text import read_text
+from scene.models.fbx_transforms import UNSCALED, Scales, geometric_matrix, header_axes, local_matrix, number, vector
+from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, concatenated, reading, transformed
+from scene.models.polygons import polygon_mesh
 from scene.shapes.geometry import Geometry
 from scene.support import values
-from scene.support.arrays import Floats
 from scene.support.files import read_bytes, text_of, truncated
-from scene.support.limits import check_triangles
+from scene.support.limits import MAX_DEPTH, check_triangles
+from scene.support.words import listing
 
-_BINARY = b"Kaydara FBX Binary"
-_PIVOT = "_$AssimpFbx$_"
-_FIRST_READABLE = 7100
+_FIRST_READABLE = 6000
+_ROOTS = (0, "Model::Scene")  # FBX 7 knows an object by a number, and FBX 6 by its name.
+_CURVED = ("Nurb", "NurbsSurface", "TrimNurbsSurface", "Patch")
 
 
-def read_fbx(path: Path) -> Model:
-    """Return the nodes as Assimp gives them, without its root, and with meshes in their nodes' own coordinates.
+def read_fbx(path: Path, *, inherit_types: bool = True) -> Model:
+    """Return the nodes below the file's root. No matrix includes the header's unit or axes.
 
-    Pivots are extra nodes named `<node>_$AssimpFbx$_<kind>`, with the kind in `pivot`. No matrix includes the
-    header's unit (`unit` is UnitScaleFactor / 100) or its axes.
+    Without `inherit_types` every node takes on its parent's whole transform, whatever its InheritType says.
     """
-    data = read_bytes(path)
-    if not data.startswith(_BINARY):
-        data = text_of(data, errors="replace").encode()
-    _check_header(data)
-    meshes, entries = _parse(edited_binary(data) if data.startswith(_BINARY) else edited_text(data))
-    check_triangles(sum(len(meshes[index][1]) // 12 for *_, indices in entries for index in indices))
+    return parse_fbx(read_bytes(path), inherit_types=inherit_types)
+
+
+def parse_fbx(data: bytes, *, inherit_types: bool = True) -> Model:
+    version, root = read_binary(data) if data.startswith(MAGIC) else read_text(text_of(data, errors="replace"))
+    if version < _FIRST_READABLE:
+        raise SceneError(f"FBX {version / 1000:g} is too old to read; export it again as FBX 2011 or later")
+    if not root.all("Connections"):
+        raise truncated("it has no Connections section")
+    with reading("the FBX data"):
+        header = root.all("GlobalSettings") or root.all("Objects", "GlobalSettings")
+        settings = header[0].properties() if header else {}
+        unit = values.positive("UnitScaleFactor", number(settings, "UnitScaleFactor", 1)) / 100
+        objects = _Objects(root)
+        nodes = _nodes(objects, inherit_types)
+        return Model(nodes, unit, header_axes(settings), blender=b"Blender" in data[:2000], notes=objects.omissions())
+
+
+class _Objects:
+    """A file's models and geometries, and how they are connected."""
+
+    def __init__(self, root: FbxRecord) -> None:
+        self._models = {record.values[0]: record for record in root.all("Objects", "Model")}
+        geometries = {record.values[0]: record for record in root.all("Objects", "Geometry")}
+        # In FBX 6 a model holds its own mesh, under a name by which others may share it.
+        for model in self._models.values():
+            geometries |= {name.values[0]: model for name in model.all("NodeAttributeName")}
+        self.geometries = {model: [model] if model.all("Vertices") else [] for model in self._models.values()}
+        parents = {}
+        for link in root.all("Connections", "C") + root.all("Connections", "Connect"):
+            if link.values[0] != "OO":  # It leads to or from a property.
+                continue
+            child, parent = link.values[1:3]
+            if child in self._models and (parent in self._models or parent in _ROOTS):
+                parents[child] = None if parent in _ROOTS else parent
+            elif child in geometries and parent in self._models:
+                shown = self.geometries[self._models[parent]]
+                shown += [] if geometries[child] in shown else [geometries[child]]
+        self.tree = self._walk(parents)
+        kinds = [kind for kind in root.all("Definitions", "ObjectType") if kind.values == ["Model"]]
+        templates = [template for kind in kinds for template in kind.all("PropertyTemplate")]
+        self.defaults = templates[0].properties() if templates else {}
+
+    def _walk(self, parents: dict[Any, Any]) -> list[tuple[FbxRecord, int]]:
+        """The models in the scene, depth first, each with its parent's position in the result."""
+        children = defaultdict(list)
+        for child, parent in parents.items():
+            children[parent].append(child)
+        tree: list[tuple[FbxRecord, int]] = []
+        pending = [(key, NO_PARENT, 1) for key in reversed(children[None])]
+        while pending:
+            key, parent, depth = pending.pop()
+            if depth > MAX_DEPTH:
+                raise SceneError(f"node {_name(self._models[key])!r} nests more than {MAX_DEPTH} deep")
+            pending += [(child, len(tree), depth + 1) for child in reversed(children[key])]
+            tree.append((self._models[key], parent))
+        return tree
+
+    def omissions(self) -> tuple[str, ...]:
+        """Warnings about the surfaces that give no triangles."""
+        placed = dict(self.tree)
+        kinds = {model: [record.values[-1] for record in (model, *shown)] for model, shown in self.geometries.items()}
+        curved = [_name(model) for model in placed if any(kind in _CURVED for kind in kinds[model])]
+        loose = [_name(model) for model in kinds if model not in placed and "Mesh" in kinds[model]]
+        notes = {
+            f"NURBS and patch surfaces are left out; convert them to polygons: {listing(curved)}": curved,
+            f"meshes that are not connected to the file's scene are left out: {listing(loose)}": loose,
+        }
+        return tuple(note for note, names in notes.items() if names)
+
+
+def _nodes(objects: _Objects, inherit_types: bool) -> list[Node]:
+    triangles_in = cache(lambda geometry: int(np.maximum(_sizes(geometry) - 2, 0).sum()))
+    check_triangles(sum(triangles_in(shown) for model, _ in objects.tree for shown in objects.geometries[model]))
 
     @cache
-    def mesh_of(indices: tuple[int, ...]) -> Geometry | None:
-        arrays = [(np.frombuffer(meshes[i][0], np.float32), np.frombuffer(meshes[i][1], np.uint32)) for i in indices]
-        return concatenated(
-            compact(points.reshape(-1, 3), faces.reshape(-1, 3).astype(np.int64)) for points, faces in arrays
-        )
+    def mesh_of(geometries: tuple[FbxRecord, ...], offset: bytes) -> Geometry | None:
+        mesh = concatenated(_mesh(geometry) for geometry in geometries if triangles_in(geometry))
+        matrix = np.frombuffer(offset).reshape(4, 4)
+        return transformed(mesh, matrix) if mesh and (matrix != IDENTITY).any() else mesh
 
-    nodes = []
-    for marked, parent, rows, indices in entries:
-        layer, name = layer_and_name(marked)
+    nodes: list[Node] = []
+    scales: dict[int, Scales] = {NO_PARENT: UNSCALED}
+    layer_of = cache(lambda record: _layer(record.properties()))
+    for model, parent in objects.tree:
+        name = _name(model) or f"Node {len(nodes)}"
         with located(f"node {name!r}"):
-            matrix = np.array([[values.number("each entry of its transform", entry) for entry in row] for row in rows])
-            nodes.append(Node(name, parent, matrix, mesh_of(indices), layer, pivot=name.partition(_PIVOT)[2] or None))
-    unit = values.positive("UnitScaleFactor", _setting(data, "UnitScaleFactor", 1)) / 100
-    return Model(nodes, unit=unit, axes=_axes(data), blender=b"Blender" in data[:2000])
+            properties = objects.defaults | model.properties()
+            geometries = objects.geometries[model]
+            matrix, scales[len(nodes)] = local_matrix(properties, scales[parent] if inherit_types else UNSCALED)
+            mesh = mesh_of(tuple(geometries), geometric_matrix(properties).tobytes())
+            layer = _layer(properties) or next(filter(None, map(layer_of, geometries)), None)
+            nodes.append(Node(name, parent, matrix, mesh, layer, pivot=vector(properties, "RotationPivot")))
+    return nodes
 
 
-def _check_header(data: bytes) -> None:
-    if data.startswith(_BINARY):
-        version = int.from_bytes(data[23:27], "little")
-        # Each top-level record starts with the offset of the next, and the last is followed by a zero.
-        width, offset = (8 if version >= 7500 else 4), 27
-        while (following := int.from_bytes(data[offset : offset + width], "little")) > offset:
-            offset = following
-        if offset + width > len(data):
-            raise truncated(f"it has {len(data):,} bytes, and a record ends at {offset:,}")
-    elif found := re.search(rb"FBXVersion:\s*(\d{1,9})", data):
-        version = int(found[1])
-        if b"Connections" not in data or not re.search(rb"}\s*(;.*\s*)*\Z", data[-1000:]):
-            raise truncated("its last section is missing or never closed")
-    else:
-        raise SceneError("this is not an FBX file: it has no FBX header")
-    if version < _FIRST_READABLE:
-        raise SceneError(f"FBX {version / 1000:g} is too old to read; export it again as binary FBX 2011 or later")
+def _name(model: FbxRecord) -> str:
+    return next(value for value in [*model.values, ""] if isinstance(value, str)).removeprefix("Model::")
 
 
-def _parse(data: bytes) -> Any:
-    seconds = 30 + len(data) // 500_000
-    with tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
-        # On a copy, Assimp sees neither an awkward file name nor any neighbouring file.
-        source, result = Path(folder, "model.fbx"), Path(folder, "result")
-        source.write_bytes(data)
-        command: list[str | Path] = [sys.executable, "-P", Path(__file__).with_name("assimp_worker.py"), source, result]
-        try:
-            run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False)
-        except subprocess.TimeoutExpired:
-            raise SceneError(f"the FBX reader gave up after {seconds} s; export the model again") from None
-        if b"ModuleNotFoundError" in run.stderr:
-            raise SceneError("reading FBX needs Assimp; run `pip install assimp-py`")
-        parsed = "its reader crashed" if run.returncode else marshal.loads(result.read_bytes())
-    if isinstance(parsed, str) and parsed.endswith("': "):  # Assimp gives no cause when it found no mesh.
-        raise SceneError("the model has no triangles")
-    if isinstance(parsed, str):
-        raise SceneError(f"the FBX data cannot be read ({parsed[:200]!r}); export the model again, as GLB if you can")
-    return parsed
+def _sizes(geometry: FbxRecord) -> Any:
+    """How many corners each polygon has. Its last is written as a negative number, which some files forget once."""
+    ends = geometry.array("PolygonVertexIndex") < 0
+    ends[-1:] = True
+    return np.diff(np.flatnonzero(ends), prepend=-1)
 
 
-def _setting(data: bytes, name: str, default: float) -> float:
-    """A number from GlobalSettings, which Assimp's binding does not pass on."""
-    key = name.encode()
-    if data.startswith(_BINARY):
-        # A property is its name, three more strings, and then a typed value.
-        start = data.find(b"S" + struct.pack("<I", len(key)) + key)
-        try:
-            for _ in range(4 if start >= 0 else 0):
-                start += 5 + struct.unpack_from("<I", data, start + 1)[0]
-            layout = {b"I": "<i", b"D": "<d", b"F": "<f", b"L": "<q"}[data[start : start + 1]]
-            return default if start < 0 else struct.unpack_from(layout, data, start + 1)[0]
-        except (KeyError, struct.error):
-            return default
-    found = re.search(rb'"%b"(?:\s*,\s*"[^"\n]*"){3}\s*,\s*([-+]?\d+\.?\d*(?:[eE][-+]?\d+)?)' % key, data)
-    return float(found[1]) if found else default
+def _mesh(geometry: FbxRecord) -> Geometry | None:
+    coordinates = geometry.array("Vertices")
+    if len(coordinates) % 3:
+        raise damaged(f"{len(coordinates):,} coordinates are not three to a vertex")
+    written = geometry.array("PolygonVertexIndex")
+    return polygon_mesh(coordinates.reshape(-1, 3), np.where(written < 0, -1 - written, written), _sizes(geometry))
 
 
-def _axes(data: bytes) -> Floats:
-    """The rotation that takes the header's right, up and front axes to X, Y and Z."""
-    axes = np.zeros((3, 3))
-    for row, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis")):
-        axes[row] = (np.arange(3) == _setting(data, name, row)) * (-1 if _setting(data, f"{name}Sign", 1) < 0 else 1)
-    if not np.linalg.det(axes):
-        raise SceneError("the header's CoordAxis, UpAxis and FrontAxis are not three different axes")
-    return axes
+def _layer(properties: Properties) -> str | None:
+    for name, written in properties.items():
+        if name.lower() == "layer" and written and isinstance(written[0], str | int):
+            return str(written[0]).strip() or None
+    return None

@@ -1,96 +1,108 @@
-"""Binary FBX as a tree of records, which can be edited and written back."""
+"""Binary FBX as a tree of records, in either byte order."""
 
 import struct
 import zlib
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scene.support.limits import MAX_DEPTH, MAX_TRIANGLES
+from scene.errors import SceneError
+from scene.models.fbx_records import ARRAYS, WANTED, FbxRecord, damaged
+from scene.support.files import truncated
+from scene.support.limits import MAX_DEPTH, MAX_FILE_BYTES
 
+MAGIC = b"Kaydara FBX Binary"
 _START = 27
-_SCALAR_BYTES = {"C": 1, "Y": 2, "I": 4, "F": 4, "D": 8, "L": 8}
+_WIDE_OFFSETS = 7500  # From this version on, the numbers in a record's header take 64 bits.
+# The struct code for each letter that gives a value's type.
+_SCALARS = {"B": "b", "C": "b", "Z": "b", "Y": "h", "I": "i", "L": "q", "F": "f", "D": "d"}
+_ELEMENTS = {"b": "b", "c": "b", "i": "i", "l": "q", "f": "f", "d": "d"}
 
 
-@dataclass(slots=True)
-class FbxRecord:
-    """Each value is raw bytes: its type's letter, then its data. `children` is None if the file has no list."""
+def read_binary(data: bytes) -> tuple[int, FbxRecord]:
+    """Return the file's version, and a nameless record that holds the file's own."""
+    if len(data) < _START:
+        raise truncated(f"it has only {len(data)} bytes")
+    reader = _Reader(data)
+    try:
+        return reader.version, FbxRecord("", [], reader.records(_START, None, 0))
+    except (struct.error, zlib.error, IndexError) as error:
+        raise damaged(str(error)) from None
 
-    name: bytes
-    values: list[bytes]
-    children: "list[FbxRecord] | None"
 
-    def all(self, name: bytes) -> "list[FbxRecord]":
-        return [child for child in self.children or () if child.name == name]
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._order = ">" if data[22] else "<"
+        self.version: int = struct.unpack_from(self._order + "I", data, 23)[0]
+        self._header = struct.Struct(self._order + ("3QB" if self.version >= _WIDE_OFFSETS else "3IB"))
+        self._scalars = {letter: struct.Struct(self._order + code) for letter, code in _SCALARS.items()}
+        self._unpacked = 0
 
-
-def read_records(data: bytes) -> FbxRecord:
-    """Return a nameless record that holds the file's. Damage raises ValueError, LookupError or struct.error."""
-    header = _header(data)
-
-    def read_list(offset: int, limit: int, depth: int) -> list[FbxRecord]:
+    def records(self, offset: int, limit: int | None, depth: int) -> list[FbxRecord]:
+        """The wanted records from `offset` on. An empty record closes a list, and only the top one has no `limit`."""
+        if depth > MAX_DEPTH:
+            raise damaged(f"its records nest more than {MAX_DEPTH} deep")
         records = []
-        while offset < limit and (fields := header.unpack_from(data, offset))[0]:  # An empty record closes a list.
-            end, count, _, name_length = fields
-            offset += header.size + name_length
-            name, values = data[offset - name_length : offset], []
-            for _ in range(count):
-                start, offset = offset, _end_of_value(data, offset)
-                values.append(data[start:offset])
-            if not offset <= end <= limit or depth > MAX_DEPTH:
-                raise ValueError
-            records.append(FbxRecord(name, values, read_list(offset, end, depth + 1) if offset < end else None))
+        while limit is None or offset < limit:
+            if offset + self._header.size > len(self._data):
+                raise truncated(f"it has {len(self._data):,} bytes, and a record starts at {offset:,}")
+            end, count, size, name_length = self._header.unpack_from(self._data, offset)
+            if not end:
+                break
+            if limit is None and end > len(self._data):
+                raise truncated(f"it has {len(self._data):,} bytes, and a record ends at {end:,}")
+            start = offset + self._header.size + name_length
+            if not start + size <= end <= (limit or end) or count > size:
+                raise damaged(f"the record at byte {offset:,} has the wrong length")
+            name = self._data[start - name_length : start].decode(errors="replace")
+            if name in WANTED:
+                values = self._values(name, start, start + size, count)
+                records.append(FbxRecord(name, values, self.records(start + size, end, depth + 1)))
             offset = end
         return records
 
-    return FbxRecord(b"", [], read_list(_START, len(data), 0))
+    def _values(self, name: str, offset: int, limit: int, count: int) -> list[Any]:
+        values: list[Any] = []
+        for _ in range(count):
+            letter = chr(self._data[offset])
+            offset += 1
+            if letter in self._scalars:
+                values += self._scalars[letter].unpack_from(self._data, offset)
+                offset += self._scalars[letter].size
+            elif letter in "SR":
+                (length,) = struct.unpack_from(self._order + "I", self._data, offset)
+                values.append(_text(self._data[offset + 4 : min(offset + 4 + length, limit)]))
+                offset += 4 + length
+            elif letter in _ELEMENTS and name in ARRAYS:
+                array, offset = self._array(np.dtype(self._order + _ELEMENTS[letter]), offset)
+                values.append(array)
+            else:
+                raise damaged(f"a value of {name} has the type {letter!r}")
+            if offset > limit:
+                raise damaged(f"a value of {name} runs past its record")
+        return values
+
+    def _array(self, dtype: np.dtype[Any], offset: int) -> tuple[NDArray[Any], int]:
+        count, packed, length = struct.unpack_from(self._order + "3I", self._data, offset)
+        end = offset + 12 + length
+        size = count * dtype.itemsize
+        self._unpacked += size
+        if self._unpacked > MAX_FILE_BYTES:
+            raise SceneError(f"its meshes unpack to {self._unpacked:,} bytes; the limit is {MAX_FILE_BYTES >> 30} GiB")
+        stored = memoryview(self._data)[offset + 12 : end]
+        content = zlib.decompressobj().decompress(stored, size + 1) if packed else stored
+        if len(content) != size:
+            raise damaged(f"an array does not hold its {count:,} numbers")
+        return np.frombuffer(content, dtype), end
 
 
-def written(root: FbxRecord, original: bytes) -> bytes:
-    """The file of these records, in the version of the one that they came from."""
-    header, data = _header(original), bytearray(original[:_START])
+def _text(data: bytes) -> str:
+    r"""Older exporters write names in a local code page, and each byte that is not UTF-8 becomes ?.
 
-    def write_list(records: list[FbxRecord]) -> None:
-        for record in records:
-            start = len(data)
-            data.extend(b"".join([bytes(header.size), record.name, *record.values]))
-            if record.children is not None:
-                write_list(record.children)
-            header.pack_into(data, start, len(data), len(record.values), sum(map(len, record.values)), len(record.name))
-        data.extend(bytes(header.size))
-
-    write_list(root.children or [])
-    return bytes(data) + bytes(160)  # In place of the footer, which is not read.
-
-
-def string_of(value: bytes) -> bytes:
-    return value[5:] if value.startswith(b"S") else b""
-
-
-def string_value(text: bytes) -> bytes:
-    return b"S" + struct.pack("<I", len(text)) + text
-
-
-def integers_of(value: bytes) -> NDArray[np.int32]:
-    """An array of 32-bit integers. One that is too long for any mesh raises ValueError."""
-    kind, count, packed, _ = struct.unpack_from("<c3I", value)
-    if kind != b"i" or count > 3 * MAX_TRIANGLES:
-        raise ValueError
-    return np.frombuffer(zlib.decompressobj().decompress(value[13:], 4 * count + 1) if packed else value[13:], "<i4")
-
-
-def integers_value(integers: NDArray[np.int32]) -> bytes:
-    return struct.pack("<c3I", b"i", len(integers), 0, integers.nbytes) + integers.astype("<i4").tobytes()
-
-
-def _header(data: bytes) -> struct.Struct:
-    return struct.Struct("<3QB" if int.from_bytes(data[23:_START], "little") >= 7500 else "<3IB")
-
-
-def _end_of_value(data: bytes, offset: int) -> int:
-    kind = chr(data[offset])
-    if kind in _SCALAR_BYTES:
-        return offset + 1 + _SCALAR_BYTES[kind]
-    start = offset + (5 if kind in "SR" else 13)  # Text, raw bytes and arrays all come after their length.
-    return start + int(struct.unpack_from("<I", data, start - 4)[0])
+    >>> _text(b"Wall \xff\0\1Model")
+    'Model::Wall ?'
+    """
+    text = data.decode(errors="surrogateescape").encode(errors="replace").decode()
+    return "::".join(reversed(text.split("\0\1")))

@@ -1,7 +1,6 @@
 """glTF and GLB: nodes under their own names, instances, and `layer` custom properties."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from scene.errors import SceneError, located
 from scene.models.gltf_data import GltfFile
-from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, concatenated, transformed
+from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, concatenated, reading, transformed
 from scene.shapes.geometry import Geometry
 from scene.shapes.transforms import rotation_matrix
 from scene.support import values
@@ -25,7 +24,7 @@ _DRACO, _INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
 
 def read_gltf(path: Path) -> Model:
     """Return the file's default scene. Morph targets are not applied, and a skin only places its mesh."""
-    with _reading("the glTF data"):
+    with reading("the glTF data"):
         document = GltfFile(path)
         tree = _walk(document)
         triangles_in = cache(lambda mesh: sum(_triangle_count(document, part) for part in _parts(document, mesh)))
@@ -38,7 +37,7 @@ def read_gltf(path: Path) -> Model:
         for (index, parent), keys in zip(tree, entries, strict=True):
             source = document.entry("meshes", keys["mesh"]) if "mesh" in keys else {}
             name = str(keys.get("name") or source.get("name") or f"Node {index}")
-            with located(f"node {name!r}"), _reading("its data"):
+            with located(f"node {name!r}"), reading("its data"):
                 mesh = mesh_at(keys["mesh"]) if source else None
                 color = _color(document, source) if mesh else None
                 if mesh and _instancing(keys):
@@ -52,18 +51,6 @@ def read_gltf(path: Path) -> Model:
             blender="blender" in str(document.keys["asset"].get("generator")).lower(),
             notes=(f"the file holds {scenes} scenes, and only its default one is read",) if scenes > 1 else (),
         )
-
-
-@contextmanager
-def _reading(what: str) -> Iterator[None]:
-    """Any key of the JSON may be absent or of the wrong type; one handler is clearer than a test at each use."""
-    try:
-        yield
-    except SceneError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
-        raise SceneError(f"{what} is damaged ({cause[:200]}); export the model again") from None
 
 
 def _walk(document: GltfFile) -> list[tuple[int, int]]:

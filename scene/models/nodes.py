@@ -1,7 +1,8 @@
 """What every model reader returns: a tree of nodes, in the file's own right-handed coordinates and units."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ from scene.support.values import folded
 
 NO_PARENT = -1
 IDENTITY = read_only(np.eye(4))
+Z_UP = read_only(np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]))  # The `axes` of a model with Z up.
 # Negating X takes right-handed coordinates to the scene's, as Unity's importers do.
 MIRROR = read_only(np.diag([-1.0, 1.0, 1.0, 1.0]))
 
@@ -29,7 +31,7 @@ class Node:
     mesh: Geometry | None = None  # All its materials joined.
     layer: str | None = None  # From a custom property.
     color: str | None = None
-    pivot: str | None = None  # The kind of FBX pivot, if this is only a step in the transform of a node below it.
+    pivot: Floats = field(default_factory=lambda: IDENTITY[:3, 3])  # What it turns about, in its own coordinates.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,18 @@ class Model:
         for node in self.nodes:
             matrices.append((top if node.parent == NO_PARENT else matrices[node.parent]) @ node.matrix)
         return matrices
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Any part of a file may be absent or of the wrong type; one handler is clearer than a test at each use."""
+    try:
+        yield
+    except SceneError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
+        raise SceneError(f"{what} is damaged ({cause[:200]}); export the model again") from None
 
 
 def named_like_unwalk(name: str) -> bool:

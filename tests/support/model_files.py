@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+import zlib
 
 import numpy as np
 
@@ -100,8 +101,12 @@ def ply(encoding):
     return header.encode() + b"".join(struct.pack(order + row[0], *row[1:]) for row in rows)
 
 
-def fbx_text(nodes, *, unit=100, z_up=False, version=7400, polygons=QUADS):
-    """Each node is a name, its parent's position or None, whether it shows the unit cube, and its vector properties."""
+def _commas(numbers):
+    return ",".join(map(str, np.ravel(numbers).tolist()))
+
+
+def fbx_text(nodes, *, unit=100, z_up=False, version=7400, vertices=CORNERS, polygons=QUADS):
+    """Each node is a name, its parent's position or None, whether it shows the unit cube, and its properties."""
     axes = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1} if z_up else {"UpAxis": 1, "FrontAxis": 2}
     settings = [f'P: "{key}", "int", "Integer", "",{value}' for key, value in axes.items()]
     settings.append(f'P: "UnitScaleFactor", "double", "Number", "",{unit}')
@@ -109,13 +114,96 @@ def fbx_text(nodes, *, unit=100, z_up=False, version=7400, polygons=QUADS):
     lines = ["; FBX 7.4.0 project file", "FBXHeaderExtension: {", f"FBXVersion: {version}", "}"]
     lines += ["GlobalSettings: {", "Version: 1000", "Properties70: {", *settings, "}", "}", "Objects: {"]
     lines += ['Geometry: 1, "Geometry::Cube", "Mesh" {']
-    lines += ["Vertices: *24 {", "a: " + ",".join(map(str, CORNERS.ravel())), "}"]
+    lines += [f"Vertices: *{np.size(vertices)} {{", "a: " + _commas(vertices), "}"]
     lines += [f"PolygonVertexIndex: *{len(corners)} {{", "a: " + ",".join(map(str, corners)), "}", "}"]
     links = []
     for number, (name, parent, cube, vectors) in enumerate(nodes, 10):
         lines += [f'Model: {number}, "Model::{name}", "{"Mesh" if cube else "Null"}" {{', "Version: 232"]
         lines += ["Properties70: {"]
-        lines += [f'P: "{key}", "Vector3D", "Vector", "",{x},{y},{z}' for key, (x, y, z) in vectors.items()]
+        lines += [f'P: "{key}", "Vector3D", "Vector", "",{_commas(item)}' for key, item in vectors.items()]
         lines += ["}", "}"]
         links += [f'C: "OO",{number},{0 if parent is None else 10 + parent}', *[f'C: "OO",1,{number}'] * cube]
     return "\n".join([*lines, "}", "Connections: {", *links, "}"]) + "\n"
+
+
+def binary_fbx(name, width=4, *, polygons=QUADS, on_node=(), on_mesh=(), order="<", version=None):
+    """A cube called `name`, with offsets of `width` bytes. Its node and its mesh may have (name, value) properties."""
+
+    def custom(pairs):
+        kinds = {int: b"int", bytes: b"KString", np.int8: b"Byte"}
+        return b"Properties70", [], *[(b"P", [key, kinds[type(item)], b"", b"U", item]) for key, item in pairs]
+
+    def value(item):
+        if isinstance(item, np.ndarray):
+            packed = zlib.compress(item.astype(order + item.dtype.char).tobytes())
+            return item.dtype.char.encode() + struct.pack(order + "3I", item.size, 1, len(packed)) + packed
+        if isinstance(item, bytes):
+            return b"S" + struct.pack(order + "I", len(item)) + item
+        letter, code = {np.int8: (b"Z", "b"), float: (b"D", "d"), int: (b"L", "q")}[type(item)]
+        return letter + struct.pack(order + code, item)
+
+    def records(data, items):
+        header = struct.Struct(order + ("3IB" if width == 4 else "3QB"))
+        for key, properties, *children in items:
+            body, start = b"".join(map(value, properties)), len(data)
+            data += bytes(header.size) + key + body
+            if children:
+                records(data, children)
+            header.pack_into(data, start, len(data), len(properties), len(body), len(key))
+        data += bytes(header.size)
+        return bytes(data)
+
+    version = version or (7400 if width == 4 else 7500)
+    corners = np.array([index for polygon in polygons for index in (*polygon[:-1], ~polygon[-1])], np.intc)
+    name += b"\0\1Model"
+    if version < 7000:
+        mesh = (b"Vertices", CORNERS.ravel().tolist()), (b"PolygonVertexIndex", corners.tolist())
+        objects = [(b"Model", [name, b"Mesh"], *mesh)]
+        links = [(b"Connect", [b"OO", name, b"Scene\0\1Model"])]
+    else:
+        mesh = (b"Vertices", [CORNERS]), (b"PolygonVertexIndex", [corners]), custom(on_mesh)
+        objects = [(b"Geometry", [1, b"Cube\0\1Geometry", b"Mesh"], *mesh)]
+        objects += [(b"Model", [2, name, b"Mesh"], (b"Version", [232]), custom(on_node))]
+        links = [(b"C", [b"OO", 2, 0]), (b"C", [b"OO", 1, 2])]
+    start = bytearray(b"Kaydara FBX Binary  \0\x1a" + bytes([order == ">"]) + struct.pack(order + "I", version))
+    return records(start, [(b"Objects", [], *objects), (b"Connections", [], *links)]) + bytes(160)
+
+
+# As Blender 2.7 and older Maya write it: no ids, meshes inside their models, and arrays that run over several lines.
+FBX_6 = """; FBX 6.1.0 project file
+FBXHeaderExtension:  {
+    FBXVersion: 6100
+}
+Objects:  {
+    Model: "Model::Producer Top", "Camera" {
+        Shading: Y
+    }
+    Model: "Model::UnWalk 墙", "Mesh" {
+        Properties60:  {
+            Property: "Lcl Translation", "Lcl Translation", "A+",10.0,0.0,-2e1
+            Property: "LookAtProperty", "object", ""
+        }
+        Vertices: 0,0,0,4,0,0
+            ,4,0,6,
+            0,0,6
+        PolygonVertexIndex: 0,3,2,-2
+        Edges: 0,1
+        NodeAttributeName: "Geometry::Slab"
+    }
+    Model: "Model::Copy", "Mesh" {
+        Properties60:  {
+            Property: "Lcl Translation", "Lcl Translation", "A+",0,8,0
+        }
+    }
+    GlobalSettings:  {
+        Properties60:  {
+            Property: "UnitScaleFactor", "double", "",50
+        }
+    }
+}
+Connections:  {
+    Connect: "OO", "Model::UnWalk 墙", "Model::Scene"
+    Connect: "OO", "Model::Copy", "Model::UnWalk 墙"
+    Connect: "OO", "Geometry::Slab", "Model::Copy"
+}
+"""

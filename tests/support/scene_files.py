@@ -7,7 +7,7 @@ import tomllib
 import numpy as np
 from PIL import Image
 
-from tests.support.model_files import Gltf, fbx_text, obj_boxes, ply, stl_binary, stl_text
+from tests.support.model_files import FBX_6, Gltf, binary_fbx, fbx_text, obj_boxes, ply, stl_binary, stl_text
 
 EVERY_KEY = """\
 format = 1
@@ -115,6 +115,7 @@ TEXT_FILES = {
     "level.gltf": _gltf().text(),
     "level.obj": ROOM,
     "level.fbx": fbx_text([("UnWalk 墙", None, True, {"Lcl Translation": (1, 0, 3)})]),
+    "older.fbx": FBX_6,
     "level.stl": stl_text(("UnWalk 墙", 0)),
     "level.ply": ply("ascii").decode(),
     "level.map": MOVING_AI,
@@ -122,6 +123,7 @@ TEXT_FILES = {
 }
 FILES = {name: text.encode() for name, text in TEXT_FILES.items()} | {
     "binary.glb": _gltf().glb(),
+    "binary.fbx": binary_fbx(b"UnWalk", on_node=[(b"layer", b"Walls")])[:-160],
     "binary.stl": stl_binary(),
     "binary.ply": ply("binary_big_endian"),
     "binary.png": picture(),

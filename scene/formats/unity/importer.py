@@ -130,35 +130,25 @@ class Importer:
 
 
 def _parts_of(model: Model, scale: float) -> list[Node]:
-    """Fold each node's pivots into it. Unity puts an object's origin at its rotation pivot.
+    """Move each node's origin to its rotation pivot, as Unity does.
 
     A file with another axis up is stood upright by its top nodes' transforms, and its meshes stay as they are.
     """
     parts: list[Node] = []
-    zero = np.zeros(3)
     upright = IDENTITY if model.axes[1, 1] == 1 else affine(model.axes)
-    # For each node: the part above it, then the transform, the transform of the mesh alone, and the pivot so far.
-    above: dict[int, tuple[int, Floats, Floats, Floats]] = {NO_PARENT: (NO_PARENT, upright, IDENTITY, zero)}
     to_metres = MIRROR @ affine(np.eye(3) * scale)
-    plain = cache(lambda mesh: transformed(mesh, to_metres))
-    for position, node in enumerate(model.nodes):
-        parent, matrix, geometric, pivot = above[node.parent]
-        if not (node.pivot or "").startswith("Geometric"):
-            matrix = matrix @ node.matrix
-        elif not (node.pivot or "").endswith("Inverse"):  # An inverse undoes it for children, who never get it.
-            geometric = geometric @ node.matrix
-        if node.pivot:
-            above[position] = parent, matrix, geometric, node.matrix[:3, 3] if node.pivot == "RotationPivot" else pivot
-            continue
-        from_pivot = affine(np.eye(3), (-pivot).tolist())
-        mesh = node.mesh
-        if mesh:
-            moved = pivot.any() or geometric is not IDENTITY
-            mesh = transformed(mesh, to_metres @ from_pivot @ geometric) if moved else plain(mesh)
-        origin = (matrix[:3, :3] @ pivot + matrix[:3, 3]) * scale
-        above[position] = len(parts), from_pivot, IDENTITY, zero
-        parts.append(Node(node.name, parent, affine(matrix[:3, :3], origin.tolist()), mesh))
+    placed = cache(lambda mesh, *pivot: transformed(mesh, to_metres @ _from_pivot(np.array(pivot))))
+    for node in model.nodes:
+        above = upright if node.parent == NO_PARENT else _from_pivot(model.nodes[node.parent].pivot)
+        matrix = above @ node.matrix
+        origin = (matrix[:3, :3] @ node.pivot + matrix[:3, 3]) * scale
+        mesh = placed(node.mesh, *node.pivot.tolist()) if node.mesh else None
+        parts.append(Node(node.name, node.parent, affine(matrix[:3, :3], origin.tolist()), mesh))
     return parts
+
+
+def _from_pivot(pivot: Floats) -> Floats:
+    return affine(np.eye(3), (-pivot).tolist())
 
 
 def _local(matrix: Floats) -> Fields:

@@ -15,7 +15,7 @@ import pytest
 from scene import Scene, SceneError, load_scene
 from scene.errors import SceneWarning
 from scene.support.files import read_bytes, recording
-from tests.support.model_files import Gltf, write
+from tests.support.model_files import Gltf, binary_fbx, fbx_text, write
 from tests.support.scene_files import FILES, TEXT_FILES, picture, summary
 
 SAVED = {
@@ -112,6 +112,18 @@ def many_uses(folder):
     return write(folder / "a.json", json.dumps({"objects": [{"mesh": "a.obj"}] * 2001}))
 
 
+def many_fbx_instances(folder):
+    return write(folder / "a.fbx", fbx_text([("A", None, True, {})] * 2001, polygons=[[0, 1, 2]] * 10_000))
+
+
+def packed_fbx(folder):
+    return write(folder / "a.fbx", binary_fbx(b"A").replace(b"d\x18\0\0\0", b"d\xff\xff\xff\x0f"))
+
+
+def deep_fbx(folder):
+    return write(folder / "a.fbx", fbx_text([("A", n - 1 if n else None, True, {}) for n in range(257)]))
+
+
 def huge_image(folder, side):
     header = b"IHDR" + struct.pack(">2I5B", side, side, 8, 0, 0, 0, 0)
     return write(folder / "a.png", picture()[:12] + header + struct.pack(">I", zlib.crc32(header)) + picture()[33:])
@@ -133,6 +145,9 @@ BEYOND = {
     "instances": (many_instances, "20,010,000 triangles after instancing"),
     "uses": (many_uses, "20,010,000 triangles after instancing"),
     "ply": (lambda f: write(f / "a.ply", FILES["level.ply"].replace(b"face 8", b"face 20000001")), "the limit is 20,"),
+    "fbx instances": (many_fbx_instances, "20,010,000 triangles after instancing"),
+    "fbx array": (packed_fbx, "the limit is 1 GiB"),
+    "fbx nodes": (deep_fbx, "more than 256 deep"),
     "map": (lambda f: write(f / "a.map", "type octile\nheight 99999\nwidth 99999\nmap\n."), "8192 x 8192"),
     "maze": (lambda f: write(f / "a.txt", "#" * 9000 + "\n#" * 9000), "8192 x 8192"),
     "image": (lambda f: huge_image(f, 8193), "8192 x 8192"),
@@ -181,7 +196,7 @@ def mutated(content, dice):
 @pytest.mark.parametrize("name", FILES)
 def test_fuzz_gives_a_scene_or_a_scene_error(tmp_path, name, rounds=120):
     refused = 0
-    for seed in range(rounds // 8 if name.endswith("fbx") else rounds):
+    for seed in range(rounds):
         dice = random.Random(seed)
         content = mutated(FILES[name], dice)
         path = write(tmp_path / f"{seed}-{name}", mutated(content, dice) if seed % 3 == 0 else content)

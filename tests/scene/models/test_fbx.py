@@ -1,16 +1,13 @@
-import struct
-import subprocess
-import sys
-import zlib
-
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from scene import SceneError, load_scene
 from scene.models.fbx import read_fbx
 from scene.models.load import read_mesh
+from scene.models.nodes import affine
 from tests.support import SHARED, needs_shared
-from tests.support.model_files import CORNERS, QUADS, fbx_text, write
+from tests.support.model_files import FBX_6, QUADS, binary_fbx, fbx_text, write
 
 TORUS = SHARED / "unity/projects/lague-boids/Assets/Models/Torus.fbx"
 TOWER = [("Tower", None, True, {"Lcl Translation": (1, 2, 3), "Lcl Scaling": (1, 1, 4)})]
@@ -50,7 +47,7 @@ def test_raw_nodes_hold_neither_unit_nor_axes(fbx):
 def test_pivots_move_a_mesh_and_make_no_objects(fbx):
     door = {"RotationPivot": (1, 0, 0), "Lcl Rotation": (0, 180, 0), "GeometricTranslation": (0, 5, 0)}
     path = fbx([("Door", None, True, door), ("Knob", 0, True, {})])
-    assert {"RotationPivot", "GeometricTranslation"} <= {node.pivot for node in read_fbx(path).nodes}
+    assert read_fbx(path).nodes[0].pivot.tolist() == [1, 0, 0]
     level = load_scene(path)
     assert [item.path for item in level.objects] == ["Door", "Door/Knob"]
     assert level["Door"].mesh.centroid == pytest.approx([-2, 5, 0], abs=1e-5)
@@ -71,50 +68,6 @@ def test_curves_and_missing_textures_do_not_stop_a_load(tmp_path):
     text = fbx_text(TOWER).replace("Objects: {", objects).replace("Connections: {", links)
     level = load_scene(write(tmp_path / "a.fbx", text))
     assert [(item.name, item.shape) for item in level.objects] == [("Rail", None), ("Tower", "mesh")]
-
-
-def binary_fbx(name, width=4, *, polygons=QUADS, on_node=((b"note", b""),), on_mesh=((b"note", b""),)):
-    """A cube called `name`, with offsets of `width` bytes. Its node and its mesh may have (name, value) properties."""
-
-    def custom(pairs):
-        kinds = {int: b"int", bytes: b"KString"}
-        return b"Properties70", [], *[(b"P", [key, kinds[type(item)], b"", b"U", item]) for key, item in pairs]
-
-    def value(item):
-        if isinstance(item, np.ndarray):
-            packed = zlib.compress(item.tobytes())
-            return item.dtype.char.encode() + struct.pack("<3I", item.size, 1, len(packed)) + packed
-        if isinstance(item, bytes):
-            return b"S" + struct.pack("<I", len(item)) + item
-        return struct.pack("<cq", b"L", item) if item < 100 else struct.pack("<ci", b"I", item)  # Ids are 64-bit.
-
-    def records(data, items):
-        for key, properties, *children in items:
-            body, start = b"".join(map(value, properties)), len(data)
-            data += bytes(width) + len(properties).to_bytes(width, "little") + len(body).to_bytes(width, "little")
-            data += bytes([len(key)]) + key + body
-            if children:
-                records(data, children)
-            data[start : start + width] = len(data).to_bytes(width, "little")
-        data += bytes(3 * width + 1)
-        return bytes(data)
-
-    version = 7400 if width == 4 else 7500
-    corners = np.array([index for polygon in polygons for index in (*polygon[:-1], ~polygon[-1])], np.intc)
-    cube = (
-        b"Geometry",
-        [1, b"Cube\0\1Geometry", b"Mesh"],
-        (b"Vertices", [CORNERS]),
-        (b"PolygonVertexIndex", [corners]),
-        custom(on_mesh),
-    )
-    header = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", version))
-    sections = [
-        (b"FBXHeaderExtension", [], (b"FBXVersion", [version])),
-        (b"Objects", [], cube, (b"Model", [2, name + b"\0\1Model", b"Mesh"], (b"Version", [232]), custom(on_node))),
-        (b"Connections", [], (b"C", [b"OO", 2, 0]), (b"C", [b"OO", 1, 2])),
-    ]
-    return records(header, sections) + bytes(160)
 
 
 @pytest.mark.parametrize("width", [4, 8])
@@ -160,19 +113,101 @@ def test_a_layer_property_in_a_text_file(tmp_path):
 
 def test_old_cut_and_foreign_files_are_named(tmp_path):
     text = fbx_text(TOWER)
-    cases = {fbx_text(TOWER, version=6100): "FBX 6.1 is too old", text[:-40]: "truncated", "v 0 0 0": "not an FBX"}
+    cases = {fbx_text(TOWER, version=5800): "FBX 5.8 is too old", text[:-40]: "truncated", "v 0 0 0": "not an FBX"}
     for content, message in cases.items():
         with pytest.raises(SceneError, match=message):
             load_scene(write(tmp_path / "a.fbx", content))
 
 
-def test_a_crash_of_the_native_reader_is_an_error(fbx, monkeypatch):
-    run = subprocess.run
-    monkeypatch.setattr(
-        subprocess, "run", lambda _, **keys: run([sys.executable, "-c", "import os; os._exit(139)"], **keys)
-    )
-    with pytest.raises(SceneError, match="crashed"):
-        load_scene(fbx(TOWER))
+def test_fbx_6_text(tmp_path):
+    level = load_scene(write(tmp_path / "a.fbx", FBX_6))
+    assert [item.path for item in level.objects] == ["UnWalk 墙", "UnWalk 墙/Copy"]
+    assert level["UnWalk 墙"].mesh.bounds.tolist() == [[-7, 0, -10], [-5, 0, -7]]
+    assert level["Copy"].mesh.bounds.tolist() == [[-7, 4, -10], [-5, 4, -7]]
+    assert level.warnings == ()
+
+
+@pytest.mark.parametrize(
+    "variant", [{"version": 6100}, {"order": ">"}, {"order": ">", "width": 8}, {"on_node": [(b"Channels", np.int8(2))]}]
+)
+def test_binary_variants(tmp_path, variant):
+    (crate,) = load_scene(write(tmp_path / "a.fbx", binary_fbx(b"Crate", **variant)), scale=100).objects
+    assert (crate.name, crate.mesh.volume) == ("Crate", pytest.approx(1))
+
+
+def test_concave_and_folded_polygons_keep_their_area(fbx):
+    def mesh(ring):
+        return load_scene(fbx([("Face", None, True, {})], vertices=ring, polygons=[range(len(ring))]))["Face"].mesh
+
+    turns = np.linspace(0, np.pi / 2, 7)
+    walkway = mesh([(r * np.cos(t), 0, r * np.sin(t)) for r, way in ((10, turns), (8, turns[::-1])) for t in way])
+    assert (walkway.area, len(walkway.faces)) == (pytest.approx(27.95, abs=0.005), 12)
+    assert len(mesh([(0, 0, 4), (0, 0, 0), (2, 0, -2), (2, -1, -2), (4, -1, 0), (4, -1, 4), (0, -1, 4)]).faces) == 5
+
+
+@pytest.mark.parametrize(("inherits", "extents"), [(0, [1, 1, 4]), (1, [4, 1, 1]), (2, [1, 1, 1])])
+def test_how_a_parents_scale_is_inherited(fbx, inherits, extents):
+    child = {"Lcl Translation": (10, 0, 0), "Lcl Rotation": (0, 90, 0), "InheritType": inherits}
+    mesh = load_scene(fbx([("Rack", None, False, {"Lcl Scaling": (4, 1, 1)}), ("Box", 0, True, child)]))["Box"].mesh
+    assert (*mesh.centroid, *mesh.extents) == pytest.approx([-40, 0, 0, *extents])
+
+
+def test_geometric_rotation_ignores_the_rotation_order(fbx):
+    beam = {"GeometricRotation": (90, 90, 0), "GeometricScaling": (8, 1, 2), "RotationOrder": 5, "RotationActive": 1}
+    assert load_scene(fbx([("Beam", None, True, beam)]))["Beam"].mesh.extents == pytest.approx([1, 2, 8])
+
+
+@pytest.mark.parametrize("active", [0, 1])
+@pytest.mark.parametrize(("code", "order"), list(enumerate(["xyz", "xzy", "yzx", "yxz", "zxy", "zyx"])))
+def test_a_transform_is_the_product_that_autodesk_documents(fbx, code, order, active):
+    def turn(name, order="xyz"):
+        return affine(Rotation.from_euler(order, keys[name][["xyz".index(axis) for axis in order]], True).as_matrix())
+
+    def move(name, sign=1):
+        return affine(np.eye(3), sign * keys[name])
+
+    names = "Lcl Translation,Lcl Rotation,Lcl Scaling,PreRotation,PostRotation"
+    names += ",RotationOffset,RotationPivot,ScalingOffset,ScalingPivot"
+    keys = dict(zip(names.split(","), np.random.default_rng(code).uniform(-90, 90, (9, 3)), strict=True))
+    rotation = turn("Lcl Rotation")
+    if active:
+        rotation = turn("PreRotation") @ turn("Lcl Rotation", order) @ turn("PostRotation").T
+    expected = move("Lcl Translation") @ move("RotationOffset") @ move("RotationPivot") @ rotation
+    expected = expected @ move("RotationPivot", -1) @ move("ScalingOffset") @ move("ScalingPivot")
+    expected = expected @ affine(np.diag(keys["Lcl Scaling"])) @ move("ScalingPivot", -1)
+    (node,) = read_fbx(fbx([("Arm", None, True, keys | {"RotationOrder": code, "RotationActive": active})])).nodes
+    assert node.matrix == pytest.approx(expected)
+
+
+def test_a_template_gives_the_properties_that_a_node_lacks(tmp_path):
+    template = """Definitions: { ObjectType: "Model" { PropertyTemplate: "FbxNode" { Properties70: {
+        P: "Lcl Scaling", "Lcl Scaling", "", "A",2,2,2 } } } }
+    """
+    text = fbx_text([*TOWER, ("Shed", None, True, {})]).replace("Objects:", template + "Objects:")
+    assert [item.scale for item in load_scene(write(tmp_path / "a.fbx", text)).objects] == [(1, 1, 4), (2, 2, 2)]
+
+
+def test_surfaces_that_are_left_out_are_named(tmp_path):
+    text = fbx_text([*TOWER, ("Screen", None, False, {}), ("Stray", None, True, {})])
+    text = text.replace('Screen", "Null"', 'Screen", "NurbsSurface"').replace('C: "OO",12,0', "")
+    curved, loose, _ = load_scene(write(tmp_path / "a.fbx", text)).warnings
+    assert ("NURBS" in curved, "'Screen'" in curved, "'Stray'" in loose) == (True, True, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("*24 {\na: -0.5,", "*24 {\na: ", "Vertices does not hold its 24 numbers"),
+        ("a: -0.5,", "a: -0..5,", "line 16: Vertices has a broken number"),
+        ("a: 0,", "a: 8,", "face index 8 is out of range"),
+        ("a: 0,", "a: 0.5,", "face index 0.5 is out of range"),
+        ("Connections", "}\nConnections", "braces do not match"),
+        ("1,2,3", "1,2,nan", "node 'Tower': Lcl Translation must be a number"),
+    ],
+)
+def test_damage_is_named(tmp_path, old, new, message):
+    with pytest.raises(SceneError, match=f"a.fbx: .*{message}"):
+        load_scene(write(tmp_path / "a.fbx", fbx_text(TOWER).replace(old, new, 1)))
 
 
 @needs_shared

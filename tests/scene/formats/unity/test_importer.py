@@ -1,12 +1,10 @@
-import numpy as np
 import pytest
 import trimesh
 import xxhash
 
 from scene.formats.load import load_scene
 from scene.formats.unity.importer import _parts_of
-from scene.models.nodes import Model, Node, affine
-from scene.shapes.geometry import Geometry
+from scene.models.fbx import parse_fbx
 from tests.support.model_files import fbx_text
 from tests.support.unity import UNWALK, Handle, Ref, moved
 
@@ -110,22 +108,12 @@ def test_an_unreadable_model_that_may_block(scene, generated, words):
 
 
 def test_pivots_move_the_origin_and_nothing_else():
-    def shift(*offset):
-        return affine(np.eye(3), offset)
-
-    mesh = Geometry([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]])
-    steps = {
-        "Translation": shift(10, 0, 0),
-        "RotationPivot": shift(1, 2, 0),
-        "Rotation": affine(np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])),
-        "RotationPivotInverse": shift(-1, -2, 0),
-        "GeometricTranslation": shift(0, 0, 4),
-    }
-    nodes = [Node(kind, row - 1, matrix, pivot=kind) for row, (kind, matrix) in enumerate(steps.items())]
-    nodes += [Node("Door", 4, mesh=mesh), Node("Undo", 5, shift(0, 0, -4), pivot="GeometricTranslationInverse")]
-    source = Model([*nodes, Node("Knob", 6, shift(3, 0, 0))])
+    keys = {"Lcl Translation": (10, 0, 0), "RotationPivot": (1, 2, 0), "Lcl Rotation": (0, 0, 90)}
+    nodes = [("Door", None, True, keys | {"GeometricTranslation": (0, 0, 4)})]
+    nodes += [("Knob", 0, False, {"Lcl Translation": (3, 0, 0)})]
+    source = parse_fbx(fbx_text(nodes, vertices=[[0, 0, 0], [1, 0, 0], [0, 1, 0]], polygons=[[0, 1, 2]]).encode())
     door, knob = _parts_of(source, 0.5)
-    assert door.matrix[:3, 3].tolist() == [5.5, 1, 0]
+    assert door.matrix[:3, 3] == pytest.approx([5.5, 1, 0])
     assert door.mesh.vertices[0].tolist() == [0.5, -1, 2]
     assert (door.matrix @ knob.matrix)[:3, 3] == pytest.approx(source.world_matrices()[-1][:3, 3] * 0.5)
 
