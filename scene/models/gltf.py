@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from scene.errors import SceneError, located
 from scene.models.gltf_data import GltfFile
 from scene.models.nodes import IDENTITY, NO_PARENT, Model, Node, affine, compact, concatenated, reading, transformed
+from scene.models.polygons import strip_triangles
 from scene.shapes.geometry import Geometry
 from scene.shapes.transforms import rotation_matrix
 from scene.support import values
@@ -96,9 +98,14 @@ def _triangle_count(document: GltfFile, part: dict[str, Any]) -> int:
 
 
 def _geometry(document: GltfFile, part: dict[str, Any]) -> Geometry | None:
+    positions = part["attributes"]["POSITION"]
     if _DRACO in part.get("extensions", ()):
-        return _decompressed(document.view(part["extensions"][_DRACO]["bufferView"]))
-    vertices = document.array(part["attributes"]["POSITION"], "VEC3")
+        if find_spec("DracoPy"):
+            points, faces = _decompressed(document.view(part["extensions"][_DRACO]["bufferView"]))
+            return compact(document.scaled(positions, points), faces)
+        if "bufferView" not in document.entry("accessors", positions):  # Otherwise there is plain data too.
+            raise SceneError("its mesh is Draco-compressed; run `pip install DracoPy`, or export it uncompressed")
+    vertices = document.array(positions, "VEC3")
     corners = document.array(part["indices"], "SCALAR")[:, 0] if "indices" in part else np.arange(len(vertices))
     return compact(vertices, _faces(corners.astype(np.int64, casting="safe"), part.get("mode", _TRIANGLES)))
 
@@ -108,22 +115,17 @@ def _faces(corners: Ints, mode: Any) -> Ints:
         return corners.reshape(-1, 3)
     if mode not in (_STRIP, _FAN):
         raise values.wrong("a primitive's mode", "from 0 to 6", mode)
-    steps = np.arange(len(corners) - 2)
-    if mode == _FAN:
-        return corners[np.column_stack([steps * 0, steps + 1, steps + 2])]
-    return corners[np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2])]
+    return strip_triangles(corners, np.array([len(corners)]), fans=mode == _FAN)
 
 
-def _decompressed(data: memoryview) -> Geometry | None:
-    try:
-        import DracoPy
-    except ImportError:
-        raise SceneError("its mesh is Draco-compressed; run `pip install DracoPy`, or export it uncompressed") from None
+def _decompressed(data: memoryview) -> tuple[Floats, Ints]:
+    import DracoPy
+
     try:
         mesh = DracoPy.decode(bytes(data))
     except Exception as error:  # Its errors share no narrower base.
         raise SceneError(f"its Draco-compressed mesh is damaged ({error})") from None
-    return compact(np.asarray(mesh.points), np.asarray(mesh.faces, dtype=np.int64))
+    return np.asarray(mesh.points), np.asarray(mesh.faces, dtype=np.int64)
 
 
 def _matrix(keys: dict[str, Any]) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from scene.errors import SceneError, located
 from scene.support.files import read_bytes, referenced, text_of, truncated
-from scene.support.limits import MAX_TRIANGLES
+from scene.support.limits import MAX_MAGNITUDE, MAX_TRIANGLES
 from scene.support.syntax import parse_json
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -64,17 +64,29 @@ class GltfFile:
                 changed = self._rows(sparse["indices"], index_type, sparse["count"], 1)[:, 0]
                 rows = rows.copy()
                 rows[changed] = self._rows(sparse["values"], dtype, sparse["count"], width)
-            return np.maximum(rows / np.iinfo(dtype).max, -1) if keys.get("normalized") else rows
+            return self.scaled(accessor, rows)
+
+    def scaled(self, accessor: Any, rows: NDArray[Any]) -> NDArray[Any]:
+        """What an accessor's stored values stand for: fractions of their type's range, if it is normalized."""
+        keys = self.entry("accessors", accessor)
+        if not keys.get("normalized"):
+            return rows
+        return np.maximum(rows / np.iinfo(_COMPONENTS[keys["componentType"]]).max, -1)
 
     def view(self, index: Any) -> memoryview:
         """The bytes of a buffer view."""
         keys = self.entry("bufferViews", index)
-        if any(name.endswith("meshopt_compression") for name in keys.get("extensions", ())):
+        if _meshopt(keys) and not self._holds_data(keys["buffer"]):
             raise SceneError("meshopt compression is not read; export the model without it (`gltfpack` without `-c`)")
         buffer, start = self._buffer(keys["buffer"]), keys.get("byteOffset", 0)
         if not 0 <= start <= start + keys["byteLength"] <= len(buffer):
             raise truncated(f"buffer {keys['buffer']} has {len(buffer):,} bytes, too few for buffer view {index}")
         return buffer[start : start + keys["byteLength"]]
+
+    def _holds_data(self, buffer: Any) -> bool:
+        """A compressed view still names a plain buffer. That is only a placeholder unless the exporter filled it."""
+        keys = self.entry("buffers", buffer)
+        return "uri" in keys or (buffer == 0 and self._binary is not None and not _meshopt(keys))
 
     def _rows(self, keys: dict[str, Any], dtype: np.dtype[Any], count: int, width: int) -> NDArray[Any]:
         data = self.view(keys["bufferView"])
@@ -104,9 +116,14 @@ class GltfFile:
             return read_bytes(path if "%" not in uri or path.exists() else referenced(uri, self._folder))
 
 
+def _meshopt(keys: dict[str, Any]) -> bool:
+    return any(name.endswith("meshopt_compression") for name in keys.get("extensions", ()))
+
+
 def _number(text: str) -> float:
-    """glTF lets an index or a count be written as 12.0."""
-    return int(text[:-2]) if text.endswith(".0") else float(text)
+    """glTF lets an index or a count be written as 12.0 or 1.2e1."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= MAX_MAGNITUDE else number
 
 
 def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:

@@ -1,4 +1,4 @@
-"""PLY, binary and text, with faces of any mix of sizes."""
+"""PLY, binary and text, with triangle strips or faces of any mix of sizes."""
 
 import re
 import struct
@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene.errors import SceneError
-from scene.models.nodes import Model, Node, compact
-from scene.models.polygons import triangulate
+from scene.models.nodes import Model, Node, compact, concatenated
+from scene.models.polygons import checked_indices, polygon_mesh, strip_triangles
 from scene.shapes.geometry import Geometry
+from scene.support.arrays import Floats, Ints
 from scene.support.files import read_bytes, text_of, truncated
 from scene.support.limits import check_triangles
 
-_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+_TEXT = "="  # A text file's numbers are turned into doubles of this machine's own byte order.
+_ORDERS = {"ascii": _TEXT, "binary_little_endian": "<", "binary_big_endian": ">"}
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 float32 float64"
 _CODES = dict(zip(_NAMES.split(), "bBhHiIfd" * 2, strict=True))
 
@@ -30,31 +32,31 @@ class _Element:
 
 
 # A property's values end to end, and how many each row has.
-_Column = tuple[NDArray[Any], NDArray[np.int64]]
+_Column = tuple[NDArray[Any], Ints]
+_Columns = dict[tuple[str, str], _Column]  # By the names of the element and the property.
 
 
 def read_ply(path: Path) -> Model:
     """Return one node, named after the file."""
     order, elements, body = _split(read_bytes(path))
-    columns: dict[tuple[str, str], _Column] = {}
-    offset = 0
-    for element in elements:
-        if element.count and element.properties:
-            try:
-                found, offset = _uniform(element, body, offset, order) or _ragged(element, body, offset, order)
-            except (struct.error, ValueError, OverflowError):
-                raise truncated(f"it stops before the end of its {element.count:,} {element.name!r} rows") from None
-            columns |= {(element.name, key[0]): column for key, column in zip(element.properties, found, strict=True)}
-    faces = columns.get(("face", "vertex_indices")) or columns.get(("face", "vertex_index"))
+    columns = _text_columns(elements, bytes(body)) if order == _TEXT else _columns(elements, body, order)[0]
+    faces, strips = (
+        columns.get((element, "vertex_indices")) or columns.get((element, "vertex_index"))
+        for element in ("face", "tristrips")
+    )
     axes = [columns[key] for key in (("vertex", axis) for axis in "xyz") if key in columns]
-    if faces is None or len(axes) < 3 or any((sizes != 1).any() for _, sizes in axes):
+    if not (faces or strips) or len(axes) < 3 or any((sizes != 1).any() for _, sizes in axes):
         raise SceneError("there are no faces or no vertex positions; a point cloud has no surface to collide with")
     vertices = np.column_stack([values for values, _ in axes]).astype(np.float64)
-    corners, sizes = faces[0][np.repeat(faces[1] >= 3, faces[1])], faces[1][faces[1] >= 3]
-    out_of_range = corners[~((corners >= 0) & (corners < len(vertices)))]
-    if out_of_range.size:
-        raise SceneError(f"face index {out_of_range[0]:g} is out of range: there are {len(vertices)} vertices")
-    return Model([Node(path.stem, mesh=compact(vertices, triangulate(vertices, corners.astype(np.int64), sizes)))])
+    meshes = [faces and polygon_mesh(vertices, *faces), strips and _strips(vertices, *strips)]
+    return Model([Node(path.stem, mesh=concatenated(meshes))])
+
+
+def _strips(vertices: Floats, corners: NDArray[Any], lengths: Ints) -> Geometry | None:
+    """A strip ends at each -1, and with its row."""
+    marked = np.insert(corners.astype(np.float64), np.cumsum(lengths), -1)
+    sizes = np.diff(np.flatnonzero(marked == -1), prepend=-1) - 1
+    return compact(vertices, strip_triangles(checked_indices(marked[marked != -1], len(vertices)), sizes))
 
 
 def ply_bytes(mesh: Geometry) -> bytes:
@@ -68,7 +70,7 @@ def ply_bytes(mesh: Geometry) -> bytes:
 
 
 def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
-    """The byte order, the elements and their data. A text file's numbers are handed on as binary doubles."""
+    """The byte order, the elements and their data. Every property of a text file counts as a double."""
     binary = re.match(rb"ply\s+(comment.*\s+)*format binary", data)
     if not binary:
         data = text_of(data, errors="replace").lstrip().encode()
@@ -77,7 +79,8 @@ def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
     end = re.search(rb"\nend_header[ \t]*\r?\n", data)
     if not end:
         raise truncated("there is no 'end_header'")
-    order, elements = "=", list[_Element]()
+    order = _TEXT
+    elements: list[_Element] = []
     codes = _CODES if binary else dict.fromkeys(_CODES, "d")
     for number, line in enumerate(data[: end.start()].decode(errors="replace").split("\n"), 1):
         try:
@@ -95,12 +98,54 @@ def _split(data: bytes) -> tuple[str, list[_Element], memoryview]:
         except (LookupError, ValueError):
             raise SceneError(f"line {number}: {line.strip()[:60]!r} is not a valid header line") from None
     check_triangles(sum(element.count for element in elements if element.name == "face"))
-    if binary:
-        return order, elements, memoryview(data)[end.end() :]
+    return order if binary else _TEXT, elements, memoryview(data)[end.end() :]
+
+
+def _text_columns(elements: list[_Element], text: bytes) -> _Columns:
+    """Each row has a line, which may go on past the properties in the header. Some files break their lines anywhere."""
     try:
-        return "=", elements, memoryview(np.array(data[end.end() :].split(), dtype=np.float64).tobytes())
+        numbers = np.array(text.split(), dtype=np.float64)
     except ValueError as error:
         raise SceneError(f"the data holds something that is not a number ({str(error)[:100]})") from None
+    widths = np.array([width for line in text.splitlines() if (width := len(line.split()))], dtype=np.int64)
+    if (listed := _listed(elements, numbers, widths)) is not None:
+        return _columns(elements, memoryview(listed.tobytes()), _TEXT)[0]
+    columns, end = _columns(elements, memoryview(numbers.tobytes()), _TEXT)
+    if end < numbers.nbytes:
+        raise SceneError("its rows do not match the properties in its header; export it again")
+    return columns
+
+
+def _listed(elements: list[_Element], numbers: Floats, widths: Ints) -> Floats | None:
+    """The numbers that the header's properties account for on each line, or None if lines are not rows."""
+    starts = np.cumsum(widths) - widths
+    used = np.zeros_like(widths)
+    first = 0
+    for element in (element for element in elements if element.properties):
+        rows = slice(first, first + element.count)
+        first += element.count
+        if first > len(widths):
+            return None
+        for _, is_list, _ in element.properties:
+            lengths = numbers.take(starts[rows] + used[rows], mode="clip") if is_list else np.zeros(1)
+            if not ((lengths >= 0) & (used[rows] + lengths < widths[rows])).all():
+                return None
+            used[rows] += 1 + lengths.astype(np.int64)
+    return numbers[np.arange(len(numbers)) < np.repeat(starts + used, widths)]
+
+
+def _columns(elements: list[_Element], body: memoryview, order: str) -> tuple[_Columns, int]:
+    """Each element's columns, and the offset at which the last one ends."""
+    columns: _Columns = {}
+    offset = 0
+    for element in elements:
+        if element.count and element.properties:
+            try:
+                found, offset = _uniform(element, body, offset, order) or _ragged(element, body, offset, order)
+            except (struct.error, ValueError, OverflowError):
+                raise truncated(f"it stops before the end of its {element.count:,} {element.name!r} rows") from None
+            columns |= {(element.name, key[0]): column for key, column in zip(element.properties, found, strict=True)}
+    return columns, offset
 
 
 def _uniform(element: _Element, body: memoryview, offset: int, order: str) -> tuple[list[_Column], int] | None:

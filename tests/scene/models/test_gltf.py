@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -132,8 +133,36 @@ def test_draco_is_decoded_or_refused(load, monkeypatch):
     gltf.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": view}}
     assert load(gltf).objects[0].mesh.volume == pytest.approx(8, rel=1e-3)
     monkeypatch.setitem(sys.modules, "DracoPy", None)
+    assert load(gltf).objects[0].mesh.volume == pytest.approx(0.8**3)  # From the plain data beside it.
+    del gltf.keys["accessors"][0]["bufferView"]
     with pytest.raises(SceneError, match=r"node 'Cube': .*pip install DracoPy"):
         load(gltf)
+
+
+def test_quantised_draco_positions_are_normalized(load):
+    draco = pytest.importorskip("DracoPy")
+    gltf = Gltf([{"mesh": 0}])
+    view = gltf.view(draco.encode((2 * 32767 * CORNERS).astype(np.int16), TRIANGLES))
+    gltf.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": view}}
+    gltf.keys["accessors"][0] = {"type": "VEC3", "componentType": 5122, "normalized": True, "count": 8}
+    assert load(gltf).objects[0].mesh.bounds == pytest.approx(np.array([[-1] * 3, [1] * 3]), abs=0.001)
+
+
+def test_meshopt_is_read_from_its_plain_fallback_or_refused(tmp_path):
+    keys = json.loads(Gltf([{"mesh": 0}]).text())
+    keys["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {"buffer": 1}}
+    keys["buffers"][0]["extensions"] = {"EXT_meshopt_compression": {"fallback": True}}
+    assert load_scene(write(tmp_path / "a.gltf", json.dumps(keys))).objects[0].mesh.volume == pytest.approx(0.8**3)
+    del keys["buffers"][0]["uri"]
+    with pytest.raises(SceneError, match="meshopt compression is not read"):
+        load_scene(write(tmp_path / "a.gltf", json.dumps(keys)))
+
+
+@pytest.mark.parametrize("spelling", ["36.0", "36.00", "3.6e1", "360E-1"])
+def test_a_whole_number_however_it_is_spelled(tmp_path, spelling):
+    text = Gltf([{"mesh": 0}]).text().replace('"count": 36', f'"count": {spelling}')
+    assert spelling in text
+    assert len(load_scene(write(tmp_path / "a.gltf", text)).objects[0].mesh.faces) == 12
 
 
 def test_only_the_default_scene_is_read_and_that_is_said(load):
@@ -170,7 +199,6 @@ def test_a_buffer_at_an_address_is_refused(tmp_path):
         (lambda g: g.keys["accessors"][0].update(count=5), "node 'A': face index 7 is out of range"),
         (lambda g: g.keys["accessors"][0].update(count=9), "do not fit"),
         (lambda g: g.keys["accessors"][0].pop("bufferView"), "holds no data"),
-        (lambda g: g.keys["bufferViews"][0].update(extensions={"EXT_meshopt_compression": {}}), "meshopt"),
         (lambda g: g.keys["asset"].update(version="1.0"), "export it as glTF 2"),
         (lambda g: g.keys["nodes"][0].pop("mesh"), "no triangles"),
     ],

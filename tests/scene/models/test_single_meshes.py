@@ -69,3 +69,32 @@ def test_users_of_a_file_share_its_mesh_until_it_changes(tmp_path):
     assert SceneObject(mesh=str(path))._inner.geometry is first
     write(path, obj_boxes(("Box", 0, 3)))
     assert (read_mesh(path)[0].vertices.max(), first.vertices.max()) == (1.5, 0.5)
+
+
+@pytest.mark.parametrize(
+    "relaid",
+    [
+        lambda rows: [f"{row} 1 1 1" for row in rows],
+        lambda rows: [row + " 3" * (number % 4) for number, row in enumerate(rows)],
+        lambda rows: [" ".join(rows)],
+        lambda rows: " ".join(rows).split(),
+    ],
+    ids=["extra values", "some extra values", "one line", "a line for each value"],
+)
+def test_text_ply_rows_however_they_lie_on_lines(tmp_path, relaid):
+    header, mark, body = ply("ascii").decode().partition("end_header\n")
+    mesh = load_scene(write(tmp_path / "a.ply", header + mark + "\n".join(relaid(body.splitlines())))).objects[0].mesh
+    assert (len(mesh.faces), mesh.area, mesh.volume) == (12, 6, pytest.approx(1))
+
+
+def test_text_ply_rows_that_fit_neither_lines_nor_the_header(tmp_path):
+    with pytest.raises(SceneError, match="rows do not match"):
+        load_scene(write(tmp_path / "a.ply", ply("ascii").replace(b" 7\n", b" 7 ") + b"0 0"))
+
+
+def test_ply_triangle_strips(tmp_path):
+    header = "ply\nformat ascii 1.0\nelement vertex 6\nproperty float x\nproperty float y\nproperty float z\n"
+    header += "element tristrips 2\nproperty list int int vertex_indices\nend_header\n"
+    rows = "0 0 0\n0 0 2\n2 0 0\n2 0 2\n4 0 0\n4 0 2\n8 0 1 2 3 -1 2 3 4\n4 4 3 5 -1\n"
+    mesh = load_scene(write(tmp_path / "a.ply", header + rows)).objects[0].mesh
+    assert (mesh.area, mesh.face_normals.tolist()) == (8, [[0, 1, 0]] * 4)
