@@ -34,6 +34,18 @@ def no_outside_host(monkeypatch):
     assert not asked
 
 
+@pytest.fixture
+def empty_cache(monkeypatch, tmp_path):
+    """The folder that stands in for the user's cache of exported .blend files."""
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def without_blender(monkeypatch, empty_cache):
+    monkeypatch.setattr("scene.models.blender.find_blender", lambda: None)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _failed_if_skipped((yield))

@@ -18,24 +18,25 @@ READERS = {
     ".glb": "scene.models.gltf:read_gltf",
     ".obj": "scene.models.obj:read_obj",
     ".fbx": "scene.models.fbx:read_fbx",
+    ".dae": "scene.models.collada:read_collada",
+    ".blend": "scene.models.blend:read_blend",
     ".stl": "scene.models.stl:read_stl",
     ".ply": "scene.models.ply:read_ply",
 }
-_BLENDER = "a Blender project, which only Blender can read; use File > Export > glTF 2.0 there, and open the .glb"
-_OTHER_TOOLS = (".max", ".ma", ".mb", ".c4d", ".skp", ".dae", ".3ds", ".usd", ".usdz", ".step", ".stp", ".3mf")
+_OTHER_TOOLS = (".max", ".ma", ".mb", ".c4d", ".skp", ".3ds", ".usd", ".usdz", ".step", ".stp", ".3mf")
 
 # Meshes in use, by file and fingerprint, so that a file which has changed is never served stale.
 _MESHES: WeakValueDictionary[tuple[Path, str], Geometry] = WeakValueDictionary()
 
 
-def read_model(path: Path) -> Model:
-    """Return the nodes of a model file of any format. At least one of them has a mesh."""
+def read_model(path: Path, **options: object) -> Model:
+    """Return the nodes of a model file of any format, at least one with a mesh. `options` are its reader's."""
     if path.suffix.lower() not in READERS:
         raise unknown_format(path, list(READERS))
     with np.errstate(all="ignore"):  # What is not finite is refused by name further on.
-        model: Model = resolve_name(READERS[path.suffix.lower()])(path)
+        model: Model = resolve_name(READERS[path.suffix.lower()])(path, **options)
     if not any(node.mesh for node in model.nodes):
-        raise SceneError("the model has no triangles")
+        raise SceneError("; ".join(["the model has no triangles", *model.notes]))
     return model
 
 
@@ -59,7 +60,7 @@ def unknown_format(path: Path, known: list[str]) -> SceneError:
     """Say what a file that has no reader is, and what to do. If it cannot even be opened, that is raised instead."""
     suffix = path.suffix.lower()
     if read_bytes(path).startswith(b"BLENDER") or suffix.startswith(".blend"):
-        return SceneError(f"this is {_BLENDER}")
+        return SceneError("this is a Blender project; to open it, copy it to a name that ends in .blend")
     if suffix in _OTHER_TOOLS:
         return SceneError(f"{suffix} models are not read; export it as GLB, FBX or OBJ")
     return SceneError(f"its name does not end in an extension that is read: {' '.join(known)}")

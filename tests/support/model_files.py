@@ -207,3 +207,35 @@ Connections:  {
     Connect: "OO", "Geometry::Slab", "Model::Copy"
 }
 """
+
+
+def collada(nodes, *, primitive=None, vertices=CORNERS, asset="", libraries=""):
+    """A scene of `nodes`, which is XML. The geometry `#cube` is the unit cube, unless `primitive` gives other faces."""
+    primitive = primitive or polylist(QUADS)
+    return f"""<?xml version="1.0" encoding="utf-8"?>
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset>{asset}</asset>
+<library_geometries><geometry id="cube"><mesh>
+<source id="points"><float_array id="numbers" count="{np.size(vertices)}">{spaced(vertices)}</float_array>
+<technique_common><accessor source="#numbers" count="{len(vertices)}" stride="3">
+<param name="X"/><param name="Y"/><param name="Z"/></accessor></technique_common></source>
+<vertices id="corners"><input semantic="POSITION" source="#points"/></vertices>
+{primitive}
+</mesh></geometry></library_geometries>{libraries}
+<library_visual_scenes><visual_scene id="level">{nodes}</visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#level"/></scene>
+</COLLADA>
+"""
+
+
+def spaced(numbers):
+    return " ".join(map(str, np.ravel(numbers).tolist()))
+
+
+def polylist(polygons):
+    """Each corner's position comes after the index of a normal."""
+    inputs = (
+        '<input semantic="NORMAL" source="#gone" offset="0"/><input semantic="VERTEX" source="#corners" offset="1"/>'
+    )
+    corners = spaced([(99, corner) for polygon in polygons for corner in polygon])
+    return f"<polylist>{inputs}<vcount>{spaced(list(map(len, polygons)))}</vcount><p>{corners}</p></polylist>"

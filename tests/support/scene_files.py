@@ -7,7 +7,7 @@ import tomllib
 import numpy as np
 from PIL import Image
 
-from tests.support.model_files import FBX_6, Gltf, binary_fbx, fbx_text, obj_boxes, ply, stl_binary, stl_text
+from tests.support.model_files import FBX_6, Gltf, binary_fbx, collada, fbx_text, obj_boxes, ply, stl_binary, stl_text
 
 EVERY_KEY = """\
 format = 1
@@ -116,6 +116,11 @@ TEXT_FILES = {
     "level.obj": ROOM,
     "level.fbx": fbx_text([("UnWalk 墙", None, True, {"Lcl Translation": (1, 0, 3)})]),
     "older.fbx": FBX_6,
+    "level.dae": collada(
+        '<node name="UnWalk 墙"><rotate>0 1 0 30</rotate><instance_node url="#crate"/></node>'
+        '<node id="crate"><translate>1 0 3</translate><scale>1 2 1</scale><instance_geometry url="#cube"/></node>',
+        asset='<unit meter="0.5"/><up_axis>Z_UP</up_axis>',
+    ),
     "level.stl": stl_text(("UnWalk 墙", 0)),
     "level.ply": ply("ascii").decode(),
     "level.map": MOVING_AI,

@@ -1,5 +1,6 @@
 """A model file as Unity's importer sees it: its scale, pivots and root, and the ids that scenes know its parts by."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache, cached_property
@@ -15,7 +16,6 @@ from scene.formats.unity.records import GAME_OBJECT, MESH, MESH_COLLIDER, NULL, 
 from scene.formats.unity.text import read_fields
 from scene.models.load import READERS, read_model
 from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, Node, affine, transformed
-from scene.models.obj import read_obj
 from scene.shapes.geometry import Geometry
 from scene.support.arrays import Floats
 from scene.support.files import read_bytes, text_of
@@ -31,6 +31,8 @@ _TYPES = {
     unity.MESH_RENDERER: "MeshRenderer",
 }
 _SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
+# Unity splits an OBJ by its groups, and its Transforms can inherit a scale in only one way.
+_READER_OPTIONS: dict[str, dict[str, object]] = {".obj": {"split": "g"}, ".fbx": {"inherit_types": False}}
 
 
 class Importer:
@@ -47,6 +49,8 @@ class Importer:
             fields = read_fields(body, _SETTINGS) if self.native and "\n  " in body else {}
             self._settings = fields | unity.table(fields, "meshes")
             self._named_ids = _name_table(fields)
+            # Only the Unity versions from before Blender 2.80 write this table, and it lists every object.
+            self._from_old_blender = path.suffix.lower() == ".blend" and bool(fields.get("fileIDToRecycleName"))
             self._scale = unity.number(self._settings, "globalScale", 1)
             self._full_paths = unity.whole(self._settings, "fileIdsGeneration", 1) >= 2
         self.adds_colliders = unity.flag(self._settings, "addColliders")
@@ -69,15 +73,15 @@ class Importer:
         used: Counter[object] = Counter()
         mesh_ids = {mesh: key for key, mesh in self._meshes.items()}
         placed: list[tuple[Ref, str]] = []  # Each part's Transform, and its path below the root.
-        for part in self._parts:
+        for part, unique in zip(self._parts, _unique_names(self._parts), strict=True):
             is_root = part.parent == NO_PARENT
-            father, path = (NULL, "") if is_root else (placed[part.parent][0], f"{placed[part.parent][1]}/{part.name}")
+            father, path = (NULL, "") if is_root else (placed[part.parent][0], f"{placed[part.parent][1]}/{unique}")
             if path.count("/") > MAX_DEPTH:
                 raise SceneError(f"its nodes nest more than {MAX_DEPTH} deep")
-            name = _ROOT_NAME if is_root else part.name
+            name = _ROOT_NAME if is_root else self._listed_name(GAME_OBJECT, unique, part)
             owner, transform = (Ref(self._id(kind, name, path, used)) for kind in (GAME_OBJECT, TRANSFORM))
             placed.append((transform, path))
-            records[owner.id] = Record(GAME_OBJECT, {"m_Name": self.path.stem if is_root else part.name})
+            records[owner.id] = Record(GAME_OBJECT, {"m_Name": self.path.stem if is_root else unique})
             records[transform.id] = Record(TRANSFORM, {"m_GameObject": owner, "m_Father": father} | _local(part.matrix))
             if part.mesh:
                 fields = {"m_GameObject": owner, "m_Mesh": Ref(mesh_ids[part.mesh], self.guid)}
@@ -90,10 +94,19 @@ class Importer:
     def _meshes(self) -> dict[int, Geometry]:
         used: Counter[object] = Counter()
         meshes = {}
-        for part in self._parts:
+        for part, unique in zip(self._parts, _unique_names(self._parts), strict=True):
             if part.mesh:
-                meshes[_hashed(MESH, part.name, used)] = meshes[self._id(MESH, part.name, None, used)] = part.mesh
+                meshes[_hashed(MESH, part.name, used)] = part.mesh
+                meshes[self._id(MESH, self._listed_name(MESH, unique, part), None, used)] = part.mesh
+                meshes.setdefault(_hashed(MESH, unique, Counter()), part.mesh)
         return meshes
+
+    def _listed_name(self, kind: int, unique: str, part: Node) -> str:
+        """The name that the .meta file's table has for a part. It may list a namesake under its own name once more."""
+        names = [unique, part.name]
+        if self._from_old_blender or (kind == MESH and self.path.suffix.lower() == ".blend"):
+            names.append(re.sub(rb"\W", b"_", part.name.encode()).decode())  # As exported before Blender 2.80.
+        return next((name for name in names if (kind, name) in self._named_ids), part.name)
 
     def _id(self, kind: int, name: str, path: str | None, used: Counter[object]) -> int:
         """The id from the .meta file's table, or else the hash of a path. Namesakes are counted in `used`."""
@@ -111,22 +124,65 @@ class Importer:
     def _parts(self) -> list[Node]:
         """A node for each GameObject. Matrices are in metres and still right-handed; meshes are ready to collide."""
         suffix = self.path.suffix.lower()
-        if suffix not in READERS:
-            read_bytes(self.path)
-            raise SceneError(f"{suffix} models are not read; export it as binary FBX")
-        model = read_obj(self.path, split="g") if suffix == ".obj" else read_model(self.path)
+        model = self._model
+        if isinstance(model, str):
+            raise SceneError(model)
         self.notes = model.notes
         if unity.flag(self._settings, "bakeAxisConversion"):
             self.notes += ("Bake Axis Conversion is not applied, so its colliders may be turned wrongly",)
         # A .meta file from before the option existed has the whole factor in its globalScale.
         uses_unit = unity.flag(self._settings, "useFileScale", "globalScale" not in self._settings)
-        parts = _parts_of(model, self._scale * (model.unit if uses_unit else 1))
-        if not any(part.mesh for part in parts):
-            raise SceneError("the model has no triangles")
+        # Unity takes a COLLADA file's unit for a metre, whatever the file says.
+        parts = _parts_of(model, self._scale * (model.unit if uses_unit and suffix != ".dae" else 1))
+        if self._from_old_blender:
+            parts = self._without_unlisted(parts)
         tops = sum(part.parent == NO_PARENT for part in parts)
         if tops == 1 and suffix != ".obj" and not unity.flag(self._settings, "preserveHierarchy"):
             return parts
         return [Node(""), *(replace(part, parent=part.parent + 1) for part in parts)]
+
+    @cached_property
+    def _model(self) -> Model | str:
+        """The model, or why it cannot be read, so that Blender is not started again for each mesh."""
+        suffix = self.path.suffix.lower()
+        try:
+            if suffix not in READERS:
+                read_bytes(self.path)
+                return f"{suffix} models are not read; export it as FBX"
+            return read_model(self.path, **_READER_OPTIONS.get(suffix, {}))
+        except SceneError as error:
+            return str(error)
+
+    def _without_unlisted(self, parts: list[Node]) -> list[Node]:
+        """Before Blender 2.80, Unity's export left out cameras and lights, so a lone mesh beside them was the root."""
+        parents = {part.parent for part in parts}
+        positions = {NO_PARENT: NO_PARENT}
+        kept: list[Node] = []
+        for position, part in enumerate(parts):
+            listed = (GAME_OBJECT, self._listed_name(GAME_OBJECT, part.name, part)) in self._named_ids
+            if listed or part.mesh or position in parents:
+                positions[position] = len(kept)
+                kept.append(replace(part, parent=positions[part.parent]))
+        return kept
+
+
+def _unique_names(parts: list[Node]) -> list[str]:
+    """Unity numbers the later of siblings that share a name.
+
+    >>> _unique_names([Node("Door"), Node("Door"), Node("Door", 0), Node("Door")])
+    ['Door', 'Door 1', 'Door', 'Door 2']
+    """
+    names = []
+    taken: set[tuple[int, str]] = set()
+    numbers: Counter[tuple[int, str]] = Counter()
+    for part in parts:
+        name = part.name
+        while (part.parent, name) in taken:
+            numbers[part.parent, part.name] += 1
+            name = f"{part.name} {numbers[part.parent, part.name]}"
+        taken.add((part.parent, name))
+        names.append(name)
+    return names
 
 
 def _parts_of(model: Model, scale: float) -> list[Node]:

@@ -15,7 +15,7 @@ import pytest
 from scene import Scene, SceneError, load_scene
 from scene.errors import SceneWarning
 from scene.support.files import read_bytes, recording
-from tests.support.model_files import Gltf, binary_fbx, fbx_text, write
+from tests.support.model_files import Gltf, binary_fbx, collada, fbx_text, write
 from tests.support.scene_files import FILES, TEXT_FILES, picture, summary
 
 SAVED = {
@@ -65,7 +65,8 @@ def test_a_file_cut_short_is_called_truncated(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.blend", b"\x28\xb5\x2f\xfd", "a Blender project.*Export > glTF"),
+        ("a.blend", b"PK", "not a Blender file"),
+        ("a.dae", b"<html/>", "not a COLLADA file"),
         ("a.bak", b"BLENDER-v402", "a Blender project"),
         ("a.max", b"x", "export it as GLB"),
         ("a.docx", b"x", r"\.toml \.json \.gltf"),
@@ -124,6 +125,12 @@ def deep_fbx(folder):
     return write(folder / "a.fbx", fbx_text([("A", n - 1 if n else None, True, {}) for n in range(257)]))
 
 
+def nested_dae(folder, depth, copies, leaf=""):
+    nodes = [f'<node id="{n}">' + f'<instance_node url="#{n + 1}"/>' * copies + "</node>" for n in range(depth)]
+    library = f'<library_nodes>{"".join(nodes)}<node id="{depth}">{leaf}</node></library_nodes>'
+    return write(folder / "a.dae", collada('<node><instance_node url="#0"/></node>', libraries=library))
+
+
 def huge_image(folder, side):
     header = b"IHDR" + struct.pack(">2I5B", side, side, 8, 0, 0, 0, 0)
     return write(folder / "a.png", picture()[:12] + header + struct.pack(">I", zlib.crc32(header)) + picture()[33:])
@@ -148,6 +155,9 @@ BEYOND = {
     "fbx instances": (many_fbx_instances, "20,010,000 triangles after instancing"),
     "fbx array": (packed_fbx, "the limit is 1 GiB"),
     "fbx nodes": (deep_fbx, "more than 256 deep"),
+    "dae instances": (lambda f: nested_dae(f, 40, 2, '<instance_geometry url="#cube"/>' * 9), "triangles after inst"),
+    "dae empties": (lambda f: nested_dae(f, 40, 2), "nodes after instancing"),
+    "dae nodes": (lambda f: nested_dae(f, 255, 1), "more than 256 deep"),
     "map": (lambda f: write(f / "a.map", "type octile\nheight 99999\nwidth 99999\nmap\n."), "8192 x 8192"),
     "maze": (lambda f: write(f / "a.txt", "#" * 9000 + "\n#" * 9000), "8192 x 8192"),
     "image": (lambda f: huge_image(f, 8193), "8192 x 8192"),
@@ -173,6 +183,7 @@ def test_a_limit_is_refused_in_little_memory(tmp_path, case):
 def test_the_deepest_nesting_allowed_loads(tmp_path):
     assert load_scene(deep_bases(tmp_path, 256)).objects == ()
     assert len(load_scene(deep_nodes(tmp_path, 256)).objects) == 256
+    assert len(load_scene(nested_dae(tmp_path, 254, 1, '<instance_geometry url="#cube"/>')).objects) == 256
 
 
 TOKENS = [b"-1", b"0", b"1e308", b"nan", b"99999999999999999999", b"[]", b"{}", b'""', b"true", b"null", b"\xff", b"\n"]

@@ -160,8 +160,8 @@ def test_a_text_scene_opens_without_unitypy(scene, monkeypatch):
     ("name", "content", "words"),
     [
         ("Rock.fbx", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("Rock.blend", "BLENDER-v300", "export it as binary FBX"),
-        ("Rock.fbx", "FBXVersion: 6100\nConnections: {\n}\n", "FBX 6.1"),
+        ("Rock.max", "a 3ds Max scene", "export it as FBX"),
+        ("Rock.fbx", "FBXVersion: 5800\nConnections: {\n}\n", "FBX 5.8"),
     ],
 )
 def test_unreadable_models_are_named_once(scene, name, content, words):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import trimesh
 import xxhash
@@ -5,7 +6,7 @@ import xxhash
 from scene.formats.load import load_scene
 from scene.formats.unity.importer import _parts_of
 from scene.models.fbx import parse_fbx
-from tests.support.model_files import fbx_text
+from tests.support.model_files import collada, fbx_text
 from tests.support.unity import UNWALK, Handle, Ref, moved
 
 OBJ = "o Ignored\nv 1 0 0\nv 2 0 0\nv 1 1 1\nv 5 5 5\ng Small\nf 1 2 3\ng Large\nf 1 2 4\n"
@@ -100,7 +101,7 @@ def test_a_generated_collider_on_an_unresolved_child_is_named(scene):
 
 @pytest.mark.parametrize(("generated", "words"), [(0, "may have the wrong size"), (1, "a MeshCollider in 'House'")])
 def test_an_unreadable_model_that_may_block(scene, generated, words):
-    guid, root = model(scene, METAS["2020"], "House.blend", "BLENDER", addColliders=generated), ROOTS["2020"]
+    guid, root = model(scene, METAS["2020"], "House.max", "3ds Max", addColliders=generated), ROOTS["2020"]
     instance = scene.instance(guid, [(root.id, "m_Layer", UNWALK)])
     scene.attach(scene.placeholder(instance, guid, root), "BoxCollider", m_Size=(1, 1, 1))
     (warning,) = scene.load().warnings
@@ -145,3 +146,33 @@ def test_a_meta_without_use_file_scale_applies_the_unit_once(scene, meshes):
     text = fbx_text([("Cube", None, True, {})], unit=1)
     guid = scene.project.asset("Cube.fbx", text, ModelImporter={"serializedVersion": 16, "meshes": meshes})
     assert with_mesh(scene, 4300000, guid)["Rock"].mesh.extents == pytest.approx([0.01] * 3)
+
+
+@pytest.mark.parametrize(
+    ("meta", "second"),
+    [
+        (METAS["2020"], hashed("Type:Transform->//RootNode/root/Door 1/Transform0")),
+        ({"fileIDToRecycleName": {100000: "Door", 100002: "Door 1", 400000: "Door", 400002: "Door 1"}}, 400002),
+    ],
+)
+def test_the_second_of_two_namesakes_is_numbered(scene, meta, second):
+    text = fbx_text([("Gate", None, False, {}), ("Door", 0, True, {}), ("Door", 0, True, {})])
+    scene.instance(model(scene, meta, "Gate.fbx", text, addColliders=1), moved(second, (0, 0, 5)))
+    level = scene.load()
+    assert [level[name].world_position[2] for name in ("Gate/Door", "Gate/Door 1")] == [0, 5]
+
+
+def test_a_placed_fbx_always_inherits_its_parents_scale(scene):
+    text = fbx_text([("Rack", None, False, {"Lcl Scaling": (4, 1, 1)}), ("Box", 0, True, {"InheritType": 2})])
+    scene.instance(model(scene, METAS["2020"], "Rack.fbx", text, addColliders=1, globalScale=1))
+    assert scene.load()["Box"].mesh.extents.tolist() == [4, 1, 1]
+
+
+def test_a_placed_collada_file_is_stood_upright_and_takes_only_the_import_scale(scene):
+    tower = '<node name="Tower"><translate>1 2 3</translate><scale>1 1 4</scale><instance_geometry url="#cube"/></node>'
+    text = collada(tower + '<node name="Sun"/>', asset='<unit meter="0.0254"/><up_axis>Z_UP</up_axis>')
+    guid = model(scene, METAS["2020"], "Keep.dae", text, addColliders=1)
+    scene.instance(guid)
+    level = with_mesh(scene, hashed("Type:Mesh->Tower0"), guid)
+    assert level["Keep/Tower"].mesh.bounds == pytest.approx(np.array([[-3, 2, -5], [-1, 10, -3]]))
+    assert level["Rock"].mesh.extents.tolist() == [2, 2, 2]

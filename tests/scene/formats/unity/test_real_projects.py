@@ -8,6 +8,7 @@ import pytest
 from scene.formats.load import load_scene
 from scene.formats.writer import save_scene
 from tests.support import SHARED, needs_shared
+from tests.support.blender import needs_blender
 from tests.support.unity import blocked_mask
 
 pytestmark = needs_shared
@@ -40,11 +41,21 @@ def test_scene_matches_cell_for_cell(case):
         assert (blocked == (expected == "#"))[expected != "?"].all()
 
 
-def test_penalties_and_the_blend_road_are_reported():
+def test_penalties_and_the_blend_road_are_reported(without_blender):
     warnings = "\n".join(opened("projects/lague-episode-10/Assets/Pathfinding.unity").warnings)
     assert 'ground = ["Road", "Grass"]\n[grid.costs]\nRoad = 1.0\nGrass = 1.5' in warnings
     assert "penalties are incomplete" in warnings
     assert "Assets/Models/Road.blend" in warnings
+
+
+@needs_blender
+def test_the_blend_road_lies_on_the_grass():
+    level = opened("projects/lague-episode-10/Assets/Pathfinding.unity")
+    assert "Road.blend" not in "".join(level.warnings)
+    (road,) = (item.mesh for item in level.objects if item.layer == "Road" and len(item.mesh.faces))
+    assert road.extents[1] < 1
+    assert (np.abs(road.bounds) < 60).all()
+    assert (road.extents[[0, 2]] > 40).all()
 
 
 def test_model_instances_survive_saving(tmp_path):
