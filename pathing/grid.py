@@ -223,7 +223,7 @@ def grid_of(
     stacked_by_default: bool = False,
     surfaces: Any = None,
 ) -> Grid:
-    swept = settings.agent_radius is not None
+    swept = settings.agent_radius is not None and settings.method != "navmesh"  # A bake is eroded instead.
     inner = GridInner(cells=cells, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default, surfaces=surfaces)
     fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
     return replaced(object.__new__(Grid), **fields)

@@ -7,6 +7,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
 from pathing.cells.links import Links, all_links
 from pathing.grid import Grid, grid_of
+from pathing.scan.bake.scan import Baked, scan_bake
 from pathing.scan.diagnosis import diagnose
 from pathing.scan.drops import drops_and_jumps
 from pathing.scan.fitting import fitted
@@ -20,6 +21,7 @@ from pathing.scan.sweep import Sweeper
 from pathing.scan.wall_cost import with_wall_cost
 from pathing.scan.written_links import written_links
 from scene import Scene
+from scene.bake_input import as_scanned
 from scene.errors import SceneError, emit, located
 from scene.settings import Settings
 
@@ -30,7 +32,7 @@ class Scan:
 
     settings: Settings  # With the floor's height in place of "auto".
     cells: Cells
-    surfaces: Surfaces | None = None  # Kept where there are storeys, for `rescan` to patch.
+    surfaces: Surfaces | Baked | None = None  # Kept where there are storeys, for `rescan` to patch.
 
 
 def build_grid(level: Scene, **settings: Any) -> Grid:
@@ -47,11 +49,15 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     level = level._inner.settled_by([key for key, value in settings.items() if value is not None]) or level
     with located(level._inner.source), located("[grid]"):
         asked = fitted(level, level._inner.settings_with(settings) if settings else level.settings)
-        if asked.stacked and not asked.ground and asked.floor is None:
+        is_bake = asked.method == "navmesh"
+        if asked.stacked and not asked.ground and asked.floor is None and not is_bake:
             raise SceneError('stacked needs something to stand on: name its layers in ground, or set floor = "auto"')
-        by_default = asked.stacked is None and asked.floor == "auto" and asked.ground_below is None
-        patch = Patch.of(level._inner.index, layout_of(asked))
-        scan = scan_patch(level, dataclasses.replace(asked, stacked=True) if by_default else asked, patch)
+        by_default = asked.stacked is None and (is_bake or (asked.floor == "auto" and asked.ground_below is None))
+        resolved, layout = dataclasses.replace(asked, stacked=True) if by_default else asked, layout_of(asked)
+        if is_bake:
+            scan = Scan(resolved, *scan_bake(level, resolved, layout))
+        else:
+            scan = scan_patch(level, resolved, Patch.of(level._inner.index, layout))
     grid = finished(level, scan, stacked_by_default=by_default)
     notes = level._inner.warnings_for(asked)
     emit(note for note in grid.warnings if note not in notes or note not in level.warnings)
@@ -94,11 +100,11 @@ def finished(level: Scene, scan: Scan, *, stacked_by_default: bool, found: list[
     """Add the links and the warnings. `found` gives the drops and jumps, if they are known."""
     settings, cells = scan.settings, scan.cells.but(links=None)
     if found is None:
-        found = drops_and_jumps(level._inner.index, Rules.of(settings), cells)
+        found = drops_and_jumps(as_scanned(level, settings)._inner.index, Rules.of(settings), cells)
     written, link_warnings = written_links(level, cells, Rules.of(settings))
     cells = cells.but(links=all_links([written, *found]))
     warnings = (*level._inner.warnings_for(settings), *diagnose(level, settings, cells), *link_warnings)
-    sweep = Sweeper(level, settings)
+    sweep = None if settings.method == "navmesh" else Sweeper(level, settings)
     return grid_of(
         cells, settings, level, warnings, sweep, stacked_by_default=stacked_by_default, surfaces=scan.surfaces
     )

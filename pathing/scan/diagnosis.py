@@ -21,6 +21,8 @@ _GROUND_KEYS = {"ground_below", "max_slope", "max_step", "max_drop", "max_jump"}
 
 
 def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
+    if settings.method == "navmesh":
+        return ()
     rules = Rules.of(settings)
     notes = list(_idle_layers(level, settings, rules))
     if not cells.walkable.any():

@@ -5,7 +5,11 @@ import dataclasses
 import numpy as np
 
 from scene import Scene
+from scene.bake_input import GROUND, as_scanned
+from scene.navigation import Bake
 from scene.settings import Settings
+from scene.shapes.transforms import rotation_matrix
+from scene.support.arrays import Floats
 
 _MARGIN_CELLS = 2
 
@@ -17,16 +21,32 @@ def fitted(level: Scene, settings: Settings) -> Settings:
     places = [level.player, level.target, *(agent.position for agent in level.agents)]
     places += [agent.target for agent in level.agents if isinstance(agent.target, tuple)]
     places += level.target_patrol.points if level.target_patrol else ()
-    places += [end for _, _, ends in level._inner.active_links(level._inner.navigation_for(settings)) for end in ends]
-    points = np.vstack([level._inner.index.bounds().reshape(-1, 3), *filter(None, places)])[:, ::2]
+    navigation = level._inner.navigation_for(settings)
+    places += [end for _, _, ends in level._inner.active_links(navigation) for end in ends]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
+    if settings.method == "navmesh":
+        bake = navigation.bake if navigation and navigation.bake else Bake()
+        corners = _collected(as_scanned(level, settings)._inner.index.bounds([GROUND]), bake)
+        x, y, z = settings.center or bake.origin  # So that cells lie where Unity's voxels do.
+    else:
+        corners = level._inner.index.bounds().reshape(-1, 3)
+    points = np.vstack([corners, *filter(None, places)])[:, ::2]
     width = 2 * settings.node_radius
     # Rounded, so that an edge which lies on a cell border on paper does not add a cell.
     cells = ((points - (x, z)) / width).round(9) if len(points) else np.zeros((1, 2))
     low, high = np.floor(cells.min(axis=0)) - _MARGIN_CELLS, np.ceil(cells.max(axis=0)) + _MARGIN_CELLS
     if settings.center is None:
-        x, z = ((low + high) / 2 * width).tolist()
+        x, z = ((x, z) + (low + high) / 2 * width).tolist()
         size_x, size_z = ((high - low) * width).tolist()
     else:
         size_x, size_z = (2 * np.maximum(-low, high) * width).tolist()
     return dataclasses.replace(settings, center=(x, y, z), size=(size_x, size_z))
+
+
+def _collected(bounds: Floats, bake: Bake) -> Floats:
+    """The corners of (n, 6) bounds, drawn in to a bake's box."""
+    if bake.size is None:
+        return bounds.reshape(-1, 3)
+    turn = rotation_matrix(bake.rotation)
+    middle, half = bake.origin + turn @ bake.center, np.abs(turn) @ bake.size / 2
+    return bounds.reshape(-1, 3).clip(middle - half, middle + half)

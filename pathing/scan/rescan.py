@@ -6,6 +6,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout
 from pathing.cells.links import WRITTEN
 from pathing.grid import Grid
+from pathing.scan.bake.scan import scan_bake
 from pathing.scan.build import Scan, check_scene, finished, from_surfaces, scan_patch
 from pathing.scan.patch import Patch, Window
 from pathing.scan.rules import Rules
@@ -34,8 +35,11 @@ def rescan(grid: Grid, level: Scene) -> Grid:
     check_scene(level)
     settings, inner, rules = grid.settings, grid._inner, Rules.of(grid.settings)
     patch, found = Patch.of(level._inner.index, inner.layout), None
-    windows = None if grid.scene is None else _changed_windows(grid.scene, level, rules, inner.layout)
-    if windows == []:
+    is_bake = settings.method == "navmesh"
+    windows = None if grid.scene is None or is_bake else _changed_windows(grid.scene, level, rules, inner.layout)
+    if is_bake:
+        scan = Scan(settings, *scan_bake(level, settings, inner.layout, inner.surfaces))
+    elif windows == []:
         scan, links = Scan(settings, inner.cells, inner.surfaces), inner.cells.links
         found = [] if links is None else [links.where(links.kind != WRITTEN)]
     elif windows and inner.surfaces:

@@ -1,11 +1,13 @@
 """What the grid settings mean: their defaults, and the shapes that stand in for a character."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from scene.bake_input import BLOCKING_VOLUMES, CARVERS, GROUND, OBSTACLES
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.settings import Settings
@@ -67,6 +69,8 @@ class Rules(NamedTuple):
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
         assert settings.center is not None
+        if settings.method == "navmesh":
+            settings = as_colliders(settings)
         follows_floor = settings.floor is not None
         storeys = follows_floor or bool(settings.stacked)
         ground = settings.ground or (settings.unwalkable if follows_floor else ())
@@ -135,6 +139,16 @@ class Rules(NamedTuple):
     def greatest_rise(self, run: Any) -> Any:
         """How much can be climbed over a distance seen from above: the steepest slope, and then a step."""
         return run * self.grade + self.max_step + 1e-6
+
+
+def as_colliders(settings: Settings) -> Settings:
+    """The collider scan of a bake's twin that is most like the bake. It serves whatever looks beyond the cells."""
+    walls = GROUND, OBSTACLES, BLOCKING_VOLUMES, CARVERS
+    height = max(settings["agent_height"], 2 * settings.body_radius)
+    unused = dict.fromkeys(["method", "floor", "ground_below"])
+    return dataclasses.replace(
+        settings, ground=(GROUND,), unwalkable=walls, stacked=True, agent_height=height, **unused
+    )
 
 
 def _character(settings: Settings, layers: tuple[str, ...]) -> Body:

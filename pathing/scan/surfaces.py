@@ -60,6 +60,15 @@ class Surfaces(NamedTuple):
         return Surfaces(self.shape, first, *arrays)
 
 
+def empty_surfaces(counts: Numbers) -> Surfaces:
+    """Room for so many surfaces in each column of an [x, z] array."""
+    first = _offsets(counts.reshape(-1))
+    count = int(first[-1])
+    footing, walkable = np.empty((2, count), bool)
+    rank, partner, passable = np.empty(count, np.int32), np.empty((count, 4), np.int16), np.empty(count, np.uint8)
+    return Surfaces(counts.shape, first, np.empty(count), rank, footing, walkable, partner, passable)
+
+
 def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
     """The surfaces with their `footing`. Without storeys, a column has only its highest."""
     nx, nz = patch.shape

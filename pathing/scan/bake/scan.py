@@ -1,0 +1,98 @@
+"""From a scene to the cells that a bake of it would cover, and from one such scan to the next after an edit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pathing.cells.cells import Cells
+from pathing.cells.layout import Layout
+from pathing.cells.neighbours import NO_CELL
+from pathing.cells.stack import Numbers
+from pathing.scan.bake.islands import remove_small_islands
+from pathing.scan.bake.prisms import are_in_prism
+from pathing.scan.bake.tiles import Baker, Tile, stitched
+from pathing.scan.numbering import Face, numbered
+from pathing.scan.rules import Rules
+from pathing.scan.surfaces import Surfaces
+from pathing.scan.wall_cost import with_wall_cost
+from scene import Scene
+from scene.bake_input import CARVERS, LEFT_OUT, as_scanned
+from scene.navigation import Bake
+from scene.physics.index import Index
+from scene.settings import Settings
+from scene.shapes.transforms import rotation_matrix
+from scene.support.arrays import Bools
+from scene.support.kernels import kernel
+
+
+class Baked(NamedTuple):
+    """What a rescan starts from."""
+
+    bake: Bake
+    colliders: Index
+    tiles: dict[Tile, Surfaces]
+    uncarved: Cells
+
+
+def bake_of(level: Scene, settings: Settings) -> Bake:
+    navigation = level._inner.navigation_for(settings)
+    return navigation.bake if navigation and navigation.bake else Bake()
+
+
+def scan_bake(level: Scene, settings: Settings, layout: Layout, last: Baked | None = None) -> tuple[Cells, Baked]:
+    """`last` is an earlier scan with these settings. Only the tiles near what has changed since are baked again."""
+    twin, bake, rules = as_scanned(level, settings), bake_of(level, settings), Rules.of(settings)
+    baker, index = Baker(twin, settings, layout, bake), twin._inner.index
+    if last is None or last.bake != bake:
+        last, stale = None, baker.all_tiles()
+    else:
+        changed = last.colliders.difference(index)
+        stale = baker.tiles_near([solid for solid in changed if solid.layer not in (CARVERS, LEFT_OUT)])
+    if last and not stale:
+        baked = last._replace(colliders=index)
+    else:
+        tiles = (last.tiles if last else {}) | baker.bake(stale)
+        baked = Baked(bake, index, tiles, _cells(stitched(tiles, layout.shape), layout, rules, bake))
+    cells = _carved(baked.uncarved, index, settings)
+    return with_wall_cost(cells if settings.stacked else cells.flattened(), rules), baked
+
+
+def _cells(surfaces: Surfaces, layout: Layout, rules: Rules, bake: Bake) -> Cells:
+    if bake.size is not None:
+        surfaces.walkable[:] &= np.repeat(_are_collected(layout, bake).reshape(-1), np.diff(surfaces.first))
+    remove_small_islands(surfaces, layout, bake)
+    face = np.empty(len(surfaces.first) - 1, np.int32)
+    _choose_face(surfaces.first, surfaces.walkable, face)
+    return numbered(layout, rules.default_height, rules, surfaces, Face(face, rules.default_height))
+
+
+def _are_collected(layout: Layout, bake: Bake) -> Bools:
+    """[x, z]: whether each column is within the bake's box."""
+    assert bake.size is not None
+    turn = rotation_matrix(bake.rotation)
+    xs, zs = layout.centers(0)[:, None] - bake.origin[0], layout.centers(1) - bake.origin[2]
+    inside = (np.abs(xs * turn[0, i] + zs * turn[2, i] - bake.center[i]) <= bake.size[i] / 2 for i in (0, 2))
+    return np.logical_and(*inside)
+
+
+@kernel
+def _choose_face(first: Numbers, walkable: Bools, face: Numbers) -> None:
+    """Each column's highest walkable surface, or else its lowest."""
+    for column in range(len(face)):
+        face[column] = NO_CELL
+        for surface in range(first[column], first[column + 1]):
+            face[column] = surface
+            if walkable[surface]:
+                break
+
+
+def _carved(cells: Cells, index: Index, settings: Settings) -> Cells:
+    carvers = index.solids([CARVERS])
+    if not carvers:
+        return cells
+    walkable, radius = cells.walkable.copy(), settings.body_radius
+    for carver in carvers:
+        near = cells.under(np.array(carver.bounds[:3]) - radius, np.array(carver.bounds[3:]) + radius)
+        inside = are_in_prism(carver, cells.centers(near), margin=radius, under=settings["agent_height"])
+        walkable[near[inside]] = False
+    return cells.but(walkable=walkable)
