@@ -14,6 +14,7 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.search import auto
 from pathing.search.graph import Graph, Sweep
 from scene import Scene
+from scene.bake_input import as_scanned
 from scene.queries import read_points
 from scene.settings import Settings
 from scene.support import values
@@ -227,6 +228,12 @@ def grid_of(
     inner = GridInner(cells=cells, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default, surfaces=surfaces)
     fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
     return replaced(object.__new__(Grid), **fields)
+
+
+def scanned_scene(grid: Grid) -> Scene:
+    """The scene whose colliders a grid was made from. For a NavMesh, that is its own scene's twin."""
+    assert grid.scene is not None
+    return as_scanned(grid.scene, grid.settings)
 
 
 def with_arrays(grid: Grid, **arrays: Any) -> Grid:

@@ -1,19 +1,20 @@
 """A scene as a NavMesh bake sees it: a twin whose colliders are the bake's sources, volumes and carvers.
 
-The twin's objects keep their paths, and lie on the layers below, so whatever reads colliders can read a bake's input.
+Its objects keep their paths, and its solids lie on the layers below, so whatever reads colliders can read a bake's
+input. An object's further parts follow the objects of the tree, under the same path. Only `without` edits a twin.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scene.bake_parts import CARVER, EVERY_BAKE, NOT_WALKABLE, SOURCE, VOLUME, BakePart
-from scene.hierarchy import ROOT, Hierarchy
+from scene.bake_parts import EVERY_BAKE, NOT_WALKABLE, SOURCE, VOLUME, BakePart
+from scene.hierarchy import Hierarchy
 from scene.notes import TRIGGERS, WALKERS
 from scene.objects import SceneObject, reshaped, solids_of
 from scene.physics.index import Index
 from scene.scene import Scene
 from scene.settings import Settings
-from scene.support.frozen import replaced
 from scene.support.values import folded
 
 GROUND = "sources"
@@ -22,8 +23,6 @@ VOLUMES = "volumes"
 BLOCKING_VOLUMES = "not walkable volumes"
 CARVERS = "carvers"
 LEFT_OUT = "left out"  # Colliders that the bake does not use.
-
-_COMPONENTS = {SOURCE: "MeshRenderer", VOLUME: "NavMeshModifierVolume", CARVER: "NavMeshObstacle"}
 
 
 class _Choice(NamedTuple):
@@ -63,6 +62,27 @@ def as_scanned(level: Scene, settings: Settings) -> Scene:
     return last.level._inner.but(**shared)
 
 
+def as_colliders(settings: Settings) -> Settings:
+    """Settings for whatever tests the solids of `as_scanned`. For a bake, those of the most similar collider scan."""
+    if settings.method != "navmesh":
+        return settings
+    return dataclasses.replace(
+        settings,
+        method=None,
+        ground=(GROUND,),
+        unwalkable=(GROUND, OBSTACLES, BLOCKING_VOLUMES, CARVERS),
+        floor=None,
+        ground_below=None,
+        stacked=True,
+        agent_height=max(settings["agent_height"], 2 * settings.body_radius),
+    )
+
+
+def opaque_layers(level: Scene) -> tuple[str, ...] | None:
+    """The layers that stop the eye, as a mask."""
+    return (GROUND, OBSTACLES, CARVERS) if level._inner.is_twin else None
+
+
 def area_of(item: SceneObject) -> str:
     """The area of one of a twin's sources or volumes."""
     assert item._inner.bake_parts
@@ -78,28 +98,16 @@ def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:
         item: known.get(item) or list(_twins(item, choice, is_body=position in bodies))
         for position, item in enumerate(level.objects)
     }
-    objects = [twins[0] for twins in made.values()]
-    parents = list(tree.parents)
-    for position, twins in enumerate(made.values()):
-        objects += twins[1:]
-        parents += [position] * (len(twins) - 1)
-    if len(objects) > len(level.objects):
-        tree = Hierarchy(objects, parents)
-        objects = [_at(item, tree, position) for position, item in enumerate(objects)]
+    objects = [*(twins[0] for twins in made.values()), *(twin for twins in made.values() for twin in twins[1:])]
     solids = solids_of(objects)
     if last:
         before, after = set(last.level._inner.owners), set(solids)
         index = last.level._inner.index.edited(before - after, [solid for solid in solids if solid not in before])
     else:
         index = Index(solids)
-    twin = level._inner.with_objects(objects, tree=tree, index=index, leaks=(), is_twin=True, last_twin=None)
+    twin = level._inner.with_objects(objects, index=index, leaks=(), is_twin=True, last_twin=None)
     _ = twin._inner.owners  # Made now, so that every copy shares it.
     return _Twin(choice, level.objects, level._inner.tree, made, twin)
-
-
-def _at(item: SceneObject, tree: Hierarchy, position: int) -> SceneObject:
-    parent = None if tree.parents[position] == ROOT else tree.paths[tree.parents[position]]
-    return item if item.path == tree.paths[position] else replaced(item, path=tree.paths[position], parent=parent)
 
 
 def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[SceneObject]:
@@ -110,13 +118,7 @@ def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[Sce
     used = [(part, area) for part in parts if (area := part.area_in(choice.bake)) and (part.shape or item.shape)]
     if not used:
         yield reshaped(item, {}, LEFT_OUT, ())
-    for number, (part, area) in enumerate(used):
+    for part, area in used:
         blocks = not choice.unwalkable.isdisjoint(map(folded, (area, item.layer)))
         layers = {SOURCE: OBSTACLES if blocks else GROUND, VOLUME: BLOCKING_VOLUMES if blocks else VOLUMES}
-        twin = reshaped(
-            item, part.shape, layers.get(part.role, CARVERS), (BakePart(part.role, {}, {EVERY_BAKE: area}),)
-        )
-        if number:
-            still = {"position": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0), "scale": (1.0, 1.0, 1.0), "patrol": None}
-            twin = replaced(twin, name=_COMPONENTS[part.role], **still)
-        yield twin
+        yield reshaped(item, part.shape, layers.get(part.role, CARVERS), (BakePart(part.role, {}, {EVERY_BAKE: area}),))

@@ -155,17 +155,15 @@ def placed_under(item: SceneObject, parent: SceneObject | None) -> SceneObject:
 
 
 def reshaped(item: SceneObject, shape: Mapping[str, Any], layer: str, parts: tuple[BakePart, ...]) -> SceneObject:
-    """A placed object on another layer, with other parts, and with another shape if the keys of one are given."""
+    """A placed object with other parts, its solid on another layer, and another shape if the keys of one are given."""
     inner = item._inner._replace(bake_parts=parts)
-    if not shape:
-        solid = inner.solid and replace(inner.solid, layer=values.folded(layer))
-        return replaced(item, layer=layer, _inner=inner._replace(solid=solid))
-    given = _read_keys(shape)
-    fields = _ABSENT | SHAPE_KEYS[given["shape"]] | given
-    inner = inner._replace(geometry=fields.pop("mesh"))
-    item = replaced(item, layer=layer, _inner=inner, **fields)
-    assert inner.pose
-    return replaced(item, _inner=inner._replace(solid=solid_of(item, inner.pose) if inner.live else None))
+    if shape and inner.pose:
+        given = _read_keys(shape)
+        fields = _ABSENT | SHAPE_KEYS[given["shape"]] | given
+        inner = inner._replace(geometry=fields.pop("mesh"))
+        item = replaced(item, _inner=inner, **fields)
+        inner = inner._replace(solid=solid_of(item, inner.pose) if inner.live and inner.pose else None)
+    return replaced(item, _inner=inner._replace(solid=inner.solid and replace(inner.solid, layer=layer)))
 
 
 def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:

@@ -271,6 +271,12 @@ class SceneInner(Frozen):
         x, y, z = ((low + high) / 2).tolist()
         return x, y, z
 
+    def solids_under(self, name: str) -> list[Solid]:
+        """The active colliders of an object and of all that is under it."""
+        family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
+        paths = {item.path for item in family}
+        return solids_of([*family, *(item for item in self.objects[len(self.tree.paths) :] if item.path in paths)])
+
     def position_of(self, end: Vector | str) -> Vector:
         """Where an end is. "player" and "target" mean the scene's own, unless an object has that very name."""
         if not isinstance(end, str):
@@ -344,9 +350,10 @@ class SceneInner(Frozen):
 
     def without(self, solids: Collection[Solid]) -> Scene:
         """The scene with the owners of some colliders inactive. Their children stay as they are."""
-        gone = set(solids)
+        paths = {self.owners[solid].path for solid in solids}
+        gone = solids_of(item for item in self.objects if item.path in paths)
         objects = [
-            replaced(item, active=False, _inner=item._inner._replace(live=False)) if item._inner.solid in gone else item
+            replaced(item, active=False, _inner=item._inner._replace(live=False)) if item.path in paths else item
             for item in self.objects
         ]
         return self.with_objects(objects, index=self.index.edited(gone, ()))

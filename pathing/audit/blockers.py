@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from pathing.audit.erosion import are_at_an_edge, eroders
 from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
@@ -14,15 +15,17 @@ from pathing.routing.ends import Place
 from pathing.scan.placing import feet_of
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body
 from pathing.scan.walking import GAP, WALL, by_line, lines_for, walk
+from scene.bake_input import BLOCKING_VOLUMES, CARVERS, OBSTACLES, area_of
 from scene.physics import probes
 from scene.physics.parts import TOUCH
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
 from scene.shapes.solids import Solid
 from scene.support.arrays import Floats, Ints
+from scene.support.values import folded
 
 Cause = Literal[
     "overlap", "headroom", "steep", "no_ground", "off_floor", "cost", "outside", "marked",
-    "walled_in", "thin", "ledge", "gap"
+    "walled_in", "thin", "ledge", "gap", "near", "not_walkable", "carved", "edge", "island"
 ]  # fmt: skip
 
 
@@ -62,9 +65,22 @@ class Blocker:
                 return f"{named if self.object else 'a sheer drop'} parts it from every walkable cell near it"
             case "cost":
                 return f"{named} has an infinite cost"
-        return {"no_ground": "it has no ground", "outside": "it is outside the grid"}.get(
-            self.cause, "the grid marks it so, with no object to name"
-        )
+            case "near":
+                return f"{named} is within the agent's radius of it"
+            case "not_walkable":
+                return f"{named} makes it Not Walkable"
+            case "carved":
+                return f"{named} carves it out"
+        return _PHRASES[self.cause]
+
+
+_PHRASES = {
+    "no_ground": "it has no ground",
+    "outside": "it is outside the grid",
+    "edge": "an edge or a steep slope is within the agent's radius of it",
+    "island": "it is on an island too small to keep, or outside the box that is baked",
+    "marked": "the grid marks it so, with no object to name",
+}
 
 
 def blockers_at(grid: Grid, cell: int) -> tuple[Blocker, ...]:
@@ -96,7 +112,7 @@ def blockers_of(subject: Subject, cells: Ints) -> list[tuple[Blocker, ...]]:
     blocked = np.flatnonzero(~subject.cells.walkable[cells])
     found: list[dict[str | None, Blocker]] = [{} for _ in blocked]
     if subject.grid.scene is not None and len(blocked):
-        for row, blocker in _reasons(subject, cells[blocked]):
+        for row, blocker in (_bake_reasons if subject.rules.is_bake else _reasons)(subject, cells[blocked]):
             found[row].setdefault(blocker.object, blocker)
     for position, own in zip(blocked.tolist(), found, strict=True):
         answers[position] = tuple(own.values()) or (Blocker("marked"),)
@@ -232,3 +248,32 @@ def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
     if not rules.ground:
         for row, solid, _ in subject.contacts(rules.bodies[0]._replace(layers=rules.forbidden), feet):
             yield row, _blocker(subject, "cost", solid)
+
+
+def _bake_reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
+    """As `_reasons`, for a NavMesh."""
+    rules, feet = subject.rules, subject.cells.centers(cells)
+    found: list[tuple[int, Blocker]] = [
+        (row, Blocker("no_ground")) for row in np.flatnonzero(subject.void[cells]).tolist()
+    ]
+    spot = Body((OBSTACLES, BLOCKING_VOLUMES), subject.cells.layout.width / 4, 0.0, 0.0)
+    found += [(row, _blocker(subject, "not_walkable", solid)) for row, solid, _ in subject.contacts(spot, feet)]
+    for row, (normal_y, solid) in enumerate(zip(*subject.ground_under(cells), strict=True)):
+        if solid and not rules.gentle(normal_y):
+            found.append(
+                (row, _blocker(subject, "steep", solid, slope=math.degrees(math.acos(min(abs(normal_y), 1.0)))))
+            )
+        elif solid and folded(area_of(subject.owner(solid))) in rules.forbidden:
+            found.append((row, _blocker(subject, "cost", solid)))
+    found += [
+        (row, _blocker(subject, "headroom", solid, rise=room))
+        for (row, solid), room in _ceilings(subject, feet).items()
+    ]
+    inside = Body(rules.ground, 0.0, rules.max_step + HAIR, 0.0)
+    found += [(row, _blocker(subject, "overlap", solid)) for row, solid, _ in subject.contacts(inside, feet)]
+    near = sorted(eroders(subject, cells), key=lambda pair: subject.owner(pair[1]).path)
+    found += [(row, _blocker(subject, "carved" if solid.layer == CARVERS else "near", solid)) for row, solid in near]
+    yield from found
+    rest = np.setdiff1d(np.arange(len(cells)), [row for row, _ in found])
+    for row, is_edge in zip(rest.tolist(), are_at_an_edge(subject, cells[rest]), strict=True):
+        yield row, Blocker("edge" if is_edge else "island")

@@ -11,13 +11,14 @@ import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import NO_REGION
-from pathing.grid import Grid
+from pathing.grid import Grid, scanned_scene
 from pathing.routing.ends import End, locate
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.scan.rescan import rescan
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene, SceneObject, load_scene
+from scene.bake_input import as_colliders
 from scene.errors import quietly
 from scene.formats.folders import only_level_in
 from scene.physics import probes
@@ -51,9 +52,20 @@ class Subject:
         return cls(build_grid(level, **settings), level._inner.settings_with(settings))
 
     @property
-    def level(self) -> Scene:
+    def scene(self) -> Scene:
+        """The scene to edit or to scan again."""
         assert self.grid.scene is not None
         return self.grid.scene
+
+    @cached_property
+    def level(self) -> Scene:
+        """The scene whose colliders were scanned."""
+        return scanned_scene(self.grid)
+
+    @property
+    def mask(self) -> tuple[str, ...]:
+        """The layers of its solids that block."""
+        return as_colliders(self.grid.settings).unwalkable
 
     @property
     def index(self) -> Index:
@@ -66,7 +78,7 @@ class Subject:
         if self._asked or self.grid.scene is None or self.level.settings.size is not None:
             return self._asked or settings
         unfitted = dataclasses.replace(settings, size=None, center=self.level.settings.center)
-        return unfitted if fitted(self.level, unfitted) == settings else settings
+        return unfitted if fitted(self.scene, unfitted) == settings else settings
 
     def but(self, **keys: Any) -> "Subject":
         """The same scene, scanned with some keys changed."""
@@ -74,7 +86,7 @@ class Subject:
             raise ValueError(f"this grid has no scene, so it cannot be scanned with another {', '.join(keys)}")
         asked = self.asked.overridden(keys)
         with quietly():
-            return Subject(build_grid(self.level.replace(settings=asked)), asked)
+            return Subject(build_grid(self.scene.replace(settings=asked)), asked)
 
     def without(self, solids: Collection[Solid]) -> "Subject":
         """The same cells, scanned without some colliders."""
@@ -150,6 +162,5 @@ def flights(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
 
 def patrolling(level: Scene) -> list[Solid]:
     """The colliders that move in a simulation, so that where they stand now says little."""
-    movers = (position for position, item in enumerate(level.objects) if item.patrol)
-    moved = (level.objects[member] for position in movers for member in level._inner.tree.family(position))
-    return list({item._inner.solid: None for item in moved if item._inner.live and item._inner.solid})
+    movers = (item.path for item in level.objects if item.patrol)
+    return list(dict.fromkeys(solid for path in movers for solid in level._inner.solids_under(path)))

@@ -1,18 +1,38 @@
 """Reaching an object that is itself in the way. Nobody can stand inside a chest, so standing beside it will do."""
 
+import math
+
 import numpy as np
 
-from pathing.grid import Grid
-from pathing.routing.ends import End
+from pathing.grid import Grid, scanned_scene
+from pathing.routing.ends import End, is_free, locate, snapped
 from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route, Status
 from pathing.routing.standing import is_table_top
-from pathing.scan.rules import HAIR, Rules
+from pathing.scan.rules import HAIR, Body, Rules
 from pathing.search.table import Query
 from scene.physics import probes
 from scene.support.arrays import Ints
+from scene.support.values import Vector
 
 _BESIDE = 1.001  # Cells beyond the character's own radius: one step back from any cell that the object blocks.
+_ROUNDING = 2.0  # Voxels: how much farther than the agent's radius a bake may keep from an obstacle.
+_NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
+
+
+def onto_the_mesh(grid: Grid, point: Vector) -> Vector:
+    """Unity takes an end that is just off its NavMesh to the nearest place on it. Other grids leave it be."""
+    if grid.settings.method != "navmesh":
+        return point
+    place = locate(grid, point)
+    if is_free(grid, place) and not is_table_top(grid, place.cell):
+        return point
+    nearest = snapped(grid, place)
+    if not is_free(grid, nearest):
+        return point
+    centre = grid._inner.cells.center(nearest.cell)
+    is_near = math.dist(centre[::2], point[::2]) <= grid.settings.body_radius + _NEAR_THE_MESH
+    return centre if is_near and abs(centre[1] - point[1]) <= grid.settings["agent_height"] else point
 
 
 def ends_in_its_goal(route: Route) -> bool:
@@ -29,10 +49,16 @@ def route_beside(grid: Grid, start: End, name: str, *, moves: int | None = None)
 
 def cells_beside(grid: Grid, name: str) -> Ints:
     """The walkable cells that are near the object's blocking parts, on their storey, with nothing else in between."""
-    level, layout, rules = grid.scene, grid._inner.layout, Rules.of(grid.settings)
-    assert level is not None
-    own = {level.objects[member]._inner.solid for member in level._inner.tree.family(level._inner.tree.find(name))}
+    level, layout, rules = scanned_scene(grid), grid._inner.layout, Rules.of(grid.settings)
+    own = set(level._inner.solids_under(name))
     bodies = [body for body in rules.bodies if body.radius and body.layers]
+    if rules.is_bake:  # The agent is a cylinder, and its radius is rounded up to voxels.
+        walls = (*rules.bodies[0].layers, *rules.ground)
+        bodies = [
+            Body(
+                walls, rules.radius + _ROUNDING * layout.width, rules.max_step + HAIR, rules.raised.top - rules.max_step
+            )
+        ]
     blocking = ((body, [solid for solid in level._inner.index.solids(body.layers) if solid in own]) for body in bodies)
     body, solids = next((pair for pair in blocking if pair[1]), (None, []))
     if body is None:
@@ -56,6 +82,6 @@ def cells_beside(grid: Grid, name: str) -> Ints:
     ways = (cores.clip(low, high) - cores) * (1, 0, 1)
     ways = np.where(ways.any(axis=1, keepdims=True), ways, ((low + high) / 2 - cores) * (1, 0, 1))
     ways *= (0.99 * gaps / np.maximum(np.linalg.norm(ways, axis=1), 1e-12))[:, None]
-    walls = [layer for one in bodies for layer in one.layers]
+    walls = tuple(layer for one in bodies for layer in one.layers)
     touched = probes.contacts(level._inner.index, walls, cores, 0.0, rise=body.rise, moves=ways)
     return np.delete(cells, [row for row, solid, _ in touched if solid not in own], axis=0)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from pathing.cells.neighbours import NO_CELL
-from pathing.grid import Grid
+from pathing.grid import Grid, scanned_scene
 from pathing.routing.ends import End, locate
 from pathing.scan.end_heights import height_doubt
 from pathing.scan.rules import Rules
@@ -18,7 +18,7 @@ def height_warnings(grid: Grid, ends: Mapping[str, End]) -> tuple[str, ...]:
 
     An end that is None, a cell, outside the grid or not in the scene has no height to doubt.
     """
-    level, warnings = grid.scene, []
+    level, warnings = grid.scene and scanned_scene(grid), []
     for role, end in ends.items():
         if level is None or end is None:
             continue

@@ -8,7 +8,7 @@ import numpy as np
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import ALL_STEPS
-from pathing.grid import Grid
+from pathing.grid import Grid, scanned_scene
 from pathing.scan.placing import Placer, may_be_in_a_hollow
 from pathing.scan.rules import Rules
 from scene.support.arrays import Bools, Floats, Ints
@@ -38,7 +38,7 @@ def _leeway(grid: Grid) -> float:
 def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
     """Whether a collider or a sheer drop parts each of (n, 3) points from its own cell, where that is walkable."""
     cells, astray = grid._inner.cells, np.zeros(len(own), dtype=bool)
-    if grid.scene is None:
+    if grid.scene is None or grid.settings.method == "navmesh":  # An eroded cell is clear of every wall and brink.
         return astray
     # A cell with all its steps has no wall near enough to matter.
     doubtful = grid._inner.graph().steps[own] != ALL_STEPS
@@ -52,8 +52,7 @@ def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
 
 
 def placer_of(grid: Grid) -> Placer:
-    assert grid.scene is not None
-    return Placer(grid.scene._inner.index, Rules.of(grid.settings), grid._inner.cells)
+    return Placer(scanned_scene(grid)._inner.index, Rules.of(grid.settings), grid._inner.cells)
 
 
 def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
@@ -90,7 +89,9 @@ def cell_to_snap_to(grid: Grid, point: Floats, *, keeps_its_side: bool) -> int:
 
     found = nearest(near_and_in_sight)
     # With nowhere to go, a point in the bounds of a hollow mesh is taken to be inside it, as in a chest.
-    is_inside = found == NO_CELL and may_be_in_a_hollow(grid.scene._inner.index, Rules.of(grid.settings), point)
+    is_inside = found == NO_CELL and may_be_in_a_hollow(
+        scanned_scene(grid)._inner.index, Rules.of(grid.settings), point
+    )
     return first if is_inside else found
 
 

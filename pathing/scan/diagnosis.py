@@ -10,6 +10,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
 from pathing.scan.rules import Rules
 from scene import Scene
+from scene.bake_input import GROUND, OBSTACLES, VOLUMES, area_of, as_scanned
 from scene.notes import as_note
 from scene.physics import probes
 from scene.settings import Settings
@@ -22,7 +23,7 @@ _GROUND_KEYS = {"ground_below", "max_slope", "max_step", "max_drop", "max_jump"}
 
 def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     if settings.method == "navmesh":
-        return ()
+        return tuple(_about_a_bake(level, settings, cells))
     rules = Rules.of(settings)
     notes = list(_idle_layers(level, settings, rules))
     if not cells.walkable.any():
@@ -30,6 +31,30 @@ def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     elif not rules.ground and cells.walkable.all():
         notes.extend(_out_of_reach(level._inner.index.bounds(settings.unwalkable), settings, rules))
     return tuple(notes)
+
+
+def _about_a_bake(level: Scene, settings: Settings, cells: Cells) -> Iterator[str]:
+    twin = as_scanned(level, settings)._inner
+    baked = [item for solid, item in twin.owners.items() if solid.layer in (GROUND, OBSTACLES, VOLUMES)]
+    areas = {folded(area): area for area in map(area_of, baked)}
+    if not level.navigations and (idle := [area for area in settings.costs or () if folded(area) not in areas]):
+        yield f"nothing lies on {listing(idle)}, named in costs; the areas are {listing(areas.values(), most=32)}"
+    names = areas | {folded(item.layer): item.layer for item in baked}
+    for layer in (layer for layer in settings.unwalkable if folded(layer) not in names):
+        for meant in nearest(layer, names.values(), cutoff=0.75):
+            yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
+    if settings.ground_below is not None:
+        yield "ground_below has no effect on a NavMesh, which keeps every storey; --below cuts the picture"
+    if cells.walkable.any():
+        return
+    if not twin.index.holds([GROUND]):
+        cause = "all its sources are Not Walkable" if baked else "it has no sources"
+        yield f"every cell is blocked: a NavMesh needs a floor to stand on, and {cause}; add one, such as a plane"
+    else:
+        yield (
+            f"every cell is blocked: no face that looks up within max_slope has room for an agent "
+            f"{2 * settings.body_radius:g} m across and {settings.agent_height:g} m high; check those, and the scale"
+        )
 
 
 def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:

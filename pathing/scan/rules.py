@@ -1,13 +1,12 @@
 """What the grid settings mean: their defaults, and the shapes that stand in for a character."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from scene.bake_input import BLOCKING_VOLUMES, CARVERS, GROUND, OBSTACLES
+from scene.bake_input import as_colliders
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.settings import Settings
@@ -52,6 +51,7 @@ class Rules(NamedTuple):
     bodies: tuple[Body, ...]  # A cell is blocked when any of them overlaps its layers. The first is the character.
     headroom: tuple[Body, ...]  # Those of `bodies` that ask only whether the ground itself leaves room.
     raised: Body  # The character as the ground meets it, held clear of whatever it can climb.
+    is_bake: bool  # If so, these rules only say what lies round the cells, which `scan.bake` finds by its own.
     sweeps: bool  # Whether the whole character is swept along each step, and not only its axis.
     swept: tuple[Body, ...]  # A step or a line is barred when any of them overlaps its layers on the way.
     ground: tuple[str, ...]
@@ -68,9 +68,8 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
+        is_bake, settings = settings.method == "navmesh", as_colliders(settings)
         assert settings.center is not None
-        if settings.method == "navmesh":
-            settings = as_colliders(settings)
         follows_floor = settings.floor is not None
         storeys = follows_floor or bool(settings.stacked)
         ground = settings.ground or (settings.unwalkable if follows_floor else ())
@@ -86,14 +85,16 @@ class Rules(NamedTuple):
             headroom.append(Body(ground, 0.0, HAIR, 0.0))
         foot = 0.0 if ground else character.lift - character.radius
         axis = Body(character.layers, 0.0, foot, character.top - foot)
+        sweeps = settings.agent_radius is not None and not is_bake
         return cls(
             default_height=settings.floor if isinstance(settings.floor, float) else settings.center[1],
             radius=settings.body_radius,
             bodies=(*whole, *headroom),
             headroom=tuple(headroom),
             raised=raised,
-            sweeps=settings.agent_radius is not None,
-            swept=(axis,) if settings.agent_radius is None else whole,
+            is_bake=is_bake,
+            sweeps=sweeps,
+            swept=whole if sweeps else (axis,),
             ground=ground,
             ground_below=settings.get("ground_below", math.inf),
             follows_floor=follows_floor,
@@ -139,16 +140,6 @@ class Rules(NamedTuple):
     def greatest_rise(self, run: Any) -> Any:
         """How much can be climbed over a distance seen from above: the steepest slope, and then a step."""
         return run * self.grade + self.max_step + 1e-6
-
-
-def as_colliders(settings: Settings) -> Settings:
-    """The collider scan of a bake's twin that is most like the bake. It serves whatever looks beyond the cells."""
-    walls = GROUND, OBSTACLES, BLOCKING_VOLUMES, CARVERS
-    height = max(settings["agent_height"], 2 * settings.body_radius)
-    unused = dict.fromkeys(["method", "floor", "ground_below"])
-    return dataclasses.replace(
-        settings, ground=(GROUND,), unwalkable=walls, stacked=True, agent_height=height, **unused
-    )
 
 
 def _character(settings: Settings, layers: tuple[str, ...]) -> Body:

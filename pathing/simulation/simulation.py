@@ -7,7 +7,7 @@ import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.approach import route_beside
+from pathing.routing.approach import onto_the_mesh, route_beside
 from pathing.routing.ends import Place, locate, position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
@@ -275,6 +275,9 @@ class Simulation:
         """Each target's cell, on the target's own side of any wall."""
         grid, targets = self._searched, self._targets_in(self._grid)
         if self._goals[0] != (key := (grid._inner, targets.tobytes())):
+            if grid.settings.method == "navmesh":
+                moved = {target: onto_the_mesh(grid, target) for target in set(map(tuple, targets.tolist()))}
+                targets = np.array([moved[tuple(target)] for target in targets.tolist()])
             cells = grid._inner.cells.at(targets)
             goals = self._places_of(targets, cells)
             for row in np.flatnonzero(are_astray(grid, targets, cells)):

@@ -37,10 +37,10 @@ def lints(subject: Subject, route: Route | None, ever_open: Grid) -> Iterator[Li
     """`route` is the player's, if there is one. `ever_open` has all that patrolling objects open at some time."""
     if not subject.cells.walkable.any():
         return  # The scan has said so, and why.
-    yield from _off_the_grid(subject)
-    yield from _idle_obstacles(subject)
-    if route:
-        yield from _walked_through(subject, route)
+    if not subject.rules.is_bake:  # Which has no mask to get wrong.
+        yield from _off_the_grid(subject)
+        yield from _idle_obstacles(subject)
+        yield from _walked_through(subject, route) if route else ()
     found = pockets(subject, ever_open)
     sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in found]
     hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]

@@ -70,6 +70,8 @@ def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
     found = []
     for region, own in zip(regions, shells, strict=True):
         shell = min(own - round_main, default=None)
+        if shell and subject.rules.is_bake:
+            continue  # Every bake has such islands inside its larger objects, and nobody is put on them.
         if shell or not (region == goal or excused[region] or sizes[region] < least):
             found.append(Pocket(int(sizes[region]), tuple(points[region].tolist()), shell))
     return found
@@ -100,7 +102,7 @@ def _outdoors(graph: Graph, count: int, main: int) -> Bools:
 
 def _cells_among_obstacles(subject: Subject, count: int) -> Ints:
     """How many cells of each region lie within the bounds of all the obstacles, and on the level's own floor."""
-    cells, corners = subject.cells, subject.index.bounds(subject.grid.settings.unwalkable).reshape(-1, 3)
+    cells, corners = subject.cells, subject.index.bounds(subject.mask).reshape(-1, 3)
     if not len(corners):
         return np.zeros(count, np.int64)
     low, high = cells.layout.columns_at(np.array([corners.min(axis=0), corners.max(axis=0)]))
@@ -136,11 +138,15 @@ def _shells(subject: Subject, feet: Floats) -> list[set[str]]:
     """For each of (n, 3) places, the closed meshes round it whose colliders are only a surface."""
     cores = feet + np.array([0.0, subject.rules.bodies[0].lift + HAIR, 0.0])
     filled = {}
-    for solid in subject.index.solids(subject.grid.settings.unwalkable):
+    for solid in subject.index.solids(subject.mask):
         item = subject.owner(solid)
         surface = item._inner.geometry if item.collider == "surface" else None
-        near = surface and ((cores > solid.bounds[:3]) & (cores < solid.bounds[3:])).all(axis=1).any()
-        if surface and near and surface.filling != HOLLOW:
+        is_hollow = surface or subject.rules.is_bake  # A bake sees only the faces of any shape.
+        if not is_hollow or not ((cores > solid.bounds[:3]) & (cores < solid.bounds[3:])).all(axis=1).any():
+            continue
+        if surface is None:
+            filled[solid] = item.path
+        elif surface.filling != HOLLOW:
             filled[dataclasses.replace(solid, filling=surface.filling)] = item.path
     shells: list[set[str]] = [set() for _ in feet]
     for row, solid, _ in probes.contacts(Index(list(filled)), None, cores, 0.0):

@@ -15,7 +15,7 @@ from pathing.audit.explain.explanation import Explanation, center_of, culprits_o
 from pathing.audit.explain.removal import Remover
 from pathing.audit.subject import Subject
 from pathing.grid import Grid
-from pathing.routing.approach import cells_beside, ends_in_its_goal, route_beside
+from pathing.routing.approach import cells_beside, ends_in_its_goal, onto_the_mesh, route_beside
 from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import position_named
 from pathing.routing.find_path import find_path
@@ -107,10 +107,18 @@ class RouteChecker:
 
     def _judge_route(self, name: str, rule: Check, start: Vector, goal: Vector, path: str | None) -> Finding:
         remover, ever_open = self._scans[rule.agent_radius]
+        start, goal = onto_the_mesh(ever_open, start), goal if path else onto_the_mesh(ever_open, goal)
         route = find_path(ever_open, start, goal)
         is_solid = bool(path) and ends_in_its_goal(route)
         if path and is_solid:
             route = route_beside(ever_open, start, path) or route
+        if (
+            path
+            and not route
+            and (near := onto_the_mesh(ever_open, goal)) != goal
+            and not len(cells_beside(ever_open, path))
+        ):
+            return self._judge_route(name, rule, start, near, None)
         if route:
             return self._finding(name, *_judge_length(rule, route), _inner=FindingInner(route))
         if not rule.reachable:

@@ -8,6 +8,7 @@ import numpy as np
 from pathing.audit.blockers import Blocker, blockers_of, flight_blockers, step_blockers
 from pathing.audit.diff.difference import Change
 from pathing.audit.diff.pairing import edits, solid_of
+from pathing.audit.erosion import obstacles_beside
 from pathing.audit.subject import Subject
 from pathing.cells.links import WRITTEN, Links
 from pathing.cells.neighbours import NO_CELL
@@ -38,7 +39,11 @@ class Blame:
     def cells(self, kind: str, side: int, cells: Ints, twins: Ints) -> None:
         """Cells that are blocked on one side, or NO_CELL where it lacks them, and their walkable twins."""
         if self._edits:
-            reasons = self._reasons(blockers_of, side, cells)
+            reasons, subject = self._reasons(blockers_of, side, cells), self._sides[side]
+            if subject.rules.is_bake:  # A bake has no cell at all under a wall.
+                lacking = np.flatnonzero(cells == NO_CELL)
+                for row, solid in obstacles_beside(subject, self._sides[1 - side].cells.centers(twins[lacking])):
+                    reasons[lacking[row]] += (Blocker("overlap", subject.owner(solid).path),)
             self._count(kind, side, reasons, [(side, cells), (1 - side, twins)])
 
     def steps(self, side: int, tails: Ints, heads: Ints) -> None:

@@ -103,7 +103,9 @@ def _how(old: SceneObject, new: SceneObject, ancestor: str | None) -> str:
         words.append("resized")
     if words and ancestor is not None:
         words[-1] += f" along with {ancestor!r}"
-    if solid_of(old).layer != solid_of(new).layer:
+    if solid_of(old).layer != solid_of(new).layer and old.layer == new.layer:
+        words.append("given another part in the bake")
+    elif solid_of(old).layer != solid_of(new).layer:
         words.append(f"put on layer {new.layer!r} from {old.layer!r}")
     return " and ".join(words) or "reshaped"
 

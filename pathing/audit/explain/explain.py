@@ -8,7 +8,7 @@ import numpy as np
 from pathing.audit.blockers import end_blockers, step_blockers
 from pathing.audit.explain.barrier import crossing, nearest_approach, thinnest
 from pathing.audit.explain.explanation import Explanation, ExplanationInner, center_of
-from pathing.audit.explain.gaps import finer_route, narrowest_gap, through_gap
+from pathing.audit.explain.gaps import finer_route, narrowest_gap, slimmer_route, through_gap
 from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.useless_links import useless_links
 from pathing.audit.explain.width import tightest_spot, widest
@@ -72,7 +72,9 @@ def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanatio
     way = None
     if grid.scene is not None:
         found = _with_gap(found, subject, ends)
-        suspects = [grid.scene[path]._inner.solid for path in found.gap.objects] if found.gap else []
+        suspects = [subject.level[path]._inner.solid for path in found.gap.objects] if found.gap else []
+        if subject.rules.is_bake and not suspects:  # Walls and floors may go too, so the smallest thing is likeliest.
+            suspects = [*subject.level._inner.owners]
         is_walled_in = start.walled_in or goal.walled_in
         if removal := remover.freeing(start, goal) if is_walled_in else remover.fewest(start.cell, goal.cell, suspects):
             remove = tuple(subject.owner(solid).path for solid in removal.solids)
@@ -104,7 +106,15 @@ def _with_gap(found: Explanation, subject: Subject, ends: tuple[End, End]) -> Ex
     points = [point_of(grid, locate(grid, end)) for end in ends]
     finer = finer_route(subject, *points)
     if finer is None:
-        return found
+        slimmer = (
+            slimmer_route(subject, *points)
+            if subject.rules.is_bake and found.route is not None and found.route.status is Status.no_route
+            else None
+        )
+        if slimmer is None:
+            return found
+        gap = narrowest_gap(subject, through_gap(grid, slimmer), radius)
+        return replace(found, gap=gap, _inner=found._inner._replace(slimmer=slimmer))
     # Without an agent_radius, finer cells shrink the character too, so whether it fits is another question.
     fitting = finer if grid.settings.agent_radius else finer_route(subject.but(agent_radius=radius), *points)
     only_an_end_is_blocked = find_path(grid, *ends, snap=True)

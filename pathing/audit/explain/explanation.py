@@ -25,6 +25,7 @@ class ExplanationInner(NamedTuple):
     cell: int = NO_CELL  # `Explanation.cell` by number, if it is inside the grid.
     way: Route | None = None  # Through the barrier at that cell.
     finer: Route | None = None  # The route that `node_radius` finds.
+    slimmer: Route | None = None  # On a NavMesh, the route of the widest agent that has one.
     reached: int = NO_CELL  # Where no way leads to `cell` even through the barrier: the nearest that can be reached.
     walled_in: Vector | None = None  # The end, if it is that and not its cell which cannot be stood on.
     links: tuple[UselessLink, ...] = ()
@@ -72,7 +73,9 @@ class Explanation:
         what = f"a place in cell {self.cell}" if self._inner.walled_in else f"cell {self.cell}"
         yield f"{what} at {position(center_of(self))} is {state}"
         yield from (f"  {one}" for one in self.blockers)
-        if spot := self.tightest:
+        if (spot := self.tightest) and not spot.clearance and grid.settings.method == "navmesh":
+            yield f"It lies inside {spot.object!r}. A bake sees only faces, so it leaves an island in anything large."
+        elif spot:
             yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
 
     def _about_room(self, route: Route) -> Iterator[str]:
@@ -115,12 +118,18 @@ class Explanation:
         place = position(center_of(self))
         if route.status is not Status.no_route:
             yield f"At {place}, {join_phrases(self.blockers)}."
+        if self._inner.slimmer:
+            yield self._about_width(self._inner.slimmer)
         yield from map(str, self._inner.links)
         if self.remove:
             count = len(self.remove)
             through = f", through {place}" if route.status is Status.no_route else ""
             yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
-            terrain = [one for one in self.blockers if one.cause not in ("overlap", "thin", "marked")]
+            terrain = [
+                one
+                for one in self.blockers
+                if one.cause not in ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable")
+            ]
             if terrain and route.status is Status.no_route:
                 yield f"On the way, {join_phrases(terrain)}."
             if self.alternatives:
@@ -138,6 +147,14 @@ class Explanation:
                 yield "No objects were found whose removal opens a route."
         if self.node_radius is not None:
             yield from self._about_gap(route)
+
+    def _about_width(self, slimmer: Route) -> str:
+        needed, fits = 2 * self._inner.grid.settings.body_radius, slimmer._inner.grid.settings.body_radius
+        remedy = f"; one of agent_radius {fits:.3g} gets through" * (fits > 1e-3)
+        if self.gap is None:
+            return f"The way is too narrow for the agent, which needs {needed:g} m{remedy}."
+        rounding = " and room for whole voxels" * (self.gap.width >= needed)
+        return f"The way is through {_gap_words(self.gap)}, and the agent needs {needed:g} m{rounding}{remedy}."
 
     def _about_approach(self) -> Iterator[str]:
         grid = self._inner.grid

@@ -10,6 +10,7 @@ from pathing.audit.subject import Subject
 from pathing.grid import Grid
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
+from pathing.scan.bake.agent import VoxelAgent
 from pathing.scan.rules import HAIR, Body
 from scene.physics import probes
 from scene.support.arrays import Floats
@@ -38,8 +39,13 @@ def narrowest_gap(subject: Subject, points: Floats, radius: float) -> Gap | None
     feet = points[:: math.ceil(len(points) / _MOST_POINTS)]
     turns = np.arange(2 * _BEARINGS) * math.pi / _BEARINGS
     ways = np.tile(np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]), (len(feet), 1))
-    gaps = []
-    for body in (body for body in subject.rules.bodies if body.radius and body.layers):
+    gaps, rules = [], subject.rules
+    bodies = [body for body in rules.bodies if body.radius and body.layers]
+    if rules.is_bake:  # The agent is a cylinder, as wide at its shins as at its head.
+        lifts = np.linspace(rules.max_step, subject.grid.settings["agent_height"], 4)[:-1] + HAIR
+        bodies = [Body(subject.mask, radius, lift, 0.0) for lift in lifts.tolist()]
+        widest += 2 * subject.cells.layout.width
+    for body in bodies:
         origins = np.repeat(feet + np.array([0, body.lift + HAIR, 0]), len(turns), axis=0)
         distances, _, solids = probes.cast(subject.index, body.layers, origins, ways, widest)
         widths = distances.reshape(len(feet), 2, _BEARINGS).sum(axis=1).round(6)
@@ -56,13 +62,30 @@ def finer_route(subject: Subject, start: Any, goal: Any) -> Route | None:
     """A route between two positions on finer cells, if one is found before the grid gets too large."""
     grid, rules = subject.grid, subject.rules
     work = len(subject.cells) * (_GROUND_WORK if rules.ground or rules.sweeps else 1)
-    for times in _FINER:
+    for times in _FINER[:1] if rules.is_bake else _FINER:
         if work * times**2 > _MOST_FINER_CELLS:
             break
         route = find_path(subject.but(node_radius=float(f"{grid.settings.node_radius / times:.6g}")).grid, start, goal)
-        if route and (rules.sweeps or not _passes_over_or_under(subject, route)):
+        if route and (rules.sweeps or rules.is_bake or not _passes_over_or_under(subject, route)):
             return route
     return None
+
+
+def slimmer_route(subject: Subject, start: Any, goal: Any) -> Route | None:
+    """On a NavMesh, the route of the widest agent that is some whole voxels slimmer and has one."""
+    settings, width = subject.grid.settings, subject.cells.layout.width
+
+    def route_of(voxels: int) -> Route:
+        slimmer = subject.but(agent_radius=max(voxels, 1e-6) * width, node_radius=settings.node_radius)
+        return find_path(slimmer.grid, start, goal)
+
+    low, high, found = 0, VoxelAgent.of(settings, 0.0).radius, route_of(0)
+    while found and high - low > 1:
+        if wider := route_of(middle := (low + high) // 2):
+            low, found = middle, wider
+        else:
+            high = middle
+    return found or None
 
 
 def _passes_over_or_under(subject: Subject, route: Route) -> bool:

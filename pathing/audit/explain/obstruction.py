@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.audit.blockers import walls_between
+from pathing.audit.erosion import eroders
 from pathing.audit.explain.constraint_removal import Areas
 from pathing.audit.subject import Subject
 from pathing.cells.cells import Cells
@@ -114,7 +115,10 @@ class Obstruction:
         bodies = list(self._bodies)
         if self.terrain and not rules.ground:
             bodies.append(bodies[0]._replace(layers=rules.forbidden))
-        found = [(row, solid) for body in bodies for row, solid, _ in self.subject.contacts(body, feet)]
+        if rules.is_bake:
+            found = eroders(self.subject, cells)
+        else:
+            found = [(row, solid) for body in bodies for row, solid, _ in self.subject.contacts(body, feet)]
         if self.terrain and rules.ground and not rules.follows_floor:
             found += self._ground_of(cells, unless={row for row, _ in found})
         self.cell_labels[cells] = self._labels(len(cells), found, FIXED)

@@ -46,7 +46,8 @@ class Remover:
 
         Of equally small sets, the one with the smallest of the `suspects` wins, and then the one that blocks least.
         """
-        best = None if self.rules.follows_floor else self._search(self.obstacles, start, goal, suspects)
+        is_all_terrain = self.rules.follows_floor or self.rules.is_bake
+        best = None if is_all_terrain else self._search(self.obstacles, start, goal, suspects)
         if (best and len(best.solids) == 1) or not self._terrain_matters:
             return best
         with_terrain = self._search(Obstruction(self.subject, terrain=True), start, goal, suspects)

@@ -8,10 +8,8 @@ from scene.support.arrays import Bools, Floats
 
 def are_in_prism(solid: Solid, points: Floats, *, margin: float = 0.0, under: float = 0.0, over: float = 0.0) -> Bools:
     """Which of (n, 3) points lie within `margin` of the outline, from `under` below the solid to `over` above it."""
-    x, y, z, far_x, far_y, far_z = solid.bounds
-    inside = (
-        (points >= (x - margin, y - under, z - margin)) & (points <= (far_x + margin, far_y + over, far_z + margin))
-    ).all(axis=1)
+    low, high = np.add(solid.bounds, (-margin, -under, -margin, margin, over, margin)).reshape(2, 3)
+    inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
     spots, corners = points[inside, ::2], _outline(solid)
     is_within, gap = np.full(len(spots), len(corners) > 2), np.full(len(spots), np.inf)
     for corner, edge in zip(corners, np.roll(corners, -1, axis=0) - corners, strict=True):

@@ -9,6 +9,7 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from scene import Scene
+from scene.bake_input import opaque_layers
 from scene.settings import Settings
 from scene.support.arrays import Floats, Ints
 
@@ -135,7 +136,7 @@ def clearest_angles(level: Scene, subjects: Floats, below: float, usual: tuple[f
 
     def share_seen(angles: tuple[float, float]) -> float:
         towards_eye = Camera(subjects[0], *angles, 0).axes[2]
-        hits = level.raycast(subjects, towards_eye)
+        hits = level.raycast(subjects, towards_eye, opaque_layers(level))
         return float(np.mean(~hits.hit | (hits.point[:, 1] > below)))
 
     # From low down a whole building shows its storeys, and from high up a cut one shows its rooms.

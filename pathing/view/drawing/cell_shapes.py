@@ -25,6 +25,11 @@ def has_cubes(cells: Cells) -> bool:
     return len(cells) <= MOST_CUBES
 
 
+def marker_width(settings: Settings) -> float:
+    """Metres across the blocks that stand for characters. A NavMesh's voxels are far too small to go by."""
+    return 2 * (settings.body_radius if settings.method == "navmesh" else settings.node_radius)
+
+
 def depth_bias(cells: Cells) -> float:
     """Metres between two level surfaces that keep the upper one in front, with the whole grid in view."""
     return cells.layout.width * max(0.02, max(cells.layout.shape) / 4000)

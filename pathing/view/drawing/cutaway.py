@@ -9,6 +9,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.view.drawing.cell_shapes import surfaces_of
 from scene import Scene
+from scene.bake_input import opaque_layers
 from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints
 
@@ -100,7 +101,7 @@ def first_cut(cutaway: Cutaway, cells: Cells, level: Scene | None, subjects: Flo
         return WHOLE
     subjects = subjects[:: 1 + len(subjects) // _MOST_PROBED]
     if level is not None:
-        is_roofed = level.raycast(np.insert(subjects[:, ::2], 1, below, axis=1), (0, 1, 0)).hit
+        is_roofed = level.raycast(np.insert(subjects[:, ::2], 1, below, axis=1), (0, 1, 0), opaque_layers(level)).hit
     else:
         is_roofed = cells.heights[cells.at_clamped(np.insert(subjects[:, ::2], 1, 1e30, axis=1))] > below
     return below if is_roofed.any() else WHOLE

@@ -1,6 +1,7 @@
 """Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -22,6 +23,7 @@ from pathing.view.drawing.routes import measure, route_entries, route_parts
 from pathing.view.drawing.scenery import Scenery
 from pathing.wording import blocked_count
 from scene import Scene, SceneError, SceneObject
+from scene.bake_input import as_colliders, as_scanned
 from scene.errors import quietly
 from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
@@ -100,9 +102,9 @@ class Drawing:
 
     def set_scene(self, level: Scene) -> None:
         """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
-        self.scene = level
+        self.scene = level = as_scanned(given := level, (self.grid or level).settings)
         if self.grid is None:
-            self._survey = _survey_of(level)
+            self._survey = _survey_of(given)
             self._has_storeys = has_storeys(self._survey)
         rules = self._rules(level)
         if self._scenery is None or self._scenery.rules != rules:
@@ -195,7 +197,7 @@ class Drawing:
         self, items: Iterable[SceneObject], color: str = palette.CULPRIT, label: str = "", *, name: str = "highlight"
     ) -> None:
         """Tint objects, and outline them through whatever hides them. Each `name` is a highlight of its own."""
-        self._tints[name] = dict.fromkeys(items, color)
+        self._tints[name] = dict.fromkeys(self._as_drawn(items), color)
         if self._scenery is not None:
             ghost, edges = self._scenery.highlight(self._tints[name], color)
             self.put(name, ghost)
@@ -245,9 +247,9 @@ class Drawing:
 
     @property
     def unit(self) -> float:
-        """Metres across a cell."""
+        """Metres across a cell, or across the agent of a NavMesh."""
         owner = self.grid or self.scene
-        return 2 * owner.settings.node_radius if owner else 1.0
+        return cell_shapes.marker_width(owner.settings) if owner else 1.0
 
     def feet(self, positions: ArrayLike, lift: float = 0.0, *, walking: bool = False) -> Floats:
         """(n, 3) positions, raised or lowered onto the drawn cells, and then `lift` cell widths above them.
@@ -278,7 +280,9 @@ class Drawing:
         """From where this is best seen."""
         if self.replay is not None:
             return camera.TOP
-        usual = camera.best_angles(self.scene, (self.grid or self.scene or Scene()).settings, self.extent())
+        usual = camera.best_angles(
+            self.scene, as_colliders((self.grid or self.scene or Scene()).settings), self.extent()
+        )
         if self._has_storeys and self.scene is not None and len(subjects := self._subjects()):
             subjects = subjects[:: 1 + len(subjects) // 500] + _UP * self.unit / 2
             return camera.clearest_angles(self.scene, subjects, self.below, usual)
@@ -328,6 +332,15 @@ class Drawing:
         outermost = [camera.outermost(own[:: 1 + len(own) // _MOST_FRAMED]) for own in points]
         return np.vstack([np.empty((0, 3)), *outermost]).clip(max=(np.inf, self.below, np.inf))
 
+    def _as_drawn(self, items: Iterable[SceneObject]) -> list[SceneObject]:
+        """A NavMesh's scene is drawn as its twin, whose objects stand for those with their paths and poses."""
+        if self.scene is None or not self.scene._inner.is_twin:
+            return list(items)
+        twins = defaultdict(list)
+        for twin in self.scene.objects:
+            twins[twin.path, id(twin._inner.pose)].append(twin)
+        return [twin for item in items for twin in twins.get((item.path, id(item._inner.pose)), [item])]
+
     def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
         depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
@@ -354,7 +367,7 @@ class Drawing:
 
 def _survey_of(level: Scene) -> Cells | None:
     """The cells of a scene whose floors only a scan can tell: one with storeys, or with no layers."""
-    if not level.settings.stacked and level.settings.floor != "auto":
+    if not as_colliders(level.settings).stacked and level.settings.floor != "auto":
         return None
     try:
         with quietly():

@@ -17,6 +17,7 @@ SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#64748b", "#9333ea"
 OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
 EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
+NOT_WALKABLE, CARVER, VOLUME = "#a8675a", "#e08a3c", "#8b7fd1"
 PATROL, SELECTED = "#7b8798", "#f59e0b"
 CUT_OFF = "#efd9b8"
 CHEAP, DEAR = "#f3f4f6", "#8d8579"

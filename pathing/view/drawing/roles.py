@@ -10,7 +10,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.cutaway import is_roomy
 from pathing.view.drawing.parts import Indices
 from pathing.view.drawing.shading import connected
-from scene import SceneObject
+from scene import SceneObject, bake_input
 from scene.settings import Settings
 from scene.support.arrays import Bools, Floats
 from scene.support.values import folded
@@ -29,6 +29,16 @@ class Role(NamedTuple):
     sink: float = 0.0  # Metres that it is drawn below its place.
 
 
+_BAKE_ROLES = {
+    bake_input.GROUND: Role(palette.OBSTACLE, "obstacle"),  # Its floors are told apart by the cells on them.
+    bake_input.OBSTACLES: Role(palette.NOT_WALKABLE, "Not Walkable"),
+    bake_input.CARVERS: Role(palette.CARVER, "carves"),
+    bake_input.BLOCKING_VOLUMES: Role(palette.NOT_WALKABLE, "Not Walkable", see_through=True),
+    bake_input.VOLUMES: Role(palette.VOLUME, "modifier volume", see_through=True),
+    bake_input.LEFT_OUT: Role(palette.SCENERY, "not baked", see_through=True),
+}
+
+
 class RoleRules(NamedTuple):
     """What decides a collider's role. While it stays equal, what has been drawn stays right."""
 
@@ -41,9 +51,14 @@ class RoleRules(NamedTuple):
     cube_height: float
     is_ground_unmarked: bool  # Whether floors share their layers with walls, as in a bare model.
     has_storeys: bool  # If so, the cutaway shows what is under a roof, and the roof stays solid.
+    is_bake: bool = False  # Whether the solids are a bake's input, on the layers of `bake_input`.
 
     @classmethod
     def of(cls, settings: Settings, depth_bias: float, cube_height: float, has_storeys: bool) -> "RoleRules":
+        if settings.method == "navmesh":
+            return cls(
+                frozenset(), frozenset(), frozenset(), None, -np.inf, depth_bias, cube_height, True, has_storeys, True
+            )
         masks = (settings.unwalkable, settings.ground or (), settings.costs or ())
         unwalkable, ground, costly = (frozenset(map(folded, mask)) for mask in masks)
         flat_height = None if ground or settings.floor is not None else (settings.center or (0, 0, 0))[1]
@@ -54,6 +69,9 @@ class RoleRules(NamedTuple):
     def role(self, item: SceneObject) -> Role:
         assert item._inner.solid is not None
         layer, top = item._inner.solid.layer, item._inner.solid.bounds[4]
+        if self.is_bake:
+            role = _BAKE_ROLES.get(layer, _BAKE_ROLES[bake_input.GROUND])
+            return role._replace(color=item.color or role.color)
         if layer in self.ground or (layer in self.unwalkable and top < self.floor):
             # Roads and rugs are often laid exactly on the ground, which is sunk a little so that they show.
             sink = 0 if layer in self.costly or top < self.floor else self.depth_bias

@@ -6,7 +6,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import SUNK
 from pathing.view.drawing.cutaway import has_storeys, is_roomy
-from pathing.view.editor.edits import family_of, position_of
+from pathing.view.editor.edits import position_of
 from pathing.view.editor.picking import Pick, Ray, cells_under
 from scene import Scene
 from scene.support.arrays import Floats, Ints
@@ -58,8 +58,7 @@ def carry_for(cells: Cells, level: Scene, held: Pick, ray: Ray, below: float) ->
     if held.handle.kind == "object":
         if not has_storeys(cells):
             return None
-        solids = (item._inner.solid for item in family_of(level, held.handle.path))
-        corners = np.reshape([solid.bounds for solid in solids if solid], (-1, 3))
+        corners = np.reshape([solid.bounds for solid in level._inner.solids_under(held.handle.path)], (-1, 3))
         bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
         foot = np.array([held.point[0], bounds[0, 1], held.point[2]])
     # An object's own top may be within a step of its foot, so its floor is looked for from lower down.

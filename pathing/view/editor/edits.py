@@ -9,6 +9,7 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
+from pathing.view.drawing.cell_shapes import marker_width
 from scene import Scene, SceneObject
 from scene.sections import Patrol
 from scene.settings import Settings
@@ -102,7 +103,7 @@ def turned(level: Scene, path: str, degrees: float) -> Scene:
 
 def with_obstacle(level: Scene, grid: Grid, kind: str, foot: Vector) -> Scene:
     """Add a "box", a "wall" or a "cylinder" that stands on `foot` and blocks."""
-    x, y, z = (round(cells * grid._inner.layout.width, 6) for cells in NEW_SHAPES[kind])
+    x, y, z = (round(cells * marker_width(grid.settings), 6) for cells in NEW_SHAPES[kind])
     name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in level)
     shape = {"shape": kind, "radius": x / 2, "height": y} if kind == "cylinder" else {"shape": "box", "size": (x, y, z)}
     underfoot = set(map(folded, grid.settings.ground or ()))

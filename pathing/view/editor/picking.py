@@ -9,11 +9,12 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import SUNK
-from pathing.grid import Grid
+from pathing.grid import Grid, scanned_scene
 from pathing.scan.rules import HAIR, Rules
-from pathing.view.drawing.cell_shapes import surfaces_of
+from pathing.view.drawing.cell_shapes import marker_width, surfaces_of
 from pathing.view.editor.edits import Handle
 from scene import SceneObject
+from scene.bake_input import opaque_layers
 from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector, folded
 
@@ -51,13 +52,16 @@ def pick(grid: Grid, markers: Iterable[tuple[Handle, Vector]], ray: Ray, below: 
         return min(met, key=lambda found: found[0])[1]
     if grid.scene is None:
         return None
+    level = scanned_scene(grid)
     if ray.origin[1] > below:
         if (entry := ray.at_height(below + HAIR)) is None:
             return None
         ray = ray._replace(origin=entry)
-        for item in grid.scene.overlap_sphere(entry, HAIR / 2)[:1]:  # The pointer is on the face of the cut.
+        for item in level.overlap_sphere(entry, HAIR / 2, opaque_layers(level))[
+            :1
+        ]:  # The pointer is on the face of the cut.
             return Pick(Handle("object", item.path), entry, _is_backdrop(grid, item, entry))
-    if not (hit := grid.scene.raycast(*ray)) or hit.point[1] > below + HAIR:
+    if not (hit := level.raycast(*ray, opaque_layers(level))) or hit.point[1] > below + HAIR:
         return None
     point = np.array(hit.point)
     return Pick(Handle("object", hit.object.path), point, _is_backdrop(grid, hit.object, point))
@@ -94,7 +98,7 @@ def cells_under(cells: Cells, ray: Ray, below: float) -> Ints:
 
 def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[float, Pick] | None:
     """How near the ray passes to a marker's axis, if that is near enough."""
-    width = grid._inner.layout.width
+    width = marker_width(grid.settings)
     axis = np.array(foot) + np.linspace(0, _MARKER_HEIGHT * width, 7)[:, None] * (0, 1, 0)
     along = (axis - ray.origin) @ ray.direction
     passing = ray.origin + along[:, None] * ray.direction
@@ -113,6 +117,6 @@ def _is_backdrop(grid: Grid, item: SceneObject, point: Floats) -> bool:
     if min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * width:
         return True
     cell = cells.at(point)
-    is_ground = cells.height is not None and folded(item.layer) in map(folded, Rules.of(grid.settings).ground)
+    is_ground = cells.height is not None and item._inner.solid.layer in map(folded, Rules.of(grid.settings).ground)
     is_underfoot = point[1] < cells.heights[cell] + 0.1 * width or (is_ground and cells.walkable[cell])
     return bool(cell != NO_CELL and is_underfoot)

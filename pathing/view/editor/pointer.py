@@ -14,6 +14,7 @@ from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.picking import Pick, Ray, cell_under, pick
 from pathing.view.editor.state import Editor
 from scene import Scene
+from scene.bake_input import as_scanned
 from scene.support.arrays import Floats
 from scene.support.values import Vector
 
@@ -60,7 +61,8 @@ class Pointer:
         """Begin a drag. False when there is nothing to hold, so that the camera may have it."""
         editor, found = self.editor, self.draggable(ray)
         if found:
-            carry = carry_for(editor.edited.grid._inner.cells, editor.level, found, ray, editor.below)
+            grid = editor.edited.grid
+            carry = carry_for(grid._inner.cells, as_scanned(editor.level, grid.settings), found, ray, editor.below)
             self._grip = _Grip(found.handle, found.point, editor.level, editor.edited, carry)
             editor.selected = found.handle.path or None
             editor.hovered = None
