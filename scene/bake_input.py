@@ -119,6 +119,8 @@ def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[Sce
     if not used:
         yield reshaped(item, {}, LEFT_OUT, ())
     for part, area in used:
-        blocks = not choice.unwalkable.isdisjoint(map(folded, (area, item.layer)))
+        # A layer that merely has the area's name means nothing to Unity.
+        blocks = folded(area) in choice.unwalkable or folded(item.layer) in choice.unwalkable - {folded(NOT_WALKABLE)}
         layers = {SOURCE: OBSTACLES if blocks else GROUND, VOLUME: BLOCKING_VOLUMES if blocks else VOLUMES}
-        yield reshaped(item, part.shape, layers.get(part.role, CARVERS), (BakePart(part.role, {}, {EVERY_BAKE: area}),))
+        own = part._replace(shape={}, areas={EVERY_BAKE: area})
+        yield reshaped(item, part.shape, layers.get(part.role, CARVERS), (own,))

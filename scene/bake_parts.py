@@ -18,6 +18,7 @@ class BakePart(NamedTuple):
     role: str
     shape: Mapping[str, Any]  # An object's keys for a shape, in its own space. Empty for the object's collider.
     areas: Mapping[str, str]  # Its area's name, by the name of each bake that uses it, or by EVERY_BAKE.
+    generates_links: bool = True  # Whether drops and jumps may start on a source.
 
     def area_in(self, bake: str) -> str | None:
         """None if that bake does not use it."""
@@ -25,7 +26,7 @@ class BakePart(NamedTuple):
 
 
 def read_parts(key: str, value: Any, read_shape: Callable[[Any], Mapping[str, Any]]) -> tuple[BakePart, ...]:
-    """An object's `navmesh` key: one table or a list of them, each with a `role`, an `area` and a shape's keys."""
+    """An object's `navmesh` key: one table or a list of them, each with a BakePart's keys and a shape's."""
     items = [value] if isinstance(value, Mapping) else values.sequence(key, value)
     with located(key):
         return tuple(item if isinstance(item, BakePart) else _read_part(item, read_shape) for item in items)
@@ -36,9 +37,14 @@ def _read_part(item: Any, read_shape: Callable[[Any], Mapping[str, Any]]) -> Bak
         raise values.wrong("each part", "a table of keys", item)
     own = values.table({key: value for key, value in item.items() if values.folded(str(key)) in _READERS}, _READERS)
     shape = {key: value for key, value in item.items() if values.folded(str(key)) not in _READERS}
+    areas = {EVERY_BAKE: own.get("area", WALKABLE)}
     return BakePart(
-        own.get("role", SOURCE), read_shape(shape) if shape else {}, {EVERY_BAKE: own.get("area", WALKABLE)}
+        own.get("role", SOURCE), read_shape(shape) if shape else {}, areas, own.get("generates_links", True)
     )
 
 
-_READERS: dict[str, values.Reader] = {"role": partial(values.keyword, choices=ROLES), "area": values.layer_name}
+_READERS: dict[str, values.Reader] = {
+    "role": partial(values.keyword, choices=ROLES),
+    "area": values.layer_name,
+    "generates_links": values.flag,
+}

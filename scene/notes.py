@@ -30,6 +30,7 @@ class Note(str):
     layer: str | None  # None for any.
     keys: tuple[str, ...]  # The `[grid]` keys that settle it.
     node_radius: float | None = None  # If a guess chose one.
+    is_about_colliders = False  # If so it does not matter to a bake, and nor does one that has a `layer`.
 
     def __new__(cls, text: str, kind: Kind = "advice", layer: str | None = None, keys: tuple[str, ...] = ()) -> Self:
         note = super().__new__(cls, text)
@@ -55,6 +56,12 @@ class Note(str):
 
 def as_note(warning: str) -> Note:
     return warning if isinstance(warning, Note) else Note(warning)
+
+
+def about_colliders(warning: str) -> Note:
+    note = as_note(warning).reworded(warning)
+    note.is_about_colliders = True
+    return note
 
 
 def is_unread(warning: str) -> bool:

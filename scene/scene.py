@@ -250,7 +250,11 @@ class SceneInner(Frozen):
         if navigation is None:
             return self.notes
         by_bake = navigation.bake is not None
-        kept = (note for note in self.notes if note.kind != "guess" and not (by_bake and note.layer))
+        kept = (
+            note
+            for note in self.notes
+            if note.kind != "guess" and not (by_bake and (note.layer or note.is_about_colliders))
+        )
         return (*kept, *navigation.notes)
 
     def warnings_for(self, settings: Settings) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from scene.errors import SceneError
 from scene.navigation import COLLIDERS, Navigation
 from scene.notes import Note
 from scene.scene import Scene
-from scene.support.values import folded
+from scene.support.values import Vector, folded
 from scene.support.words import listing
 
 
@@ -36,14 +36,26 @@ def _means(name: str, asset: Path | None, source: Path | None) -> bool:
     return any(os.path.realpath(folder / path) == os.path.realpath(asset) for folder in folders)
 
 
-def navigating_by(level: Scene, navigation: Navigation, given: Mapping[str, Any], *, is_asked: bool) -> Scene:
-    """The scene with a navigation's settings, under the `given` keys, and with its walkers and links."""
-    names = {agent.name for agent in level.agents}
+def navigating_by(
+    level: Scene, navigation: Navigation, given: Mapping[str, Any], *, as_read: Scene | None, is_asked: bool
+) -> Scene:
+    """The scene with a navigation's settings, under the `given` keys, and with its walkers and links.
+
+    Its walkers replace those that the scene had `as_read` from Unity's file, and not those of a later scene file.
+    """
+
+    def end(role: str) -> Vector | None:
+        own, offered = getattr(level, role), getattr(navigation, role)
+        return (offered or own) if own == getattr(as_read, role, None) else own
+
+    guessed = as_read.agents if as_read and navigation.agents else ()
+    agents = [agent for agent in level.agents if agent not in guessed]
+    names = {agent.name for agent in agents}
     chosen = level.replace(
         settings=navigation.settings.overridden(given),
-        player=level.player or navigation.player,
-        target=level.target or navigation.target,
-        agents=[*level.agents, *(agent for agent in navigation.agents if agent.name not in names)],
+        player=end("player"),
+        target=end("target"),
+        agents=[*agents, *(agent for agent in navigation.agents if agent.name not in names)],
         links=[*navigation.links, *level.links],
     )
     return chosen._inner.but(navigation=navigation, navigation_is_asked=is_asked, by_colliders=level.settings)

@@ -17,6 +17,7 @@ class Draft:
     unsettled: bool = False  # Nothing has named the mask yet.
     blender: bool = False  # Whether Blender exported it, which changes the advice.
     given: frozenset[str] = frozenset()  # The `[grid]` keys that scene files have set.
+    as_read: Scene | None = None  # Before any scene file changed it.
 
     def relayered(self, patterns: Patterns) -> "Draft":
         """Put objects on layers by name. A guess that was saved with the scene is then made afresh."""
@@ -39,7 +40,7 @@ class Draft:
             level = level.replace(settings=level._inner.settings_with({"method": method})) if method else level
         navigation = self._likeliest(level, method) if asked is None else named_navigation(level, asked)
         if navigation and navigation is not level._inner.navigation:
-            level = navigating_by(level, navigation, given, is_asked=bool(asked or method))
+            level = navigating_by(level, navigation, given, as_read=self.as_read, is_asked=bool(asked or method))
         elif asked and not navigation and is_other_method(level.settings.method):
             level = level.replace(settings=level.settings.overridden({"method": None}))
         if asked:

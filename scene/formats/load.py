@@ -133,7 +133,8 @@ def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
         raise unknown_format(path, list(SUFFIXES))
     read = resolve_name(_READERS[suffix])
     level = read(path, navigation) if suffix in (".unity", ".prefab") else read(path)
-    return Draft(level, unsettled=level.settings.center is None)  # A file that places a grid names its mask too.
+    # A file that places a grid names its mask too.
+    return Draft(level, unsettled=level.settings.center is None, as_read=level)
 
 
 def _check_chain(above: list[Path], path: Path) -> None:

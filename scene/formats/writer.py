@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scene.bake_parts import EVERY_BAKE, SOURCE, WALKABLE
+from scene.bake_parts import EVERY_BAKE, SOURCE, WALKABLE, BakePart
 from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
 from scene.models.load import fingerprint, read_mesh
@@ -96,13 +96,16 @@ def _keys_of(item: SceneObject, level: Scene, navigation: Navigation | None) -> 
     parts = keys.pop("navmesh", None)
     if parts is not None and (navigation or not level._inner.navigations):
         bake = navigation.name if navigation else EVERY_BAKE
-        tables = [{"role": part.role, "area": part.area_in(bake), **part.shape} for part in parts if part.area_in(bake)]
-        usual = [("role", SOURCE), ("area", WALKABLE)]
+        tables = [_part_keys(part, bake) for part in parts if part.area_in(bake)]
         if tables or item.shape:
-            keys["navmesh"] = [
-                {k: v for k, v in table.items() if k not in ("role", "area") or (k, v) not in usual} for table in tables
-            ]
+            keys["navmesh"] = tables
     return keys
+
+
+def _part_keys(part: BakePart, bake: str) -> dict[str, Any]:
+    usual = {"role": SOURCE, "area": WALKABLE, "generates_links": True}
+    own = {"role": part.role, "area": part.area_in(bake), "generates_links": part.generates_links}
+    return {key: value for key, value in own.items() if value != usual[key]} | dict(part.shape)
 
 
 def _spell_out(shape: dict[str, Any], meshes: dict[Geometry, dict[str, Any]]) -> None:

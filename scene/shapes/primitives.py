@@ -26,9 +26,9 @@ def square() -> Geometry:
 
 
 @cache
-def cylinder() -> Geometry:
+def cylinder(sides: int = _CYLINDER_SIDES) -> Geometry:
     """Radius 1, from -1 to 1 on Y."""
-    return _lathe(np.array([1.0, 1.0]), np.array([-1.0, 1.0]), 1.0, _CYLINDER_SIDES)
+    return _lathe(np.array([1.0, 1.0]), np.array([-1.0, 1.0]), 1.0, sides)
 
 
 def capsule(radius: float, half_axis: float) -> Geometry:

@@ -31,10 +31,13 @@ class ObjectBuilder:
         self.parents: list[int] = []
         self.solid_layers: set[int] = set()
         self.triggers: set[int] = set()  # Positions in `objects`.
+        self.positions: dict[GameObject | None, int] = {None: ROOT}
+        # The position of the object that has each collider's shape, and why each of the others was left out.
+        self.holders: dict[tuple[GameObject, Record | TerrainData], int] = {}
+        self.unread: dict[tuple[GameObject, Record], str] = {}
         self.notes: list[str] = []
         self._assets, self._records, self._omissions = assets, records, omissions
         self._layers = assets.project.layers
-        self._positions: dict[GameObject | None, int] = {None: ROOT}
         self._doubts: dict[GameObject | None, str] = {}  # Objects in or under a model whose own scale is unknown.
         self._terrains: list[tuple[GameObject, TerrainData]] = []
 
@@ -50,13 +53,15 @@ class ObjectBuilder:
             return
         layer = self._layers[item.layer]
         own = shapes[0][1] if shapes else {}
-        self._positions[item] = len(self.objects)
+        self.positions[item] = len(self.objects)
         made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **own)
-        self._append(made, self._positions[item.parent])
+        self._append(made, self.positions[item.parent])
         for component, keys in shapes[1:]:
-            self._append(SceneObject(COLLIDERS[component.kind], layer=layer, **keys), self._positions[item])
-        placed = enumerate(shapes, self._positions[item])
-        self.triggers.update(position for position, (component, _) in placed if flag(component.fields, "m_IsTrigger"))
+            self._append(SceneObject(COLLIDERS[component.kind], layer=layer, **keys), self.positions[item])
+        for position, (component, _) in enumerate(shapes, self.positions[item]):
+            self.holders[item, component] = position
+            if flag(component.fields, "m_IsTrigger"):
+                self.triggers.add(position)
 
     def add_terrains(self, settings: Settings) -> None:
         """Add the terrains last: whether they are cut down to the grid depends on how large they all are."""
@@ -70,12 +75,15 @@ class ObjectBuilder:
             if not triangles_in(window):
                 continue
             keys: Keys = {"layer": self._layers[item.layer], "mesh": terrain.surface(window)}
-            position = self._positions[item]
+            position = self.positions[item]
             if self.objects[position].shape is None and np.array_equal(item.pose.linear, np.eye(3)):
                 self.objects[position] = with_keys(self.objects[position], keys)
             else:  # A terrain ignores rotation and scale, so it cannot stay under them.
+                position = len(self.objects)
                 name = f"{item.name} (TerrainCollider)"
                 self._append(SceneObject(name, position=item.world_position, active=item.live, **keys), ROOT)
+            if window == terrain.everywhere:
+                self.holders[item, terrain] = position
 
     def _append(self, item: SceneObject, parent: int) -> None:
         self.objects.append(item)
@@ -103,6 +111,7 @@ class ObjectBuilder:
             keys = self._read(item, kind, fields)
         except SceneError as error:
             self._omissions.add(item, item.layer, what, str(error))
+            self.unread[item, component] = str(error)
             return None
         if item in self._doubts:
             self._omissions.add(item, item.layer, what, self._doubts[item], "may have the wrong size")
@@ -117,7 +126,7 @@ class ObjectBuilder:
         if kind == unity.TERRAIN:
             self._keep_terrain(item, fields)
             return None
-        return _primitive(kind, fields)
+        return primitive(kind, fields)
 
     def _mesh(self, item: GameObject, named: Ref) -> Geometry | None:
         if not named.id:
@@ -148,7 +157,7 @@ class ObjectBuilder:
             self._doubts[item] = unread["why"]
 
 
-def _primitive(kind: int, fields: Fields) -> Keys:
+def primitive(kind: int, fields: Fields) -> Keys:
     center = vector(fields, "m_Center")
     if kind == unity.BOX:
         return {"shape": "box", "center": center, "size": [abs(side) for side in vector(fields, "m_Size", (1, 1, 1))]}

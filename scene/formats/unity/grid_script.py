@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from scene.formats.unity.grid_doubts import doubts_about
 from scene.formats.unity.grid_fields import GridFields
+from scene.formats.unity.project import distinct
 from scene.formats.unity.records import SCRIPT, Fields, entries, flag
 from scene.formats.unity.scripts import masks, numbers, spelled
 from scene.formats.unity.tree import GameObject
+from scene.navigation import COLLIDERS
 from scene.notes import Note
 from scene.settings import Settings, read_settings
 from scene.support.syntax import quoted, toml_key
@@ -86,20 +88,17 @@ class GridScript:
         return ["[grid]", *lines] if lines else []
 
 
-def find_grid(objects: list[GameObject]) -> tuple[GridScript | None, list[str]]:
-    """The grid script, the likeliest active one if there are several, and a note that names the others."""
+def find_grids(objects: list[GameObject]) -> dict[str, GridScript]:
+    """The grid scripts, the likeliest first, each by its object's name."""
     found = [
         GridScript(item, component.fields, named, named.masks[named.mask], named.extent, named.radii[named.radius])
         for item in objects
         for component in item.components
         if component.kind == SCRIPT and not item.unplaced and (named := GridFields(component.fields)).complete
     ]
-    if not found:
-        return None, []
-    chosen = max(found, key=_rank)
-    others = listing(grid.owner.path for grid in found if grid is not chosen)
-    note = f"the scene has {len(found)} grid scripts; the one on {chosen.owner.path!r} is used, and not {others}"
-    return chosen, [note] if others else []
+    found.sort(key=_rank, reverse=True)
+    names = distinct([COLLIDERS, *(grid.owner.name.strip() or "Grid" for grid in found)])[1:]
+    return dict(zip(names, found, strict=True))
 
 
 def _rank(grid: GridScript) -> tuple[bool, ...]:

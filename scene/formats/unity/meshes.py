@@ -38,6 +38,15 @@ def built_in_mesh(key: int) -> Geometry:
     raise SceneError(f"built-in mesh {key} is not known; use a primitive collider")
 
 
+@cache
+def drawn_mesh(key: int) -> Geometry:
+    """A built-in mesh as a bake sees it. Voxels are fine enough to tell that the Cylinder has 20 sides."""
+    if key != 10206:
+        return built_in_mesh(key)
+    cylinder = primitives.cylinder(20)
+    return Geometry(cylinder.vertices * (0.5, 1, 0.5), cylinder.faces)
+
+
 def stored_mesh(fields: Fields) -> Geometry:
     """The triangles of a Mesh record, which are in the scene's coordinates already."""
     return Geometry(_positions(table(fields, "m_VertexData")), _faces(fields))

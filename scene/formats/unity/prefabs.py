@@ -88,18 +88,19 @@ class _Expansion:
                 owner, transform = (original, other) if kind == GAME_OBJECT else (other, original)
                 made[owner] = Record(GAME_OBJECT, {"m_Name": "?", "unplaced": why})
                 made[transform] = Record(TRANSFORM, {"m_GameObject": Ref(owner), "m_Father": Ref(root)})
-        layers = [
-            change.get("value")
-            for target in changes.keys() - originals.keys()
-            for change in changes[target]
-            if change.get("propertyPath") == "m_Layer" and source.holds_colliders
-        ]
+        astray = [change for target in changes.keys() - originals.keys() for change in changes[target]]
+        layers = _values_of("m_Layer", astray) if source.holds_colliders else []
         if root and (source.problem or layers):
             unread: Fields = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
             if source.is_model:  # Its colliders, if it has any, are on Default unless an override moves them.
                 unread["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
+                unread["static_flags"] = _values_of("m_StaticEditorFlags", astray)
             made[next(self.fresh_ids)] = Record(unity.UNREAD_PREFAB, unread)
         return made
+
+
+def _values_of(path: str, changes: list[Fields]) -> list[object]:
+    return [change.get("value") for change in changes if change.get("propertyPath") == path]
 
 
 def _is_root(item: Record) -> bool:
@@ -107,12 +108,19 @@ def _is_root(item: Record) -> bool:
 
 
 def _relinked(fields: Fields, ids: dict[int, int]) -> Fields:
-    """Point references within the source at the copies. Only top-level fields hold references that are used."""
-    links = {
-        name: Ref(ids[value.id]) if value.id in ids else NULL
-        for name, value in fields.items()
-        if type(value) is Ref and value.id and not value.guid
-    }
+    """Point references within the source at the copies. Only top-level fields and lists hold any that are used."""
+
+    def relinked(value: object) -> object:
+        if not isinstance(value, Ref) or value.guid:
+            return value
+        return Ref(ids[value.id]) if value.id in ids else NULL
+
+    links: Fields = {}
+    for name, value in fields.items():
+        if type(value) is Ref and value.id and not value.guid:
+            links[name] = relinked(value)
+        elif type(value) is list and value and type(value[0]) is Ref:
+            links[name] = list(map(relinked, value))
     return fields | links if links else fields
 
 

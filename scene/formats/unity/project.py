@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scene.errors import SceneError
+from scene.errors import SceneError, located
 from scene.formats.unity.binary import BinaryReader, is_binary
 from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Fields, UnityFile, entries, flag
 from scene.formats.unity.text import read_text
@@ -73,13 +74,16 @@ class Project:
         """The 32 layers' names, made distinct whatever their letter case, so that each still stands for one bit."""
         settings = self._settings("TagManager.asset", TAG_MANAGER, "layers go by number", needed=True)
         written = entries(settings, "layers", str) or _BUILT_IN_LAYERS
-        names: list[str] = []
-        for bit, name in enumerate((written + [""] * 32)[:32]):
-            name = name.strip() or f"Layer {bit}"
-            while folded(name) in map(folded, names):
-                name += f" ({bit})"
-            names.append(name)
-        return names
+        names = [name.strip() or f"Layer {bit}" for bit, name in enumerate((written + [""] * 32)[:32])]
+        return distinct(names, range(32))
+
+    def settings(self, name: str, kind: int) -> Fields:
+        """A file in ProjectSettings. Errors name it. A scene outside its project has none, and has said so."""
+        if self.root is None:
+            return {}
+        path = self.root / "ProjectSettings" / name
+        with located(self.label(path)):
+            return next((item.fields for item in self.document(path).records.values() if item.kind == kind), {})
 
     @cached_property
     def triggers_block(self) -> bool:
@@ -95,14 +99,11 @@ class Project:
         return file
 
     def _settings(self, name: str, kind: int, otherwise: str, *, needed: bool) -> Fields:
-        if self.root is None:
-            return {}
-        path = self.root / "ProjectSettings" / name
         try:
-            return next((item.fields for item in self.document(path).records.values() if item.kind == kind), {})
+            return self.settings(name, kind)
         except SceneError as error:
-            if needed or path.exists():
-                self.notes.append(f"{self.label(path)}: {error}; without it, {otherwise}")
+            if needed or (self.root and (self.root / "ProjectSettings" / name).exists()):
+                self.notes.append(f"{error}; without it, {otherwise}")
             return {}
 
     @cached_property
@@ -117,6 +118,20 @@ class Project:
             if match and not (match[1].lower() in assets and assets[match[1].lower()].exists()):
                 assets[match[1].lower()] = meta.with_suffix("")
         return assets
+
+
+def distinct(names: list[str], numbers: Iterable[int] | None = None) -> list[str]:
+    """The names, with a number after each that repeats an earlier one in any letter case: its own, or the next free.
+
+    >>> distinct(["Wall", "wall"], [8, 9]), distinct(["A", "B", "A", "A"])
+    (['Wall', 'wall (9)'], ['A', 'B', 'A (2)', 'A (3)'])
+    """
+    made: dict[str, str] = {}
+    for name, first in zip(names, numbers or repeat(2), strict=False):
+        choices = chain([name], (f"{name} ({number})" for number in count(first)))
+        choice = next(choice for choice in choices if folded(choice) not in made)
+        made[folded(choice)] = choice
+    return list(made.values())
 
 
 def _root_above(scene: Path) -> Path | None:

@@ -11,7 +11,8 @@ from scene.support import values
 GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 4, 20, 43, 55, 78, 114
 MESH_COLLIDER, BOX, SPHERE, CAPSULE, CHARACTER, WHEEL, TERRAIN = 64, 65, 135, 136, 143, 146, 154
 TERRAIN_DATA, RECT_TRANSFORM, INSTANCE = 156, 224, 1001
-MESH_RENDERER, MESH_FILTER = 23, 33
+MESH_RENDERER, MESH_FILTER, TERRAIN_RENDERER = 23, 33, 218
+NAVMESH_PROJECT, OFF_MESH_LINK, NAVMESH_AGENT, NAVMESH_SETTINGS, NAVMESH_OBSTACLE = 126, 191, 195, 196, 208
 NAVMESH_DATA, UNITY_4_NAVMESH = 238, 194
 # Our own: a component that stands for whatever an unreadable prefab or model would have put on its object.
 UNREAD_PREFAB = -1
@@ -38,7 +39,7 @@ PREFAB_LINKS = ("m_PrefabInstance", "m_CorrespondingSourceObject", "m_PrefabInte
 _COLLIDER = ("m_GameObject", "m_Enabled", "m_IsTrigger")
 # The classes that are read, and which of their fields. A script keeps all of its own.
 FIELDS: dict[int, tuple[str, ...] | None] = {
-    GAME_OBJECT: ("m_Name", "m_Layer", "m_IsActive"),
+    GAME_OBJECT: ("m_Name", "m_Layer", "m_IsActive", "m_TagString", "m_StaticEditorFlags", "m_NavMeshLayer"),
     **dict.fromkeys(TRANSFORMS, ("m_GameObject", "m_Father", "m_LocalPosition", "m_LocalRotation", "m_LocalScale")),
     CAMERA: ("m_GameObject",),
     SCRIPT: None,
@@ -57,6 +58,15 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
         *("m_SourceBounds", "m_Position", "m_Rotation"),
     ),
     UNITY_4_NAVMESH: ("m_Name",),
+    TERRAIN_RENDERER: ("m_GameObject", "m_Enabled", "m_TerrainData"),
+    NAVMESH_PROJECT: ("areas", "m_Settings"),
+    NAVMESH_SETTINGS: ("m_BuildSettings", "m_NavMeshData"),
+    NAVMESH_AGENT: ("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Speed", "m_BaseOffset", "m_WalkableMask"),
+    NAVMESH_OBSTACLE: ("m_GameObject", "m_Enabled", "m_Carve", "m_Shape", "m_Center", "m_Extents"),
+    OFF_MESH_LINK: (
+        *("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Start", "m_End"),
+        *("m_BiDirectional", "m_Activated", "m_AreaIndex", "m_CostOverride"),
+    ),
     TAG_MANAGER: ("layers",),
     PHYSICS_MANAGER: ("m_QueriesHitTriggers", "m_RaycastsHitTriggers"),
 }

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scene.errors import SceneError
 from scene.formats.unity.records import Fields, blob, entries, table, vector, whole
 from scene.shapes.geometry import Geometry
+from scene.support.limits import check_triangles
 
 _FULL_HEIGHT = 32766
 Window = tuple[range, range]  # Samples along X, and along Z.
@@ -32,6 +33,10 @@ class TerrainData:
             for start, stop, step in zip(low, high, self.scale[::2], strict=True)
         )
         return x, z
+
+    def whole_surface(self) -> Geometry:
+        check_triangles(triangles_in(self.everywhere))
+        return self.surface(self.everywhere)
 
     def surface(self, window: Window) -> Geometry:
         z, x = np.meshgrid(window[1], window[0], indexing="ij")

@@ -6,7 +6,17 @@ from functools import cached_property
 from typing import Any
 
 from scene.errors import SceneError
-from scene.formats.unity.records import GAME_OBJECT, TRANSFORMS, Fields, Record, flag, ref, vector, whole
+from scene.formats.unity.records import (
+    GAME_OBJECT,
+    RECT_TRANSFORM,
+    TRANSFORMS,
+    Fields,
+    Record,
+    flag,
+    ref,
+    vector,
+    whole,
+)
 from scene.shapes.transforms import Pose, pose_of
 from scene.support.limits import MAX_DEPTH
 from scene.support.values import Vector
@@ -22,6 +32,8 @@ class GameObject:
     live: bool  # Active, as are all its ancestors.
     depth: int
     unplaced: str  # Why its place in the world is unknown, if it is.
+    fields: Fields  # Its own record's.
+    is_ui: bool  # Whether it has a RectTransform.
     layer: int = 0
     transform: dict[str, Any] = field(default_factory=dict)  # As a SceneObject's keys.
 
@@ -43,18 +55,18 @@ def game_objects(records: dict[int, Record]) -> tuple[list[GameObject], dict[int
     """Return the GameObjects, parents first, and each by its own id and by that of its Transform."""
     components: dict[int, list[Record]] = defaultdict(list)
     owners: dict[int, int] = {}  # Each Transform's GameObject.
-    transforms: dict[int, Fields] = {}
+    transforms: dict[int, Record] = {}
     for key, record in records.items():
         owner = ref(record.fields, "m_GameObject").id
         if record.kind in TRANSFORMS and owner in records and records[owner].kind == GAME_OBJECT:
-            owners[key], transforms[owner] = owner, record.fields
+            owners[key], transforms[owner] = owner, record
         else:
             components[owner].append(record)
     fathers: dict[int, int | None] = {}
     children: dict[int | None, list[int]] = defaultdict(list)
     for key, record in records.items():
         if record.kind == GAME_OBJECT:
-            fathers[key] = owners.get(ref(transforms.get(key, {}), "m_Father").id)
+            fathers[key] = owners.get(ref(transforms[key].fields, "m_Father").id) if key in transforms else None
             children[fathers[key]].append(key)
 
     made: dict[int, GameObject] = {}
@@ -70,9 +82,8 @@ def game_objects(records: dict[int, Record]) -> tuple[list[GameObject], dict[int
     return list(made.values()), made | {key: made[owner] for key, owner in owners.items() if owner in made}
 
 
-def _game_object(
-    fields: Fields, transform: Fields | None, parent: GameObject | None, parts: list[Record]
-) -> GameObject:
+def _game_object(fields: Fields, placing: Record | None, parent: GameObject | None, parts: list[Record]) -> GameObject:
+    transform = placing.fields if placing else None
     name = fields.get("m_Name", "")
     active = flag(fields, "m_IsActive", True)
     item = GameObject(
@@ -83,6 +94,8 @@ def _game_object(
         live=active and (parent is None or parent.live),
         depth=parent.depth + 1 if parent else 1,
         unplaced=str(fields.get("unplaced", parent.unplaced if parent else "")),
+        fields=fields,
+        is_ui=placing is not None and placing.kind == RECT_TRANSFORM,
     )
     if item.depth > MAX_DEPTH:
         raise SceneError(f"parents nest more than {MAX_DEPTH} deep: {item.path[:60]} … {item.path[-60:]}")

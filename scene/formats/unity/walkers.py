@@ -31,11 +31,11 @@ def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: 
         return next((item for item in placed if folded(item.name) == name), None)
 
     placed = [item for item in objects if item.live and not item.unplaced]
-    local = sorted(_scripts(grid.owner), key=lambda fields: fields is not grid.fields) if grid else []
+    local = sorted(scripts_of(grid.owner), key=lambda fields: fields is not grid.fields) if grid else []
     goals: dict[GameObject, GameObject] = {}
     speeds: dict[GameObject, float] = {}
     for item in sorted(placed, key=lambda item: item.name):
-        for fields in [] if grid and item is grid.owner else _scripts(item):
+        for fields in [] if grid and item is grid.owner else scripts_of(item):
             goal = pointed_at([fields], "target")
             if goal and pointed_at([fields], "seeker") not in (None, item):
                 local.append(fields)  # It finds another object's path, as the scripts beside the grid do.
@@ -53,7 +53,15 @@ def find_walkers(objects: list[GameObject], by_id: dict[int, GameObject], grid: 
     for item, goal in goals.items():
         place = None if goal is target else "player" if goal is player else goal.world_position
         agents.append(Agent(item.name, item.world_position, place, speeds[item]))
-    return {"player": player and player.world_position, "target": target and target.world_position, "agents": agents}
+    return {
+        "player": player and player.world_position,
+        "target": target and target.world_position,
+        "agents": tuple(agents),
+    }
+
+
+def is_player(item: GameObject) -> bool:
+    return item.fields.get("m_TagString") == "Player" or folded(item.name) == "player"
 
 
 def _goal(goals: dict[GameObject, GameObject], *agents: GameObject | None) -> GameObject | None:
@@ -61,7 +69,7 @@ def _goal(goals: dict[GameObject, GameObject], *agents: GameObject | None) -> Ga
     return next((goals[item] for item in agents if item and item in goals), None)
 
 
-def _scripts(item: GameObject) -> list[Fields]:
+def scripts_of(item: GameObject) -> list[Fields]:
     """The scripts whose references count. A follow camera has a `target` too, and walks nowhere."""
     if not item.live or any(component.kind == CAMERA for component in item.components):
         return []

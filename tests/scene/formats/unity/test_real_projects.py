@@ -16,14 +16,14 @@ UNITY = SHARED / "unity"
 CASES = json.loads((UNITY / "expected.json").read_text(encoding="utf-8")) if UNITY.is_dir() else []
 
 
-def opened(scene):
+def opened(scene, **options):
     pytest.importorskip("UnityPy")
-    return load_scene(UNITY / scene)
+    return load_scene(UNITY / scene, **options)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["scene"].split("/")[1])
 def test_scene_matches_cell_for_cell(case):
-    level = opened(case["scene"])
+    level = opened(case["scene"], navigation=None if case["grid"] else "colliders")
     for end in ("player", "target"):
         assert getattr(level, end) == (case[end] and pytest.approx(case[end], abs=0.006))
     assert len(level.agents) == case["agents"]
