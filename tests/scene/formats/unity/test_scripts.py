@@ -56,8 +56,8 @@ def test_an_active_grid_wins_and_the_other_is_named(scene):
     scene.grid()
     level = scene.load()
     assert level.settings.size == (8, 8)
-    assert level.navigations == ("A*", "A* (2)", "Old")
-    assert "scanned by 'A*', and also has the navigation 'A* (2)', 'Old'" in level.warnings[-1]
+    assert level.navigations == ("A*", "Old")
+    assert "scanned by 'A*', and also has the navigation 'Old'" in level.warnings[-1]
     assert scene.load(navigation="old").settings.size == (2, 2)
     assert scene.load(navigation="colliders").settings.size is None
 
