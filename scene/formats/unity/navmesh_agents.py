@@ -60,11 +60,14 @@ class Destinations:
         if not agents:
             return {}
         goals = {agent.owner: self._goal_of(agent.owner) for agent in agents}
-        shared = self._shared_goal()
-        first = agents[0].owner
-        if goals[first] is None and shared in (None, first):  # It is steered by hand, so follow one that is not.
-            first = next((item for item, goal in goals.items() if goal or shared not in (None, item)), first)
-        target = goals[first] or (None if shared is first else shared)
+        named = self._named_goal()
+        player = next(filter(is_player, self._placed), None)
+        # Scripts often find their goal while the game runs, by its name or by the Player tag.
+        routes = [
+            *((item, goal or named) for item, goal in goals.items()),
+            *((item, player) for item in goals if not is_player(item) and not (player and _is_within(player, item))),
+        ]
+        first, target = next(((item, goal) for item, goal in routes if goal), (agents[0].owner, None))
         made = [
             Agent(agent.owner.name, agent.feet, None if goal is target else self._place(goal), agent.speed)
             for agent, goal in zip(agents, (goals[agent.owner] for agent in agents), strict=True)
@@ -79,12 +82,10 @@ class Destinations:
         found = (goal for group in scripts for goal in self._pointed_at(group, _DESTINATIONS))
         return next((goal for goal in found if not _is_within(goal, agent)), None)
 
-    def _shared_goal(self) -> GameObject | None:
-        """Where an agent may go that finds its goal while the game runs."""
+    def _named_goal(self) -> GameObject | None:
         named = (item for item in self._placed if re.fullmatch(_GOAL_NAME, words(item.name)))
-        players = filter(is_player, self._placed)
         free = (item for item in named if not any(_is_within(item.parent, agent) for agent in self._feet))
-        return next((item for item in free if not item.is_ui), None) or next(players, None)
+        return next((item for item in free if not item.is_ui), None)
 
     def _pointed_at(self, scripts: list[Fields], patterns: Iterable[str]) -> Iterator[GameObject]:
         for pattern in patterns:
