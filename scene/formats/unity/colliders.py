@@ -1,6 +1,7 @@
 """GameObjects and their colliders as the scene's objects."""
 
-from typing import Any
+from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -9,18 +10,19 @@ from scene.formats.unity import records as unity
 from scene.formats.unity.assets import Assets
 from scene.formats.unity.meshes import probuilder_shape
 from scene.formats.unity.omissions import Omissions
-from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries, flag, number, ref, vector, whole
+from scene.formats.unity.primitives import Keys, is_tilted, primitive, stood_upright
+from scene.formats.unity.records import COLLIDERS, Fields, Record, Ref, entries, flag, ref
 from scene.formats.unity.terrain import TerrainData, Window, triangles_in
+from scene.formats.unity.terrain_trees import MOST_TREES, placing, tree_colliders
 from scene.formats.unity.tree import GameObject
 from scene.hierarchy import ROOT
 from scene.objects import SceneObject, with_keys
 from scene.settings import Settings
 from scene.shapes.geometry import Geometry
 from scene.support.limits import MAX_TRIANGLES
+from scene.support.words import counted
 
-_TINY = 1e-9  # Metres. Unity allows a radius of 0, which still blocks as a point.
 _WHOLE_TERRAINS = 4_000_000  # Triangles. Up to this, terrains are kept whole, so that the grid can be moved.
-Keys = dict[str, Any]
 
 
 class ObjectBuilder:
@@ -35,11 +37,13 @@ class ObjectBuilder:
         # The position of the object that has each collider's shape, and why each of the others was left out.
         self.holders: dict[tuple[GameObject, Record | TerrainData], int] = {}
         self.unread: dict[tuple[GameObject, Record], str] = {}
+        self.trees: dict[GameObject, range] = {}  # The positions of each terrain's painted trees.
         self.notes: list[str] = []
         self._assets, self._records, self._omissions = assets, records, omissions
         self._layers = assets.project.layers
         self._doubts: dict[GameObject | None, str] = {}  # Objects in or under a model whose own scale is unknown.
         self._terrains: list[tuple[GameObject, TerrainData]] = []
+        self._wooded: list[tuple[GameObject, TerrainData]] = []
 
     def add(self, item: GameObject) -> None:
         """Add an object after its parent. It takes its first collider's shape, and the others become children."""
@@ -52,13 +56,14 @@ class ObjectBuilder:
         if item.unplaced:
             return
         layer = self._layers[item.layer]
-        own = shapes[0][1] if shapes else {}
+        own = [pair for pair in shapes if "rotation" not in pair[1]][:1]  # One that is turned needs its own object.
+        further = [pair for pair in shapes if pair not in own]
         self.positions[item] = len(self.objects)
-        made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **own)
+        made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **(own[0][1] if own else {}))
         self._append(made, self.positions[item.parent])
-        for component, keys in shapes[1:]:
+        for component, keys in further:
             self._append(SceneObject(COLLIDERS[component.kind], layer=layer, **keys), self.positions[item])
-        for position, (component, _) in enumerate(shapes, self.positions[item]):
+        for position, (component, _) in enumerate([*own, *further], self.positions[item] + (not own)):
             self.holders[item, component] = position
             if flag(component.fields, "m_IsTrigger"):
                 self.triggers.add(position)
@@ -72,9 +77,9 @@ class ObjectBuilder:
         if (total := sum(map(triangles_in, windows))) > MAX_TRIANGLES:
             raise SceneError(f"the scene's terrain has {total:,} triangles; the limit is {MAX_TRIANGLES:,}")
         for (item, terrain), window in zip(self._terrains, windows, strict=True):
-            if not triangles_in(window):
+            if not (surface := terrain.surface(window)):
                 continue
-            keys: Keys = {"layer": self._layers[item.layer], "mesh": terrain.surface(window)}
+            keys: Keys = {"layer": self._layers[item.layer], "mesh": surface}
             position = self.positions[item]
             if self.objects[position].shape is None and np.array_equal(item.pose.linear, np.eye(3)):
                 self.objects[position] = with_keys(self.objects[position], keys)
@@ -84,6 +89,8 @@ class ObjectBuilder:
                 self._append(SceneObject(name, position=item.world_position, active=item.live, **keys), ROOT)
             if window == terrain.everywhere:
                 self.holders[item, terrain] = position
+        for item, terrain in self._wooded:
+            self._add_trees(item, terrain)
 
     def _append(self, item: SceneObject, parent: int) -> None:
         self.objects.append(item)
@@ -126,7 +133,9 @@ class ObjectBuilder:
         if kind == unity.TERRAIN:
             self._keep_terrain(item, fields)
             return None
-        return primitive(kind, fields)
+        keys = primitive(kind, fields)
+        # A CharacterController stands upright however its object is turned.
+        return stood_upright(keys, item.pose) if kind == unity.CHARACTER and is_tilted(item.pose) else keys
 
     def _mesh(self, item: GameObject, named: Ref) -> Geometry | None:
         if not named.id:
@@ -139,12 +148,40 @@ class ObjectBuilder:
     def _keep_terrain(self, item: GameObject, fields: Fields) -> None:
         terrain = self._assets.terrain(ref(fields, "m_TerrainData"), self._records)
         self._terrains.append((item, terrain))
-        what = "the TerrainCollider of"
-        if terrain.trees and flag(fields, "m_EnableTreeColliders", True):
-            why = f"its {terrain.trees:,} painted trees are left out; place those that matter as objects"
-            self._omissions.add(item, item.layer, what, why, "is incomplete, so some cells may read as free")
-        if terrain.has_holes:
-            self._omissions.add(item, item.layer, what, "its painted holes are left out", "is solid where it is open")
+        if flag(fields, "m_EnableTreeColliders", True):
+            self._wooded.append((item, terrain))
+
+    def _add_trees(self, item: GameObject, terrain: TerrainData) -> None:
+        """Trees stand under a root of their own, as they ignore the terrain's rotation and scale too."""
+        settings = [part.fields for part in item.components if part.kind == unity.TERRAIN_RENDERER]
+        keeps_layers = any(flag(fields, "m_PreserveTreePrototypeLayers") for fields in settings)
+        trees: list[SceneObject] = []
+        lost: Counter[str] = Counter()
+        for tree in terrain.trees:
+            try:
+                guid = terrain.prefab_of(tree)
+                for name, layer, keys in self._assets.project.once(
+                    (guid, "tree"), partial(tree_colliders, guid, self._assets)
+                ):
+                    if len(trees) == MOST_TREES:
+                        raise SceneError(f"only {MOST_TREES:,} are read")
+                    layer = layer if keeps_layers else item.layer
+                    trees.append(SceneObject(name, layer=self._layers[layer], **placing(tree, terrain), **keys))
+                    self.solid_layers.update([layer] if item.live else [])
+            except SceneError as error:
+                lost[str(error)] += 1
+        for why, count in lost.items():
+            layer_lost = None if keeps_layers else item.layer
+            self._omissions.add(
+                item, layer_lost, "the TerrainCollider of", why, f"lacks {counted(count, 'painted tree')}"
+            )
+        if trees:
+            root = len(self.objects)
+            name, layer_name = f"{item.name} (trees)", self._layers[item.layer]
+            self._append(SceneObject(name, layer=layer_name, position=item.world_position, active=item.live), ROOT)
+            for made in trees:
+                self._append(made, root)
+            self.trees[item] = range(root + 1, len(self.objects))
 
     def _report_unread_prefab(self, item: GameObject, unread: Fields) -> None:
         if "layers" not in unread:
@@ -155,18 +192,6 @@ class ObjectBuilder:
             self._omissions.add(item, layer, "a MeshCollider in", unread["why"])
         if not layers:
             self._doubts[item] = unread["why"]
-
-
-def primitive(kind: int, fields: Fields) -> Keys:
-    center = vector(fields, "m_Center")
-    if kind == unity.BOX:
-        return {"shape": "box", "center": center, "size": [abs(side) for side in vector(fields, "m_Size", (1, 1, 1))]}
-    keys = {"shape": "sphere", "center": center, "radius": max(abs(number(fields, "m_Radius", 0.5)), _TINY)}
-    if kind == unity.SPHERE:
-        return keys
-    axis = whole(fields, "m_Direction", 1) if kind == unity.CAPSULE else 1
-    height = max(abs(number(fields, "m_Height", 2)), _TINY)
-    return keys | {"shape": "capsule", "height": height, "direction": {0: "x", 2: "z"}.get(axis, "y")}
 
 
 def _under_grid(item: GameObject, terrain: TerrainData, settings: Settings) -> Window:

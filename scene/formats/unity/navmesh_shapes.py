@@ -8,14 +8,16 @@ import numpy as np
 from scene.errors import SceneError
 from scene.formats.unity import records as unity
 from scene.formats.unity.assets import Assets
-from scene.formats.unity.colliders import Keys, ObjectBuilder
+from scene.formats.unity.colliders import ObjectBuilder
 from scene.formats.unity.meshes import BUILT_IN_GUID, drawn_mesh, probuilder_shape
 from scene.formats.unity.navmesh_components import enabled
+from scene.formats.unity.primitives import Keys
 from scene.formats.unity.records import Fields, Record, Ref, flag, ref
 from scene.formats.unity.tree import GameObject
 from scene.models.nodes import affine, transformed
 from scene.objects import SHAPE_KEYS, SceneObject
 from scene.shapes.geometry import Geometry
+from scene.support.words import counted
 
 # The built-in meshes that a collider can match, by id.
 _PRIMITIVES: dict[int, Keys] = {10202: {"shape": "box"}, 10207: {"shape": "sphere"}, 10208: {"shape": "capsule"}}
@@ -104,14 +106,14 @@ class Shapes:
             terrain = self._assets.terrain(ref(fields, "m_TerrainData"), self._records)
             if (position := self._builder.holders.get((item, terrain))) is not None:
                 yield Shape(position, {})
-            else:
-                position = self._position(item)
-                yield Shape(position, {"shape": "mesh", "mesh": _unturned(terrain.whole_surface(), item)})
+            elif surface := terrain.whole_surface():
+                yield Shape(self._position(item), {"shape": "mesh", "mesh": _unturned(surface, item)})
         except SceneError as error:
             yield Problem("the terrain of", str(error), is_spread=True)
             return
+        yield from (Shape(position, {}) for position in self._builder.trees.get(item, ()))
         if terrain.trees:
-            why = f"it has {terrain.trees:,} painted trees, which are not placed"
+            why = f"of its {counted(len(terrain.trees), 'painted tree')}, only the colliders are used"
             yield Problem("part of the terrain of", why, is_spread=True)
 
 

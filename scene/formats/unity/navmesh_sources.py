@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scene.bake_parts import CARVER, SOURCE, VOLUME
 from scene.errors import SceneError
 from scene.formats.unity import records as unity
-from scene.formats.unity.colliders import Keys, primitive
 from scene.formats.unity.navmesh_components import MODIFIER, MODIFIER_VOLUME, affects, enabled
 from scene.formats.unity.navmesh_project import NOT_WALKABLE_AREA
 from scene.formats.unity.navmesh_shapes import Problem, Shape, Shapes
 from scene.formats.unity.navmesh_surfaces import CHILDREN, UNDER_MODIFIERS, Surface
+from scene.formats.unity.primitives import Keys, primitive
 from scene.formats.unity.records import Fields, entries, flag, vector, whole
 from scene.formats.unity.tree import GameObject
 from scene.navigation import Unread

@@ -45,6 +45,8 @@ class _Expansion:
         return self.records
 
     def _place(self, key: int, instance: Record, source: Source) -> None:
+        if self._holds_whole_copy(key, source):
+            return
         modification = unity.table(instance.fields, "m_Modification")
         changes = overrides_by_target(instance)
         originals = _with_true_root(source, changes) if source.guessed_root else source.records
@@ -64,6 +66,13 @@ class _Expansion:
                 fields = fields | {"m_Father": ref(modification, "m_TransformParent")}
             self.records[ids[original]] = item if fields is item.fields else Record(item.kind, fields)
 
+    def _holds_whole_copy(self, instance: int, source: Source) -> bool:
+        """Whether an old scene has the instance's objects itself, and the source's root is not among them."""
+        held = {original: self.written[key] for original, key in self.placeholders[instance].items()}
+        copied = {original for original, item in held.items() if item.kind in TRANSFORMS and not item.stripped}
+        roots = (key for key, item in source.records.items() if _is_root(item))
+        return bool(copied) and (bool(source.problem) or held.keys().isdisjoint(roots))
+
     def _id(self, instance: int, original: int) -> int:
         if original in self.placeholders[instance]:
             return self.placeholders[instance][original]
@@ -75,7 +84,11 @@ class _Expansion:
         self, placeholders: dict[int, int], originals: Records, source: Source, changes: dict[int, list[Fields]]
     ) -> Records:
         """Records for what the instance mentions and the source does not have, so that it can be reported."""
-        lost = [original for original in placeholders if original not in originals]
+        lost = [
+            original
+            for original, key in placeholders.items()
+            if original not in originals and self.written[key].stripped
+        ]
         if not (lost or source.problem or source.holds_colliders):
             return {}
         root = next((key for key, item in originals.items() if _is_root(item)), 0)

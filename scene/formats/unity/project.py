@@ -1,8 +1,10 @@
 """The project round a scene: its assets by guid, its layers' names and its physics settings."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, count, repeat
 from pathlib import Path
@@ -10,10 +12,10 @@ from typing import Any, TypeVar
 
 from scene.errors import SceneError, located
 from scene.formats.unity.binary import BinaryReader, is_binary
-from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Fields, UnityFile, entries, flag
+from scene.formats.unity.records import PHYSICS_MANAGER, TAG_MANAGER, Fields, UnityFile, entries, flag, table
 from scene.formats.unity.text import read_text
 from scene.notes import as_note
-from scene.support.files import decode, read_bytes
+from scene.support.files import decode, read_bytes, referenced
 from scene.support.values import folded
 
 Value = TypeVar("Value")
@@ -45,14 +47,17 @@ class Project:
 
     def label(self, path: Path) -> str:
         """A file's name for messages."""
-        return path.relative_to(self.root).as_posix() if self.root else path.name
+        if self.root is None:
+            return path.name
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def locate(self, guid: str) -> Path:
         """Where the asset with this guid should be; the file itself may be absent."""
-        if guid not in self._assets:
+        path = self._assets.get(guid) or self._installed_assets.get(guid)
+        if path is None:
             cause = "no .meta file in the project has it" if self.root else "the scene is not in its project"
             raise SceneError(f"guid {guid} is missing, as {cause}; restore the asset with its .meta file")
-        return self._assets[guid]
+        return path
 
     def document(self, path: Path) -> UnityFile:
         """The records of a scene, prefab or asset. Errors give the cause; the caller adds the file's name."""
@@ -73,7 +78,7 @@ class Project:
     def layers(self) -> list[str]:
         """The 32 layers' names, made distinct whatever their letter case, so that each still stands for one bit."""
         settings = self._settings("TagManager.asset", TAG_MANAGER, "layers go by number", needed=True)
-        written = entries(settings, "layers", str) or _BUILT_IN_LAYERS
+        written = entries(settings, "layers", str) or _unity_4_layers(settings) or _BUILT_IN_LAYERS
         names = [name.strip() or f"Layer {bit}" for bit, name in enumerate((written + [""] * 32)[:32])]
         return distinct(names, range(32))
 
@@ -108,16 +113,15 @@ class Project:
 
     @cached_property
     def _assets(self) -> dict[str, Path]:
-        assets: dict[str, Path] = {}
-        for meta in _metas(self.root) if self.root else ():
-            try:
-                # Latin-1 decodes any bytes, and dropping zero bytes turns a UTF-16 guid into ASCII.
-                match = _GUID.search(read_bytes(meta).replace(b"\0", b"").replace(b"\r", b"\n").decode("latin-1"))
-            except SceneError:
-                continue  # Whatever needs this asset reports its guid as missing.
-            if match and not (match[1].lower() in assets and assets[match[1].lower()].exists()):
-                assets[match[1].lower()] = meta.with_suffix("")
-        return assets
+        folders = _subfolders(self.root) if self.root else []
+        return _by_guid(folder for folder in folders if folder.name.casefold() in ("assets", "packages"))
+
+    @cached_property
+    def _installed_assets(self) -> dict[str, Path]:
+        """Those of the packages that the manifest names. They are many, so they are looked at last."""
+        if self.root is None:
+            return {}
+        return _by_guid([*_local_packages(self.root / "Packages"), self.root / "Library" / "PackageCache"])
 
 
 def distinct(names: list[str], numbers: Iterable[int] | None = None) -> list[str]:
@@ -141,16 +145,51 @@ def _root_above(scene: Path) -> Path | None:
     return next(iter(roots or [folder.parent for folder in folders if folder.name.casefold() == "assets"]), None)
 
 
-def _metas(root: Path) -> Iterator[Path]:
+def _unity_4_layers(settings: Fields) -> list[str]:
+    names = [settings.get(f"{'Builtin' if bit < 8 else 'User'} Layer {bit}", "") for bit in range(32)]
+    return list(map(str, names)) if any(names) else []
+
+
+def _local_packages(packages: Path) -> Iterator[Path]:
+    """The folders that the manifest points at with `file:`."""
+    try:
+        manifest = json.loads(decode(read_bytes(packages / "manifest.json")))
+    except (ValueError, RecursionError):
+        return  # Whatever needs one of their assets reports its guid as missing.
+    for version in table(manifest if isinstance(manifest, dict) else {}, "dependencies").values():
+        with suppress(SceneError, OSError):
+            if isinstance(version, str) and version.startswith("file:"):
+                folder = referenced(version.removeprefix("file:"), packages)
+                if (folder / "package.json").is_file():
+                    yield folder.resolve()
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return [folder / name for name in sorted(next(os.walk(folder), ("", [], []))[1])]
+
+
+def _by_guid(folders: Iterable[Path]) -> dict[str, Path]:
+    assets: dict[str, Path] = {}
+    for meta in _metas(folders):
+        try:
+            # Latin-1 decodes any bytes, and dropping zero bytes turns a UTF-16 guid into ASCII.
+            match = _GUID.search(read_bytes(meta).replace(b"\0", b"").replace(b"\r", b"\n").decode("latin-1"))
+        except SceneError:
+            continue  # Whatever needs this asset reports its guid as missing.
+        if match and not (match[1].lower() in assets and assets[match[1].lower()].exists()):
+            assets[match[1].lower()] = meta.with_suffix("")
+    return assets
+
+
+def _metas(tops: Iterable[Path]) -> Iterator[Path]:
     visited: set[str] = set()  # Shared assets are often linked in, and links may loop.
-    for folder, subfolders, names in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
-        if real in visited:
-            subfolders.clear()
-        elif not visited:
-            subfolders[:] = sorted(name for name in subfolders if name.casefold() in ("assets", "packages"))
-        else:
+    for top in tops:
+        visited.add(os.path.realpath(top.parent))
+        for folder, subfolders, names in os.walk(top, followlinks=True):
+            if (real := os.path.realpath(folder)) in visited:
+                subfolders.clear()
+                continue
+            visited.add(real)
             subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and not name.endswith("~"))
             metas = (name for name in sorted(names) if name.lower().endswith(".meta") and not _SHAPELESS.search(name))
             yield from (Path(folder, name) for name in metas)
-        visited.add(real)

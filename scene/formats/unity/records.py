@@ -58,7 +58,7 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
         *("m_SourceBounds", "m_Position", "m_Rotation"),
     ),
     UNITY_4_NAVMESH: ("m_Name",),
-    TERRAIN_RENDERER: ("m_GameObject", "m_Enabled", "m_TerrainData"),
+    TERRAIN_RENDERER: ("m_GameObject", "m_Enabled", "m_TerrainData", "m_PreserveTreePrototypeLayers"),
     NAVMESH_PROJECT: ("areas", "m_Settings"),
     NAVMESH_SETTINGS: ("m_BuildSettings", "m_NavMeshData"),
     NAVMESH_AGENT: ("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Speed", "m_BaseOffset", "m_WalkableMask"),
@@ -67,7 +67,7 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
         *("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Start", "m_End"),
         *("m_BiDirectional", "m_Activated", "m_AreaIndex", "m_CostOverride"),
     ),
-    TAG_MANAGER: ("layers",),
+    TAG_MANAGER: None,
     PHYSICS_MANAGER: ("m_QueriesHitTriggers", "m_RaycastsHitTriggers"),
 }
 

@@ -24,8 +24,15 @@ def parse(data: bytes, wanted: dict[int, tuple[str, ...] | None]) -> Any:
             names, fields = wanted[item.class_id], None
             with contextlib.suppress(Exception):
                 fields = {name: value for name, value in item.read_typetree().items() if names is None or name in names}
+                if "m_Heightmap" in fields:  # Its version decides the order of its samples.
+                    fields["m_Heightmap"]["serializedVersion"] = _version_of("m_Heightmap", item)
             objects.append((key, int(item.class_id), fields))
     return guids, objects
+
+
+def _version_of(field: str, item: Any) -> int:
+    """A binary file keeps this in the object's type, and not among its fields."""
+    return next(int(node.m_Version) for node in item.serialized_type.node.m_Children if node.m_Name == field)
 
 
 def main() -> None:

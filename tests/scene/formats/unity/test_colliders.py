@@ -103,12 +103,14 @@ def test_mesh_records(scene, index_type, in_asset):
     assert bounds(scene.load()["Thing"]) == [0, 0, 0, 2, 1, 3]
 
 
-def add_terrain(scene, side=3, holes="", trees=(), **keys):
+def add_terrain(scene, side=3, holes="", trees=(), prefabs=(), heightmap=None, **keys):
     heights = np.zeros((side, side), "<i2")
     heights[0, 2] = 32766
     data = scene.project.file("Hills.asset")
-    heightmap = {"m_Heights": heights.tobytes().hex(), "m_Holes": holes, "m_Resolution": side, "m_Scale": (1, 5, 2)}
-    key = data.record("TerrainData", m_Heightmap=heightmap, m_DetailDatabase={"m_TreeInstances": list(trees)})
+    heightmap = heightmap or {"m_Resolution": side}
+    heightmap |= {"m_Heights": heights.tobytes().hex(), "m_Holes": holes, "m_Scale": (1, 5, 2)}
+    details = {"m_TreeInstances": list(trees), "m_TreePrototypes": [{"prefab": Ref(1, guid)} for guid in prefabs]}
+    key = data.record("TerrainData", m_Heightmap=heightmap, m_DetailDatabase=details)
     scene.attach(scene.add("Hills", layer=UNWALK, **keys), "TerrainCollider", m_TerrainData=Ref(key, data.guid))
 
 
@@ -122,11 +124,46 @@ def test_terrain_ignores_rotation_and_scale(scene, keys):
     assert level.warnings == ()
 
 
-def test_trees_and_holes_are_named(scene):
-    add_terrain(scene, holes="ff00ffff", trees=[{"index": 0}] * 2)
-    trees, holes = scene.load().warnings
-    assert "2 painted trees" in trees
-    assert "holes" in holes
+def test_a_painted_hole_is_open(scene):
+    add_terrain(scene, holes="ffff00ff")
+    level = scene.load()
+    hits = level.raycast([(x, 9, z) for z in (1, 3) for x in (0.5, 1.5)], (0, -1, 0)).hit
+    assert (hits.tolist(), level.warnings) == ([True, True, False, True], ())
+
+
+def test_painted_trees_block_with_their_prefabs_colliders(scene):
+    oak, fern = scene.project.file("Oak.prefab"), scene.project.file("Fern.prefab")
+    trunk = oak.add("Trunk", parent=oak.add("Oak", position=(7, 7, 7), scale=(2, 2, 2)), position=(0, 1, 0))
+    oak.attach(trunk, "CapsuleCollider", m_Radius=0.25, m_Height=2)
+    fern.add("Fern")
+    trees = [{"position": (0.5, 0.2, 0.25), "widthScale": 0.5, "heightScale": 2, "index": index} for index in range(3)]
+    add_terrain(scene, trees=trees, prefabs=[oak.guid, fern.guid, "ab" * 16], position=(10, 0, 0))
+    level = scene.load()
+    assert (bounds(level["Hills (trees)/Oak"]), level["Oak"].layer) == ([10.75, 1, 0.75, 11.25, 9, 1.25], "UnWalk")
+    assert "Fern" not in level
+    (warning,) = level.warnings
+    assert "lacks 1 painted tree: guid abab" in warning
+
+
+@pytest.mark.parametrize(
+    ("version", "peak"),
+    [({}, [0, 5, 4]), ({"serializedVersion": 2}, [0, 5, 4]), ({"serializedVersion": 3}, [2, 5, 0])],
+)
+def test_an_old_terrain_lists_x_first(scene, version, peak):
+    add_terrain(scene, heightmap={"m_Width": 3} | version)
+    assert peak in scene.load()["Hills"].mesh.vertices.tolist()
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1), (-2, 3, 0.5)])
+@pytest.mark.parametrize("rotation", [(-0.7071068, 0, 0, 0.7071068), (0.2, 0.3, 0.4, 0.8)])
+def test_a_character_controller_stays_upright(scene, rotation, scale):
+    guard = scene.add("Guard", layer=UNWALK, rotation=rotation, scale=scale)
+    scene.attach(guard, "CharacterController", m_Radius=0.25, m_Height=2)
+    scene.attach(guard, "SphereCollider", m_Radius=0.1)
+    level = scene.load()
+    x, y = 0.25 * abs(scale[0]), scale[1]
+    assert bounds(level["Guard/CharacterController"]) == pytest.approx([-x, -y, -x, x, y, x], abs=1e-4)
+    assert level["Guard"].shape == "sphere"
 
 
 def test_a_huge_terrain_is_cut_to_the_grid(scene, monkeypatch):
