@@ -1,5 +1,6 @@
 """Finding the levels that a path stands for: a folder stands for the scenes in it."""
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -21,9 +22,14 @@ _NOT_THE_USERS = {"library", "packages", "temp", "logs", "obj"}
 
 
 def levels_in(source: str | os.PathLike[str]) -> list[str]:
-    """The Unity scenes and TOML scene files under a folder, in order. Anything else stands for itself."""
+    """The Unity scenes and TOML scene files under a folder, in order. Anything else stands for itself.
+
+    Wildcards are expanded, as the shells of Windows leave that to the program.
+    """
     name = os.fspath(source)
     top = os.path.expanduser(name)  # noqa: PTH111 (Path's own raises for a name such as "~old.toml")
+    if not os.path.lexists(top) and (matches := sorted(glob.glob(top.replace("[", "[[]")))):  # noqa: PTH207
+        return [level for match in matches for level in levels_in(match)]
     if not os.path.isdir(top):  # noqa: PTH112
         return [name]
     found = []
@@ -41,7 +47,8 @@ def levels_in(source: str | os.PathLike[str]) -> list[str]:
 def only_level_in(source: str | os.PathLike[str]) -> str:
     found = levels_in(source)
     if len(found) > 1:
-        raise SceneError(f"{os.fspath(source)}: this folder holds {len(found)} scenes; name one: {listing(found)}")
+        holds = "this folder holds" if os.path.isdir(os.path.expanduser(source)) else "this matches"  # noqa: PTH111, PTH112
+        raise SceneError(f"{os.fspath(source)}: {holds} {len(found)} scenes; name one: {listing(found)}")
     return found[0]
 
 

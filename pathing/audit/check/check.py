@@ -1,6 +1,7 @@
 """check: a level's own rules, or the usual ones when it has written none."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -42,20 +43,29 @@ def check_each(levels: list[Any], scan: Callable[[Any], Subject]) -> Report:
     findings: list[Finding] = []
     drawn = ReportInner()
     for label, level in _listed(levels):
+        started = time.perf_counter()
         try:
             if isinstance(level, SceneError):
                 raise level
             with quietly():  # The report has the warnings.
                 subject = scan(level)
-                own = tuple(_findings(label, subject))
+                own = tuple(_timed(_findings(label, subject), started))
         except (ValueError, OSError, ImportError) as error:
-            findings.append(Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: ")))
+            unopened = Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: "))
+            findings += _timed([unopened], started)
             continue
         # Routes keep their grid alive, which a folder of large levels cannot afford.
-        findings += (replace(finding, _inner=FindingInner()) for finding in own)
+        findings += (replace(finding, _inner=FindingInner(seconds=finding._inner.seconds)) for finding in own)
         if drawn.grid is None or (all(drawn.findings) and not all(own)):
             drawn = ReportInner(subject.grid, own)
     return Report(tuple(findings), drawn)
+
+
+def _timed(findings: Iterable[Finding], since: float) -> Iterator[Finding]:
+    for finding in findings:
+        now = time.perf_counter()
+        yield replace(finding, _inner=finding._inner._replace(seconds=now - since))
+        since = now
 
 
 def _is_one(level: object) -> bool:

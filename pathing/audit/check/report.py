@@ -23,6 +23,7 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 class FindingInner(NamedTuple):
     route: Route | None = None  # Kept only for the level that the report draws.
+    seconds: float = 0.0  # Since the finding before it, so a level's first includes its scan.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,11 +77,15 @@ class Report:
     def save_junit(self, path: str | os.PathLike[str]) -> None:
         """Write JUnit XML, with a suite for each level. A warning is a passed case that has output."""
         root = _tallied("testsuites", "unwalk", list(self.findings))
+        taken: Counter[tuple[str, str]] = Counter()
         for level, findings in self._by_level():
             suite = _tallied("testsuite", level, findings)
             root.append(suite)
             for finding in findings:
-                case = ElementTree.SubElement(suite, "testcase", classname=_text(level), name=_text(finding.name))
+                name = _unused_name(_text(level), _text(finding.name), taken)
+                case = ElementTree.SubElement(
+                    suite, "testcase", classname=_text(level), name=name, time=_time([finding])
+                )
                 message = _text(finding.message)
                 if tag := {"fail": "failure", "error": "error", "skip": "skipped"}.get(finding.outcome):
                     ElementTree.SubElement(case, tag, message=message.partition("\n")[0]).text = message
@@ -118,7 +123,18 @@ def report_json(report: Report) -> dict[str, Any]:
 def _tallied(tag: str, name: str, findings: list[Finding]) -> ElementTree.Element:
     counts = Counter(finding.outcome for finding in findings)
     tally = {"tests": len(findings), "failures": counts["fail"], "errors": counts["error"], "skipped": counts["skip"]}
-    return ElementTree.Element(tag, {"name": _text(name)} | {key: str(count) for key, count in tally.items()})
+    attributes = {"name": _text(name)} | {key: str(count) for key, count in tally.items()}
+    return ElementTree.Element(tag, attributes, time=_time(findings))
+
+
+def _time(findings: list[Finding]) -> str:
+    return f"{sum(finding._inner.seconds for finding in findings):.3f}"
+
+
+def _unused_name(level: str, name: str, taken: Counter[tuple[str, str]]) -> str:
+    """GitLab keeps only one case of each class and name, so a later one is numbered."""
+    taken[level, name] += 1
+    return name if taken[level, name] == 1 else _unused_name(level, f"{name} ({taken[level, name]})", taken)
 
 
 def _text(text: str) -> str:

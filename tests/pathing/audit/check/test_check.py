@@ -1,4 +1,7 @@
 import pickle
+import sys
+from itertools import count
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -186,6 +189,24 @@ def test_names_stay_text_in_junit_and_on_the_terminal(tmp_path):
     assert case.get("name") == '<b a="1">&amp;]]> \\x00\\x1b[31m\\ufffe\\ud800 é\npass'
     assert "\x1b" not in str(report)
     assert "\npass" not in str(report)
+
+
+def test_junit_cases_have_a_time_and_a_name_of_their_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules[check.__module__], "time", SimpleNamespace(perf_counter=count().__next__))
+    report = check(doorway(1.2).replace(checks=[{"name": name} for name in ("Exit", "Exit (2)", "Exit", "Exit")]))
+    report.save_junit(tmp_path / "report.xml")
+    root = ElementTree.parse(tmp_path / "report.xml").getroot()
+    assert [case.get("name") for case in root.iter("testcase")] == ["Exit", "Exit (2)", "Exit (2) (2)", "Exit (3)"]
+    assert [float(part.get("time")) for part in root.iter() if part.tag.startswith("test")] == [4, 4, 1, 1, 1, 1]
+
+
+def test_wildcards_that_the_shell_left_are_expanded(tmp_path):
+    for name in ("a.toml", "b.toml", "c.json"):
+        save_scene(doorway(1.2), tmp_path / f"[old] {name}")
+    ran = unwalk("check", tmp_path / "[old]*.toml", tmp_path / "*.unity", "--json")
+    levels = {one["level"][-6:]: one["outcome"] for one in ran.json["findings"]}
+    assert levels == {"a.toml": "pass", "b.toml": "pass", ".unity": "error"}
+    assert "this matches 2 scenes" in unwalk("scan", tmp_path / "*.toml").err
 
 
 def test_a_report_of_a_grid_pickles_and_draws_the_failing_level():
