@@ -13,6 +13,7 @@ from scene.errors import SceneError
 from scene.support.limits import MAX_FILE_BYTES
 from scene.support.values import folded, wrong
 
+LFS_PULL = "`git lfs pull`"
 _ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -51,7 +52,7 @@ def read_bytes(path: Path) -> bytes:
     if not data:
         raise SceneError("the file is empty")
     if data.startswith(b"version https://git-lfs"):
-        raise SceneError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
+        raise SceneError(f"this is a Git LFS pointer, not the file itself; run {LFS_PULL}")
     return data
 
 
@@ -94,6 +95,8 @@ def referenced(written: str, folder: Path) -> Path:
         raise SceneError(f"{written!r} is a network address, and those are never opened; give a local file's path")
     if not name.strip() or re.search("[\0\ud800-\udc7f\udd00-\udfff]", name):
         raise wrong("this", "a file's path", written)
+    if os.name == "nt":  # It ignores letter case itself, and takes no ".." in an extended-length path.
+        return Path(os.path.normpath(folder / name))
     with suppress(OSError):  # Reading the file will say what is wrong.
         if not (folder / name).exists():
             found = folder

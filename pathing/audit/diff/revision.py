@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from scene import Scene, load_scene
 from scene.errors import SceneError, emit, located, quietly
-from scene.support.files import recording
+from scene.support.files import LFS_PULL, recording
 from scene.support.limits import MAX_DEPTH
 from scene.support.values import folded
 from scene.support.words import listing
@@ -23,6 +23,9 @@ from scene.support.words import listing
 _LINK, _SUBMODULE = "120000", "160000"
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s")
 _UNITY = (".unity", ".prefab")
+# Windows refuses a folder with a longer path, unless the path starts with this prefix.
+_LONGEST_PATH = 247
+_EXTENDED = "\\\\?\\"
 
 
 class _Entry(NamedTuple):
@@ -40,8 +43,9 @@ def load_revision(
     """
     path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111
     label = f"{source} at {revision}"
-    with located(label), tempfile.TemporaryDirectory(prefix="unwalk-") as folder:
-        copy = _Copy(Path(folder).resolve(), path, revision)
+    temporary = _extended(os.path.realpath(tempfile.gettempdir()))
+    with located(label), tempfile.TemporaryDirectory(prefix="unwalk-", dir=temporary) as folder:
+        copy = _Copy(Path(folder), path, revision)
         copy.prefetch(present._inner.files if present else ())
         while True:
             with recording() as wanted, quietly():
@@ -61,6 +65,15 @@ def load_revision(
     return level
 
 
+def _extended(path: str) -> str:
+    r"""A path on a Windows drive, in the form that has no limit on its length.
+
+    >>> print(_extended(r"C:\Temp"), _extended("/tmp"))
+    \\?\C:\Temp /tmp
+    """
+    return _EXTENDED + path if re.match(r"[A-Za-z]:\\", path) else path
+
+
 class _Copy:
     """A revision's files, written on demand under `folder`, each at its whole real path, so that `..` still works."""
 
@@ -74,8 +87,12 @@ class _Copy:
             raise SceneError(f"{revision!r} is not a git revision")
         named = _git(self._top, "rev-parse", "--verify", "--end-of-options", revision, failure=unknown)
         self._entries: dict[Path, _Entry] = {}
+        self._commits: dict[Path, str] = {}  # By repository, as a submodule has its own.
+        self._lacking_lfs: dict[Path, None] = {}
         self._list(self._top, named.decode().strip(), self._top)
         self._follow_links()
+        if all(len(str(folder)) + len(str(path)) <= _LONGEST_PATH for path in self._entries):
+            self._folder = Path(str(folder).removeprefix(_EXTENDED))  # Not every program takes the other form.
         self._spellings = {folded(str(path)): path for path in self._entries}
         self._tried: set[Path] = set()
         self.borrowed: list[Path] = []
@@ -87,7 +104,17 @@ class _Copy:
         return self._folder / path.relative_to(self._anchor)
 
     def renamed(self, text: str) -> str:
+        """A message about the copy, as one about the user's own files."""
+        if LFS_PULL in text and self._lacking_lfs:
+            text = text.replace(LFS_PULL, " and ".join(map(self._lfs_fetch, self._lacking_lfs)))
         return text.replace(f"{self._folder}{os.sep}", str(self._anchor))
+
+    def _lfs_fetch(self, repository: Path) -> str:
+        """The command that gets this revision's LFS files. A pull gets only those of the one that is checked out."""
+        remotes = os.fsdecode(_git(repository, "remote")).split()
+        remote = "origin" if "origin" in remotes or not remotes else remotes[0]
+        where = "" if repository == self._top else f" in the submodule {os.path.relpath(repository, self._top)!r}"
+        return f"`git lfs fetch {remote} {self._commits[repository]}`{where}"
 
     def prefetch(self, paths: Iterable[Path]) -> None:
         real = (Path(os.path.realpath(path)) for path in paths)
@@ -116,6 +143,8 @@ class _Copy:
         for path, data in zip(tracked, _contents([self._entries[path] for path in tracked]), strict=True):
             self.of(path).parent.mkdir(parents=True, exist_ok=True)
             self.of(path).write_bytes(data)
+            if _LFS_POINTER.match(data):
+                self._lacking_lfs[self._entries[path].repository] = None
         return bool(outside or tracked)
 
     def _project_files(self, scene: Path) -> list[Path]:
@@ -131,6 +160,7 @@ class _Copy:
         ]
 
     def _list(self, repository: Path, commit: str, under: Path) -> None:
+        self._commits[repository] = commit
         for line in _git(repository, "ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
             facts, _, name = os.fsdecode(line).partition("\t")
             mode, _, oid = facts.split()

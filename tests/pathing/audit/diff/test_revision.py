@@ -100,7 +100,9 @@ def test_a_model_in_the_local_lfs_store(tmp_path):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(wall(1))}\n"
     committed(tmp_path, {"level.toml": LEVEL.format("wall.obj"), "wall.obj": pointer})
     (tmp_path / "wall.obj").write_text(wall(1))
-    with pytest.raises(SceneError, match="LFS pointer"):
+    git(tmp_path, "remote", "add", "studio", tmp_path)
+    commit = subprocess.check_output(["git", "-C", tmp_path, "rev-parse", "HEAD"], text=True).strip()
+    with pytest.raises(SceneError, match=f"LFS pointer.*; run `git lfs fetch studio {commit}`$"):
         diff(tmp_path / "level.toml", against="HEAD")
     (store := tmp_path / ".git/lfs/objects" / oid[:2] / oid[2:4]).mkdir(parents=True)
     (store / oid).write_text(wall(1))
