@@ -111,6 +111,7 @@ def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     """The one place where a real window opens. It returns when the window is closed."""
     from pathing.view.render.plotter import plotter_for
 
+    opengl.require_window_thread()
     if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
         open_window(editor)
     else:

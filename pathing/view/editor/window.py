@@ -18,6 +18,7 @@ from pathing.scan.build import build_grid
 from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
 from pathing.view.editor import commands
 from pathing.view.editor.controls import SLIDERS, PlacedWidget, command_at, widgets_for
+from pathing.view.editor.devices import Wheel, screen_scale
 from pathing.view.editor.picking import Ray
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.presenter import Presenter
@@ -56,6 +57,7 @@ class Window:
         self._cards = {name: CardActor() for name in _LAYERS}
         self._held: _Hold | None = None
         self._moved: Pixel | None = None  # Where the mouse has gone since the last tick.
+        self._wheel = Wheel()
         self._hot = ""  # The command under the mouse.
         self._stale = True  # Whether the window must be drawn again.
         self._last_tick = time.monotonic()
@@ -85,7 +87,7 @@ class Window:
         with _closing_on_signals(self._events.TerminateApp):
             try:
                 self.plotter.show(interactive_update=True, auto_close=False)
-                self.stage.zoom *= max(round(self._events.GetRenderWindow().GetDPI() / 48) / 2, 1)
+                self.stage.zoom *= screen_scale(self._events.GetRenderWindow().GetDPI())
                 self._events.CreateRepeatingTimer(_FRAME)
                 if self._failure is None:
                     self._events.Start()
@@ -182,6 +184,7 @@ class Window:
                     self.pointer.click(self._ray(held.pixel))
 
     def _zoom(self, factor: float) -> None:
+        factor **= self._wheel.notches(time.monotonic())
         self._moved = self._events.GetEventPosition()
         limits = 3 * self.stage.unit, 30 * self.stage.unit * max(self.editor.grid.shape)
         self._aim(zoomed(self.camera, factor, self._ray(self._moved).at_height(self.camera.focus[1]), limits))

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from functools import cache
 
 _PROBE = (
@@ -25,7 +26,15 @@ def is_software() -> bool:
 
 
 def has_display() -> bool:
-    return window_class() not in (None, *_SCREENLESS)
+    # Over SSH, macOS and Windows open a window on a desktop that the user cannot see. X forwards it.
+    is_remote = sys.platform in ("darwin", "win32") and "SSH_CONNECTION" in os.environ
+    return not is_remote and window_class() not in (None, *_SCREENLESS)
+
+
+def require_window_thread() -> None:
+    """macOS ends a process that opens a window from any thread but the main one."""
+    if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+        raise RuntimeError("on macOS only the main thread can open a window; call show() there, or pass html=")
 
 
 def require_opengl() -> None:
@@ -35,7 +44,7 @@ def require_opengl() -> None:
             f"drawing needs OpenGL, and none works here: {remedy}. "
             "A web page needs none: use --html FILE.html, or html= in Python"
         )
-    if not has_display():
+    if window_class() in _SCREENLESS:
         # Or VTK would try X first, and print a warning.
         os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", str(window_class()))
 

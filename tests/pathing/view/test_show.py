@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -40,6 +42,23 @@ def test_a_probe_that_crashes_means_no_opengl(monkeypatch):
     monkeypatch.setattr(opengl, "_PROBE", "import os; print('vtkXOpenGLRenderWindow', flush=True); os._exit(139)")
     monkeypatch.setattr(opengl, "_probe", opengl._probe.__wrapped__)
     assert opengl.window_class() is None and not opengl.has_display()
+
+
+@pytest.mark.parametrize(("platform", "is_seen"), [("linux", True), ("darwin", False), ("win32", False)])
+def test_over_ssh_only_x_shows_a_window(monkeypatch, platform, is_seen):
+    monkeypatch.setattr(opengl, "_probe", lambda: "vtkSomeRenderWindow")
+    monkeypatch.setattr(opengl, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.delenv("SSH_CONNECTION", raising=False)
+    assert opengl.has_display()
+    monkeypatch.setenv("SSH_CONNECTION", "a session")
+    assert opengl.has_display() == is_seen
+
+
+def test_on_macos_another_thread_gets_an_error_and_no_window(tutorial, monkeypatch):
+    monkeypatch.setattr(opengl, "has_display", lambda: True)
+    monkeypatch.setattr(opengl, "sys", SimpleNamespace(platform="darwin"))
+    with ThreadPoolExecutor() as pool, pytest.raises(RuntimeError, match="only the main thread"):
+        pool.submit(show, *tutorial).result()
 
 
 def test_with_no_opengl_it_says_what_to_install_and_still_writes_pages(tutorial, tmp_path, monkeypatch):
