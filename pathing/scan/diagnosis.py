@@ -16,7 +16,7 @@ from scene.physics import probes
 from scene.settings import Settings
 from scene.support.arrays import Floats
 from scene.support.values import folded
-from scene.support.words import listing, nearest
+from scene.support.words import is_slip, listing, nearest
 
 _GROUND_KEYS = {"ground_below", "max_slope", "max_step", "max_drop", "max_jump"}
 
@@ -83,11 +83,14 @@ def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     """Masks often hold empty layers, so one is suspect only when it looks like a layer that the grid ignores."""
     idle = [layer for layer in settings.unwalkable if not level._inner.index.holds([layer])]
     used = set(map(folded, rules.layers))
-    ignored = [layer for layer in level.layers if folded(layer) not in used] if idle else []
+    ignored = [layer for layer in level.layers if folded(layer) not in used]
     for layer in idle:
         for meant in nearest(layer, ignored, cutoff=0.75):
             if re.findall(r"\d+", meant) == re.findall(r"\d+", layer):  # 'Floor2' is no slip for 'Floor1'.
                 yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
+    for meant in (layer for layer in settings.unwalkable if layer not in idle):
+        if slips := [layer for layer in ignored if is_slip(layer, meant)]:
+            yield f"what lies on {listing(slips)} blocks nothing; did you mean {meant!r}?"
 
 
 def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[str]:

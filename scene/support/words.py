@@ -1,6 +1,7 @@
 """Counts and names, as messages give them."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
@@ -55,6 +56,22 @@ def nearest(word: str, known: Iterable[str], *, most: int = 1, cutoff: float = 0
     """
     spellings = {name.casefold(): name for name in known}
     return [spellings[match] for match in difflib.get_close_matches(word.casefold(), spellings, most, cutoff)]
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether two names differ only in punctuation or width, or by a letter that is added, lost or swapped.
+
+    >>> [is_slip(typed, "UnWalk") for typed in ("Un Walk.", "UnWlak", "UnWak", "UnWalk2", "Walk", "OnWalk")]
+    [True, True, True, False, False, False]
+    """
+    names = ("".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) for name in (typed, meant))
+    shorter, longer = sorted(names, key=len)
+    if len(longer) < 6:  # Short words that differ by a letter are often both real.
+        return bool(shorter) and shorter == longer
+    letters = [at for at, character in enumerate(longer) if character.isalpha()]
+    lost = [longer[:at] + longer[at + 1 :] for at in letters]
+    swapped = [longer[:at] + longer[at : at + 2][::-1] + longer[at + 2 :] for at in letters]
+    return shorter in (longer, *lost, *swapped)
 
 
 def point(position: Iterable[float]) -> str:

@@ -113,3 +113,19 @@ def test_a_good_grid_has_no_warnings():
 def test_bad_settings_are_named(settings, cause):
     with pytest.raises(SceneError, match=cause):
         build_grid(Scene(), **settings)
+
+
+@pytest.mark.parametrize(
+    ("layer", "is_slip"),
+    [
+        ("Unwalkable.", True),
+        ("Unwlakable", True),
+        ("Ｕｎｗａｌｋａｂｌｅ", True),
+        ("Walkable", False),
+        ("Unwalkable2", False),
+    ],
+)
+def test_a_misspelt_layer_is_noticed_beside_the_right_one(layer, is_slip):
+    objects = [SceneObject("Wall", layer="Unwalkable", shape="box"), SceneObject("Hedge", layer=layer, shape="box")]
+    warnings = build_grid(Scene(objects), size=(5, 5), unwalkable="Unwalkable").warnings
+    assert warnings == (f"what lies on {layer!r} blocks nothing; did you mean 'Unwalkable'?",) * is_slip
