@@ -179,6 +179,8 @@ def _corners(lines: list[str]) -> tuple[Ints, Ints]:
 def _numbers(lines: list[str]) -> Ints:
     """The faces' vertex numbers, with a 0 before each face, as no vertex has that number."""
     bare = re.sub(r"/\S*", "", re.sub("#.*", "", "".join(lines)))
+    if re.search("[.eEnN]", bare):  # Before numpy 2.3, a fraction, an exponent or nan would be cut to an integer.
+        raise ValueError
     return np.loadtxt([bare.replace("f", "0").replace("\n", " ")], np.int64, ndmin=1)
 
 
