@@ -13,10 +13,11 @@ from pathing.cells.layout import Layout, layout_of
 from pathing.cells.neighbours import NO_CELL
 from pathing.search import auto
 from pathing.search.graph import Graph, Sweep
+from pathing.search.table import Stepping
 from scene import Scene
 from scene.bake_input import as_scanned
 from scene.queries import read_points
-from scene.settings import Settings
+from scene.settings import Settings, is_other_method
 from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
@@ -31,14 +32,15 @@ class GridInner(Frozen):
     swept: bool  # Whether steps were swept against colliders.
     sweep: Sweep | None  # What does that for other lines. A grid that has no scene has none.
     stacked_by_default: bool  # Whether it has storeys although nobody asked for them.
+    stepping: Stepping  # For a query that does not say.
     surfaces: Any  # What the scan found in each column, if `rescan` needs that.
 
     def __init__(self, **fields: Any) -> None:
         self._set(layout=fields["cells"].layout, **fields)
 
-    def graph(self, moves: int = 8, cut_corners: bool = False) -> Graph:
-        """What searches see under these rules."""
-        rules = moves, cut_corners and moves == 8
+    def graph(self, moves: int = 8, cut_corners: bool | None = None) -> Graph:
+        """What searches see under these rules. Unless it is given, corners are cut as the grid's `stepping` says."""
+        rules = moves, moves == 8 and (self.stepping.cut_corners if cut_corners is None else cut_corners)
         if rules not in self.graphs:
             self.graphs.setdefault(rules, Graph(self.cells, *rules, swept=self.swept, sweep=self.sweep))
         return self.graphs[rules]
@@ -150,7 +152,8 @@ class Grid(Frozen):
         settings = dataclasses.replace(self.settings, stacked=self.settings.stacked and False)
         if (settings.ground or settings.floor is not None) and y < math.inf:
             settings = dataclasses.replace(settings, ground_below=min(y, settings.get("ground_below", y)))
-        return grid_of(cells.flattened(cells.highest_under(y)), settings, self.scene, self.warnings, self._inner.sweep)
+        rest = self.scene, self.warnings, self._inner.sweep
+        return grid_of(cells.flattened(cells.highest_under(y)), settings, *rest, stepping=self._inner.stepping)
 
     def cell_at(self, position: ArrayLike) -> Any:
         """The cell (x, z) that contains a world position, or (n, 2) cells for (n, 3) positions. Y is ignored.
@@ -189,7 +192,7 @@ class Grid(Frozen):
 
         Afterwards a query may get another route than before, but never a longer one.
         """
-        auto.prepare(self._inner.graph())
+        auto.prepare(self._inner.graph(*self._inner.stepping))
         return self
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
@@ -223,15 +226,23 @@ def grid_of(
     *,
     stacked_by_default: bool = False,
     surfaces: Any = None,
+    stepping: Stepping | None = None,
 ) -> Grid:
-    swept = settings.agent_radius is not None and settings.method != "navmesh"  # A bake is eroded instead.
-    inner = GridInner(cells=cells, swept=swept, sweep=sweep, stacked_by_default=stacked_by_default, surfaces=surfaces)
+    swept = settings.agent_radius is not None and not is_other_method(settings.method)  # Those erode instead.
+    inner = GridInner(
+        cells=cells,
+        swept=swept,
+        sweep=sweep,
+        stacked_by_default=stacked_by_default,
+        surfaces=surfaces,
+        stepping=stepping or Stepping(),
+    )
     fields = {"settings": settings, "scene": scene, "warnings": warnings, "_inner": inner}
     return replaced(object.__new__(Grid), **fields)
 
 
 def scanned_scene(grid: Grid) -> Scene:
-    """The scene whose colliders a grid was made from. For a NavMesh, that is its own scene's twin."""
+    """The scene whose colliders a grid was made from. For a NavMesh or a graph, that may be its own scene's twin."""
     assert grid.scene is not None
     return as_scanned(grid.scene, grid.settings)
 
@@ -240,7 +251,9 @@ def with_arrays(grid: Grid, **arrays: Any) -> Grid:
     """The same grid, with some of its cells' arrays, or its links, replaced."""
     inner = grid._inner
     rest = grid.settings, grid.scene, grid.warnings, inner.sweep
-    return grid_of(inner.cells.but(**arrays), *rest, stacked_by_default=inner.stacked_by_default)
+    return grid_of(
+        inner.cells.but(**arrays), *rest, stacked_by_default=inner.stacked_by_default, stepping=inner.stepping
+    )
 
 
 def checked_costs(cost: ArrayLike, shape: tuple[int, ...]) -> Floats:

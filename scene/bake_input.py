@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scene.bake_parts import EVERY_BAKE, NOT_WALKABLE, SOURCE, VOLUME, BakePart
+from scene.graph_input import as_graph_sees, graph_of
 from scene.hierarchy import Hierarchy
 from scene.notes import TRIGGERS, WALKERS
 from scene.objects import SceneObject, reshaped, solids_of
@@ -31,6 +32,7 @@ class _Choice(NamedTuple):
     bake: str
     unwalkable: frozenset[str]
     walkers: frozenset[str]  # Their names.
+    layers: frozenset[str] | None  # As a Bake's.
 
 
 class _Twin(NamedTuple):
@@ -44,13 +46,17 @@ class _Twin(NamedTuple):
 def as_scanned(level: Scene, settings: Settings) -> Scene:
     """The scene whose colliders a scan with these settings reads: the scene itself, or its twin."""
     inner = level._inner
+    if graph := graph_of(level, settings):
+        return as_graph_sees(level, graph)
     if settings.method != "navmesh" or inner.is_twin:
         return level
     navigation = inner.navigation_for(settings)
     ground = settings.ground or (() if settings.floor is None else settings.unwalkable)
     unwalkable = frozenset(map(folded, settings.unwalkable)) - set(map(folded, ground)) | {folded(NOT_WALKABLE)}
     walkers = frozenset(["player", "target", *(folded(agent.name) for agent in level.agents)])
-    choice = _Choice(navigation.name if navigation else EVERY_BAKE, unwalkable, walkers)
+    layers = navigation.bake.layers if navigation and navigation.bake else None
+    mask = None if layers is None else frozenset(map(folded, layers))
+    choice = _Choice(navigation.name if navigation else EVERY_BAKE, unwalkable, walkers, mask)
     # An edited scene inherits its parent's twin, which spares remaking the objects that are as they were.
     last: _Twin | None = inner.last_twin
     if last is None or last.choice != choice:
@@ -112,6 +118,8 @@ def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:
 
 def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[SceneObject]:
     parts = item._inner.bake_parts
+    if choice.layers is not None:
+        parts = None if folded(item.layer) in choice.layers else ()
     if parts is None:
         is_left_out = is_body or item.layer.startswith(WALKERS) or item.layer.endswith(TRIGGERS)
         parts = () if is_left_out else (BakePart(SOURCE, {}, {EVERY_BAKE: item.layer}),)

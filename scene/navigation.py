@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scene.errors import located
+from scene.grid_graph import GridGraph
 from scene.notes import Note
 from scene.sections import Agent, Link
 from scene.settings import Settings
@@ -35,6 +36,7 @@ class Bake:
     asset: Path | None = None  # What Unity saved when it last baked.
     areas: tuple[str, ...] = ()  # The names of the asset's areas, by number.
     unread: tuple[Unread, ...] = ()
+    layers: tuple[str, ...] | None = None  # If set, the sources are the colliders on these, and no object's parts.
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Navigation:
     agents: tuple[Agent, ...] = ()
     links: tuple[Link, ...] = ()  # Their ends are positions.
     notes: tuple[Note, ...] = ()  # Warnings that matter only while it is used.
+    graph: GridGraph | None = None
 
 
 def read_bake_keys(key: str, value: Any) -> dict[str, Any]:
@@ -79,4 +82,5 @@ _READERS: dict[str, values.Reader] = {
     "asset": values.text,
     "areas": lambda key, value: tuple(values.text(key, name) for name in values.sequence(key, value)),
     "unread": _unread,
+    "layers": values.layer_names,
 }

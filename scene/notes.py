@@ -31,6 +31,7 @@ class Note(str):
     keys: tuple[str, ...]  # The `[grid]` keys that settle it.
     node_radius: float | None = None  # If a guess chose one.
     is_about_colliders = False  # If so it does not matter to a bake, and nor does one that has a `layer`.
+    is_about_2d = False  # If a navigation's is, it stands for all the scene's that are.
 
     def __new__(cls, text: str, kind: Kind = "advice", layer: str | None = None, keys: tuple[str, ...] = ()) -> Self:
         note = super().__new__(cls, text)
@@ -61,6 +62,12 @@ def as_note(warning: str) -> Note:
 def about_colliders(warning: str) -> Note:
     note = as_note(warning).reworded(warning)
     note.is_about_colliders = True
+    return note
+
+
+def about_2d(warning: str, layer: str | None = None) -> Note:
+    note = Note(warning, "unread", layer)
+    note.is_about_2d = True
     return note
 
 

@@ -154,6 +154,12 @@ def placed_under(item: SceneObject, parent: SceneObject | None) -> SceneObject:
     return replaced(item, _inner=inner)
 
 
+def on_layer(item: SceneObject, layer: str) -> SceneObject:
+    """A placed object on another layer."""
+    solid = item._inner.solid and replace(item._inner.solid, layer=values.folded(layer))
+    return replaced(item, layer=layer, _inner=item._inner._replace(solid=solid))
+
+
 def reshaped(item: SceneObject, shape: Mapping[str, Any], layer: str, parts: tuple[BakePart, ...]) -> SceneObject:
     """A placed object with other parts, its solid on another layer, and another shape if the keys of one are given."""
     inner = item._inner._replace(bake_parts=parts)

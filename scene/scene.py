@@ -184,7 +184,8 @@ class SceneInner(Frozen):
     objects: tuple[SceneObject, ...]
     tree: Hierarchy
     notes: tuple[Note, ...]  # Every warning from the reader, whichever layer it is about.
-    triggers: frozenset[int]  # While a file is being loaded, the positions of its trigger volumes.
+    triggers: frozenset[int]  # The positions of the trigger volumes of the file that it was loaded from.
+    own_layers: dict[int, str]  # By position, the layers that a guess took the characters' bodies off.
     source: Path | None  # The file that it was loaded from.
     files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
     navigations: tuple[Navigation, ...]  # The likeliest first.
@@ -193,9 +194,11 @@ class SceneInner(Frozen):
     by_colliders: Settings | None  # The settings that it would have had without that one.
     is_twin: bool  # See `bake_input`.
     last_twin: Any = None  # A cache.
+    last_graph_twin: Any = None  # And that of `graph_input`.
 
     def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
         self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
+        self._set(own_layers={})
         self._set(navigations=(), navigation=None, navigation_is_asked=False, by_colliders=None, is_twin=False)
 
     @cached_property
@@ -255,7 +258,8 @@ class SceneInner(Frozen):
             for note in self.notes
             if note.kind != "guess" and not (by_bake and (note.layer or note.is_about_colliders))
         )
-        return (*kept, *navigation.notes)
+        is_2d = any(note.is_about_2d for note in navigation.notes)
+        return (*(note for note in kept if not (is_2d and note.is_about_2d)), *navigation.notes)
 
     def warnings_for(self, settings: Settings) -> tuple[str, ...]:
         leaks = () if settings.method == "navmesh" else self.leaks  # A bake takes no shape as solid.
@@ -390,6 +394,9 @@ class SceneInner(Frozen):
         after = dict.fromkeys(solids_of(arranged["objects"]))
         index = self.index.edited([s for s in before if s not in after], [s for s in after if s not in before])
         links = followed(self.fields["links"], self.tree, arranged["tree"], renumbered)
+        if renumbered:
+            arranged["triggers"] = frozenset(renumbered[old] for old in self.triggers if old in renumbered)
+            arranged["own_layers"] = {renumbered[old]: own for old, own in self.own_layers.items() if old in renumbered}
         return self.with_objects(**arranged, index=index, fields=self.fields | {"links": links})
 
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:

@@ -11,7 +11,7 @@ from scene.notes import as_note
 from scene.support import values
 from scene.support.values import Vector, folded
 
-METHODS = ("colliders", "navmesh")
+METHODS = ("colliders", "graph", "navmesh")
 COLLIDER_KEYS = ("unwalkable", "ground", "floor")  # Given without a method, they mean colliders.
 _HUMANOID = {"agent_radius": 0.5, "agent_height": 2.0}  # Unity's first agent type.
 _RADIUS_IN_NODE_RADII = 6  # Unity's voxels are a third of the agent's radius wide.
@@ -55,6 +55,8 @@ class Settings(Mapping[str, Any]):
         result = Settings(**(kept | changes))
         if result.method == "navmesh":
             return _for_a_bake(result, self, keys)
+        if result.method == "graph":
+            return result  # Its agent_height lies between the centres of the capsule's ends.
         if result.agent_height is not None and result.agent_height < 2 * result.body_radius:
             raise SceneError(
                 f"agent_height ({result.agent_height:g}) is measured tip to tip, so it must be at least twice "

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pathing.audit.erosion import are_at_an_edge, eroders
+from pathing.audit.graph_causes import node_causes
 from pathing.audit.subject import Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
@@ -25,7 +26,7 @@ from scene.support.values import folded
 
 Cause = Literal[
     "overlap", "headroom", "steep", "no_ground", "off_floor", "cost", "outside", "marked",
-    "walled_in", "thin", "ledge", "gap", "near", "not_walkable", "carved", "edge", "island"
+    "walled_in", "thin", "ledge", "gap", "near", "not_walkable", "carved", "edge", "island", "eroded"
 ]  # fmt: skip
 
 
@@ -67,6 +68,8 @@ class Blocker:
                 return f"{named} has an infinite cost"
             case "near":
                 return f"{named} is within the agent's radius of it"
+            case "eroded":
+                return f"the graph's erosion keeps it clear of {named if self.object else 'an edge'}"
             case "not_walkable":
                 return f"{named} makes it Not Walkable"
             case "carved":
@@ -112,7 +115,8 @@ def blockers_of(subject: Subject, cells: Ints) -> list[tuple[Blocker, ...]]:
     blocked = np.flatnonzero(~subject.cells.walkable[cells])
     found: list[dict[str | None, Blocker]] = [{} for _ in blocked]
     if subject.grid.scene is not None and len(blocked):
-        for row, blocker in (_bake_reasons if subject.rules.is_bake else _reasons)(subject, cells[blocked]):
+        reasons = _bake_reasons if subject.rules.is_bake else _graph_reasons if subject.graph else _reasons
+        for row, blocker in reasons(subject, cells[blocked]):
             found[row].setdefault(blocker.object, blocker)
     for position, own in zip(blocked.tolist(), found, strict=True):
         answers[position] = tuple(own.values()) or (Blocker("marked"),)
@@ -123,6 +127,8 @@ def step_blockers(subject: Subject, tails: Ints, heads: Ints) -> list[tuple[Bloc
     """Why one cannot walk straight between each of n pairs of walkable cells."""
     if subject.grid.scene is None or not len(tails):
         return [(Blocker("marked"),)] * len(tails)
+    if subject.graph:
+        return _graph_ledges(subject, tails, heads)
     found: list[dict[Blocker, None]] = [{} for _ in tails]
     by_ground = _ground_blockers(subject, tails, heads) if subject.rules.ground else {}
     for row, blocker in by_ground.items():
@@ -248,6 +254,21 @@ def _reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
     if not rules.ground:
         for row, solid, _ in subject.contacts(rules.bodies[0]._replace(layers=rules.forbidden), feet):
             yield row, _blocker(subject, "cost", solid)
+
+
+def _graph_reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:
+    for row, cause, solid, amounts in node_causes(subject.tested, cells):
+        yield row, _blocker(subject, cause, solid, **amounts)
+
+
+def _graph_ledges(subject: Subject, tails: Ints, heads: Ints) -> list[tuple[Blocker, ...]]:
+    """A graph tests nothing between its nodes but their heights."""
+    rises = (subject.cells.heights[heads] - subject.cells.heights[tails]).round(6)
+    _, tops = subject.ground_under(np.where(rises > 0, heads, tails))
+    return [
+        (_blocker(subject, "ledge", top, rise=rise) if rise > subject.rules.max_step else Blocker("marked"),)
+        for top, rise in zip(tops, np.abs(rises).tolist(), strict=True)
+    ]
 
 
 def _bake_reasons(subject: Subject, cells: Ints) -> Iterator[tuple[int, Blocker]]:

@@ -15,12 +15,14 @@ from pathing.grid import Grid, scanned_scene
 from pathing.routing.ends import End, locate
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
+from pathing.scan.graph.scan import Tested, node_tests
 from pathing.scan.rescan import rescan
 from pathing.scan.rules import HAIR, Body, Rules
 from scene import Scene, SceneObject, load_scene
 from scene.bake_input import as_colliders
 from scene.errors import quietly
 from scene.formats.folders import only_level_in
+from scene.graph_input import graph_of
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.settings import Settings
@@ -37,7 +39,8 @@ class Subject:
     def __init__(self, grid: Grid, asked: Settings | None = None) -> None:
         self.grid = grid
         self.cells = grid._inner.cells
-        self.rules = Rules.of(grid.settings)
+        self.graph = graph_of(grid.scene, grid.settings)
+        self.rules = Rules.of(grid.settings, self.graph)
         self._asked = asked
 
     @classmethod
@@ -70,6 +73,12 @@ class Subject:
     @property
     def index(self) -> Index:
         return self.level._inner.index
+
+    @cached_property
+    def tested(self) -> Tested:
+        """A graph's tests, and what they found."""
+        tests, kept = node_tests(self.scene, self.grid.settings, self.cells.layout), self.grid._inner.surfaces
+        return Tested(tests, kept.nodes if kept else tests.everywhere())
 
     @cached_property
     def asked(self) -> Settings:
@@ -128,6 +137,9 @@ class Subject:
 
     def ground_under(self, cells: Ints) -> tuple[Floats, list[Solid | None]]:
         """The normal's Y and the collider of the ground at each cell's centre. The collider is None over a void."""
+        if self.graph:
+            _, ground = self.tested.tests.placed(cells)
+            return ground.normals[:, 1], ground.solids.tolist()
         # A blocked cell of a floor may have the height of the floor beside it, and its own ground a step higher.
         is_borrowed = self.void[cells] if self.cells.stack else self.rules.follows_floor
         lift = HAIR + self.rules.max_step * is_borrowed

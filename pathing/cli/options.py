@@ -74,9 +74,9 @@ class LevelOptions:
     up: Annotated[str, option("Reading", "y|z", "A model's up axis.")] = "y"
     scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit.")] = 1
     navigation: Annotated[
-        str | None, option("Reading", "NAME", "A Unity scene's grid script or NavMesh, or colliders.")
+        str | None, option("Reading", "NAME", "A Unity scene's grid script, graph or NavMesh, or colliders.")
     ] = None
-    method: Annotated[str | None, option("Grid", "colliders|navmesh", "The rules to scan by.")] = None
+    method: Annotated[str | None, option("Grid", "colliders|graph|navmesh", "The rules to scan by.")] = None
     center: Annotated[str | None, option("Grid", "X,Y,Z", "Where the grid stands.")] = None
     size: Annotated[str | None, option("Grid", "X,Z", "The grid's size in metres.")] = None
     node_radius: Annotated[float | None, option("Grid", "METRES", "Half a cell, and the test sphere's radius.")] = None

@@ -16,7 +16,7 @@ def simulate(
     scene: SceneArgument,
     level: LevelOptions,
     seconds: Annotated[float, typer.Option(metavar="LIMIT", help="Stop after this much simulated time.")] = 120,
-    moves: Annotated[int, typer.Option(metavar="4|8", help="The steps from a cell.")] = 8,
+    moves: Annotated[int | None, typer.Option(metavar="4|8", help="The steps from a cell.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE.gif", help="Save it as an animation.")] = None,
     json: JsonFlag = False,
 ) -> bool:

@@ -12,6 +12,7 @@ from pathing.routing.standing import is_table_top
 from pathing.scan.rules import HAIR, Body, Rules
 from pathing.search.table import Query
 from scene.physics import probes
+from scene.settings import is_other_method
 from scene.support.arrays import Ints
 from scene.support.values import Vector
 
@@ -21,8 +22,8 @@ _NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
 
 
 def onto_the_mesh(grid: Grid, point: Vector) -> Vector:
-    """Unity takes an end that is just off its NavMesh to the nearest place on it. Other grids leave it be."""
-    if grid.settings.method != "navmesh":
+    """Unity takes an end that is just off its NavMesh or graph to the nearest place on it. Others leave it be."""
+    if not is_other_method(grid.settings.method):
         return point
     place = locate(grid, point)
     if is_free(grid, place) and not is_table_top(grid, place.cell):
@@ -32,7 +33,8 @@ def onto_the_mesh(grid: Grid, point: Vector) -> Vector:
         return point
     centre = grid._inner.cells.center(nearest.cell)
     is_near = math.dist(centre[::2], point[::2]) <= grid.settings.body_radius + _NEAR_THE_MESH
-    return centre if is_near and abs(centre[1] - point[1]) <= grid.settings["agent_height"] else point
+    height = grid.settings["agent_height"] if grid.settings.method == "navmesh" else math.inf  # A graph has one storey.
+    return centre if is_near and abs(centre[1] - point[1]) <= height else point
 
 
 def ends_in_its_goal(route: Route) -> bool:

@@ -13,7 +13,7 @@ from pathing.routing.ends import End, locate, place_of, read_end
 from pathing.routing.route import Route, Trace
 from pathing.routing.router import Router, router_for
 from pathing.search.contract import NO_LIMIT
-from pathing.search.table import ALGORITHMS, KEEP_CORNERS, STOREYS, Query, UnsupportedError
+from pathing.search.table import ALGORITHMS, STOREYS, Query, UnsupportedError, stepping_for
 from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
@@ -169,12 +169,10 @@ def _excess(route: Route, question: _Question) -> float | None:
     if not len(route.cells):
         return None
     grid, query, row = question.grid, question.query, ALGORITHMS[route.algorithm]
-    cut_corners = query.cut_corners or KEEP_CORNERS not in row.honours
+    moves, cut_corners = stepping_for(row, query, grid._inner.stepping)
     start, goal = (place_of(grid, cell) for cell in route._inner.cells[[0, -1]])
     try:
-        best = _Question(
-            grid, start, goal, Query("navmesh" if row.any_angle else "astar", query.moves, cut_corners)
-        ).ask()
+        best = _Question(grid, start, goal, Query("navmesh" if row.any_angle else "astar", moves, cut_corners)).ask()
     except UnsupportedError:
         return None
     if not best.optimal:  # The tutorial sets out from blocked cells too, and the navmesh cannot always promise.

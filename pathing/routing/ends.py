@@ -8,7 +8,14 @@ import numpy as np
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.standing import are_astray, cell_to_snap_to, is_plainly_on, is_table_top, placer_of
+from pathing.routing.standing import (
+    are_astray,
+    cell_off_a_head,
+    cell_to_snap_to,
+    is_plainly_on,
+    is_table_top,
+    placer_of,
+)
 from scene import SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
@@ -43,6 +50,9 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
         return quickly(Place, (cells.in_column(given[0], given[1]), given, None, False))
     column = cells.layout.column_at(given[0], given[2])
     place = Place(cells.at_height(cells.in_column(*column), given[1]), column, given)
+    is_graph = grid.scene is not None and grid.settings.method == "graph"
+    if is_graph and (cell := cell_off_a_head(grid, np.array(given), place.cell)) != NO_CELL:
+        return Place(cell, cells.column(cell), given)
     if grid.scene is None or place.cell == NO_CELL or is_plainly_on(grid, given, place.cell, column):
         return place
     point = np.array(given)

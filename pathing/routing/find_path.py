@@ -26,7 +26,7 @@ def find_path(
     """Return the Route between two ends. No route is an answer, not an exception: see `Route.status`.
 
     An end is a cell (two integers), a world position (three numbers; Y picks a storey) or an object's name.
-    An option left at None follows the algorithm's own rule; one that it cannot honour is a ValueError.
+    An option left at None follows the grid's or the algorithm's own rule; one that it cannot honour is a ValueError.
 
     algorithm: "auto" is the fastest that is exact for this grid. `docs/algorithms.md` has the rest.
     moves: 8, or 4 for straight steps only.

@@ -20,7 +20,7 @@ class Router:
 
     def __init__(self, grid: Grid, query: Query) -> None:
         self.query = query
-        choice = choose(grid._inner.graph, query, face_will_do=grid._inner.stacked_by_default)
+        choice = choose(grid._inner.graph, query, grid._inner.stepping, face_will_do=grid._inner.stacked_by_default)
         self.algorithm, self.graph, self.options, self.optimal, self.warning, self.overlooks_steps = choice
         self.searched = self.graph.simplest
         self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None

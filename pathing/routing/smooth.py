@@ -23,7 +23,7 @@ def smooth(grid: Grid, route: Route) -> Route:
     """
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
-    graph = grid._inner.graph()
+    graph = grid._inner.graph(8, False)
     inner = route._inner
     same_grid = _alike(grid, inner.grid)
     if graph.swept and graph.sweep is None:
@@ -59,7 +59,7 @@ def _legs_on(grid: Grid, route: Route) -> Legs:
     found_on, _, cells, _, query, _ = route._inner
     if not grid._inner.cells.numbered_as(found_on._inner.cells):
         raise ValueError(f"the route was found on other cells than these: {found_on}, not {grid}")
-    graph = grid._inner.graph(8, bool(query and query.cut_corners) or route.algorithm == "tutorial")
+    graph = grid._inner.graph(8, route.algorithm == "tutorial" or (query.cut_corners if query else None))
     usable = graph.cells.walkable[cells]
     usable[1:] &= graph.allows(cells)
     if not usable.all():

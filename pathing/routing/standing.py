@@ -9,13 +9,18 @@ from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import ALL_STEPS
 from pathing.grid import Grid, scanned_scene
+from pathing.scan.graph.heads import bodies_under, cell_beside
+from pathing.scan.graph.nodes import NodeTests
+from pathing.scan.graph.scan import node_tests
 from pathing.scan.placing import Placer, may_be_in_a_hollow
 from pathing.scan.rules import Rules
+from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
 
 # In cell widths: how much farther off than the nearest walkable cell one in plain sight is looked for.
 _FARTHEST_LOOK = 32
+_SHOULDER = 0.1  # Metres. A node that is no higher than this over a point is not on anybody's head.
 _USUAL_HEIGHT = 2.0  # Metres, for a character whose height is not given.
 
 
@@ -48,7 +53,29 @@ def are_astray(grid: Grid, points: Floats, own: Ints) -> Bools:
     rows = rows[np.hypot(*(points[rows] - cells.centers(own[rows]))[:, ::2].T) > _leeway(grid)]
     if len(rows):
         astray[rows] = placer_of(grid).are_astray(points[rows], own[rows])
+    astray[list(_heads_over(grid, points, own))] = True
     return astray
+
+
+def cell_off_a_head(grid: Grid, point: Floats, own: int) -> int:
+    """On a graph, for a point in a character whose own node is on its head, a cell beside it. Otherwise NO_CELL."""
+    for body in _heads_over(grid, point[None], np.array([own])).values():
+        return cell_beside(_node_tests(grid), grid._inner.cells, point, body)
+    return NO_CELL
+
+
+def _heads_over(grid: Grid, points: Floats, own: Ints) -> dict[int, Solid]:
+    """By row, the character's collider that a point's cell stands on, if that is over the point."""
+    if grid.settings.method != "graph":
+        return {}
+    rows = np.flatnonzero((own != NO_CELL) & (grid._inner.cells.heights[own] > points[:, 1] + _SHOULDER))
+    bodies = bodies_under(_node_tests(grid), own[rows]) if len(rows) else []
+    return {row: body for row, body in zip(rows.tolist(), bodies, strict=True) if body}
+
+
+def _node_tests(grid: Grid) -> NodeTests:
+    assert grid.scene is not None
+    return node_tests(grid.scene, grid.settings, grid._inner.layout)
 
 
 def placer_of(grid: Grid) -> Placer:

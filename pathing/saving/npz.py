@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pathing.grid import Grid, grid_of
 from pathing.saving.entries import TYPES, cells_from, entries_of, link_names_of
+from pathing.search.table import Stepping
 from scene.errors import SceneError
 from scene.settings import read_settings
 from scene.support.limits import MAX_CELLS
@@ -40,6 +41,8 @@ def write_npz(grid: Grid, file: Any) -> None:
         "entries": list(entries),
         "stacked_by_default": grid._inner.stacked_by_default,
     }
+    if grid._inner.stepping != Stepping():
+        about["stepping"] = grid._inner.stepping._asdict()
     if cells.links is not None:
         about["link_names"] = link_names_of(cells.links)
     np.savez_compressed(file, about=json.dumps(about), **entries)  # type: ignore[arg-type]
@@ -59,11 +62,16 @@ def read_npz(data: bytes) -> Grid:
             raise SceneError("its settings have no center or no size")
         cells = cells_from(entries, settings, about.get("link_names", {}))
         warnings = tuple(map(str, about["warnings"]))
+        stepping = Stepping(**about.get("stepping", {}))
+        if stepping.moves not in (4, 8) or not isinstance(stepping.cut_corners, bool):
+            raise ValueError(f"its stepping is {about['stepping']}")
     except SceneError:
         raise
     except _DAMAGE as error:
         raise SceneError(f"this is damaged, or not a grid that unwalk saved ({error})") from None
-    return grid_of(cells, settings, None, warnings, stacked_by_default=about.get("stacked_by_default") is True)
+    return grid_of(
+        cells, settings, None, warnings, stacked_by_default=about.get("stacked_by_default") is True, stepping=stepping
+    )
 
 
 def _array(archive: ZipFile, name: str) -> NDArray[Any]:

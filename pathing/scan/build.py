@@ -12,6 +12,7 @@ from pathing.scan.diagnosis import diagnose
 from pathing.scan.drops import drops_and_jumps
 from pathing.scan.fitting import fitted
 from pathing.scan.floor import Areas
+from pathing.scan.graph.scan import Tested, scan_graph
 from pathing.scan.numbering import highest, numbered
 from pathing.scan.patch import Patch
 from pathing.scan.rules import HAIR, Rules
@@ -20,9 +21,11 @@ from pathing.scan.surfaces import Surfaces, check_cell_count
 from pathing.scan.sweep import Sweeper
 from pathing.scan.wall_cost import with_wall_cost
 from pathing.scan.written_links import written_links
+from pathing.search.table import Stepping
 from scene import Scene
 from scene.bake_input import as_scanned
 from scene.errors import SceneError, emit, located
+from scene.graph_input import graph_of
 from scene.settings import Settings
 
 
@@ -32,7 +35,7 @@ class Scan:
 
     settings: Settings  # With the floor's height in place of "auto".
     cells: Cells
-    surfaces: Surfaces | Baked | None = None  # Kept where there are storeys, for `rescan` to patch.
+    surfaces: Surfaces | Baked | Tested | None = None  # Kept where there are storeys, for `rescan` to patch.
 
 
 def build_grid(level: Scene, **settings: Any) -> Grid:
@@ -56,6 +59,8 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
         resolved, layout = dataclasses.replace(asked, stacked=True) if by_default else asked, layout_of(asked)
         if is_bake:
             scan = Scan(resolved, *scan_bake(level, resolved, layout))
+        elif asked.method == "graph":
+            scan = Scan(resolved, *scan_graph(level, resolved, layout))
         else:
             scan = scan_patch(level, resolved, Patch.of(level._inner.index, layout))
     grid = finished(level, scan, stacked_by_default=by_default)
@@ -104,9 +109,18 @@ def finished(level: Scene, scan: Scan, *, stacked_by_default: bool, found: list[
     written, link_warnings = written_links(level, cells, settings)
     cells = cells.but(links=all_links([written, *found]))
     warnings = (*level._inner.warnings_for(settings), *diagnose(level, settings, cells), *link_warnings)
-    sweep = None if settings.method == "navmesh" else Sweeper(level, settings)
+    sweep = None if settings.method == "navmesh" else Sweeper(as_scanned(level, settings), settings)
+    graph = graph_of(level, settings)
+    stepping = Stepping(graph.moves, graph.cut_corners) if graph else None
     return grid_of(
-        cells, settings, level, warnings, sweep, stacked_by_default=stacked_by_default, surfaces=scan.surfaces
+        cells,
+        settings,
+        level,
+        warnings,
+        sweep,
+        stacked_by_default=stacked_by_default,
+        surfaces=scan.surfaces,
+        stepping=stepping,
     )
 
 

@@ -8,6 +8,9 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
+from pathing.scan.graph.diagnosis import why_no_node
+from pathing.scan.graph.nodes import NodeTests
+from pathing.scan.graph.scan import node_tests
 from pathing.scan.rules import Rules
 from scene import Scene
 from scene.bake_input import GROUND, OBSTACLES, VOLUMES, area_of, as_scanned
@@ -24,6 +27,8 @@ _GROUND_KEYS = {"ground_below", "max_slope", "max_step", "max_drop", "max_jump"}
 def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
     if settings.method == "navmesh":
         return tuple(_about_a_bake(level, settings, cells))
+    if settings.method == "graph":
+        return tuple(_about_a_graph(node_tests(level, settings, cells.layout), settings, cells))
     rules = Rules.of(settings)
     notes = list(_idle_layers(level, settings, rules))
     if not cells.walkable.any():
@@ -57,6 +62,14 @@ def _about_a_bake(level: Scene, settings: Settings, cells: Cells) -> Iterator[st
         )
 
 
+def _about_a_graph(tests: NodeTests, settings: Settings, cells: Cells) -> Iterator[str]:
+    """A graph's masks often hold empty layers, or none at all."""
+    if settings.unwalkable:
+        yield from _idle_layers(tests.level, Settings(unwalkable=settings.unwalkable), tests.rules._replace(costs={}))
+    if not cells.walkable.any():
+        yield f"every cell is blocked: {why_no_node(tests, cells)}"
+
+
 def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     def held() -> str:
         return (
@@ -66,7 +79,7 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     index = level._inner.index
     if index.holds(settings.unwalkable):
         yield from _misspelt(level, settings, rules)
-    elif not any(as_note(note).kind == "idle_mask" for note in level.warnings):  # Its reader may have said so.
+    elif not any(map(_says_the_mask_is_idle, level.warnings)):
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
@@ -77,6 +90,11 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     underfoot = set(map(folded, rules.ground))
     if underfoot and (idle := [layer for layer in rules.costs if folded(layer) not in underfoot]):
         yield f"the cost of {listing(idle)} has no effect: a cell costs what its ground does, so add it to ground"
+
+
+def _says_the_mask_is_idle(warning: str) -> bool:
+    note = as_note(warning)
+    return note.kind == "idle_mask" or (note.is_about_2d and note.layer is None)
 
 
 def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:

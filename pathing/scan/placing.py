@@ -64,7 +64,7 @@ def feet_of(index: Index, rules: Rules, points: Floats, beside: Floats, *, stack
     """Where a character would have its feet at each of (n, 3) ends, given the height of the cell that each lies in."""
     feet = points.copy()
     feet[:, 1] = beside
-    if rules.ground and len(bounds := index.bounds(rules.ground)):
+    if rules.ground and not rules.is_graph and len(bounds := index.bounds(rules.ground)):
         # The same surface as a column would show, if its centre were just here.
         tops = points.copy()
         tops[:, 1] = points[:, 1] + SUNK if stacked else beside + SUNK if rules.storeys else bounds[:, 4].max() + 1

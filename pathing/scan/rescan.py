@@ -8,11 +8,12 @@ from pathing.cells.links import WRITTEN
 from pathing.grid import Grid
 from pathing.scan.bake.scan import scan_bake
 from pathing.scan.build import Scan, check_scene, finished, from_surfaces, scan_patch
+from pathing.scan.graph.scan import scan_graph
 from pathing.scan.patch import Patch, Window
 from pathing.scan.rules import Rules
 from pathing.scan.stages import scan_ground
 from scene import Scene
-from scene.settings import Settings
+from scene.settings import Settings, is_other_method
 from scene.support.frozen import replaced
 from scene.support.values import folded
 
@@ -35,10 +36,12 @@ def rescan(grid: Grid, level: Scene) -> Grid:
     check_scene(level)
     settings, inner, rules = grid.settings, grid._inner, Rules.of(grid.settings)
     patch, found = Patch.of(level._inner.index, inner.layout), None
-    is_bake = settings.method == "navmesh"
-    windows = None if grid.scene is None or is_bake else _changed_windows(grid.scene, level, rules, inner.layout)
-    if is_bake:
+    has_own_way = is_other_method(settings.method)
+    windows = None if grid.scene is None or has_own_way else _changed_windows(grid.scene, level, rules, inner.layout)
+    if settings.method == "navmesh":
         scan = Scan(settings, *scan_bake(level, settings, inner.layout, inner.surfaces))
+    elif settings.method == "graph":
+        scan = Scan(settings, *scan_graph(level, settings, inner.layout, inner.surfaces))
     elif windows == []:
         scan, links = Scan(settings, inner.cells, inner.surfaces), inner.cells.links
         found = [] if links is None else [links.where(links.kind != WRITTEN)]

@@ -1,5 +1,6 @@
 """What the grid settings mean: their defaults, and the shapes that stand in for a character."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scene.bake_input import as_colliders
+from scene.grid_graph import GridGraph
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.settings import Settings
@@ -17,6 +19,7 @@ from scene.support.values import folded
 # Kernels read these. How far above a surface a test begins when it must not touch that surface, in metres:
 HAIR = 1e-3
 WIDEST_CRACK = 0.1  # Metres. A gap in the ground that is no wider is walked over.
+_ANY_STEP = 1e4  # Metres.
 
 
 class Body(NamedTuple):
@@ -65,9 +68,13 @@ class Rules(NamedTuple):
     costs: Mapping[str, float]
     wall_cost: float
     wall_distance: float
+    is_graph: bool = False  # If so, `scan.graph` finds the cells.
 
     @classmethod
-    def of(cls, settings: Settings) -> "Rules":
+    def of(cls, settings: Settings, graph: GridGraph | None = None) -> "Rules":
+        """Without its `graph`, the rules of a graph's settings only say roughly what lies round the cells."""
+        if settings.method == "graph":
+            return _of_a_graph(settings, graph or GridGraph())
         is_bake, settings = settings.method == "navmesh", as_colliders(settings)
         assert settings.center is not None
         follows_floor = settings.floor is not None
@@ -140,6 +147,23 @@ class Rules(NamedTuple):
     def greatest_rise(self, run: Any) -> Any:
         """How much can be climbed over a distance seen from above: the steepest slope, and then a step."""
         return run * self.grade + self.max_step + 1e-6
+
+
+def _of_a_graph(settings: Settings, graph: GridGraph) -> Rules:
+    """A graph has one body, which is tested against its whole mask. Its slopes and steps have no limit unless set."""
+    limits = {"max_slope": settings.get("max_slope", 90.0), "max_step": settings.get("max_step", _ANY_STEP)}
+    rules = Rules.of(dataclasses.replace(settings, method=None, agent_radius=None, agent_height=None, **limits))
+    radius = 0.0 if graph.ray and settings.agent_radius is None else settings.body_radius
+    body = Body(settings.unwalkable, radius, graph.offset, settings.agent_height or 0.0)
+    return rules._replace(
+        radius=max(settings.body_radius, HAIR),
+        bodies=(body,),
+        headroom=(),
+        raised=body._replace(layers=rules.ground),
+        swept=(Body(body.layers, 0.0, HAIR, max(body.top - HAIR, 0.0)),),
+        ground_below=min(round(rules.default_height, 3) + graph.from_height, rules.ground_below),
+        is_graph=True,
+    )
 
 
 def _character(settings: Settings, layers: tuple[str, ...]) -> Body:

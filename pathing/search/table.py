@@ -98,6 +98,13 @@ class Query(NamedTuple):
     trace: bool = False
 
 
+class Stepping(NamedTuple):
+    """Which steps a route may take."""
+
+    moves: int = 8
+    cut_corners: bool = False
+
+
 class Choice(NamedTuple):
     """A query whose options have been checked."""
 
@@ -109,7 +116,19 @@ class Choice(NamedTuple):
     overlooks_steps: bool  # Whether some steps are barred that the algorithm cannot see, so its routes need checking.
 
 
-def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_do: bool = False) -> Choice:
+def stepping_for(algorithm: Algorithm, query: Query, usual: Stepping) -> Stepping:
+    """What a query leaves open is as `usual` on its grid, if the algorithm can honour that."""
+    honours = algorithm.honours
+    cut_corners = KEEP_CORNERS not in honours or (usual.cut_corners and CUT_CORNERS in honours)
+    return Stepping(
+        int(query.moves or (usual.moves if FOUR_MOVES in honours else 8)),
+        cut_corners if query.cut_corners is None else bool(query.cut_corners),
+    )
+
+
+def choose(
+    graph_for: Callable[[int, bool], Graph], query: Query, usual: Stepping, *, face_will_do: bool = False
+) -> Choice:
     """Check a query's options. With `face_will_do`, an algorithm that cannot honour storeys is not refused for that."""
     algorithm = ALGORITHMS[_word("algorithm", query.algorithm, ALGORITHMS)]
     options = _options(query)
@@ -118,9 +137,7 @@ def choose(graph_for: Callable[[int, bool], Graph], query: Query, *, face_will_d
         raise ValueError(f"moves must be 4 or 8, not {moves!r}")
     if cut_corners not in (None, True, False):
         raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
-    graph = graph_for(
-        int(moves or 8), KEEP_CORNERS not in algorithm.honours if cut_corners is None else bool(cut_corners)
-    )
+    graph = graph_for(*stepping_for(algorithm, query, usual))
     asked = {
         FOUR_MOVES: moves == 4,
         EIGHT_MOVES: moves == 8,

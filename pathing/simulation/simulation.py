@@ -19,6 +19,7 @@ from pathing.simulation.walker import Walker, cells_under, starting_position, wa
 from scene import Scene, SceneError
 from scene.errors import emit, located
 from scene.sections import Agent
+from scene.settings import is_other_method
 from scene.support import values
 from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector, folded
@@ -56,7 +57,7 @@ class Simulation:
         if moves not in (None, 4, 8):
             raise ValueError(f"moves must be 4 or 8, not {moves!r}")
         self._time, self._ticks = 0.0, 0
-        self._moves = moves or 8
+        self._moves = moves or grid._inner.stepping.moves
         self._patrols = patrols_of(grid.scene)
         # `_searched` is `_grid` as it was when its cells last changed. Searches use it, as it has their tables.
         self._grid = self._searched = rescan(grid, posed(grid.scene, self._patrols, 0.0))
@@ -275,7 +276,7 @@ class Simulation:
         """Each target's cell, on the target's own side of any wall."""
         grid, targets = self._searched, self._targets_in(self._grid)
         if self._goals[0] != (key := (grid._inner, targets.tobytes())):
-            if grid.settings.method == "navmesh":
+            if is_other_method(grid.settings.method):
                 moved = {target: onto_the_mesh(grid, target) for target in set(map(tuple, targets.tolist()))}
                 targets = np.array([moved[tuple(target)] for target in targets.tolist()])
             cells = grid._inner.cells.at(targets)

@@ -9,6 +9,7 @@ from scene.errors import SceneError
 from scene.navigation import COLLIDERS, Navigation
 from scene.notes import Note
 from scene.scene import Scene
+from scene.settings import is_other_method
 from scene.support.values import Vector, folded
 from scene.support.words import listing
 
@@ -58,6 +59,8 @@ def navigating_by(
         agents=[*agents, *(agent for agent in navigation.agents if agent.name not in names)],
         links=[*navigation.links, *level.links],
     )
+    if not is_other_method(navigation.settings.method):  # A scan by colliders follows none, so it keeps the warnings.
+        chosen = chosen._inner.with_notes(chosen._inner.notes_of(navigation))
     return chosen._inner.but(navigation=navigation, navigation_is_asked=is_asked, by_colliders=level.settings)
 
 

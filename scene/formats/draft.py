@@ -53,5 +53,4 @@ class Draft:
         if method is not None:
             return inner.navigation_for(settled.settings)
         has_mask = not self.unsettled or self.given & set(COLLIDER_KEYS) or marks_obstacles(self.level)
-        others = (item for item in inner.navigations if is_other_method(item.settings.method))
-        return inner.navigation or (None if has_mask else next(others, None))
+        return inner.navigation or (None if has_mask else next(iter(inner.navigations), None))

@@ -1,14 +1,13 @@
 """Putting objects on layers by name: `[layers]` in a scene file, and `layers=` of `load_scene`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from scene.hierarchy import ROOT
 from scene.notes import Note
+from scene.objects import on_layer
 from scene.scene import Scene
 from scene.support import values
-from scene.support.frozen import replaced
 from scene.support.values import folded
 from scene.support.words import listing, nearest
 
@@ -54,7 +53,5 @@ def on_layers(level: Scene, layer_of: Mapping[int, str]) -> Scene:
     """Return the scene with the objects at some positions on other layers. Nothing is placed again."""
     objects = list(level.objects)
     for position, layer in layer_of.items():
-        inner = objects[position]._inner
-        solid = inner.solid and replace(inner.solid, layer=folded(layer))
-        objects[position] = replaced(objects[position], layer=layer, _inner=inner._replace(solid=solid))
+        objects[position] = on_layer(objects[position], layer)
     return level._inner.with_objects(objects)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from scene.errors import SceneError, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
+from scene.grid_graph import GridGraph, read_graph_keys
 from scene.hierarchy import ROOT, Hierarchy
 from scene.link_ends import followed
 from scene.models.load import read_mesh
@@ -32,7 +33,8 @@ Named = TypeVar("Named", Agent, Check)
 
 _OBJECT_KEYS = dict.fromkeys(READERS, values.anything)
 _PATH_VALUE = re.compile(
-    r'((?:\b(?:mesh|base|asset)[ \t]*=|"(?:mesh|base|asset)"\s*[:=])\s*")((?:[^"\\\n]|\\.)*")', re.IGNORECASE
+    r'((?:\b(?:mesh|base|asset|cache)[ \t]*=|"(?:mesh|base|asset|cache)"\s*[:=])\s*")((?:[^"\\\n]|\\.)*")',
+    re.IGNORECASE,
 )
 
 
@@ -81,16 +83,21 @@ class SceneFile:
         return replace(base, level=level, given=given).relayered(keys.get("layers", {}))
 
     def _navigations(self, base: Scene, level: Scene) -> dict[str, Any]:
-        """The base's, unless this file describes a bake of its own."""
-        if "navmesh" not in self._keys:
+        """The base's, unless this file describes a graph or a bake of its own."""
+        own = [self._navigation(method, level.settings) for method in ("graph", "navmesh") if method in self._keys]
+        if not own:
             return {"navigations": base._inner.navigations, "navigation": base._inner.navigation}
-        keys = dict(self._keys["navmesh"])
-        if "asset" in keys:
-            with located("[navmesh] asset"):
-                keys["asset"] = referenced(keys["asset"], self.path.parent)
-        name = keys.pop("name", "NavMesh")
-        navigation = Navigation(name, level.settings.overridden({"method": "navmesh"}), Bake(**keys))
-        return {"navigations": (navigation,), "navigation": navigation if level.settings.method == "navmesh" else None}
+        used = (navigation for navigation in own if navigation.settings.method == level.settings.method)
+        return {"navigations": tuple(own), "navigation": next(used, None)}
+
+    def _navigation(self, method: str, settings: Settings) -> Navigation:
+        keys, settings = dict(self._keys[method]), settings.overridden({"method": method})
+        for key in keys.keys() & {"asset", "cache"}:
+            with located(f"[{method}] {key}"):
+                keys[key] = referenced(keys[key], self.path.parent)
+        if method == "graph":
+            return Navigation(keys.pop("name", "graph 0"), settings, graph=GridGraph(**keys))
+        return Navigation(keys.pop("name", "NavMesh"), settings, Bake(**keys))
 
     def _links(self, base: Scene, level: Scene) -> tuple[Link, ...]:
         """The base's links, less those that this file names again, and then this file's."""
@@ -240,5 +247,6 @@ _READERS: dict[str, values.Reader] = {
     "checks": _tables,
     "links": _tables,
     "warnings": _warnings,
+    "graph": read_graph_keys,
     "navmesh": read_bake_keys,
 }

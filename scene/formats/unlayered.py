@@ -38,7 +38,8 @@ def settle_layers(level: Scene, *, blender: bool = False, given: Collection[str]
     taken = {folded(item.layer) for position, item in enumerate(level.objects) if position not in bodies}
     walkers_layer = next(name for n in count(1) if folded(name := WALKERS + f" {n}" * (n > 1)) not in taken)
     triggers = {position: level.objects[position].layer + TRIGGERS for position in level._inner.triggers - bodies}
-    level = on_layers(level, dict.fromkeys(bodies, walkers_layer) | triggers)
+    own_layers = {position: level.objects[position].layer for position in bodies}
+    level = on_layers(level, dict.fromkeys(bodies, walkers_layer) | triggers)._inner.but(own_layers=own_layers)
     walked_on = {
         folded(layer)
         for layer in (walkers_layer, *triggers.values(), *(settings.ground or ()), *(settings.costs or ()))

@@ -12,6 +12,8 @@ from typing import Any
 from scene.bake_parts import EVERY_BAKE, SOURCE, WALKABLE, BakePart
 from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
+from scene.graph_input import as_graph_sees
+from scene.grid_graph import GridGraph
 from scene.models.load import fingerprint, read_mesh
 from scene.models.nodes import MIRROR, transformed
 from scene.models.ply import ply_bytes
@@ -59,6 +61,8 @@ def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
 
 def _document(level: Scene, path: Path) -> dict[str, Any]:
     navigation = level._inner.navigation_for(level.settings)
+    if navigation and navigation.graph:  # A scene file cannot say which objects are triggers, but by their layers.
+        level = as_graph_sees(level, navigation.graph)
     objects = [_keys_of(item, level, navigation) for item in level.objects]
     shapes = [shape for keys in objects for shape in (keys, *keys.get("navmesh", ()))]
     uses = Counter(shape["mesh"] for shape in shapes if "mesh" in shape)
@@ -76,6 +80,7 @@ def _document(level: Scene, path: Path) -> dict[str, Any]:
     document = {
         "format": FORMAT,
         "grid": level.settings.plain(),
+        "graph": navigation and _graph(navigation, path),
         "navmesh": navigation and _bake(navigation, path),
         "player": level.player and {"position": level.player},
         "target": {key: value for key, value in target.items() if value},
@@ -121,12 +126,24 @@ def _bake(navigation: Navigation, path: Path) -> dict[str, Any] | None:
         return None
     keys = {key: value for key, value in vars(bake).items() if value != getattr(Bake, key)}
     if bake.asset:
-        keys["asset"] = bake.asset.absolute().as_posix()
-        with suppress(ValueError):  # It is on another drive.
-            keys["asset"] = Path(os.path.relpath(bake.asset.resolve(), path.parent.resolve())).as_posix()
+        keys["asset"] = _relative(bake.asset, path)
     if bake.unread:
         keys["unread"] = [{key: value for key, value in item._asdict().items() if value} for item in bake.unread]
     return {"name": navigation.name} | keys
+
+
+def _graph(navigation: Navigation, path: Path) -> dict[str, Any] | None:
+    if not (graph := navigation.graph):
+        return None
+    keys = {key: value for key, value in vars(graph).items() if value != getattr(GridGraph, key)}
+    return {"name": navigation.name} | keys | ({"cache": _relative(graph.cache, path)} if graph.cache else {})
+
+
+def _relative(file: Path, path: Path) -> str:
+    """How the scene file at `path` names another file."""
+    with suppress(ValueError):  # It is on another drive.
+        return Path(os.path.relpath(file.resolve(), path.parent.resolve())).as_posix()
+    return file.absolute().as_posix()
 
 
 def _warning(note: Note) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from pathing.audit.check.graph_cache import cache_findings
 from pathing.audit.check.lints import lints
 from pathing.audit.check.report import Finding, FindingInner, Report, ReportInner
 from pathing.audit.check.route_checks import RouteChecker
@@ -110,7 +111,12 @@ def _findings(label: str, subject: Subject) -> Iterator[Finding]:
         yield finding("Everything on the mask was read", outcome, "\n".join(unread) or counted(colliders, "collider"))
         for lint in lints(subject, reach._inner.route, checker.ever_open):
             yield finding(lint.name, "warning", lint.message, lint.objects, lint.position)
+    yield from cache_findings(label, subject)
     for note in grid.warnings:
         if not is_unread(note):
-            name = "From reading" if note in level._inner.notes else "The grid may miss the level"
+            name = (
+                "From reading"
+                if note in level._inner.notes_of(level._inner.navigation_for(grid.settings))
+                else "The grid may miss the level"
+            )
             yield finding(name, "warning", note)

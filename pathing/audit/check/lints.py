@@ -81,7 +81,7 @@ def _idle_obstacles(subject: Subject) -> Iterator[Lint]:
     if not count or (count == 1 and not (rules.ground or rules.costs or cells.walkable.all())):
         return
     beside_free = np.any([cells.of_neighbours(cells.walkable, direction, False) for direction in range(8)], axis=0)
-    rim = cells.centers(np.flatnonzero(beside_free & ~cells.walkable))
+    rim = cells.centers(np.flatnonzero((beside_free | rules.is_graph) & ~cells.walkable))
     busy = {solid for _, solid, _ in subject.contacts(body, rim)} | set(patrolling(subject.level))
     for direction in range(4) if rules.sweeps else ():
         tails = np.flatnonzero(cells.barred_towards(direction))

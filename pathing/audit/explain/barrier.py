@@ -34,7 +34,7 @@ def least_blocked_way(shut: Grid, opened: Grid, start: int, goal: int) -> Route:
         return way
     allowed = after.walkable & after.of_counterparts(before, before.walkable)
     allowed[way._inner.cells] = True
-    return find_path(with_arrays(priced, walkable=allowed), *ends)
+    return find_path(with_arrays(priced, walkable=allowed), *ends, cut_corners=False)
 
 
 def thinnest(subject: Subject, start: int, goal: int) -> Route:

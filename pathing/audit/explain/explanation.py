@@ -128,7 +128,7 @@ class Explanation:
             terrain = [
                 one
                 for one in self.blockers
-                if one.cause not in ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable")
+                if one.cause not in ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable", "eroded")
             ]
             if terrain and route.status is Status.no_route:
                 yield f"On the way, {join_phrases(terrain)}."

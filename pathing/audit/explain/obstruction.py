@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pathing.audit.blockers import walls_between
 from pathing.audit.erosion import eroders
 from pathing.audit.explain.constraint_removal import Areas
+from pathing.audit.graph_causes import node_causes
 from pathing.audit.subject import Subject
 from pathing.cells.cells import Cells
 from pathing.cells.links import WRITTEN, Links, all_links, links_of
@@ -117,9 +118,11 @@ class Obstruction:
             bodies.append(bodies[0]._replace(layers=rules.forbidden))
         if rules.is_bake:
             found = eroders(self.subject, cells)
+        elif rules.is_graph:
+            found = [(one.row, one.solid) for one in node_causes(self.subject.tested, cells) if one.solid]
         else:
             found = [(row, solid) for body in bodies for row, solid, _ in self.subject.contacts(body, feet)]
-        if self.terrain and rules.ground and not rules.follows_floor:
+        if self.terrain and rules.ground and not (rules.follows_floor or rules.is_graph):
             found += self._ground_of(cells, unless={row for row, _ in found})
         self.cell_labels[cells] = self._labels(len(cells), found, FIXED)
 
@@ -132,9 +135,10 @@ class Obstruction:
             doubtful = barred | ((here != FIXED) & (there != FIXED) & ((here != FREE) | (there != FREE)))
         tails = np.flatnonzero(doubtful & (labels != FIXED))
         heads = cells.neighbours(tails, direction)
-        found = self.subject.swept([body for body in rules.swept if self.terrain or body in self._bodies], tails, heads)
+        swept = [body for body in rules.swept if (self.terrain or body in self._bodies) and not rules.is_graph]
+        found = self.subject.swept(swept, tails, heads)
         if self.terrain and rules.ground:
-            found += walls_between(self.subject, cells.centers(tails), cells.centers(heads))
+            found += [] if rules.is_graph else walls_between(self.subject, cells.centers(tails), cells.centers(heads))
             upper = np.where(cells.heights[tails] > cells.heights[heads], tails, heads)
             found += self._ground_of(upper, unless={row for row, _ in found} | set(np.flatnonzero(~barred[tails])))
         labels[tails] = self._labels(len(tails), found, FREE)

@@ -46,7 +46,7 @@ class Remover:
 
         Of equally small sets, the one with the smallest of the `suspects` wins, and then the one that blocks least.
         """
-        is_all_terrain = self.rules.follows_floor or self.rules.is_bake
+        is_all_terrain = self.rules.follows_floor or self.rules.is_bake or self.rules.is_graph
         best = None if is_all_terrain else self._search(self.obstacles, start, goal, suspects)
         if (best and len(best.solids) == 1) or not self._terrain_matters:
             return best
@@ -66,7 +66,7 @@ class Remover:
     @cached_property
     def _terrain_matters(self) -> bool:
         """Whether anything but obstacles and the lack of ground is ever in the way."""
-        if self.rules.follows_floor or self.subject.cells.stack is not None:
+        if self.rules.follows_floor or self.rules.is_graph or self.subject.cells.stack is not None:
             return True
         bare = self.obstacles.bare
         assert bare is not None

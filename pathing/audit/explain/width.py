@@ -92,7 +92,7 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
     units = _largest(passes, round(subject.rules.radius / unit), top)
     if not units:
         return 0.0, None, None
-    if units == top and not at_ends and subject.grid.settings.agent_height is None:
+    if units == top and not at_ends and (subject.graph or subject.grid.settings.agent_height is None):
         return math.inf, None, None
     radius = round(units * unit, 12)
     if at_ends and units == top:
@@ -121,7 +121,7 @@ def _largest(passes: Callable[[int], bool], guess: int, top: int) -> int:
 
 
 def _bodies(subject: Subject, radius: float) -> list[Body]:
-    rules = Rules.of(dataclasses.replace(subject.grid.settings, agent_radius=radius))
+    rules = Rules.of(dataclasses.replace(subject.grid.settings, agent_radius=radius), subject.graph)
     bodies = [body for body in rules.bodies if body.radius and body.layers]
     if rules.storeys and subject.grid.settings.agent_height is None:  # A wider sphere is taller too.
         bodies.append(Body(rules.ground, 0.0, rules.max_step + HAIR, rules.raised.top - rules.max_step - HAIR))
@@ -130,7 +130,7 @@ def _bodies(subject: Subject, radius: float) -> list[Body]:
 
 def _most_radius(subject: Subject) -> float:
     """The radius beyond which nothing is learned."""
-    if subject.grid.settings.agent_height is not None:
+    if subject.grid.settings.agent_height is not None and not subject.graph:
         return subject.grid.settings.agent_height / 2  # A capsule is no wider than it is tall.
     most = math.hypot(*subject.grid.shape) * subject.cells.layout.width
     rules = subject.rules

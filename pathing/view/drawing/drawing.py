@@ -25,6 +25,7 @@ from pathing.wording import blocked_count
 from scene import Scene, SceneError, SceneObject
 from scene.bake_input import as_colliders, as_scanned
 from scene.errors import quietly
+from scene.settings import is_other_method
 from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
@@ -333,8 +334,8 @@ class Drawing:
         return np.vstack([np.empty((0, 3)), *outermost]).clip(max=(np.inf, self.below, np.inf))
 
     def _as_drawn(self, items: Iterable[SceneObject]) -> list[SceneObject]:
-        """A NavMesh's scene is drawn as its twin, whose objects stand for those with their paths and poses."""
-        if self.scene is None or not self.scene._inner.is_twin:
+        """A scene may be drawn as its twin, whose objects stand for those with their paths and poses."""
+        if self.scene is None or not is_other_method((self.grid or self.scene).settings.method):
             return list(items)
         twins = defaultdict(list)
         for twin in self.scene.objects:

@@ -62,6 +62,8 @@ class RoleRules(NamedTuple):
         masks = (settings.unwalkable, settings.ground or (), settings.costs or ())
         unwalkable, ground, costly = (frozenset(map(folded, mask)) for mask in masks)
         flat_height = None if ground or settings.floor is not None else (settings.center or (0, 0, 0))[1]
+        if settings.method == "graph":  # Its height test often takes in every layer.
+            ground -= unwalkable
         floor = settings.floor + _HEADROOM if isinstance(settings.floor, float) else -np.inf
         is_unmarked = settings.floor is not None and not ground
         return cls(unwalkable, ground, costly, flat_height, floor, depth_bias, cube_height, is_unmarked, has_storeys)

@@ -66,7 +66,8 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
         case "algorithm":
             editor.search_by(algorithm=choice)
         case "moves":
-            editor.search_by(moves=4 if choice == "4" else None)  # None is eight, or the algorithm's own rule.
+            is_usual = int(choice) == editor.grid._inner.stepping.moves == 8  # None leaves an algorithm its own rule.
+            editor.search_by(moves=None if is_usual else int(choice))
             editor.live = None
         case "color":
             editor.color_by = None if choice == PLAIN else choice
@@ -94,7 +95,7 @@ def _next_in(menu: str) -> Callable[[Editor], None]:
 
 
 def _switch_moves(editor: Editor) -> None:
-    _choose(editor, "moves", "8" if editor.query.moves == 4 else "4")
+    _choose(editor, "moves", "8" if editor.moves == 4 else "4")
 
 
 def _simulate(editor: Editor) -> None:

@@ -107,8 +107,8 @@ def _tools(editor: Editor) -> Groups:
         (play, _button(editor, "", "stop", "stop"), _button(editor, "Replay search", "replay", active=editor.playhead)),
         (
             _opener(editor, f"Algorithm: {editor.query.algorithm}", "algorithm", "Algorithm: navmesh"),
-            Control("8-way", "moves=8", active=editor.query.moves != 4),
-            Control("4-way", "moves=4", active=editor.query.moves == 4),
+            Control("8-way", "moves=8", active=editor.moves == 8),
+            Control("4-way", "moves=4", active=editor.moves == 4),
         ),
         (_opener(editor, f"Colour: {editor.color_by or PLAIN}", "color", "Colour: clearance"),),
         (*adding, _button(editor, "Undo", "undo"), _button(editor, "Redo", "redo"), save),

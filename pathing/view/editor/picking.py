@@ -109,6 +109,13 @@ def _marker_met(grid: Grid, handle: Handle, foot: Vector, ray: Ray) -> tuple[flo
     return float(gaps[best]), Pick(handle, passing[best])
 
 
+def _is_a_wall_top(grid: Grid, item: SceneObject, cell: int) -> bool:
+    """A graph's nodes often stand on its walls too, where they are blocked or cut off from the largest area."""
+    regions = grid._inner.graph().regions
+    is_cut_off = regions[cell] >= 0 and regions[cell] != np.bincount(regions[regions >= 0]).argmax()
+    return bool(is_cut_off) or folded(item.layer) in map(folded, grid.settings.unwalkable)
+
+
 def _is_backdrop(grid: Grid, item: SceneObject, point: Floats) -> bool:
     """Whether an object covers most of the grid, or is underfoot at this point of it."""
     assert item._inner.solid is not None
@@ -117,6 +124,8 @@ def _is_backdrop(grid: Grid, item: SceneObject, point: Floats) -> bool:
     if min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * width:
         return True
     cell = cells.at(point)
+    if grid.settings.method == "graph" and cell != NO_CELL and _is_a_wall_top(grid, item, int(cell)):
+        return False
     is_ground = cells.height is not None and item._inner.solid.layer in map(folded, Rules.of(grid.settings).ground)
     is_underfoot = point[1] < cells.heights[cell] + 0.1 * width or (is_ground and cells.walkable[cell])
     return bool(cell != NO_CELL and is_underfoot)

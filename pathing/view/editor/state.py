@@ -104,6 +104,11 @@ class Editor:
         return self.requests[0].query
 
     @property
+    def moves(self) -> int:
+        """How many steps from a cell the first route may take."""
+        return router_for(self.edited.grid, self.query).graph.moves
+
+    @property
     def search_warning(self) -> str | None:
         """That the first route's search sees only the face of a grid with storeys, if it does."""
         return router_for(self.edited.grid, self.query).warning if self.routes else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from scene.formats.unity.grid_fields import GridFields, tests_overlap
-from scene.formats.unity.records import SCRIPT, flag, table
+from scene.formats.unity.records import SCRIPT, flag
 from scene.formats.unity.tree import GameObject
 from scene.notes import Note
 
@@ -41,10 +41,6 @@ def not_understood(objects: list[GameObject], layers: list[str]) -> list[str]:
         for component in item.components
         if component.kind == SCRIPT and item.live and flag(component.fields, "m_Enabled", True)
     ]
-    for item, fields in scripts:
-        if any("cacheStartup" in table(fields, name) for name in ("data", "astarData")):
-            text = "are not read, so the grid is fitted; copy theirs with --unwalkable, --size, --center, --node-radius"
-            return [_unsure(f"the A* Pathfinding Project graphs on {item.path!r} {text}", "unwalkable", "size")]
     near = [(item, grid) for item, fields in scripts if (grid := GridFields(fields)).suggestive]
     if not near:
         return []

@@ -2,13 +2,14 @@
 
 `text` and `binary` turn a file into records, `prefabs` expands instances, `tree` links the GameObjects,
 `colliders` makes the scene's objects, `grid_script` and `walkers` read what the scene's scripts say,
-and `navmesh_bakes` reads what its NavMeshes are made from.
+`astar_graphs` reads its graphs, and `navmesh_bakes` reads what its NavMeshes are made from.
 """
 
 from contextlib import closing
 from pathlib import Path
 
 from scene.formats.unity.assets import Assets
+from scene.formats.unity.astar_graphs import find_graphs
 from scene.formats.unity.colliders import ObjectBuilder
 from scene.formats.unity.grid_doubts import not_understood
 from scene.formats.unity.grid_script import find_grids
@@ -50,6 +51,8 @@ def _read(project: Project, asked: str | None) -> Scene:
         for name, grid in grids.items()
     ]
     applied = next((item for item in navigations if asked is None or folded(asked) == folded(item.name)), None)
+    graphs, graph_notes = find_graphs(objects, by_id, project)
+    navigations += graphs
     if applied:
         grid = grids[applied.name]
         settings, penalised = applied.settings, grid.penalties.keys() - grid.mask
@@ -58,10 +61,10 @@ def _read(project: Project, asked: str | None) -> Scene:
     else:
         settings, penalised = Settings(), set()
         walkers = find_walkers(objects, by_id, None)
-        doubts = [] if grids or asked else not_understood(objects, project.layers)
+        doubts = [] if navigations or graph_notes or asked else not_understood(objects, project.layers)
     builder.add_terrains(settings)
     omitted = omissions.notes(solid=builder.solid_layers, penalised=penalised)
-    notes = [*project.notes, *map(about_colliders, (*omitted, *builder.notes, *doubts))]
+    notes = [*project.notes, *graph_notes, *map(about_colliders, (*omitted, *builder.notes, *doubts))]
 
     bakes = Bakes(objects, records, builder, assets)
     baked, placed = bakes.navigations([COLLIDERS, *(item.name for item in navigations)], by_id)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from scene.formats.unity.tree import GameObject
-from scene.notes import Note
+from scene.notes import Note, about_2d
 from scene.support.words import counted, listing
 
 LEFT_OUT = "is left out, so its cells may read as free"
@@ -46,5 +46,5 @@ class Omissions:
             text += ", as a 3D test does not see them"
             if layer not in solid:
                 text += "; the layer has no 3D collider, so this seems to be a 2D project on the XY plane"
-            notes.append(Note(text, "unread", name))
+            notes.append(about_2d(text, name))
         return notes

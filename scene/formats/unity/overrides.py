@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, entries, integers, ref, table
+from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, blob, entries, integers, ref, table
 
 _LONGEST_LIST = 8192  # Each override copies its list. The longest that are used hold a ProBuilder shape.
 _DEEPEST_PATH = 32
 _PACKED = re.compile("(?:[0-9a-f]{8})*")
+_BYTES = ["astarData", "data", "Array"]  # The one array that is read whose hex spells bytes, and not integers.
 _ITEM = re.compile(r"data\[(\d{1,9})\]")
 
 
@@ -30,9 +31,16 @@ def overridden(kind: int, fields: Fields, changes: list[Fields]) -> Fields:
     paths = [(str(change.get("propertyPath")).split("."), change) for change in changes]
     # A list gets its length before its items, wherever the file has them.
     for steps, change in sorted(paths, key=lambda pair: (pair[0].count("Array"), pair[0][-1] != "size")):
+        if steps[:3] == _BYTES and isinstance(struct := fields.get(steps[0]), dict):
+            fields = fields | {steps[0]: struct | {steps[1]: _as_list(struct.get(steps[1]))}}
         if steps[0] in known and len(steps) <= _DEEPEST_PATH:
             fields = _with_leaf(fields, steps, change)
     return fields
+
+
+def _as_list(array: Any) -> Any:
+    is_hex = isinstance(array, str) and re.fullmatch("(?:[0-9a-f]{2})*", array)
+    return list(blob({"array": array}, "array")) if is_hex or isinstance(array, bytes) else array
 
 
 def _with_leaf(old: Any, steps: list[str], change: Fields) -> Any:

@@ -92,8 +92,15 @@ class Project:
 
     @cached_property
     def triggers_block(self) -> bool:
-        settings = self._settings("DynamicsManager.asset", PHYSICS_MANAGER, "triggers are taken to block", needed=False)
-        return flag(settings, "m_QueriesHitTriggers", flag(settings, "m_RaycastsHitTriggers", True))
+        return flag(self._physics, "m_QueriesHitTriggers", flag(self._physics, "m_RaycastsHitTriggers", True))
+
+    @property
+    def rays_hit_back_faces(self) -> bool:
+        return flag(self._physics, "m_QueriesHitBackfaces")
+
+    @cached_property
+    def _physics(self) -> Fields:
+        return self._settings("DynamicsManager.asset", PHYSICS_MANAGER, "triggers are taken to block", needed=False)
 
     def _read(self, path: Path) -> UnityFile:
         data = read_bytes(path)

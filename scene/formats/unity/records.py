@@ -68,7 +68,7 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
         *("m_BiDirectional", "m_Activated", "m_AreaIndex", "m_CostOverride"),
     ),
     TAG_MANAGER: None,
-    PHYSICS_MANAGER: ("m_QueriesHitTriggers", "m_RaycastsHitTriggers"),
+    PHYSICS_MANAGER: ("m_QueriesHitTriggers", "m_RaycastsHitTriggers", "m_QueriesHitBackfaces"),
 }
 
 

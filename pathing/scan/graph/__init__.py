@@ -1,0 +1,1 @@
+"""Scanning by the rules of the A* Pathfinding Project's grid graphs."""
