@@ -107,5 +107,6 @@ def test_every_library_that_is_imported_is_declared():
     brought_by = {"PIL": "pillow", "yaml": "pyyaml", "llvmlite": "numba", "vtkmodules": "pyvista"}
     brought_by["IPython"] = "jupyterlab"
     names = {module.partition(".")[0] for tree in SOURCES.values() for module in imported(tree, eager=False)}
+    names.remove("bpy")  # Only the script that runs inside Blender imports it.
     libraries = {brought_by.get(name, name) for name in names - sys.stdlib_module_names - {"scene", "pathing"}}
     assert libraries == {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in wanted}
