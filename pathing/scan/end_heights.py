@@ -31,7 +31,8 @@ def height_doubt(
     if rules and rules.ground and cells.stack is None and (is_far or ground - high > SUNK):
         floor = _floor_under(index, rules, end)
         if low - floor <= far and abs(floor - ground) > rules.greatest_rise(cells.layout.width):
-            return f"is on a floor {_offset(floor - ground)} the one that the grid has there; set stacked = true"
+            advice = "a graph has only one" if rules.is_graph else "set stacked = true"
+            return f"is on a floor {_offset(floor - ground)} the one that the grid has there; {advice}"
         if not cells.walkable[cell]:
             return None  # It may have no ground, and so no height.
     # People write 0 when they do not know how high the ground is.
@@ -48,7 +49,7 @@ def is_void(cells: Cells, cell: int) -> bool:
 def height_advice(rules: Rules | None, cells: Cells) -> str:
     advice = "put each end on the ground"
     keys = "stacked = true" if rules and rules.ground else "ground and stacked = true"
-    return advice if cells.stack else f"{advice}, and for floors over floors set {keys}"
+    return advice if cells.stack or (rules and rules.is_graph) else f"{advice}, and for floors over floors set {keys}"
 
 
 def _offset(rise: float) -> str:

@@ -155,11 +155,12 @@ def _of_a_graph(settings: Settings, graph: GridGraph) -> Rules:
     rules = Rules.of(dataclasses.replace(settings, method=None, agent_radius=None, agent_height=None, **limits))
     radius = 0.0 if graph.ray and settings.agent_radius is None else settings.body_radius
     body = Body(settings.unwalkable, radius, graph.offset, settings.agent_height or 0.0)
+    upright = dataclasses.replace(settings, agent_height=max(body.top, 2 * settings.body_radius))
     return rules._replace(
         radius=max(settings.body_radius, HAIR),
         bodies=(body,),
         headroom=(),
-        raised=body._replace(layers=rules.ground),
+        raised=_raised(upright, rules.ground, rules.max_slope, settings.get("max_step", 0.4)),
         swept=(Body(body.layers, 0.0, HAIR, max(body.top - HAIR, 0.0)),),
         ground_below=min(round(rules.default_height, 3) + graph.from_height, rules.ground_below),
         is_graph=True,

@@ -14,6 +14,7 @@ from pathing.routing.route import Route
 from pathing.scan.rules import Body
 from pathing.wording import extent, position
 from scene.formats.unlayered import walkers
+from scene.notes import TRIGGERS
 from scene.physics import probes
 from scene.physics.index import Index
 from scene.shapes.solids import Solid
@@ -124,6 +125,8 @@ def _walked_through(subject: Subject, route: Route) -> Iterator[Lint]:
     level, rules = subject.level, subject.rules
     used = set(map(folded, rules.layers))
     layers = tuple(layer for layer in level.layers if folded(layer) not in used)
+    if rules.is_graph:  # It ignores triggers on purpose.
+        layers = tuple(layer for layer in layers if not layer.endswith(TRIGGERS))
     feet = route.points.copy()
     if not layers or len(feet) < 2:
         return

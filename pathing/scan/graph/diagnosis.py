@@ -11,6 +11,9 @@ from scene.support.words import listing
 
 def why_no_node(tests: NodeTests, cells: Cells) -> str:
     rules = tests.rules
+    if rules.ground and tests.graph.needs_ground and not tests.level._inner.index.holds(rules.ground):
+        held = f"its layers are {listing(tests.level.layers, most=32)}" if tests.level.layers else "it has no colliders"
+        return f"the scene has no ground on {listing(rules.ground)}; {held}"
     feet, ground = tests.placed(np.unique(np.linspace(0, len(cells) - 1, 61).astype(np.int64)))
     if tests.groundless(ground).mean() > 0.5:
         return (

@@ -9,12 +9,16 @@ from scene.formats.unlayered import walkers
 from scene.shapes.solids import Solid
 from scene.support.arrays import Floats, Ints
 
+_WIDEST = 5.0  # Metres. Anything wider is no character.
+
 
 def bodies_under(tests: NodeTests, cells: Ints) -> list[Solid | None]:
     """For each cell, the character's collider that it stands on, if it stands on one."""
-    level = tests.level
+    level, grounds = tests.level, tests.placed(cells)[1].solids
+    if not any(solid and solid.bounds[3] - solid.bounds[0] < _WIDEST for solid in grounds):
+        return [None] * len(cells)  # Which spares most points a look at every object.
     bodies = {level.objects[member]._inner.solid for member in walkers(level)}
-    return [solid if solid in bodies else None for solid in tests.placed(cells)[1].solids]
+    return [solid if solid in bodies else None for solid in grounds]
 
 
 def cell_beside(tests: NodeTests, cells: Cells, point: Floats, body: Solid) -> int:

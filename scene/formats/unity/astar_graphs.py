@@ -76,7 +76,8 @@ class _Source:
                         [f"{text}, which differ; generate the cache again"] if own and own != cached else [],
                     )
             except SceneError as error:
-                notes.append(f"the graph cache {label} cannot be read: {error}; the Inspector's settings are used")
+                if cache.exists():  # Often the flag is set and the file is gone. The game then scans.
+                    notes.append(f"the graph cache {label} cannot be read: {error}; the Inspector's settings are used")
         return own, None, notes if own else [*notes, Note(f"{self._script} {problem}", "unsure", keys=("unwalkable",))]
 
     def _graphs(self, archive: bytes) -> dict[int, Scanning]:
@@ -89,10 +90,9 @@ class _Source:
         return graphs
 
     def _cache(self) -> Path | None:
-        """Often the flag is set and the file is gone. The game then scans."""
         with suppress(SceneError):
             if flag(self._data, "cacheStartup") and (guid := ref(self._data, "file_cachedStartup").guid):
-                return path if (path := self._project.locate(guid)).exists() else None
+                return self._project.locate(guid)
         return None
 
 

@@ -254,7 +254,16 @@ def test_explain_names_a_wall_that_nodes_stand_on(scene):
     assert found.remove == ("Door",) and (found.blockers[0].cause, found.blockers[0].rise) == ("ledge", 1)
 
 
+def test_a_drop_can_be_added_to_a_graph(scene):
+    scene.cube("Dais", layer=GROUND, position=(0, 0.5, 0), size=(4, 1, 4))
+    level = loaded(scene)
+    assert not find_path(build_grid(level), (4, 4), (0, 0))
+    assert [link.kind for link in find_path(build_grid(level, max_drop=2), (4, 4), (0, 0)).links] == ["drop"]
+
+
 def test_an_open_graph_is_measured_checked_and_dragged(scene):
+    zone = scene.add("Zone", layer=WALLS, position=(0.5, 1, 0.5))
+    scene.attach(zone, "BoxCollider", m_IsTrigger=1, m_Size=(1, 2, 2))
     level = corridor(scene, collision={"heightMask": EVERYTHING})
     assert explain(level).widest_radius == pytest.approx(1.7, abs=0.002)
     assert {finding.outcome for finding in check(level).findings} == {"pass"}

@@ -261,7 +261,11 @@ def test_a_real_scan_equals_unity_at_every_node():
         grid.walkable, [[c == "." for c in line] for line in (folder / "mask.txt").read_text().split()]
     )
     nodes = read_nodes((folder / "Assets/graph.bytes").read_bytes(), 0, 300 * 300)
-    assert np.abs(grid.center_of(grid.cell_at(nodes.positions)) - nodes.positions).max() < 0.002
+    assert np.abs(grid.center_of(grid.cell_at(nodes.positions)) - nodes.positions).max() < 1e-9
+    with zipfile.ZipFile(folder / "Assets/graph.bytes") as saved:
+        links = np.frombuffer(saved.read("graph0_extra.binary"), np.uint8, 22 * 300 * 300, 4)[20::22]
+    steps = grid._inner.graph().steps.reshape(300, 300).T.reshape(-1)
+    assert np.array_equal(sum((steps >> ours & 1) << bit for bit, ours in enumerate([6, 0, 2, 4, 7, 1, 3, 5])), links)
 
 
 @needs_shared
