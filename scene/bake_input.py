@@ -89,10 +89,14 @@ def opaque_layers(level: Scene) -> tuple[str, ...] | None:
     return (GROUND, OBSTACLES, CARVERS) if level._inner.is_twin else None
 
 
-def area_of(item: SceneObject) -> str:
-    """The area of one of a twin's sources or volumes."""
+def part_of(item: SceneObject) -> BakePart:
+    """The one part of a twin's source, volume or carver."""
     assert item._inner.bake_parts
-    return item._inner.bake_parts[0].areas[EVERY_BAKE]
+    return item._inner.bake_parts[0]
+
+
+def area_of(item: SceneObject) -> str:
+    return part_of(item).areas[EVERY_BAKE]
 
 
 def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:

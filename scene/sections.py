@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -53,6 +54,7 @@ class Check:
     min_length: float | None = None
     max_length: float | None = None
     agent_radius: float | None = None
+    kind: str = "route"
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,11 @@ def link_label(name: object, number: int) -> str:
 def keys_of(record: Patrol | Agent | Check | Link) -> dict[str, Any]:
     """The keys that a file holds for a record."""
     spelled = {"start": "from", "goal": "to"}
-    return {spelled.get(key, key): value for key, value in vars(record).items() if value is not None}
+    keys = {spelled.get(key, key): value for key, value in vars(record).items() if value is not None}
+    if isinstance(record, Check):
+        kept = ("name", *_CHECK_KEYS[record.kind], *["kind"] * (record.kind != "route"))
+        return {key: value for key, value in keys.items() if key in kept}
+    return keys
 
 
 def read_patrol(key: str, value: Any) -> Patrol:
@@ -101,6 +107,9 @@ def read_agents(items: Iterable[Any]) -> tuple[Agent, ...]:
 def read_checks(items: Iterable[Any]) -> tuple[Check, ...]:
     def read(item: Any, name: str) -> Check:
         keys = values.table(item, _CHECK_READERS)
+        kind = keys.get("kind", "route")
+        if idle := [key for key in keys if key not in ("name", "kind", *_CHECK_KEYS[kind])]:
+            raise SceneError(f"a check of the kind {kind!r} takes no {idle[0]!r}")
         check = Check(keys.pop("name", name), keys.pop("from", "player"), keys.pop("to", "target"), **keys)
         if not check.reachable and keys.keys() & {"min_length", "max_length"}:
             raise SceneError("a place that must not be reachable has no route to measure; drop the lengths")
@@ -143,10 +152,13 @@ def _points(key: str, value: Any) -> tuple[Vector, ...]:
     return points
 
 
+# The keys that each kind of check takes, beside its name.
+_CHECK_KEYS = {"route": ("from", "to", "reachable", "min_length", "max_length", "agent_radius"), "fresh_bake": ()}
 _CHECK_READERS: dict[str, values.Reader] = {
     "name": values.text,
     "from": values.place,
     "to": values.place,
+    "kind": partial(values.keyword, choices=tuple(_CHECK_KEYS)),
     "reachable": values.flag,
     "min_length": values.not_negative,
     "max_length": values.not_negative,

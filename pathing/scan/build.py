@@ -105,7 +105,7 @@ def finished(level: Scene, scan: Scan, *, stacked_by_default: bool, found: list[
     """Add the links and the warnings. `found` gives the drops and jumps, if they are known."""
     settings, cells = scan.settings, scan.cells.but(links=None)
     if found is None:
-        found = drops_and_jumps(as_scanned(level, settings)._inner.index, Rules.of(settings), cells)
+        found = drops_and_jumps(as_scanned(level, settings), Rules.of(settings), cells)
     written, link_warnings = written_links(level, cells, settings)
     cells = cells.but(links=all_links([written, *found]))
     warnings = (*level._inner.warnings_for(settings), *diagnose(level, settings, cells), *link_warnings)

@@ -12,7 +12,9 @@ from pathing.cells.steps import ALL_STEPS, CELL_WIDTHS
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body, Rules
 from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, lines_for
 from pathing.search.graph import Graph
-from scene.physics.index import Index
+from scene import Scene
+from scene.bake_input import part_of
+from scene.physics import probes
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
@@ -22,18 +24,21 @@ _WAYS = np.column_stack([DX, DZ])
 _AT_ONCE = 1 << 12
 
 
-def drops_and_jumps(index: Index, rules: Rules, cells: Cells) -> list[Links]:
-    """Look in each direction in which a cell has no step, and then at any angle between regions still apart."""
+def drops_and_jumps(level: Scene, rules: Rules, cells: Cells) -> list[Links]:
+    """Look in each direction in which a cell has no step, and then at any angle between regions still apart.
+
+    Unity jumps only straight out from an edge, so a bake has none of the second kind.
+    """
     if not rules.ground or not (rules.max_drop > rules.max_step or rules.max_jump):
         return []
-    finder = _Finder(index, rules, cells)
+    finder = _Finder(level, rules, cells)
     links = finder.straight_on()
-    return [links, *finder.askew(links)] if rules.max_jump else [links]
+    return [links, *finder.askew(links)] if rules.max_jump and not rules.is_bake else [links]
 
 
 class _Finder:
-    def __init__(self, index: Index, rules: Rules, cells: Cells) -> None:
-        self.index, self.rules, self.cells = index, rules, cells
+    def __init__(self, level: Scene, rules: Rules, cells: Cells) -> None:
+        self.level, self.index, self.rules, self.cells = level, level._inner.index, rules, cells
         self.graph = Graph(cells.but(links=None), 8, False)
         self.deepest = max(rules.max_drop, rules.max_step) + _TINY
 
@@ -53,6 +58,7 @@ class _Finder:
         """
         cells, rules, steps = self.cells, self.rules, self.graph.steps
         edges = np.flatnonzero(cells.walkable & (steps != ALL_STEPS))
+        edges = edges[self._generate_links(edges)] if rules.is_bake else edges
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
         tails, may_drop = edges[rows], np.full(len(rows), rules.max_drop > rules.max_step)
         bank = min(rules.max_drop, np.ptp(cells.height_range)) / rules.grade
@@ -82,6 +88,14 @@ class _Finder:
             may_drop[rows[is_drop & ~(covered & hugs_the_brink)]] = False
             found = np.where(covered, is_drop & hugs_the_brink, is_jump)
             yield np.array([tails[rows], heads, directions[rows], np.where(covered, DROP, JUMP)])[:, found]
+
+    def _generate_links(self, tails: Ints) -> Bools:
+        """Whether the source under each cell of a bake lets drops and jumps start on it."""
+        down = np.tile([0.0, -1.0, 0.0], (len(tails), 1))
+        origins = self.cells.centers(tails) - down * self.cells.layout.width
+        solids = probes.cast(self.index, self.rules.ground, origins, down, math.inf)[2]
+        owners = self.level._inner.owners
+        return np.array([bool(solid) and part_of(owners[solid]).generates_links for solid in solids], bool)
 
     def askew(self, links: Links) -> Iterator[Links]:
         """For two regions that no straight link joins, each edge cell's shortest jump from one to the other."""

@@ -20,6 +20,7 @@ from scene.support.values import folded
 HAIR = 1e-3
 WIDEST_CRACK = 0.1  # Metres. A gap in the ground that is no wider is walked over.
 _ANY_STEP = 1e4  # Metres.
+USUAL_SLOPE, USUAL_STEP = 45.0, 0.4  # Degrees, and metres.
 
 
 class Body(NamedTuple):
@@ -80,7 +81,7 @@ class Rules(NamedTuple):
         follows_floor = settings.floor is not None
         storeys = follows_floor or bool(settings.stacked)
         ground = settings.ground or (settings.unwalkable if follows_floor else ())
-        max_slope, max_step = math.radians(settings.get("max_slope", 45)), settings.get("max_step", 0.4)
+        max_slope, max_step = math.radians(settings.get("max_slope", USUAL_SLOPE)), settings.get("max_step", USUAL_STEP)
         underfoot = set(map(folded, ground))
         character = _character(settings, tuple(name for name in settings.unwalkable if folded(name) not in underfoot))
         raised = _raised(settings, ground, max_slope, max_step)

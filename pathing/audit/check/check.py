@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from pathing.audit.check.bake.fresh_bake import bake_findings
 from pathing.audit.check.graph_cache import cache_findings
 from pathing.audit.check.lints import lints
 from pathing.audit.check.report import Finding, FindingInner, Report, ReportInner
@@ -101,22 +102,21 @@ def _findings(label: str, subject: Subject) -> Iterator[Finding]:
     unread = [note for note in grid.warnings if is_unread(note)]
     if level.checks:
         for rule in level.checks:
-            yield from checker.written(rule)
+            is_bake = rule.kind == "fresh_bake"
+            yield from bake_findings(label, level, is_required=True) if is_bake else checker.written(rule)
         if unread:
             yield finding("Something on the mask was not read", "warning", "\n".join(unread))
     else:
         yield (reach := checker.usual())
-        colliders = len(subject.index.solids(grid.settings.unwalkable))
+        count = counted(len(subject.index.solids(subject.mask)), "source" if subject.rules.is_bake else "collider")
         outcome: Any = "fail" if unread else "pass"
-        yield finding("Everything on the mask was read", outcome, "\n".join(unread) or counted(colliders, "collider"))
+        yield finding("Everything on the mask was read", outcome, "\n".join(unread) or count)
+        yield from bake_findings(label, level, is_required=False)
         for lint in lints(subject, reach._inner.route, checker.ever_open):
             yield finding(lint.name, "warning", lint.message, lint.objects, lint.position)
     yield from cache_findings(label, subject)
+    read = level._inner.notes_of(level._inner.navigation_for(grid.settings))
     for note in grid.warnings:
         if not is_unread(note):
-            name = (
-                "From reading"
-                if note in level._inner.notes_of(level._inner.navigation_for(grid.settings))
-                else "The grid may miss the level"
-            )
+            name = "From reading" if note in read else "The grid may miss the level"
             yield finding(name, "warning", note)

@@ -66,7 +66,7 @@ def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
         counts &= is_floor | is_room
     regions = np.flatnonzero(counts)
     regions = regions[np.argsort(-sizes[regions], kind="stable")].tolist()
-    round_main, *shells = _shells(subject, points[[main, *regions]])
+    round_main, *shells = shells_round(subject, points[[main, *regions]])
     found = []
     for region, own in zip(regions, shells, strict=True):
         shell = min(own - round_main, default=None)
@@ -81,7 +81,7 @@ def _largest_indoors(subject: Subject, sizes: Ints, points: Floats) -> int:
     """Without a player the level is the largest area, unless that is only the margin round its walls, or a roof."""
     indoors = _cells_among_obstacles(subject, len(sizes))
     some = np.flatnonzero(indoors)
-    indoors[some[np.array([bool(own) for own in _shells(subject, points[some])], dtype=bool)]] = 0
+    indoors[some[np.array([bool(own) for own in shells_round(subject, points[some])], dtype=bool)]] = 0
     return int(np.lexsort((sizes, indoors))[-1])
 
 
@@ -134,7 +134,7 @@ def _relief(subject: Subject, sizes: Ints, main: int) -> tuple[Floats, Floats]:
     return rise, unevenness
 
 
-def _shells(subject: Subject, feet: Floats) -> list[set[str]]:
+def shells_round(subject: Subject, feet: Floats) -> list[set[str]]:
     """For each of (n, 3) places, the closed meshes round it whose colliders are only a surface."""
     cores = feet + np.array([0.0, subject.rules.bodies[0].lift + HAIR, 0.0])
     filled = {}

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 from pathing.audit.explain.explanation import Explanation, explanation_json
 from pathing.grid import Grid
 from pathing.routing.route import Route
+from scene.support.arrays import Floats
 from scene.support.files import replacing
 from scene.support.values import Vector
 
@@ -24,6 +25,7 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 class FindingInner(NamedTuple):
     route: Route | None = None  # Kept only for the level that the report draws.
     seconds: float = 0.0  # Since the finding before it, so a level's first includes its scan.
+    patch: tuple[Floats, float] | None = None  # The (n, 3) middles of squares to mark, and their width.
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -88,16 +88,13 @@ def _is_at_a_ledge(field: Heightfield, x: int, z: int, floor: int, ceiling: int,
     nx, nz = field.lowest.shape
     if not (0 < x < nx - 1 and 0 < z < nz - 1):
         return True
-    lowest = highest = floor
     for direction in range(0, 8, 2):
         their_floor, span = -SKY, field.lowest[unsigned(x + DX[direction]), unsigned(z + DZ[direction])]
         while True:
             their_ceiling = SKY if span == NO_SPAN else field.spans[unsigned(span), BOTTOM]
-            if min(ceiling, their_ceiling) - max(floor, their_floor) > agent.height:
-                if floor - their_floor > agent.climb:
-                    return True
-                if their_floor - floor <= agent.climb:
-                    lowest, highest = min(lowest, their_floor), max(highest, their_floor)
+            has_room = min(ceiling, their_ceiling) - floor > agent.height
+            if has_room and floor - their_floor > agent.climb:
+                return True
             if span == NO_SPAN:
                 break
             their_floor, span = field.spans[unsigned(span), TOP], field.spans[unsigned(span), NEXT]

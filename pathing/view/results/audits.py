@@ -1,11 +1,12 @@
 """Pictures of an explanation, a check's report and a difference."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from pathing.audit.check.report import Report
+from pathing.audit.check.report import Finding, Report
 from pathing.audit.diff.difference import Difference
 from pathing.audit.explain.explanation import Explanation, culprits_of
 from pathing.audit.explain.width import Spot
@@ -14,7 +15,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import outline
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import dots, merged, polyline
+from pathing.view.drawing.parts import dots, merged, polyline, quads, squares
 from pathing.view.drawing.routes import measure, route_line
 from pathing.view.results.searches import draw_routes
 from scene import Scene, SceneObject
@@ -22,6 +23,7 @@ from scene.support.arrays import Floats
 from scene.support.words import listing
 
 _MOST_LINES = 5
+_MOST_SQUARES = 20_000
 
 
 def draw_explanation(drawing: Drawing, found: Explanation) -> None:
@@ -65,12 +67,24 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         _highlight(drawing, report._inner.grid.scene, paths, color)
         places = drawing.feet([one.position for one in own if one.position is not None and one.explanation is None])
         drawing.put(f"{outcome} places", dots(places, color, 13), LegendLine(color, outcome))
+    _draw_patches(drawing, findings)
     counts = Counter(finding.outcome for finding in findings)
     drawing.title = f"{findings[0].level}: " if findings else ""
     drawing.title += ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
     told = [finding for finding in findings if finding.outcome not in ("pass", "skip")] or findings
     lines = [f"{finding.outcome}: {finding.name}" for finding in told]
     _set_text(drawing, [*lines[:1], *(told[0].message.splitlines() if told else ()), *lines[1:]])
+
+
+def _draw_patches(drawing: Drawing, findings: list[Finding]) -> None:
+    """Where a saved bake differs from the scene. A patch may lie inside an object, or where there are no cells."""
+    parts = []
+    for points, width in filter(None, (finding._inner.patch for finding in findings)):
+        coarser = math.ceil(math.sqrt(len(points) / _MOST_SQUARES))
+        spots = np.floor((points - points.min(axis=0)) / (coarser * width) + 1e-6)
+        kept = points[np.unique(spots, axis=0, return_index=True)[1]]
+        parts.append(quads(squares(kept, coarser * width), palette.SHUT, on_top=True, opacity=0.6))
+    drawing.put("patches", merged(parts), LegendLine(palette.SHUT, "bake and scene differ"))
 
 
 def draw_difference(drawing: Drawing, change: Difference) -> None:

@@ -1,0 +1,1 @@
+"""Whether the NavMesh that Unity last baked still matches its scene."""
