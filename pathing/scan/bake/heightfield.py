@@ -23,8 +23,8 @@ BOTTOM, TOP, NEXT, WALKABLE_TOP, RANK, FORBIDDEN_TOP, UPWARD_TOP = range(7)
 NO_SPAN = -1
 SKY = 1 << 29  # Voxels: beyond any span.
 FORBIDDEN = -1  # The rank of a Not Walkable source.
-# In voxels. A face on a voxel's border belongs to the side of its own solid, and does not reach into the next voxel.
-_INSET, _GRAZE = 4e-3, 1e-3
+# In voxels. As in Unity, a wall on a voxel's border lies in the higher voxel, and a floor that ends there does not.
+_NUDGE, _GRAZE = 4e-3, 1e-3
 
 
 class Heightfield(NamedTuple):
@@ -64,10 +64,9 @@ def rasterise(pack: Pack, solids: Ints, ranks: Ints, agent: VoxelAgent, field: H
 
 
 @kernel(inner=True)
-def _in_voxels(point: Vec, normal: Vec, width: float, corner: tuple[float, float]) -> Vec:
+def _in_voxels(point: Vec, nudge: float, width: float, corner: tuple[float, float]) -> Vec:
     """Y stays in metres."""
-    x, z = (point[0] - corner[0]) / width, (point[2] - corner[1]) / width
-    return x - _INSET * normal[0], point[1], z - _INSET * normal[2]
+    return (point[0] - corner[0]) / width + nudge, point[1], (point[2] - corner[1]) / width + nudge
 
 
 @kernel(inner=True)
@@ -86,9 +85,10 @@ def _add_triangle(
     normal = unit_normal(a, b, c)
     if normal[0] == 0 and normal[1] == 0 and normal[2] == 0:
         return count
-    a = _in_voxels(a, normal, agent.width, field.corner)
-    b = _in_voxels(b, normal, agent.width, field.corner)
-    c = _in_voxels(c, normal, agent.width, field.corner)
+    nudge = _NUDGE if abs(normal[1]) < 1e-4 else 0.0
+    a = _in_voxels(a, nudge, agent.width, field.corner)
+    b = _in_voxels(b, nudge, agent.width, field.corner)
+    c = _in_voxels(c, nudge, agent.width, field.corner)
     first_x, stop_x = _covered(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), nx)
     first_z, stop_z = _covered(min(a[2], b[2], c[2]), max(a[2], b[2], c[2]), nz)
     if first_z >= stop_z:

@@ -84,21 +84,22 @@ def _reverse(out: OpenSpans, low: int, high: int) -> None:
 
 @kernel(inner=True)
 def _is_at_a_ledge(field: Heightfield, x: int, z: int, floor: int, ceiling: int, agent: VoxelAgent) -> bool:
-    """Whether the agent could fall more than it can climb into a column beside this one."""
+    """Whether the floors beside this one, down to any depth, differ by more than the agent can climb."""
     nx, nz = field.lowest.shape
     if not (0 < x < nx - 1 and 0 < z < nz - 1):
         return True
+    lowest = highest = floor
     for direction in range(0, 8, 2):
         their_floor, span = -SKY, field.lowest[unsigned(x + DX[direction]), unsigned(z + DZ[direction])]
         while True:
             their_ceiling = SKY if span == NO_SPAN else field.spans[unsigned(span), BOTTOM]
-            has_room = min(ceiling, their_ceiling) - floor > agent.height
-            if has_room and floor - their_floor > agent.climb:
-                return True
+            has_room = min(ceiling, their_ceiling) - max(floor, their_floor) > agent.height
+            if has_room and their_floor - floor <= agent.climb:
+                lowest, highest = min(lowest, their_floor), max(highest, their_floor)
             if span == NO_SPAN:
                 break
             their_floor, span = field.spans[unsigned(span), TOP], field.spans[unsigned(span), NEXT]
-    return False
+    return highest - lowest > agent.climb
 
 
 @kernel(allocates=True)
