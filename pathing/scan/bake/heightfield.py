@@ -31,7 +31,7 @@ class Heightfield(NamedTuple):
     corner: tuple[float, float]
     lowest: NDArray[np.int32]  # [x, z]: each column's lowest span, from which NEXT leads upwards.
     spans: NDArray[np.int32]
-    peaks: Floats  # (n, 2): for each span, the greatest Y of its faces, and that face's Y over the column's centre.
+    peaks: Floats  # (n, 2): for each span, its highest point in micrometres, and that face's Y at the centre.
     bottom: float  # Nothing is kept outside these heights, in metres.
     top: float
 
@@ -112,7 +112,8 @@ def _add_triangle(
             spans[new, WALKABLE_TOP] = top if is_gentle and rank != FORBIDDEN else -SKY
             spans[new, FORBIDDEN_TOP] = top if rank == FORBIDDEN else -SKY
             spans[new, UPWARD_TOP] = top if is_upward else -SKY
-            field.peaks[new, 0], field.peaks[new, 1] = high, min(max(y, low), high)
+            # Rounded, so that two triangles which peak on the edge that they share tie in every tile.
+            field.peaks[new, 0], field.peaks[new, 1] = np.rint(high * 1e6), min(max(y, low), high)
             count += _insert(field, x, z, count)
     return count
 

@@ -41,7 +41,9 @@ def open_spans(field: Heightfield, count: int, agent: VoxelAgent) -> OpenSpans:
         np.empty(field.lowest.size + 1, np.int32), floor, ceiling, np.empty(count), rank, np.empty(count, bool)
     )
     count = _fill(field, agent, spans)
-    return OpenSpans._make([spans.first, *(array[:count] for array in spans[1:])])
+    return OpenSpans(
+        spans.first, floor[:count], ceiling[:count], spans.height[:count], rank[:count], spans.walkable[:count]
+    )
 
 
 @kernel

@@ -44,6 +44,7 @@ def scan_bake(level: Scene, settings: Settings, layout: Layout, last: Baked | No
     twin, bake, rules = as_scanned(level, settings), bake_of(level, settings), Rules.of(settings)
     baker, index = Baker(twin, settings, layout, bake), twin._inner.index
     if last is None or last.bake != bake:
+        baker.refuse_if_too_large()
         last, stale = None, baker.all_tiles()
     else:
         changed = last.colliders.difference(index)

@@ -14,6 +14,8 @@ from pathing.scan.bake.agent import VoxelAgent
 from pathing.scan.bake.heightfield import FORBIDDEN, NO_SPAN, Heightfield, empty_heightfield, rasterise
 from pathing.scan.bake.open_spans import OpenSpans, erode, find_neighbours, open_spans
 from pathing.scan.bake.prisms import are_in_prism
+from pathing.scan.crossings import COLUMN, HEIGHT, NORMAL_Y, find_crossings
+from pathing.scan.patch import Patch
 from pathing.scan.surfaces import NO_PARTNER, Surfaces, empty_surfaces
 from scene import Scene, SceneError
 from scene.bake_input import BLOCKING_VOLUMES, GROUND, OBSTACLES, VOLUMES, area_of
@@ -30,6 +32,7 @@ from scene.support.values import folded
 
 Tile = tuple[int, int]  # Its first column.
 _SIDE = 128  # Columns. Smaller tiles make an edit quicker, and spend more on their borders.
+_SAMPLES, _FEW_STOREYS = 4096, 8
 _WIDEST_RADIUS = 256  # Voxels.
 _MOST_IN_A_COLUMN = np.iinfo(np.int16).max
 
@@ -68,6 +71,22 @@ class Baker:
             )
             found.update((x, z) for x in xs for z in zs)
         return sorted(found)
+
+    def refuse_if_too_large(self) -> None:
+        """Count the surfaces on a few coarse columns first, if the sources' bounds leave any doubt."""
+        (nx, nz), index = self._layout.shape, self._level._inner.index
+        solids = index.solids((GROUND, OBSTACLES))
+        extents = np.array([np.subtract(solid.bounds[3::2], solid.bounds[:3:2]) for solid in solids]).reshape(-1, 2)
+        columns = np.minimum(extents / self._layout.width + 2, (nx, nz)).prod(axis=1)
+        if (columns * [min(len(solid.parts), _FEW_STOREYS) for solid in solids]).sum() > MAX_CELLS:
+            times = min(max(math.isqrt(nx * nz // _SAMPLES), 1), nx, nz)
+            sample = Patch.of(
+                index, Layout(self._layout.corner, self._layout.width * times, (nx // times, nz // times))
+            )
+            crossings = np.asarray(find_crossings(sample, (GROUND, OBSTACLES), self._heights[1]))
+            tops = crossings[(crossings[:, NORMAL_Y] > 0) & (crossings[:, HEIGHT] >= self._heights[0])]
+            levels = np.column_stack([tops[:, COLUMN], np.floor(tops[:, HEIGHT] / self._layout.width / 2)])
+            self._check_size(len(np.unique(levels, axis=0)) * times**2)
 
     def bake(self, tiles: list[Tile]) -> dict[Tile, Surfaces]:
         if not tiles:
