@@ -1,9 +1,9 @@
-"""A scene as a grid graph sees it: its characters on their own layers, and its triggers only if it hits them."""
+"""A scene as a grid graph sees it: its characters and backdrops on their own layers, and its triggers only if it hits them."""
 
 from typing import NamedTuple
 
 from scene.grid_graph import GridGraph
-from scene.notes import TRIGGERS, WALKERS
+from scene.notes import TRIGGERS, own_layer
 from scene.objects import SceneObject, on_layer, solids_of
 from scene.physics.index import Index
 from scene.scene import Scene
@@ -37,9 +37,7 @@ def as_graph_sees(level: Scene, graph: GridGraph) -> Scene:
 def _layers(level: Scene, graph: GridGraph) -> dict[int, str]:
     """By position, the layer of each object that is not on the one that the graph finds it on."""
     objects, inner = level.objects, level._inner
-    layers = {
-        position: own for position, own in inner.own_layers.items() if objects[position].layer.startswith(WALKERS)
-    }
+    layers = {position: own for position, own in inner.own_layers.items() if own_layer(objects[position].layer) == own}
     for position in inner.triggers:
         own = layers.get(position, objects[position].layer).removesuffix(TRIGGERS)
         layers[position] = own if graph.hits_triggers else own + TRIGGERS

@@ -1,6 +1,6 @@
 """Note: a reader's warning, which knows what it is about and so when it stops mattering."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from scene.support.values import folded
@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 # A guess keeps trigger volumes off the mask by moving them from the layer "Props" to "Props triggers".
 TRIGGERS = " triggers"
-WALKERS = "Characters"  # And the bodies of the player, the target and the agents, by moving them to this layer.
+BACKDROP = " backdrop"  # Likewise a sea or a sky, which no grid is fitted round.
+# And the bodies of the player, the target and the agents, by moving them to this layer, or to "Characters (Props)".
+WALKERS = "Characters"
 
 Kind = Literal[
     "advice",  # Always applies. A plain string is of this kind.
@@ -30,6 +32,7 @@ class Note(str):
     layer: str | None  # None for any.
     keys: tuple[str, ...]  # The `[grid]` keys that settle it.
     node_radius: float | None = None  # If a guess chose one.
+    sets_aside = False  # Whether it tells of a guess that has moved objects to other layers.
     is_about_colliders = False  # If so it does not matter to a bake, and nor does one that has a `layer`.
     is_about_2d = False  # If a navigation's is, it stands for all the scene's that are.
 
@@ -76,12 +79,19 @@ def is_unread(warning: str) -> bool:
     return as_note(warning).kind in ("unread", "damaged")
 
 
-def end_guess(guess: "Settings", keys: Mapping[str, Any], notes: list[Note], layers: Iterable[str]) -> "Settings":
-    """The settings once `keys` name the mask. `notes` are those of the guess, and `layers` those with a collider."""
+def end_guess(guess: "Settings", keys: Mapping[str, Any], notes: list[Note]) -> "Settings":
+    """The settings once `keys` name the mask. `notes` are those of the guess."""
     if any(note.node_radius == guess.node_radius for note in notes):
         keys = {"node_radius": None, **keys}  # It was part of the guess, so it goes too.
-    settings = guess.overridden(keys)
-    # On a mask that someone has named, triggers block, as they do in Unity.
-    held = set(map(folded, layers))
-    triggers = [name + TRIGGERS for name in settings.unwalkable if folded(name + TRIGGERS) in held]
-    return settings.overridden({"unwalkable": [*settings.unwalkable, *triggers], "floor": settings.floor})
+    return guess.overridden(keys)
+
+
+def own_layer(layer: str) -> str:
+    """The layer that a guess took an object off, if the name of the one that it is on tells.
+
+    >>> own_layer("Props triggers"), own_layer("Characters (Props)"), own_layer("Characters")
+    ('Props', 'Props', 'Characters')
+    """
+    if layer.startswith(f"{WALKERS} (") and layer.endswith(")"):
+        return layer[len(WALKERS) + 2 : -1]
+    return layer.removesuffix(TRIGGERS).removesuffix(BACKDROP)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from scene.errors import SceneError, emit, located
 from scene.hierarchy import ROOT, Hierarchy
 from scene.link_ends import followed, object_at, with_ends
 from scene.navigation import COLLIDERS, Navigation
-from scene.notes import Note, as_note, end_guess
+from scene.notes import Note, as_note, end_guess, own_layer
 from scene.objects import SceneObject, placed_under, solids_of, with_keys
 from scene.physics import probes
 from scene.physics.index import Index
@@ -79,7 +80,7 @@ class Scene(Frozen):
     @property
     def layers(self) -> tuple[str, ...]:
         """The layers that hold an active collider."""
-        return tuple({solid.layer: item.layer for solid, item in self._inner.owners.items()}.values())
+        return self._inner.layers
 
     @property
     def navigations(self) -> tuple[str, ...]:
@@ -139,13 +140,17 @@ class Scene(Frozen):
         Returns a bool for one centre, and a bool array for (n, 3) centres. Touching counts.
         """
         centers, single = read_points("center", center)
-        touched = probes.touching(self._inner.index, read_mask(layers), centers, values.not_negative("radius", radius))
+        touched = probes.touching(
+            self._inner.index, self._inner.mask_of(layers), centers, values.not_negative("radius", radius)
+        )
         return bool(touched[0]) if single else touched
 
     def overlap_sphere(self, center: ArrayLike, radius: float, layers: Layers = None) -> Any:
         """Unity's `Physics.OverlapSphere`: a list of the objects overlapped, by path, or one list for each centre."""
         centers, single = read_points("center", center)
-        contacts = probes.contacts(self._inner.index, read_mask(layers), centers, values.not_negative("radius", radius))
+        contacts = probes.contacts(
+            self._inner.index, self._inner.mask_of(layers), centers, values.not_negative("radius", radius)
+        )
         found: list[list[SceneObject]] = [[] for _ in centers]
         for row, solid, _ in contacts:
             found[row].append(self._inner.owners[solid])
@@ -163,7 +168,9 @@ class Scene(Frozen):
         >>> hit.distance, hit.point, hit.object.name
         (3.0, (1.0, 0.0, 2.0), 'Floor')
         """
-        return raycast(self._inner.index, self._inner.owners, origin, direction, layers, max_distance)
+        return raycast(
+            self._inner.index, self._inner.owners, origin, direction, self._inner.mask_of(layers), max_distance
+        )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from scene.thumbnail import captioned, top_view
@@ -185,7 +192,9 @@ class SceneInner(Frozen):
     tree: Hierarchy
     notes: tuple[Note, ...]  # Every warning from the reader, whichever layer it is about.
     triggers: frozenset[int]  # The positions of the trigger volumes of the file that it was loaded from.
-    own_layers: dict[int, str]  # By position, the layers that a guess took the characters' bodies off.
+    own_layers: dict[
+        int, str
+    ]  # By position, the layers that a guess took the characters' bodies and the backdrops off.
     source: Path | None  # The file that it was loaded from.
     files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
     navigations: tuple[Navigation, ...]  # The likeliest first.
@@ -211,6 +220,10 @@ class SceneInner(Frozen):
         return {item._inner.solid: item for item in self.objects if item._inner.live and item._inner.solid}
 
     @cached_property
+    def layers(self) -> tuple[str, ...]:
+        return tuple({solid.layer: item.layer for solid, item in self.owners.items()}.values())
+
+    @cached_property
     def leaks(self) -> tuple[Note, ...]:
         flaw = "has a solid collider but is not closed, so its inside is free"
         leaky = filter(_is_leaky, self.objects)
@@ -224,8 +237,26 @@ class SceneInner(Frozen):
             guessed = {"unwalkable": None, "floor": None}
             return settings.overridden(guessed).overridden(keys)
         if guesses and keys.get("unwalkable") and not is_other_method(settings.method):
-            return end_guess(settings, keys, guesses, (solid.layer for solid in self.owners))
-        return settings.overridden(keys)
+            settings = end_guess(settings, keys, guesses)
+        else:
+            settings = settings.overridden(keys)
+        # Layers that someone names mean all that is on them in the file, as they do in Unity.
+        named = {key: self.mask_of(settings[key]) for key in ("unwalkable", "ground") if keys.get(key)}
+        return replace(settings, **named) if named else settings  # type: ignore[arg-type]
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether a guess at the obstacles may have moved objects to layers of its own."""
+        return any(note.kind == "guess" or note.sets_aside for note in self.notes)
+
+    def mask_of(self, layers: Layers) -> tuple[str, ...] | None:
+        """These layers, and those to which a guess has moved some of their objects."""
+        mask = read_mask(layers)
+        if mask is None or not self.is_guessed:
+            return mask
+        named = set(map(values.folded, mask))
+        moved = (layer for layer in self.layers if values.folded(layer) not in named)
+        return (*mask, *(layer for layer in moved if values.folded(own_layer(layer)) in named))
 
     def _method_meant(self, keys: Mapping[str, Any]) -> str | None:
         if isinstance(keys.get("method"), str):
@@ -402,7 +433,7 @@ class SceneInner(Frozen):
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
         """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""
         level = self.but(objects=tuple(objects), **changes)
-        for cache in {"index", "owners", "leaks"} - changes.keys():
+        for cache in {"index", "owners", "layers", "leaks"} - changes.keys():
             vars(level._inner).pop(cache, None)
         return level
 

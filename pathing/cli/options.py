@@ -71,7 +71,7 @@ class LevelOptions:
     layer: Annotated[
         list[str] | None, option("Reading", "LAYER=PATTERN", "Put objects on a layer by name. May be repeated.")
     ] = None
-    up: Annotated[str, option("Reading", "y|z", "A model's up axis.")] = "y"
+    up: Annotated[str, option("Reading", "y|z", "A model's up axis. z lays an XY Unity level flat.")] = "y"
     scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit.")] = 1
     navigation: Annotated[
         str | None, option("Reading", "NAME", "A Unity scene's grid script, graph or NavMesh, or colliders.")

@@ -7,9 +7,11 @@ import numpy as np
 from scene import Scene
 from scene.bake_input import GROUND, as_scanned
 from scene.navigation import Bake
+from scene.notes import BACKDROP, TRIGGERS
 from scene.settings import Settings
 from scene.shapes.transforms import rotation_matrix
 from scene.support.arrays import Floats
+from scene.support.values import folded
 
 _MARGIN_CELLS = 2
 
@@ -29,7 +31,7 @@ def fitted(level: Scene, settings: Settings) -> Settings:
         corners = _collected(as_scanned(level, settings)._inner.index.bounds([GROUND]), bake)
         x, y, z = settings.center or bake.origin  # So that cells lie where Unity's voxels do.
     else:
-        corners = level._inner.index.bounds().reshape(-1, 3)
+        corners = level._inner.index.bounds(_fitted_layers(level, settings)).reshape(-1, 3)
     points = np.vstack([corners, *filter(None, places)])[:, ::2]
     width = 2 * settings.node_radius
     # Rounded, so that an edge which lies on a cell border on paper does not add a cell.
@@ -41,6 +43,19 @@ def fitted(level: Scene, settings: Settings) -> Settings:
     else:
         size_x, size_z = (2 * np.maximum(-low, high) * width).tolist()
     return dataclasses.replace(settings, center=(x, y, z), size=(size_x, size_z))
+
+
+def _fitted_layers(level: Scene, settings: Settings) -> list[str] | None:
+    """All but a guess's backdrops and triggers. Those count once they are ground, and triggers once they block."""
+    if not level._inner.is_guessed:
+        return None
+    ground, blocking = set(map(folded, settings.ground or ())), set(map(folded, settings.unwalkable))
+
+    def is_set_aside(layer: str) -> bool:
+        is_idle_trigger = layer.endswith(TRIGGERS) and folded(layer) not in blocking
+        return (is_idle_trigger or layer.endswith(BACKDROP)) and folded(layer) not in ground
+
+    return [layer for layer in level.layers if not is_set_aside(layer)]
 
 
 def _collected(bounds: Floats, bake: Bake) -> Floats:

@@ -16,6 +16,7 @@ class Draft:
     level: Scene
     unsettled: bool = False  # Nothing has named the mask yet.
     blender: bool = False  # Whether Blender exported it, which changes the advice.
+    has_layers: bool = False  # Whether its format has layers of its own, as Unity's does.
     given: frozenset[str] = frozenset()  # The `[grid]` keys that scene files have set.
     as_read: Scene | None = None  # Before any scene file changed it.
 
@@ -36,7 +37,7 @@ class Draft:
         given: dict[str, Any] = {key: level.settings[key] for key in self.given if key in level.settings}
         method = given.get("method")
         if self.unsettled:
-            level = settle_layers(level, blender=self.blender, given=self.given)
+            level = settle_layers(level, blender=self.blender, has_layers=self.has_layers, given=self.given)
             level = level.replace(settings=level._inner.settings_with({"method": method})) if method else level
         navigation = self._likeliest(level, method) if asked is None else named_navigation(level, asked)
         if navigation and navigation is not level._inner.navigation:

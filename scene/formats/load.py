@@ -21,10 +21,10 @@ from scene.support.files import recording
 from scene.support.limits import MAX_DEPTH
 from scene.support.words import chained, listing
 
+_UNITY = (".unity", ".prefab")
 # Each takes a path and returns a Scene, and is imported when first used. Model formats are in `MODEL_READERS`.
 _READERS = {
-    ".unity": "scene.formats.unity.load:read_unity",
-    ".prefab": "scene.formats.unity.load:read_unity",
+    **dict.fromkeys(_UNITY, "scene.formats.unity.load:read_unity"),
     ".map": "scene.formats.tile_maps:read_moving_ai",
     ".txt": "scene.formats.tile_maps:read_maze",
     ".maze": "scene.formats.tile_maps:read_maze",
@@ -116,7 +116,8 @@ def _open(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
                 below = chain[-1].base
             else:
                 draft = _read(below, up, scale, navigation)
-    if (up, scale) != ("y", 1) and not (below and below.suffix.lower() in MODEL_READERS):
+    suffix = below.suffix.lower() if below else ""
+    if suffix not in MODEL_READERS and (scale != 1 or (up != "y" and suffix not in _UNITY)):
         raise SceneError("up and scale correct a model file, and this neither is one nor has one as its base")
     for file in reversed(chain):
         with located(None if file is chain[0] else f"base {file.path}"):
@@ -132,9 +133,9 @@ def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
     if suffix not in _READERS:
         raise unknown_format(path, list(SUFFIXES))
     read = resolve_name(_READERS[suffix])
-    level = read(path, navigation) if suffix in (".unity", ".prefab") else read(path)
+    level = read(path, navigation, up) if suffix in _UNITY else read(path)
     # A file that places a grid names its mask too.
-    return Draft(level, unsettled=level.settings.center is None, as_read=level)
+    return Draft(level, unsettled=level.settings.center is None, has_layers=suffix in _UNITY, as_read=level)
 
 
 def _check_chain(above: list[Path], path: Path) -> None:

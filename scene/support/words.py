@@ -25,6 +25,16 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def flag_value(names: Iterable[str]) -> str:
+    """Names as they are typed after a flag.
+
+    >>> flag_value(["Walls", "Props"]), flag_value(["Small props"])
+    ('Walls,Props', '"Small props"')
+    """
+    text = ",".join(names)
+    return f'"{text}"' if " " in text else text
+
+
 def either(phrases: Sequence[str]) -> str:
     """Join alternatives.
 

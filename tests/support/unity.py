@@ -22,6 +22,8 @@ CLASSES = {
     "GameObject": 1,
     "Transform": 4,
     "Camera": 20,
+    "MeshRenderer": 23,
+    "MeshFilter": 33,
     "Mesh": 43,
     "PhysicsManager": 55,
     "BoxCollider2D": 61,
@@ -29,12 +31,18 @@ CLASSES = {
     "BoxCollider": 65,
     "TagManager": 78,
     "MonoBehaviour": 114,
+    "NavMeshProjectSettings": 126,
     "SphereCollider": 135,
     "CapsuleCollider": 136,
     "CharacterController": 143,
     "WheelCollider": 146,
     "TerrainCollider": 154,
     "TerrainData": 156,
+    "OffMeshLink": 191,
+    "NavMeshAgent": 195,
+    "NavMeshSettings": 196,
+    "NavMeshObstacle": 208,
+    "Terrain": 218,
     "Prefab": 1001,
     "PrefabInstance": 1001,
 }
@@ -126,6 +134,11 @@ class UnityFile:
         local = {"m_LocalRotation": rotation, "m_LocalPosition": position, "m_LocalScale": scale}
         father = Ref(parent.transform if parent else 0)
         return Handle(key, self.attach(Handle(key, 0), "Transform", **local, m_Father=father))
+
+    def set(self, owner, **fields):
+        """Give a GameObject more fields of its own, such as a tag."""
+        self.records[owner.id][1].update(fields)
+        return owner
 
     def attach(self, owner, kind, **fields):
         if kind in ("BoxCollider", "SphereCollider", "CapsuleCollider", "CharacterController"):

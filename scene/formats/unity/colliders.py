@@ -1,6 +1,6 @@
 """GameObjects and their colliders as the scene's objects."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
 import numpy as np
@@ -19,9 +19,11 @@ from scene.hierarchy import ROOT
 from scene.objects import SceneObject, with_keys
 from scene.settings import Settings
 from scene.shapes.geometry import Geometry
+from scene.shapes.solids import solid_of
 from scene.support.limits import MAX_TRIANGLES
 from scene.support.words import counted
 
+_WIDEST_BODY = 3.0  # Metres.
 _WHOLE_TERRAINS = 4_000_000  # Triangles. Up to this, terrains are kept whole, so that the grid can be moved.
 
 
@@ -41,6 +43,7 @@ class ObjectBuilder:
         self.notes: list[str] = []
         self._assets, self._records, self._omissions = assets, records, omissions
         self._layers = assets.project.layers
+        self._children: dict[GameObject | None, list[GameObject]] = defaultdict(list)
         self._doubts: dict[GameObject | None, str] = {}  # Objects in or under a model whose own scale is unknown.
         self._terrains: list[tuple[GameObject, TerrainData]] = []
         self._wooded: list[tuple[GameObject, TerrainData]] = []
@@ -59,6 +62,7 @@ class ObjectBuilder:
         own = [pair for pair in shapes if "rotation" not in pair[1]][:1]  # One that is turned needs its own object.
         further = [pair for pair in shapes if pair not in own]
         self.positions[item] = len(self.objects)
+        self._children[item.parent].append(item)
         made = SceneObject(item.name, layer=layer, active=item.active, **item.transform, **(own[0][1] if own else {}))
         self._append(made, self.positions[item.parent])
         for component, keys in further:
@@ -91,6 +95,19 @@ class ObjectBuilder:
                 self.holders[item, terrain] = position
         for item, terrain in self._wooded:
             self._add_trees(item, terrain)
+
+    def is_scenery(self, item: GameObject) -> bool:
+        """Whether an object's colliders, with its children's, spread like a floor or a level and not like a body."""
+        family, bounds = [item], []
+        for member in family:
+            family += self._children[member]
+            if any(component.kind == unity.TERRAIN for component in member.components):
+                return True
+            position = self.positions[member]
+            if position not in self.triggers and (solid := solid_of(self.objects[position], member.pose)):
+                bounds.append(solid.bounds)
+        width, height, depth = np.ptp(np.reshape(bounds, (-1, 3)), axis=0) if bounds else (0, 0, 0)
+        return bool(min(width, depth) > max(_WIDEST_BODY, 3 * height))
 
     def _append(self, item: SceneObject, parent: int) -> None:
         self.objects.append(item)

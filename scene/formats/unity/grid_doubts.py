@@ -6,10 +6,11 @@ from scene.formats.unity.grid_fields import GridFields, tests_overlap
 from scene.formats.unity.records import SCRIPT, flag
 from scene.formats.unity.tree import GameObject
 from scene.notes import Note
+from scene.support.words import flag_value
 
 
-def doubts_about(script: str, grid: GridFields, layers: list[str]) -> Iterator[str]:
-    """How the grid that is used may differ from the game's. `script` is what to call it."""
+def doubts_about(script: str, grid: GridFields, layers: list[str], placed: str) -> Iterator[str]:
+    """How the grid that is used may differ from the game's. `script` is what to call it, and `placed` where it is."""
     mask, radius = grid.masks[grid.mask], grid.radii[grid.radius]
     if grid.mask_is_doubtful:
         text = f"{grid.mask} is taken to block; if it is what can be walked on, pass --ground and --unwalkable"
@@ -20,7 +21,11 @@ def doubts_about(script: str, grid: GridFields, layers: list[str]) -> Iterator[s
     for name, bits in grid.other_masks(ground=True).items():
         text = f"if cells stand on it, pass --ground {_listed([bit for bit in bits if bit not in mask], layers)}"
         yield _unsure(f"{script} also has {name}, which is not used; {text}", "ground")
-    if not grid.in_metres and min(*grid.extent, radius) > 0:
+    if grid.counts:
+        cells = " × ".join(f"{grid.numbers[name]:g}" for name in grid.counts)
+        text = f"is taken to count {cells} cells in {' and '.join(grid.counts)}, {placed}"
+        yield _unsure(f"{script} {text}; --center and --size correct that", "size", "center")
+    elif not grid.in_metres and min(*grid.extent, radius) > 0:
         in_cells = "" if radius == 0.5 else f"if it counts cells, pass --size {_pair(grid.extent, 2 * radius)}; "
         text = f"{in_cells}if the grid starts at a corner, pass --center"
         yield _unsure(f"{script} has {grid.size}, taken as metres centred on that object; {text}", "size", "center")
@@ -67,8 +72,7 @@ def _unsure(text: str, *keys: str) -> Note:
 def _listed(bits: Iterable[int], layers: list[str]) -> str:
     """Layers as a flag's value. Of a mask such as Everything, those with no name are left out."""
     names = [layers[bit] for bit in bits]
-    text = ",".join(name for name in names if len(names) <= 8 or not name.startswith("Layer "))
-    return f'"{text}"' if " " in text else text
+    return flag_value(name for name in names if len(names) <= 8 or not name.startswith("Layer "))
 
 
 def _pair(size: tuple[float, float], factor: float = 1) -> str:

@@ -15,6 +15,11 @@ _CELL = r"(node|(\b|grid)(cell|tile))"
 _RADIUS = r"(\b|node|cell|tile)ra(d|id|iu)"
 _WIDTH = rf"diam|siz|{_CELL} ?(width|spacing)"
 _PROBE = "check|colli|detect|overlap|sphere|agent|obst"
+_COUNTING = "(grid|map|board|level|maze|size|count|num|number|amount|of|cells?|nodes?|tiles?|dimensions?)"
+_CELL_SIZE = "(cell|node|tile) (size|width|height|length|depth)|size (of )?(cell|node|tile)"
+_COUNT_VECTOR = "count|dimension"
+# Words for the cells along X and along Z. Of three, Y or the height is upwards.
+_COUNTS = (("x", "z"), ("width", "depth|length"), ("x", "y"), ("width", "height"), ("col(umn)?s?", "rows?"))
 _NO_LENGTH = r"gizmo|draw|debug|count|\bin\b"
 
 
@@ -41,8 +46,32 @@ class GridFields:
         found = [name for name in found if _has("grid", name) or not _has(f"{_CELL} ?(world )?siz|{_PROBE}", name)]
         return max(found, key=lambda name: (_has("world", name), _has("grid|map|area|graph", name)), default="")
 
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        """Each number, and each axis of a vector that counts cells, as in `gridCount.x`."""
+        vectors = sizes({name: self.fields[name] for name in _having(_COUNT_VECTOR, self.fields)})
+        axes = {f"{name}.{axis}": part for name, size in vectors.items() for axis, part in zip("xy", size, strict=True)}
+        # The axes of other vectors are among the fields too, as are those of any struct.
+        return {name: value for name, value in numbers(self.fields).items() if len(name) > 1} | axes
+
+    @cached_property
+    def counts(self) -> tuple[str, ...]:
+        """The names of the numbers of cells along X and Z, in a script that has those in place of a size."""
+        if not (self.mask_blocks and self.radius) or self.size or self.radii[self.radius] <= 0:
+            return ()
+        whole = [name for name, value in self.numbers.items() if value >= 2 and value.is_integer()]
+        for along_x, along_z in _COUNTS:
+            found = [_having(rf"^({_COUNTING} )*({axis})( {_COUNTING})*$", whole) for axis in (along_x, along_z)]
+            pair = [next((name for name in names if not _has(_CELL_SIZE, name)), "") for names in found]
+            if all(pair):
+                return tuple(pair)
+        return ()
+
     @property
     def extent(self) -> tuple[float, float]:
+        if self.counts:
+            x, z = (self.numbers[name] * 2 * self.radii[self.radius] for name in self.counts)
+            return x, z
         return sizes(self.fields)[self.size]
 
     @cached_property
@@ -86,7 +115,7 @@ class GridFields:
 
     @property
     def complete(self) -> bool:
-        if not (self.mask and self.size and self.radius) or self.is_navmesh_surface:
+        if not (self.mask and self.radius and (self.size or self.counts)) or self.is_navmesh_surface:
             return False
         return self.in_metres or not self.mask_is_doubtful
 

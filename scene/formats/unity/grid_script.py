@@ -1,8 +1,11 @@
 """Finding the script that builds the scene's grid, and what its fields say."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from scene.formats.unity import records as unity
 from scene.formats.unity.grid_doubts import doubts_about
 from scene.formats.unity.grid_fields import GridFields
 from scene.formats.unity.project import distinct
@@ -12,8 +15,9 @@ from scene.formats.unity.tree import GameObject
 from scene.navigation import COLLIDERS
 from scene.notes import Note
 from scene.settings import Settings, read_settings
+from scene.support.arrays import Floats
 from scene.support.syntax import quoted, toml_key
-from scene.support.values import folded
+from scene.support.values import Vector, folded
 from scene.support.words import listing
 
 _STEP_COST = 10  # What the tutorial charges for one straight step, on top of which a penalty comes.
@@ -29,13 +33,19 @@ class GridScript:
     mask: list[int]
     size: tuple[float, float]
     node_radius: float
+    shift: tuple[float, float] = (0.0, 0.0)  # From its object to its centre, on X and Z.
+
+    @property
+    def center(self) -> Vector:
+        x, y, z = self.owner.world_position
+        return x + self.shift[0], y, z + self.shift[1]
 
     def settings(self, layers: list[str], used: Collection[int]) -> Settings:
         # A mask of Everything would otherwise list two dozen layers that have neither a name nor an object.
         spare = {bit for bit in self.mask if layers[bit] == f"Layer {bit}" and bit not in used}
         return read_settings(
             {
-                "center": self.owner.world_position,
+                "center": self.center,
                 "size": self.size if min(self.size) > 0 else None,
                 "node_radius": self.node_radius if self.node_radius > 0 else None,
                 "unwalkable": [layers[bit] for bit in self.mask if len(spare) <= 8 or bit not in spare],
@@ -55,7 +65,9 @@ class GridScript:
             mask = listing(layers[bit] for bit in self.mask)
             lack = f"no collider on its mask ({mask})" if mask else "the mask Nothing"
             notes.append(Note(f"{script} has {lack}; {_AT_RUN_TIME}; {choices}", "idle_mask", keys=("unwalkable",)))
-        notes += doubts_about(script, self.named, layers)
+        notes += doubts_about(
+            script, self.named, layers, "from that object" if any(self.shift) else "round that object"
+        )
         if lines := self._cost_lines(layers):
             advice = "has terrain penalties, which are not applied; in a scene file with this one as its base, use:"
             notes.append(Note("\n".join([f"{script} {advice}", *lines]), "penalties"))
@@ -96,11 +108,42 @@ def find_grids(objects: list[GameObject]) -> dict[str, GridScript]:
         for component in item.components
         if component.kind == SCRIPT and not item.unplaced and (named := GridFields(component.fields)).complete
     ]
+    found = [_placed(grid, objects) if grid.named.counts else grid for grid in found]
     found.sort(key=_rank, reverse=True)
     names = distinct([COLLIDERS, *(grid.owner.name.strip() or "Grid" for grid in found)])[1:]
     return dict(zip(names, found, strict=True))
 
 
+def _placed(grid: GridScript, objects: list[GameObject]) -> GridScript:
+    """Its object may be at a corner, at the first cell's centre, or in the middle. The level tells which."""
+    solid = [
+        item
+        for item in objects
+        if item.live and not item.unplaced and any(c.kind in unity.COLLIDERS for c in item.components)
+    ]
+    places = np.array([item.world_position[::2] for item in solid]).reshape(-1, 2) - grid.owner.world_position[::2]
+    is_obstacle = np.array([item.layer in grid.mask for item in solid], bool)
+    half = np.array(grid.size) / 2
+
+    def fit(shift: Floats) -> tuple[int, ...]:
+        inside = (np.abs(places - shift) < half).all(axis=1)
+        cells = (places - shift + half) / (2 * grid.node_radius)
+        is_centred = (np.abs(cells % 1 - 0.5) < 0.01).all(axis=1)
+        # A floor that lies just under the grid is the surest sign.
+        is_under = (np.abs(places - shift) < 0.01).all(axis=1) & ~is_obstacle
+        return (inside & is_obstacle).sum(), is_under.any(), (is_centred & is_obstacle).sum(), inside.sum()
+
+    x, z = max((half, half - grid.node_radius, 0 * half), key=fit).tolist()
+    return replace(grid, shift=(x, z))
+
+
 def _rank(grid: GridScript) -> tuple[bool, ...]:
     enabled = flag(grid.fields, "m_Enabled", True)
-    return grid.owner.live, enabled, grid.named.in_metres, min(grid.size) > 0, grid.named.mask_blocks
+    return (
+        grid.owner.live,
+        enabled,
+        not grid.named.counts,
+        grid.named.in_metres,
+        min(grid.size) > 0,
+        grid.named.mask_blocks,
+    )

@@ -18,6 +18,7 @@ from scene.formats.unity.omissions import Omissions
 from scene.formats.unity.prefabs import expand
 from scene.formats.unity.project import Project
 from scene.formats.unity.tree import game_objects
+from scene.formats.unity.upright import lay_flat, upright_notes
 from scene.formats.unity.walkers import find_walkers
 from scene.navigation import COLLIDERS, Navigation
 from scene.notes import about_colliders
@@ -26,19 +27,22 @@ from scene.settings import Settings
 from scene.support.values import folded
 
 
-def read_unity(path: Path, navigation: str | None = None) -> Scene:
+def read_unity(path: Path, navigation: str | None = None, up: str = "y") -> Scene:
     """Return a .unity or .prefab file as a scene, with all that it could navigate by.
 
     It follows its likeliest grid script, or the one that `navigation` names. Otherwise its settings are the defaults.
+    An `up` of "z" lays flat a level that was built in the XY plane.
     """
     with closing(Project(path)) as project:
-        return _read(project, navigation)
+        return _read(project, navigation, up)
 
 
-def _read(project: Project, asked: str | None) -> Scene:
+def _read(project: Project, asked: str | None, up: str) -> Scene:
     assets = Assets(project)
     records = expand(project.scene, assets)
     objects, by_id = game_objects(records)
+    if up == "z":
+        lay_flat(objects)
     omissions = Omissions(project.layers)
     builder = ObjectBuilder(assets, records, omissions)
     for item in objects:
@@ -47,11 +51,12 @@ def _read(project: Project, asked: str | None) -> Scene:
     grids = find_grids(objects)
     used = {item.layer for item in objects}
     navigations = [
-        Navigation(name, grid.settings(project.layers, used), **find_walkers(objects, by_id, grid))
+        Navigation(name, grid.settings(project.layers, used), **find_walkers(objects, by_id, grid, builder.is_scenery))
         for name, grid in grids.items()
     ]
     applied = next((item for item in navigations if asked is None or folded(asked) == folded(item.name)), None)
-    graphs, graph_notes = find_graphs(objects, by_id, project)
+    # A graph is placed by its own settings, so it does not turn with the level.
+    graphs, graph_notes = find_graphs(objects, by_id, project) if up == "y" else ([], [])
     navigations += graphs
     if applied:
         grid = grids[applied.name]
@@ -60,7 +65,7 @@ def _read(project: Project, asked: str | None) -> Scene:
         doubts = grid.notes(project.layers, builder.solid_layers)
     else:
         settings, penalised = Settings(), set()
-        walkers = find_walkers(objects, by_id, None)
+        walkers = find_walkers(objects, by_id, None, builder.is_scenery)
         doubts = [] if navigations or graph_notes or asked else not_understood(objects, project.layers)
     builder.add_terrains(settings)
     omitted = omissions.notes(solid=builder.solid_layers, penalised=penalised)
@@ -70,6 +75,8 @@ def _read(project: Project, asked: str | None) -> Scene:
     baked, placed = bakes.navigations([COLLIDERS, *(item.name for item in navigations)], by_id)
     notes += [] if navigations or asked else bakes.notes
     level = assemble(placed, builder.parents, notes=notes, settings=settings, **walkers)
+    if applied or not graphs:
+        level = level._inner.with_notes([*notes, *upright_notes(level)])
     return level._inner.but(
         triggers=frozenset(builder.triggers), navigations=(*navigations, *baked), navigation=applied
     )

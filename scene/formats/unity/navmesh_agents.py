@@ -10,7 +10,7 @@ from scene.formats.unity.navmesh_components import running
 from scene.formats.unity.records import NAVMESH_AGENT, Fields, Ref, number, whole
 from scene.formats.unity.scripts import words
 from scene.formats.unity.tree import GameObject
-from scene.formats.unity.walkers import is_player, scripts_of
+from scene.formats.unity.walkers import is_player, named_goal, scripts_of
 from scene.sections import Agent
 from scene.support.values import Vector
 
@@ -18,7 +18,6 @@ from scene.support.values import Vector
 _ROUTE = r"way ?points?|patrol|route|^(\w+ )?points$|^(path|nodes|locations)$"
 _DESTINATIONS = (r"\b(destination|dest|goal|target)s?\b", r"^(end|finish|exit)\b", r"^(the )?player\b", _ROUTE)
 _NO_PLACE = r"look|aim|cam|graphic|text|\bui\b|prefab|spawn|fire|shoot|\bik\b|effect|button|panel"
-_GOAL_NAME = r"(the )?(target|destination|goal|finish|exit|end)( (point|position|marker|zone))?"
 
 
 class NavMeshAgent(NamedTuple):
@@ -60,7 +59,7 @@ class Destinations:
         if not agents:
             return {}
         goals = {agent.owner: self._goal_of(agent.owner) for agent in agents}
-        named = self._named_goal()
+        named = named_goal(self._placed)
         player = next(filter(is_player, self._placed), None)
         # Scripts often find their goal while the game runs, by its name or by the Player tag.
         routes = [
@@ -81,11 +80,6 @@ class Destinations:
         scripts = (scripts_of(agent), self._managers.get(agent, []))
         found = (goal for group in scripts for goal in self._pointed_at(group, _DESTINATIONS))
         return next((goal for goal in found if not _is_within(goal, agent)), None)
-
-    def _named_goal(self) -> GameObject | None:
-        named = (item for item in self._placed if re.fullmatch(_GOAL_NAME, words(item.name)))
-        free = (item for item in named if not any(_is_within(item.parent, agent) for agent in self._feet))
-        return next((item for item in free if not item.is_ui), None)
 
     def _pointed_at(self, scripts: list[Fields], patterns: Iterable[str]) -> Iterator[GameObject]:
         for pattern in patterns:

@@ -277,3 +277,9 @@ def test_an_instance_may_reshape_a_probuilder_prefab(scene):
     assert scene.load()["Ramp"].mesh.triangles.tolist() == [[[0, 0, 0], [4, 0, 0], [5, 5, 5]]]
     scene.instance(prefab.guid, [(script, corner, 9)])
     assert "its ProBuilder shape: face 0 is [0, 1, 9], out of range" in scene.load().warnings[0]
+
+
+def test_unity_4_layer_names(scene):
+    scene.project.settings("TagManager", "TagManager", **{"Builtin Layer 0": "Default", "User Layer 8": "Obstacles"})
+    scene.cube()
+    assert scene.load().layers == ("Obstacles",)

@@ -128,3 +128,32 @@ def test_a_cycle_is_refused_by_its_chain(project):
 def test_an_exponential_expansion_is_refused_before_it_is_made(project):
     with pytest.raises(SceneError, match=r"prefabs expand to [\d,]+ objects and components; the limit"):
         chain(project, 40, copies=10)[0].load()
+
+
+@pytest.mark.parametrize("is_missing", [True, False])
+def test_an_old_scenes_whole_copy_needs_no_prefab(scene, is_missing):
+    other = scene.project.file("Rebuilt.prefab")
+    other.cube("Other")
+    guid = "cc" * 16 if is_missing else other.guid
+    gate, instance = scene.cube("Gate", position=(2.5, 0, 0.5)), scene.instance(guid)
+    for key, original in zip(gate, (100000, 400000), strict=True):
+        scene.records[key][1].update(m_PrefabParentObject=Ref(original, guid), m_PrefabInternal=Ref(instance))
+    level = scene.load()
+    assert ([item.path for item in level.objects], level.warnings) == (["A*", "Gate"], ())
+
+
+@pytest.mark.parametrize("folder", ["Game/Library/PackageCache/com.example.walls@01", "Shared/walls"])
+def test_a_prefab_from_a_package(tmp_path, folder):
+    project = UnityProject(tmp_path / "Game")
+    scene, block = project.file("Level.unity"), UnityProject(tmp_path / "Elsewhere").file("Block.prefab")
+    block.cube("Block")
+    block.project.save()
+    (tmp_path / folder).parent.mkdir(parents=True)
+    block.path.parent.rename(tmp_path / folder)
+    (tmp_path / folder / "package.json").write_text("{}")
+    (project.root / "Packages").mkdir()
+    manifest = '{"dependencies": {"a": "1.0.0", "b": "file:../../Shared/walls", "c": "file:../..", "d": 5}}'
+    (project.root / "Packages/manifest.json").write_text(manifest, encoding="utf-8-sig")
+    scene.instance(block.guid)
+    level = scene.load()
+    assert (level["Block"].shape, level.warnings) == ("box", ())

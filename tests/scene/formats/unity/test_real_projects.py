@@ -1,11 +1,14 @@
 """Public projects, against grids that a separate importer and PhysX worked out."""
 
 import json
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from scene.formats.load import load_scene
+from scene.formats.unity.project import Project
+from scene.formats.unity.records import TERRAIN_DATA
 from scene.formats.writer import save_scene
 from tests.support import SHARED, needs_shared
 from tests.support.blender import needs_blender
@@ -14,6 +17,8 @@ from tests.support.unity import blocked_mask
 pytestmark = needs_shared
 UNITY = SHARED / "unity"
 CASES = json.loads((UNITY / "expected.json").read_text(encoding="utf-8")) if UNITY.is_dir() else []
+# That importer did not look at tags.
+TAGGED = {"5_sliding_window_terrain.unity": {"player": (755, 42, 1277)}}
 
 
 def opened(scene, **options):
@@ -24,6 +29,7 @@ def opened(scene, **options):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["scene"].split("/")[1])
 def test_scene_matches_cell_for_cell(case):
     level = opened(case["scene"], navigation=None if case["grid"] else "colliders")
+    case = case | TAGGED.get(case["scene"].rpartition("/")[2], {})
     for end in ("player", "target"):
         assert getattr(level, end) == (case[end] and pytest.approx(case[end], abs=0.006))
     assert len(level.agents) == case["agents"]
@@ -78,3 +84,10 @@ def test_a_binary_file_that_aborts_unitypy_is_a_scene_error(tmp_path):
     (tmp_path / "bad.unity").write_bytes(data.replace(b"m_LocalScale", b"m_Local\xffcale"))
     with pytest.raises(ValueError, match="binary Unity file cannot be read"):
         opened(tmp_path / "bad.unity")
+
+
+def test_a_binary_terrain_knows_its_version():
+    pytest.importorskip("UnityPy")
+    with closing(Project(UNITY / "projects/navmesh-components/Assets/Examples/Terrains/Islands.asset")) as project:
+        (terrain,) = (item for item in project.document(project.scene).records.values() if item.kind == TERRAIN_DATA)
+    assert terrain.fields["m_Heightmap"]["serializedVersion"] == 3

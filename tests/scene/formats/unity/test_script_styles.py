@@ -73,8 +73,8 @@ def test_what_only_the_code_could_settle_is_said(scene, fields, advice):
 @pytest.mark.parametrize(
     ("fields", "advice"),
     [
-        ({"width": 20, "height": 20, "cellSize": 2, "obstacleLayer": PROPS}, '"Small props" --node-radius 1'),
-        (MASK | {"gridSizeX": 20, "gridSizeY": 20, "nodeDiameter": 1}, "no size"),
+        ({"width": 20, "cellSize": 2, "obstacleLayer": PROPS}, '"Small props" --node-radius 1'),
+        (MASK | {"cellWidth": 2, "cellHeight": 2}, "no size"),
         (MASK | {"cellSize": (2, 2), "nodeRadius": 1}, "no size"),
         (MASK | {"wallCheckSize": (1, 1), "tileSize": 1}, "no size"),
         (MASK | SIZE | {"resolution": 2}, "no node radius"),
@@ -104,6 +104,30 @@ def test_a_script_that_is_not_understood_is_named(scene, fields, advice):
 def test_other_scripts_are_passed_over(scene, fields):
     level = with_script(scene, fields)
     assert (level.settings.size, level.warnings) == (None, ())
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"gridCountX": 5, "gridCountY": 3},
+        {"gridSizeX": 5, "gridSizeY": 9, "gridSizeZ": 3},
+        {"width": 5, "height": 3},
+        {"numOfRows": 3, "numOfColumns": 5},
+        {"cellCount": (5, 3)},
+    ],
+)
+def test_a_script_that_counts_cells_is_followed(scene, counts):
+    level = with_script(scene, MASK | counts | {"cellSize": 2})
+    assert (level.settings.size, level.settings.node_radius) == ((10, 6), 1)
+    (warning,) = level.warnings
+    assert "count 5 × 3 cells" in warning
+
+
+@pytest.mark.parametrize(("wall", "center"), [((9, 0, 5), (5, 0, 3)), ((8, 0, 4), (4, 0, 2)), ((-4, 0, -2), (0, 0, 0))])
+def test_the_walls_tell_where_counted_cells_start(tmp_path, wall, center):
+    scene = UnityProject(tmp_path).file("Level.unity")
+    scene.cube(position=wall)
+    assert with_script(scene, MASK | {"width": 5, "height": 3, "cellSize": 2}).settings.center == center
 
 
 def test_the_likelier_of_two_scripts_is_the_grid(scene):
