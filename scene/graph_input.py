@@ -1,4 +1,4 @@
-"""A scene as a grid graph sees it: its characters and backdrops on their own layers, and its triggers only if it hits them."""
+"""A scene as a grid graph sees it: every object on its own layer, and triggers only if it hits them."""
 
 from typing import NamedTuple
 
