@@ -40,6 +40,7 @@ _PUBLIC = {
     "find_paths": "pathing.routing.find_paths",
     "flow_field": "pathing.routing.flow_field",
     "load_grid": "pathing.saving.grids",
+    "load_navmesh": "pathing.routing.load_navmesh",
     "load_scene": "scene",
     "plot": "pathing.view.show",
     "rescan": "pathing.scan.rescan",
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from pathing.routing.find_paths import find_paths as find_paths
     from pathing.routing.flow_field import FlowField as FlowField
     from pathing.routing.flow_field import flow_field as flow_field
+    from pathing.routing.load_navmesh import load_navmesh as load_navmesh
     from pathing.routing.navmesh import NavMesh as NavMesh
     from pathing.routing.navmesh import build_navmesh as build_navmesh
     from pathing.routing.replanner import Replanner as Replanner

@@ -1,17 +1,21 @@
 """Grids and routes from above, drawn with Pillow, for the end of a notebook's cell."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image, ImageColor
 
 from pathing.grid import Grid
 from pathing.routing.ends import point_of
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.wording import describe_grid, describe_route
 from scene.support.words import counted
 from scene.thumbnail import SLAB, TopView, captioned
+
+if TYPE_CHECKING:
+    from pathing.routing.navmesh import NavMesh
 
 # Shared with the 3D views.
 WALKABLE = "#c9cdd4"
@@ -40,11 +44,30 @@ def top_view_of(grid: Grid, routes: Sequence[Route] = ()) -> TopView:
     for position, route in enumerate(routes):
         plan.line(route.points, ROUTES[position % len(ROUTES)], 3.5)
     for route in routes:
-        plan.ends(*(point_of(grid, end._replace(position=None)) for end in route._inner.ends))
+        if isinstance(route, MeshRoute):
+            plan.ends(*route._inner.ends)
+        else:
+            plan.ends(*(point_of(grid, end._replace(position=None)) for end in route._inner.ends))
+    return plan
+
+
+def top_view_of_navmesh(mesh: "NavMesh", routes: Sequence[Route] = ()) -> TopView:
+    """Its triangles in grey, the highest last."""
+    spots = np.vstack([mesh.vertices, np.zeros((0 if len(mesh.vertices) else 1, 3))])[:, ::2]
+    plan = TopView(spots.min(axis=0) - 1, np.ptp(spots, axis=0) + 2, SLAB)
+    corners = mesh.vertices[mesh.triangles]
+    for triangle in plan.place(corners[np.argsort(corners[:, :, 1].sum(axis=1))]).reshape(-1, 6).tolist():
+        plan.pen.polygon(triangle, WALKABLE, WALKABLE)
+    for position, route in enumerate(routes):
+        plan.line(route.points, ROUTES[position % len(ROUTES)], 3.5)
+        if isinstance(route, MeshRoute):
+            plan.ends(*route._inner.ends)
     return plan
 
 
 def bundle_of(thing: Grid | Route) -> dict[str, Any]:
+    if isinstance(thing, MeshRoute):
+        return captioned(top_view_of_navmesh(thing._inner.mesh, [thing]), describe_route(thing))
     grid, routes = (thing, []) if isinstance(thing, Grid) else (thing._inner.grid, [thing])
     words = describe_grid(thing) if isinstance(thing, Grid) else describe_route(thing)
     cells = grid._inner.cells

@@ -10,6 +10,7 @@ from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import Place, place_of
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route, RouteLink, Status
 from scene.support.words import counted, one_line
 
@@ -53,14 +54,15 @@ def describe_grid(grid: Grid) -> str:
 
 def describe_route(route: Route) -> str:
     """One line that starts with the status."""
+    if isinstance(route, MeshRoute):
+        return _describe_mesh_route(route)
     grid = route._inner.grid
     start, goal = (_cell_name(grid, end) for end in route._inner.ends)
     if len(route.cells):
-        cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
-        by = f", by {_links_taken(route.links)}" if route.links else ""
         last = place_of(grid, route._inner.cells[-1])
         short = "" if route else f", ending at cell {_cell_name(grid, last)} instead of {goal}"
-        return f"{route.status}: {route.length:.2f} m over {counted(len(route.cells), 'cell')}{cost}{by}{short}"
+        cells = counted(len(route.cells), "cell")
+        return f"{route.status}: {route.length:.2f} m over {cells}{_cost_and_links(route)}{short}"
     whole = "the grid of {} x {} cells".format(*grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",
@@ -71,6 +73,31 @@ def describe_route(route: Route) -> str:
         Status.gave_up: f"stopped after expanding {counted(route.expanded, 'cell')}",
     }
     return f"{route.status}: {why[route.status]}"
+
+
+def _describe_mesh_route(route: MeshRoute) -> str:
+    start, goal = map(position, route._inner.ends)
+    if len(route.points):
+        short = "" if route else f", ending at {position(route.points[-1])} instead of {goal}"
+        return f"{route.status}: {route.length:.2f} m{_cost_and_links(route)}{short}"
+    vertices = route._inner.mesh.vertices
+    whole = "the navmesh, which is empty"
+    if len(vertices):
+        whole = f"the navmesh, which spans {position(vertices.min(axis=0))} to {position(vertices.max(axis=0))}"
+    why = {
+        Status.no_route: f"nothing leads from {start} to {goal}",
+        Status.start_blocked: f"the start, {start}, is not on a walkable part of the navmesh",
+        Status.goal_blocked: f"the goal, {goal}, is not on a walkable part of the navmesh",
+        Status.start_outside: f"the start, {start}, is outside {whole}",
+        Status.goal_outside: f"the goal, {goal}, is outside {whole}",
+        Status.gave_up: f"stopped after expanding {counted(route.expanded, 'node')}",
+    }
+    return f"{route.status}: {why[route.status]}"
+
+
+def _cost_and_links(route: Route) -> str:
+    cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:.2f}"
+    return cost + (f", by {_links_taken(route.links)}" if route.links else "")
 
 
 def _cell_name(grid: Grid, place: Place) -> str:

@@ -13,7 +13,7 @@ import typer
 from pathing.cli.output import remark, working
 
 if TYPE_CHECKING:
-    from pathing import Grid, Route, Scene
+    from pathing import Grid, NavMesh, Route, Scene
 
 # Numbers up to a comma, even if what follows it is mistyped; or nothing but numbers, parted by spaces.
 _POSITION = re.compile(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*|[\s(\[]*[-−+.\d]+(\s+[-−+.\d]+)+[\s)\]]*")
@@ -196,7 +196,7 @@ class SearchOptions:
     def keywords(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
-    def find(self, grid: "Grid", start: Any, goal: Any) -> "Route":
+    def find(self, grid: "Grid | NavMesh", start: Any, goal: Any) -> "Route":
         from pathing import find_path
 
         with working("Searching"):

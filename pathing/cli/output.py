@@ -111,7 +111,12 @@ def warn_of_heights(grid: "Grid", ends: Mapping[str, Any]) -> tuple[str, ...]:
 def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
     """Which flag would help a query, made with these `find_path` options, that found no route."""
     from pathing import Status, find_path
+    from pathing.routing.mesh_route import MeshRoute
 
+    if isinstance(route, MeshRoute):
+        if route.status.endswith(("_blocked", "_outside")) and not options.get("snap"):
+            return "--snap moves an end to the nearest point of the navmesh."
+        return "A bare asset lacks its scene's links; open the scene for those." if route.status == "no_route" else None
     if route.status in (Status.no_route, Status.partial) and not options.get("cut_corners"):
         if options.get("moves") != 4 and find_path(route._inner.grid, *route._inner.ends, cut_corners=True):
             return "Only cutting corners would open a route: the way squeezes between diagonal cells (--cut-corners)."

@@ -1,5 +1,6 @@
 """unwalk path"""
 
+from pathing.cli.bakes import ends_on_bake, open_bake
 from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, SceneArgument, SearchOptions
 from pathing.cli.output import advice, remark, say, say_json, warn_of_heights
 
@@ -9,12 +10,18 @@ def path(
 ) -> bool:
     """Find the route from the player to the target. Exits with 1 when there is none."""
     from pathing.wording import describe_route, describe_turns
+    from scene.formats.load import is_bake
 
-    grid = level.scan(scene)
-    assert grid.scene
-    start, goal = ends.required(grid.scene)
-    route = search.find(grid, start, goal)
-    warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
+    if is_bake(scene):
+        start, goal = ends_on_bake(ends)
+        mesh = open_bake(scene, level)
+        route, warnings = search.find(mesh, start, goal), mesh._inner.warnings
+    else:
+        grid = level.scan(scene)
+        assert grid.scene
+        start, goal = ends.required(grid.scene)
+        route = search.find(grid, start, goal)
+        warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
     hint = advice(route, search.keywords())
     if json:
         keys = ("status", "length", "cost", "cells", "points", "links", "expanded", "optimal", "algorithm")

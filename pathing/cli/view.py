@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from pathing.cli.bakes import ends_on_bake, open_bake
 from pathing.cli.options import EndOptions, LevelOptions, PictureOptions, SceneArgument, SearchOptions, option
 from pathing.cli.output import remark, say, warn_of_heights, working
 
@@ -28,8 +29,17 @@ def view(
     from pathing.view.editor.requests import with_ends
     from pathing.view.editor.state import Editor
     from pathing.view.render.opengl import has_display
-    from pathing.view.results.searches import navmeshes_of
+    from pathing.view.results.navmeshes import navmeshes_of
     from pathing.wording import describe_route
+    from scene.formats.load import is_bake
+
+    if is_bake(scene):
+        mesh = open_bake(scene, level, watch=watch, replay=replay, step=step, color_by=color_by, record=record)
+        routes = [search.find(mesh, *ends_on_bake(ends))] if ends != EndOptions() else []
+        for route in routes:
+            say(describe_route(route))
+        picture.draw(mesh, *routes)
+        return
 
     def load() -> "Grid":
         grid = level.scan(scene, picture.screenshot, record)

@@ -1,7 +1,7 @@
 """The two ends of a query: reading them as users give them, and finding their cells."""
 
 import operator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,13 +16,20 @@ from pathing.routing.standing import (
     is_table_top,
     placer_of,
 )
-from scene import SceneObject
+from scene import Scene, SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
 from scene.support.frozen import quickly
 from scene.support.values import Vector
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
+
+
+class InScene(Protocol):
+    """A grid, or whatever else may have a scene in which to look names up."""
+
+    @property
+    def scene(self) -> Scene | None: ...
 
 
 class Place(NamedTuple):
@@ -90,7 +97,7 @@ def snapped(grid: Grid, place: Place) -> Place:
     return place if cell == NO_CELL else place_of(grid, cell)
 
 
-def read_end(grid: Grid, end: End, role: str) -> Column | Vector:
+def read_end(grid: InScene, end: End, role: str) -> Column | Vector:
     """Return an end as two integers if it is a cell, and otherwise as a position of three numbers."""
     if isinstance(end, str):
         return position_named(grid, end, role)
@@ -118,7 +125,7 @@ def many_ends(ends: Any) -> Any:
     return None if len(items) and isinstance(items[0], int | float | np.number) else items
 
 
-def position_named(grid: Grid, name: str, role: str) -> Vector:
+def position_named(grid: InScene, name: str, role: str) -> Vector:
     """Where an object is. "player" and "target" mean the scene's own, unless an object has that very name."""
     level = grid.scene
     if level is None:

@@ -1,5 +1,7 @@
 """find_path: one route."""
 
+from typing import TYPE_CHECKING
+
 from pathing.grid import Grid
 from pathing.routing.ends import End
 from pathing.routing.route import Route
@@ -7,9 +9,12 @@ from pathing.routing.router import router_for
 from pathing.search.table import Query
 from scene.errors import emit
 
+if TYPE_CHECKING:
+    from pathing.routing.navmesh import NavMesh
+
 
 def find_path(
-    grid: Grid,
+    grid: "Grid | NavMesh",
     start: End,
     goal: End,
     *,
@@ -27,6 +32,7 @@ def find_path(
 
     An end is a cell (two integers), a world position (three numbers; Y picks a storey) or an object's name.
     An option left at None follows the grid's or the algorithm's own rule; one that it cannot honour is a ValueError.
+    On a NavMesh the route has `points` and no `cells`, and the options are `snap`, `partial` and `max_expanded`.
 
     algorithm: "auto" is the fastest that is exact for this grid. `docs/algorithms.md` has the rest.
     moves: 8, or 4 for straight steps only.
@@ -43,15 +49,13 @@ def find_path(
     >>> route.cells.tolist(), route.length
     ([[0, 1], [0, 2], [1, 2], [2, 2]], 3.0)
     """
-    # A tuple that equals the Query below finds a known router, and is much quicker to make.
+    # A tuple that equals its Query finds a known router, and is much quicker to make.
     key = algorithm, moves, cut_corners, snap, partial, heuristic, weight, max_expanded, trace
-    router = grid._inner.routers.get(key) if isinstance(grid, Grid) else None
-    if router is None:
-        query = Query(
-            algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
-            heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
-        )  # fmt: skip
-        router = router_for(grid, query)
+    if not isinstance(grid, Grid):
+        from pathing.routing.mesh_routing import routes_on
+
+        return routes_on(grid, [start], [goal], Query(*key))[0]
+    router = grid._inner.routers.get(key) or router_for(grid, Query(*key))
     if router.warning:
         emit([router.warning])
     return router.route(grid, start, goal)

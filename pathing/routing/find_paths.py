@@ -1,100 +1,52 @@
-"""find_paths: many queries on one grid, on all cores."""
+"""find_paths: many queries on one grid or navmesh, on all cores."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any, overload
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, many_ends, place_of
 from pathing.routing.route import Route, Status
 from pathing.routing.router import Router, router_for
+from pathing.routing.routes import Routes
 from pathing.routing.standing import are_astray
 from pathing.search import auto
 from pathing.search.jps.batch import Answers, search_many
 from pathing.search.table import Query
 from scene.errors import emit
-from scene.support.arrays import Floats, Ints, read_only
-from scene.support.frozen import Frozen
+from scene.support.arrays import Ints
 from scene.support.limits import MAX_MAGNITUDE
 from scene.support.threads import in_chunks
+
+if TYPE_CHECKING:
+    from pathing.routing.navmesh import NavMesh
 
 # To answer all queries in one kernel call, regions must be labelled first. Fewer queries would not pay for that.
 _LEAST_BATCH = 32
 
 
-class Routes(Frozen, Sequence[Route]):
-    """Routes in the order asked for, which also gives their measures as arrays."""
+class _JumpBatch(NamedTuple):
+    """Routes that jump point search found in one call."""
 
-    _routes: list[Route | None]  # None until first asked for, where the batch holds the answer.
-    _grid: Grid
-    _query: Query
-    _batch: Answers | None
-    _batched: Ints  # The queries that the batch answered, in rising order.
+    answers: Answers
+    grid: Grid
+    query: Query
 
-    def __init__(
-        self, routes: list[Route | None], grid: Grid, query: Query, batch: Answers | None, batched: Ints
-    ) -> None:
-        self._set(_routes=routes, _grid=grid, _query=query, _batch=batch, _batched=batched)
+    def column(self, name: str) -> Any:
+        if name == "status":
+            return Status.found.value
+        return getattr(self.answers, name) * (1 if name == "expanded" else self.grid._inner.layout.width)
 
-    @overload
-    def __getitem__(self, which: int) -> Route: ...
-    @overload
-    def __getitem__(self, which: slice) -> list[Route]: ...
-    def __getitem__(self, which: int | slice) -> Route | list[Route]:
-        if isinstance(which, slice):
-            return [self[query] for query in range(len(self))[which]]
-        route = self._routes[which]
-        if route is None:
-            assert self._batch
-            found = self._batch.found(self._rows[which])
-            ends = place_of(self._grid, found.cells[0]), place_of(self._grid, found.cells[-1])
-            route = router_for(self._grid, self._query).result(self._grid, ends, Status.found, found)
-            self._routes[which] = route
-        return route
-
-    def __len__(self) -> int:
-        return len(self._routes)
-
-    def __iter__(self) -> Iterator[Route]:
-        return map(self.__getitem__, range(len(self)))
-
-    @cached_property
-    def status(self) -> NDArray[np.str_]:
-        return read_only(np.array([Status.found if route is None else route.status for route in self._routes], str))
-
-    @cached_property
-    def length(self) -> Floats:
-        return self._column("length", self._grid._inner.layout.width)
-
-    @cached_property
-    def cost(self) -> Floats:
-        return self._column("cost", self._grid._inner.layout.width)
-
-    @cached_property
-    def expanded(self) -> Ints:
-        return self._column("expanded", 1)
-
-    @cached_property
-    def _rows(self) -> list[int]:
-        """Each batched query's row in the batch."""
-        return np.searchsorted(self._batched, np.arange(len(self))).tolist()
-
-    def _column(self, name: str, unit: float) -> NDArray[Any]:
-        column = np.array([getattr(route, name, 0) for route in self._routes], type(unit))
-        if self._batch:
-            column[self._batched] = getattr(self._batch, name) * unit
-        return read_only(column)
-
-    def __repr__(self) -> str:
-        return f"<Routes: {np.count_nonzero(self.status == Status.found)} of {len(self)} found>"
+    def route(self, row: int) -> Route:
+        found = self.answers.found(row)
+        ends = place_of(self.grid, found.cells[0]), place_of(self.grid, found.cells[-1])
+        return router_for(self.grid, self.query).result(self.grid, ends, Status.found, found)
 
 
 def find_paths(
-    grid: Grid,
+    grid: "Grid | NavMesh",
     starts: Any,
     goals: Any,
     *,
@@ -120,6 +72,10 @@ def find_paths(
         algorithm=algorithm, moves=moves, cut_corners=cut_corners, snap=snap, partial=partial,
         heuristic=heuristic, weight=weight, max_expanded=max_expanded, trace=trace,
     )  # fmt: skip
+    if not isinstance(grid, Grid):
+        from pathing.routing.mesh_routing import routes_on
+
+        return routes_on(grid, *_paired(starts, goals), query)
     router = router_for(grid, query)
     if router.warning:
         emit([router.warning])
@@ -133,7 +89,7 @@ def find_paths(
             routes[row] = router.route(grid, starts[row], goals[row])
 
     in_chunks(answer, len(rest))
-    return Routes(routes, grid, query, batch, batched)
+    return Routes(routes, None if batch is None else _JumpBatch(batch, grid, query), batched)
 
 
 def _search_in_one_call(grid: Grid, router: Router, starts: Any, goals: Any) -> tuple[Answers | None, Ints]:

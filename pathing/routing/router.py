@@ -28,7 +28,7 @@ class Router:
         if self.overlooks_steps:
             from pathing.search.barred_steps import minding_barred_steps
 
-            self._search = minding_barred_steps(self._search, any_angle=self.algorithm.any_angle)
+            self._search = minding_barred_steps(self._search)
         self._cell_rule = self.algorithm.cell_rule
         self._moves_ends = bool(self._cell_rule or query.snap)
         # Whether region labels may answer for the search. They would hide what a trace is there to show,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pathing.grid import Grid
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.search.string_pulling import Legs, legs_of, taut
 from pathing.search.table import RADIUS_WITHOUT_SCENE
@@ -23,6 +24,8 @@ def smooth(grid: Grid, route: Route) -> Route:
     """
     if not isinstance(grid, Grid) or not isinstance(route, Route):
         raise TypeError(f"smooth needs a Grid and a Route, not a {type(grid).__name__} and a {type(route).__name__}")
+    if isinstance(route, MeshRoute):
+        raise ValueError("smooth needs a route that was found on a grid; one on a NavMesh is taut already")
     graph = grid._inner.graph(8, False)
     inner = route._inner
     same_grid = _alike(grid, inner.grid)

@@ -28,9 +28,8 @@ LINKS = "links"
 SWEEPS = "agent_radius"
 RADIUS_WITHOUT_SCENE = "agent_radius on a grid that has no scene to sweep it against"
 
-_ANY_ANGLE = frozenset({EIGHT_MOVES, KEEP_CORNERS, TRACE})
 _ANY_BODY = frozenset({SWEEPS, RADIUS_WITHOUT_SCENE})  # Steps from cell to cell were swept when the grid was scanned.
-_USUAL = _ANY_ANGLE | _ANY_BODY
+_USUAL = _ANY_BODY | {EIGHT_MOVES, KEEP_CORNERS, TRACE}
 _ANY_GRID = _USUAL | {COSTS, HEIGHTS, BARRED_STEPS, STOREYS, LINKS}
 _ANY_RULES = _ANY_GRID | {FOUR_MOVES, CUT_CORNERS}
 
@@ -66,7 +65,7 @@ ALGORITHMS = {
         Algorithm("bstar", "bstar.search", _USUAL | {FOUR_MOVES, HEIGHTS, BARRED_STEPS}, optimal=False),
         Algorithm("dstar", "dstar.search", _ANY_RULES, optimal=True),
         Algorithm("theta", "theta.search", _ANY_GRID - {RADIUS_WITHOUT_SCENE}, optimal=False, any_angle=True),
-        Algorithm("navmesh", "polyanya.polyanya.search", _ANY_ANGLE, optimal=True, any_angle=True),
+        Algorithm("navmesh", "polyanya.on_grid.search", _ANY_GRID, optimal=True, any_angle=True),
         Algorithm(
             "tutorial",
             "tutorial.search",
@@ -168,6 +167,19 @@ def choose(
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
     optimal = algorithm.optimal and not warning and (options.heuristic == "none" or not overestimates)
     return Choice(algorithm, graph, options, optimal, warning, overlooks_steps)
+
+
+def options_on_a_navmesh(query: Query) -> Options:
+    """Check the options of a query on a NavMesh, which has one search and no cells."""
+    algorithm = _word("algorithm", query.algorithm, ALGORITHMS)
+    asked = {
+        f"algorithm={algorithm!r}": algorithm not in ("auto", "navmesh"),
+        **{name: getattr(query, name) is not None for name in ("moves", "cut_corners", "heuristic", "weight")},
+        "trace": query.trace,
+    }
+    if unmet := [name for name, is_asked in asked.items() if is_asked]:
+        raise UnsupportedError(f"a NavMesh has no cells, so it cannot honour {either(unmet)}; search a grid for that")
+    return _options(query)
 
 
 def _is_barred_only_by_the_axis(graph: Graph) -> bool:

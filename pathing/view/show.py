@@ -46,7 +46,7 @@ def show(
     step: int | None = None,
     below: float | None = None,
 ) -> None:
-    """Draw scenes, grids, routes and results in a window, or inline in a notebook, or else into the files named.
+    """Draw scenes, grids, navmeshes, routes and results in a window, inline in a notebook, or into the files named.
 
     A route brings its grid along, and a grid its scene. With no display and no file named, a PNG is saved in the
     current folder and its path is printed. A window or a screenshot with no OpenGL is an OSError that says what to
@@ -163,6 +163,8 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
 
 
 def _from_above(drawing: Drawing) -> Image.Image:
+    if drawing.grid is None and drawing.bake:
+        return grid_pictures.top_view_of_navmesh(drawing.bake, drawing.routes).picture()
     if drawing.grid is None:
         return top_view(drawing.scene or Scene()).picture()
     return grid_pictures.top_view_of(drawing.grid, drawing.routes).picture()

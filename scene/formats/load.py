@@ -75,6 +75,11 @@ def load_scene(
     return level
 
 
+def is_bake(source: str | os.PathLike[str]) -> bool:
+    """Whether a path names a baked NavMesh, which is opened by `load_navmesh`."""
+    return Path(source).suffix.lower() == ".asset"
+
+
 def sample_names() -> list[str]:
     """The names of the levels that come with the package.
 
@@ -130,6 +135,10 @@ def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
     suffix = path.suffix.lower()
     if suffix in MODEL_READERS:
         return read_model_scene(path, up=up, scale=scale)
+    if is_bake(path):
+        raise SceneError(
+            "an .asset is no scene; open a baked NavMesh with load_navmesh, `unwalk view` or `unwalk path`"
+        )
     if suffix not in _READERS:
         raise unknown_format(path, list(SUFFIXES))
     read = resolve_name(_READERS[suffix])

@@ -57,6 +57,25 @@ def tile_bytes(polygons, place=(0, 0), areas=None):
     return b"".join(part.tobytes() for part in parts)
 
 
+def random_polygons(seed):
+    """Four tiles of skewed squares and triangles with holes. Their lattices differ, so the seams have T-junctions."""
+    rng = np.random.default_rng(seed)
+    tiles = {}
+    for place in np.ndindex(2, 2):
+        count = int(rng.choice([1, 2, 4, 5]))
+        spots = np.stack(np.mgrid[: count + 1, : count + 1], axis=-1).astype(float)
+        spots[1:-1, 1:-1] += rng.uniform(-0.2, 0.2, (count - 1, count - 1, 2)) * (seed % 2)
+        spots = ((spots / count + place) * TILE).astype(np.float32).tolist()
+        tiles[place] = []
+        for x, z in np.ndindex(count, count):
+            a, b, c, d = (
+                (spots[i][j][0], 0.0, spots[i][j][1]) for i, j in ((x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z))
+            )
+            pieces = [[a, b, c, d]] if rng.random() < 0.6 else [[a, b, c], [a, c, d]]
+            tiles[place] += [piece for piece in pieces if count == 1 or rng.random() > 0.25]
+    return tiles
+
+
 def write_bake(path, tiles, links=()):
     """Write a text asset. `links` are (start, end, type, direction)."""
 

@@ -22,6 +22,35 @@ def flat_line(grid, route):
     return grid._inner.layout.to_grid(route.points) + 0.5
 
 
+def least_costs_within(area, start, goals, links=()):
+    """Dijkstra over the visibility graph of any area, with one-way links given as (tail, head, cost).
+
+    The area is shrunk by a hair, so that nothing slips through a point or along a slit.
+    """
+    inner, outer = (area.buffer(-hair, join_style="mitre", mitre_limit=1e3) for hair in (2e-7, 1e-7))
+    ends = np.array([start, *goals, *(end for link in links for end in link[:2])], float)
+    ends = shapely.get_coordinates(shapely.shortest_line(inner, shapely.points(ends)))[::2]
+    spots = np.vstack([ends, shapely.get_coordinates(inner.simplify(1e-9))])
+    pairs = np.array(list(combinations(range(len(spots)), 2)))
+    lines = shapely.linestrings(spots[pairs])
+    shapely.prepare(outer)
+    clear = shapely.covers(outer, lines) | (shapely.length(lines) == 0)
+    costs = np.full((len(spots), len(spots)), np.inf)
+    costs[tuple(pairs[clear].T)] = costs[tuple(pairs[clear].T[::-1])] = shapely.length(lines[clear]) + 1e-7
+    for number, (_, _, cost) in enumerate(links):
+        tail = 1 + len(goals) + 2 * number
+        costs[tail, tail + 1] = min(costs[tail, tail + 1], cost)
+    return dijkstra(costs, indices=0)[1 : 1 + len(goals)]
+
+
+def plan_cost(route, link_costs=None):
+    """A route's length from above, with each link counted at its cost in `link_costs`, by name."""
+    runs = np.linalg.norm(np.diff(route.points[:, ::2], axis=0), axis=1)
+    for link in route.links if link_costs else ():
+        runs[link.index] = link_costs[link.name]
+    return runs.sum() if len(route.points) else np.inf
+
+
 def any_angle_lengths(grid, start, goals):
     """Dijkstra over the visibility graph of the ends and every corner with one blocked cell of its four."""
     free = np.pad(grid.walkable, 1).astype(int)

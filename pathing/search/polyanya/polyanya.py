@@ -4,85 +4,62 @@ Cui, Harabor and Grastien 2017, "Compromise-free Pathfinding on a Navigation Mes
 with a root, the last turning point, that sees all of it. Expanding an interval projects it across the next triangle.
 
 Here an interval is kept as its two rays from the root. They pass through vertices, so every side test is exact.
-A corner that comes into view is queued as a node of its own, and expands into the intervals that it hid.
+A corner that comes into view is queued as a node of its own, and expands into the intervals that it hid. So is a site,
+which expands along its links; where one arrives, the search sets out in all directions, as it does from the start.
 """
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pathing.search import theta
-from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
-from pathing.search.graph import Graph
-from pathing.search.polyanya.supercover import columns_along
-from pathing.search.polyanya.triangles import WALL, Mesh, cross, following, offset, preceding, triangulate
+from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP
+from pathing.search.polyanya.mesh import WALL, Mesh, Way, cross, following, norm, offset, preceding
 from pathing.search.queues import heap
-from pathing.search.recording import in_cell_widths, record
-from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
-from pathing.search.string_pulling import Legs, taut
+from pathing.search.recording import record
+from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, ThreadScratch
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
-Way = tuple[float, float]
-# The columns of an interval. EDGE belongs to the triangle that it leads into.
-ROOT, EDGE, RIGHT_X, RIGHT_Z, LEFT_X, LEFT_Z = range(6)
+# A node's other columns: the triangle and the interval in which its parent saw it, or else the link that led to it.
+TRIANGLE, INTERVAL, LINK = range(3, 6)
+# The columns of an interval. EDGE belongs to the triangle that it leads into, and BEFORE is the one it split from.
+ROOT, EDGE, RIGHT_X, RIGHT_Z, LEFT_X, LEFT_Z, BEFORE = range(7)
+NOTHING = -1
 _ROOM_TO_EXPAND = 16
 
-
-def mesh_of(graph: Graph) -> Mesh:
-    walkable = graph.cells.face(graph.cells.walkable)
-    return graph.tables.get("navmesh") or graph.tables.setdefault("navmesh", triangulate(walkable))
+SCRATCH = ThreadScratch(np.dtype((np.float64, 6)))
 
 
-def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    mesh = mesh_of(graph)
-    ends = tuple((2.0 * x + 1, 2.0 * z + 1) for x, z in map(graph.cells.column, (start, goal)))
-    last = len(mesh.points) + 1  # The start and the goal are numbered after the vertices.
+class Ends(NamedTuple):
+    """The start and the goal, which are numbered after the mesh's nodes. Neither lies on a vertex or a wall."""
 
-    def attempt(log: Floats | None) -> tuple[int, int, int]:
-        frontier, intervals = SCRATCH.queue
-        return _polyanya(mesh, ends, options.max_expanded, SCRATCH.nodes, SCRATCH.stamp, frontier, intervals, log)
+    start: Way
+    goal: Way
+    start_in: tuple[int, int]  # As `Mesh.homes`.
+    goal_in: tuple[int, int]
 
-    (outcome, expanded, _), events = SCRATCH.run(attempt, last + 1, options.trace)
-    events = in_cell_widths(events, graph.common_cost / 2)
-    if outcome != FOUND:
-        return Found(outcome, expanded, events=events)
-    turns = _turns(mesh.points, ends, lineage(SCRATCH.nodes, last))
-    length = float(SCRATCH.nodes[last, COST_SO_FAR]) / 2
-    cells = graph.cells.in_columns(columns_along(graph.cells.face(graph.steps), turns))
-    line = (turns - 1) / 2
-    if not graph.collides(line):
-        return Found(FOUND, expanded, cells, length, length * graph.common_cost, line, events)
-    # The triangles know only cells, and a collider may reach into the corner of a walkable one.
-    others = taut(graph, Legs([cells])), theta.search(graph, start, goal, Options())
-    return min(others, key=lambda found: found.cost)._replace(expanded=expanded, events=events, optimal=False)
+
+class _Task(NamedTuple):
+    mesh: Mesh
+    ends: Ends
+    cap: float  # The least that a route can cost from the tail of any shortcut.
+    nodes: Floats
+    stamp: int
+    frontier: Floats
+    intervals: Floats
 
 
 @kernel(inner=True)
-def _norm(x: float, z: float) -> float:
-    return math.sqrt(x * x + z * z)
+def place_of(mesh: Mesh, ends: Ends, node: int) -> Way:
+    if node < len(mesh.points):
+        return offset(mesh.points, node, 0.0, 0.0)
+    return ends.start if node == len(mesh.points) else ends.goal
 
 
 @kernel(inner=True)
 def _between(right: Way, way: Way, left: Way) -> bool:
     return (cross(right, way) >= 0) & (cross(way, left) >= 0)
-
-
-@kernel(inner=True)
-def _place(points: Floats, ends: tuple[Way, ...], node: int) -> Way:
-    return offset(points, node, 0.0, 0.0) if node < len(points) else ends[node - len(points)]
-
-
-@kernel(inner=True)
-def _triangles_at(mesh: Mesh, spot: Way) -> tuple[int, int]:
-    """The triangles on either side of the edge that a cell's centre lies on, or else the same one twice."""
-    x, z = spot
-    triangle = other = int(np.int64(mesh.triangle_at[int(x) // 2, int(z) // 2]))
-    for edge in range(3 * triangle, 3 * triangle + 3):
-        a, b = offset(mesh.points, mesh.corners[edge], x, z), offset(mesh.points, mesh.corners[following(edge)], x, z)
-        if cross(a, b) == 0:
-            other = mesh.twins[edge] // 3
-    return triangle, other
 
 
 @kernel(inner=True)
@@ -95,82 +72,97 @@ def _estimate(a: Way, b: Way, right: Way, left: Way, goal: Way) -> float:
         push = 2 * short / (edge[0] ** 2 + edge[1] ** 2)
         goal = goal[0] + push * edge[1], goal[1] - push * edge[0]
     if _between(right, goal, left):
-        return _norm(goal[0], goal[1])
+        return norm(goal[0], goal[1])
     ray = right if cross(right, goal) < 0 else left
     far = reach / cross(ray, edge)
-    return far * _norm(ray[0], ray[1]) + _norm(goal[0] - far * ray[0], goal[1] - far * ray[1])
+    return far * norm(ray[0], ray[1]) + norm(goal[0] - far * ray[0], goal[1] - far * ray[1])
 
 
 @kernel(inner=True)
-def _note(
-    log: Floats | None, count: int, mesh: Mesh, ends: tuple[Way, ...], closed: bool, item: int, root: int, g: float,
-    f: float,
-) -> int:  # fmt: skip
-    """Trace an edge (0 or more) in the cell at its middle, and a node (~node) in the cell beside it."""
-    if log is None:
-        return count
-    if item < 0:
-        cell = _cell_beside(mesh, ends, ~item)
-    else:
-        a, b = mesh.corners[item], mesh.corners[following(item)]
-        x, z = mesh.points[a, 0] + mesh.points[b, 0], mesh.points[a, 1] + mesh.points[b, 1]
-        cell = int(x) // 4 * mesh.triangle_at.shape[1] + int(z) // 4
-    return record(log, count, closed, cell, _cell_beside(mesh, ends, root) if root >= 0 else -1, g, f - g)
+def _to_go(task: _Task, x: float, z: float) -> float:
+    return min(norm(task.ends.goal[0] - x, task.ends.goal[1] - z), task.cap)
 
 
 @kernel(inner=True)
-def _cell_beside(mesh: Mesh, ends: tuple[Way, ...], node: int) -> int:
-    x, z = _place(mesh.points, ends, node)
-    if node < len(mesh.points):
-        x, z = x - mesh.blocked[node, 0], z - mesh.blocked[node, 1]
-    return int(x) // 2 * mesh.triangle_at.shape[1] + int(z) // 2
+def _is_dead_end(mesh: Mesh, node: int, ahead: Way, link: int) -> bool:
+    """Whether no taut route goes on from a node, after arriving this way or by this link."""
+    site = node - len(mesh.walls)
+    if site < 0:  # Straight on may lead into the wall.
+        wedge = mesh.wedges[node]
+        return (cross((wedge[0], wedge[1]), ahead) > 0) & (cross(ahead, (wedge[2], wedge[3])) > 0)
+    return site < len(mesh.homes) and link == NOTHING and mesh.first_links[site] == mesh.first_links[site + 1]
 
 
 @kernel(inner=True)
-def _see(
-    mesh: Mesh, ends: tuple[Way, ...], nodes: Floats, stamp: int, frontier: Floats, log: Floats | None,
-    size: int, logged: int, root: int, node: int,
+def _reach(
+    task: _Task, log: Floats | None, size: int, logged: int, root: int, node: int, triangle: int, interval: int,
+    link: int,
 ) -> tuple[int, int]:  # fmt: skip
-    """A root sees the goal or a vertex. Queue it, if this is the best way there and a route could bend round it."""
-    is_vertex = node < len(mesh.points)
-    if is_vertex and mesh.blocked[node, 0] == 0:
+    """A root sees a node, or has a link to it. Queue the node, if this is the best way there and a route may go on."""
+    mesh, nodes = task.mesh, task.nodes
+    if node < len(mesh.walls) and mesh.walls[node] == WALL:
         return size, logged
-    (x, z), (root_x, root_z) = _place(mesh.points, ends, node), _place(mesh.points, ends, root)
-    g = nodes[root, COST_SO_FAR] + _norm(x - root_x, z - root_z)
-    if nodes[node, MARK] >= stamp and (g >= nodes[node, COST_SO_FAR] or nodes[node, MARK] == stamp + CLOSED):
+    x, z = place_of(mesh, task.ends, node)
+    root_x, root_z = place_of(mesh, task.ends, root)
+    step = mesh.costs[triangle] * norm(x - root_x, z - root_z) if link == NOTHING else mesh.link_costs[link]
+    g = nodes[root, COST_SO_FAR] + step
+    mark = nodes[node, MARK]
+    if mark >= task.stamp and (g >= nodes[node, COST_SO_FAR] or mark == task.stamp + CLOSED):
         return size, logged
-    nodes[node, MARK], nodes[node, COST_SO_FAR], nodes[node, PARENT] = stamp, g, root
-    if is_vertex and (x - root_x) * mesh.blocked[node, 0] * (z - root_z) * mesh.blocked[node, 1] > 0:
-        return size, logged  # Straight on leads into the wall. Its g still serves to turn away longer routes.
-    h = _norm(ends[1][0] - x, ends[1][1] - z)
-    size = heap.push(frontier, size, g + h, h, float(~node))
-    return size, _note(log, logged, mesh, ends, False, ~node, root, g, g + h)
+    nodes[node, MARK], nodes[node, COST_SO_FAR], nodes[node, PARENT] = task.stamp, g, root
+    nodes[node, TRIANGLE], nodes[node, INTERVAL], nodes[node, LINK] = triangle, interval, link
+    if _is_dead_end(mesh, node, (x - root_x, z - root_z), link):
+        return size, logged  # Its g still serves to turn away longer routes.
+    h = _to_go(task, x, z)
+    return heap.push(task.frontier, size, g + h, h, float(~node)), record(log, logged, False, ~node, root, g, h)
 
 
 @kernel(inner=True)
 def _queue(
-    mesh: Mesh, ends: tuple[Way, ...], g: float, frontier: Floats, intervals: Floats, log: Floats | None,
-    counts: tuple[int, int, int], root: int, leaving: int, right: Way, left: Way,
+    task: _Task, log: Floats | None, counts: tuple[int, int, int], root: int, leaving: int, right: Way, left: Way,
+    before: int,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Queue the part of an edge between two rays. `counts` are those of the heap, the intervals and the log."""
+    mesh, intervals = task.mesh, task.intervals
     size, row, logged = counts
     edge = mesh.twins[leaving]
     if edge == WALL or cross(right, left) <= 0:
         return counts
-    x, z = _place(mesh.points, ends, root)
+    x, z = place_of(mesh, task.ends, root)
     a, b = offset(mesh.points, mesh.corners[leaving], x, z), offset(mesh.points, mesh.corners[edge], x, z)
-    h = _estimate(a, b, right, left, (ends[1][0] - x, ends[1][1] - z))
-    intervals[row, ROOT], intervals[row, EDGE] = root, edge
+    g = task.nodes[root, COST_SO_FAR]
+    h = _estimate(a, b, right, left, (task.ends.goal[0] - x, task.ends.goal[1] - z))
+    cost = mesh.costs[edge // 3]
+    if cost > 1 or task.cap < h:
+        to_edge = cross(a, b) / norm(b[0] - a[0], b[1] - a[1])
+        h = min(h, to_edge + task.cap) + (cost - 1) * to_edge
+    intervals[row, ROOT], intervals[row, EDGE], intervals[row, BEFORE] = root, edge, before
     intervals[row, RIGHT_X], intervals[row, RIGHT_Z] = right
     intervals[row, LEFT_X], intervals[row, LEFT_Z] = left
-    size = heap.push(frontier, size, g + h, h, float(row))
-    return size, row + 1, _note(log, logged, mesh, ends, False, edge, root, g, g + h)
+    size = heap.push(task.frontier, size, g + h, h, float(row))
+    return size, row + 1, record(log, logged, False, edge, root, g, h)
+
+
+@kernel(inner=True)
+def _straight_on(mesh: Mesh, vertex: int, triangle: int, ahead: Way, clockwise: bool) -> int:
+    """Turn round a vertex from the triangle that a route arrives by, to the one it would go on in, or to a WALL."""
+    points, corners, twins = mesh.points, mesh.corners, mesh.twins
+    x, z = offset(points, vertex, 0.0, 0.0)
+    spoke = 3 * triangle + (corners[3 * triangle + 1] == vertex) + 2 * (corners[3 * triangle + 2] == vertex)
+    while True:
+        across = twins[spoke if clockwise else preceding(spoke)]
+        if across == WALL:
+            return WALL
+        spoke = following(across) if clockwise else across
+        a, b = offset(points, corners[following(spoke)], x, z), offset(points, corners[preceding(spoke)], x, z)
+        if _between(a, ahead, b):
+            return spoke
 
 
 @kernel
-def _polyanya(
-    mesh: Mesh,
-    ends: tuple[Way, ...],
+def polyanya(
+    mesh_fields: Any,
+    end_fields: Any,
     max_expanded: int,
     nodes: Floats,
     stamp: int,
@@ -178,34 +170,47 @@ def _polyanya(
     intervals: Floats,
     log: Floats | None,
 ) -> tuple[int, int, int]:
+    """Takes a Mesh and Ends as plain tuples, which numba recognises sooner. An event is an edge, or `~node`."""
+    mesh, ends = Mesh(*mesh_fields), Ends(*end_fields)
     points, corners, twins = mesh.points, mesh.corners, mesh.twins
     start, goal = len(points), len(points) + 1
-    start_in, goal_in = _triangles_at(mesh, ends[0]), _triangles_at(mesh, ends[1])
-    nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp, 0.0, -1
-    f = _norm(ends[1][0] - ends[0][0], ends[1][1] - ends[0][1])
+    cap = math.inf
+    for shortcut in mesh.shortcuts:
+        cap = min(cap, shortcut[2] + norm(ends.goal[0] - shortcut[0], ends.goal[1] - shortcut[1]))
+    task = _Task(mesh, ends, cap, nodes, stamp, frontier, intervals)
+    nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp, 0.0, NOTHING
+    f = _to_go(task, ends.start[0], ends.start[1])
     size, used, expanded = heap.push(frontier, 0, f, f, float(~start)), 0, 0
-    logged = _note(log, 0, mesh, ends, False, ~start, -1, 0.0, f)
+    logged = record(log, 0, False, ~start, NOTHING, 0.0, f)
 
-    def see(root: int, node: int) -> None:
+    def reach(root: int, node: int, triangle: int, interval: int, link: int) -> None:
         nonlocal size, logged
-        size, logged = _see(mesh, ends, nodes, stamp, frontier, log, size, logged, root, node)
+        size, logged = _reach(task, log, size, logged, root, node, triangle, interval, link)
 
-    def queue(root: int, leaving: int, right: Way, left: Way) -> None:
+    def queue(root: int, leaving: int, right: Way, left: Way, before: int) -> None:
         nonlocal size, used, logged
-        size, used, logged = _queue(
-            mesh, ends, nodes[root, COST_SO_FAR], frontier, intervals, log, (size, used, logged), root, leaving,
-            right, left,
-        )  # fmt: skip
+        size, used, logged = _queue(task, log, (size, used, logged), root, leaving, right, left, before)
 
-    def is_full() -> bool:
-        return max(size, used) + _ROOM_TO_EXPAND > len(frontier)
+    def look_within(root: int, x: float, z: float, triangle: int, interval: int, right: Way, left: Way) -> bool:
+        """Reach the sites and the goal in a triangle, between two rays. False if the queue is full."""
+        first, stop = mesh.first_sites[triangle], mesh.first_sites[triangle + 1]
+        if max(size, used) + stop - first + _ROOM_TO_EXPAND > len(frontier):
+            return False
+        for row in range(first, stop + (triangle in ends.goal_in)):
+            node = mesh.sites[row] if row < stop else goal
+            node_x, node_z = place_of(mesh, ends, node)
+            if _between(right, (node_x - x, node_z - z), left):
+                reach(root, node, triangle, interval, NOTHING)
+        return True
 
+    anywhere = 0.0, 0.0  # Everything lies between two rays of no length.
     while size:
         f = frontier[0, heap.KEY]
         item, size = heap.pop(frontier, size)
         root = ~item if item < 0 else int(intervals[item, ROOT])
-        (x, z), g, parent = _place(points, ends, root), nodes[root, COST_SO_FAR], int(nodes[root, PARENT])
-        if item < 0 and (nodes[root, MARK] == stamp + CLOSED or f > g + _norm(ends[1][0] - x, ends[1][1] - z)):
+        x, z = place_of(mesh, ends, root)
+        g, parent = nodes[root, COST_SO_FAR], int(nodes[root, PARENT])
+        if item < 0 and (nodes[root, MARK] == stamp + CLOSED or f > g + _to_go(task, x, z)):
             continue  # A better way to it was found meanwhile.
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged
@@ -213,70 +218,95 @@ def _polyanya(
 
         if item >= 0:  # An interval: push it across triangles until it splits.
             edge = int(intervals[item, EDGE])
-            logged = _note(log, logged, mesh, ends, True, edge, root, g, f)
+            logged = record(log, logged, True, edge, root, g, f - g)
             right = intervals[item, RIGHT_X], intervals[item, RIGHT_Z]
             left = intervals[item, LEFT_X], intervals[item, LEFT_Z]
             while edge != WALL:
-                if edge // 3 in goal_in and _between(right, (ends[1][0] - x, ends[1][1] - z), left):
-                    see(root, goal)
+                if not look_within(root, x, z, edge // 3, item, right, left):
+                    return FULL, 0, 0
                 right_edge, left_edge = following(edge), preceding(edge)
                 apex = offset(points, corners[left_edge], x, z)
-                if is_full():
-                    return FULL, 0, 0
                 if not _between(right, apex, left):
                     edge = twins[left_edge if cross(right, apex) < 0 else right_edge]
                     continue
-                see(root, corners[left_edge])
-                queue(root, right_edge, right, apex)
-                queue(root, left_edge, apex, left)
+                reach(root, corners[left_edge], edge // 3, item, NOTHING)
+                queue(root, right_edge, right, apex, item)
+                queue(root, left_edge, apex, left, item)
                 break
             continue
 
         nodes[root, MARK] = stamp + CLOSED
-        logged = _note(log, logged, mesh, ends, True, item, parent, g, f)
+        logged = record(log, logged, True, item, parent, g, f - g)
         if root == goal:
             return FOUND, expanded, logged
-        if root == start:  # It sees all of its triangles.
-            for side in range(3 if start_in[0] == start_in[1] else 6):
-                edge = 3 * start_in[side // 3] + side % 3
-                if edge // 3 in goal_in:
-                    see(root, goal)
-                see(root, corners[edge])
-                queue(root, edge, offset(points, corners[edge], x, z), offset(points, corners[following(edge)], x, z))
+        if root >= len(mesh.walls):  # The start or a site.
+            homes = ends.start_in
+            if root != start:
+                site = root - len(mesh.walls)
+                homes = mesh.homes[site, 0], mesh.homes[site, 1]
+                for link in range(mesh.first_links[site], mesh.first_links[site + 1]):
+                    if size + _ROOM_TO_EXPAND > len(frontier):
+                        return FULL, 0, 0
+                    reach(root, mesh.links[link, 0], homes[0], NOTHING, link)
+                if nodes[root, LINK] == NOTHING:
+                    continue  # Walking on from here is no better than walking past.
+            for side in range(3 if homes[0] == homes[1] else 6):  # It sees all of its triangles.
+                edge = 3 * homes[side // 3] + side % 3
+                if side % 3 == 0 and not look_within(root, x, z, edge // 3, NOTHING, anywhere, anywhere):
+                    return FULL, 0, 0
+                reach(root, corners[edge], edge // 3, NOTHING, NOTHING)
+                a, b = offset(points, corners[edge], x, z), offset(points, corners[following(edge)], x, z)
+                queue(root, edge, a, b, NOTHING)
             continue
 
-        # A corner: a taut route leaves it somewhere between straight on and the wall.
-        came_from, blocked = _place(points, ends, parent), offset(mesh.blocked, root, 0.0, 0.0)
+        # A corner: a taut route leaves it somewhere between straight on and a wall.
+        came_from = place_of(mesh, ends, parent)
         ahead = x - came_from[0], z - came_from[1]
-        turn = cross(ahead, blocked)
-        wall = (blocked[0], 0.0) if turn * blocked[0] * blocked[1] > 0 else (0.0, blocked[1])
-        right, left = (ahead, wall) if turn > 0 else (wall, ahead)
+        last = _straight_on(mesh, root, int(nodes[root, TRIANGLE]), ahead, True)
+        first = _straight_on(mesh, root, int(nodes[root, TRIANGLE]), ahead, False)
         spoke = mesh.walls[root]
+        is_taut = last != WALL
         while spoke != WALL:
-            if is_full():
+            if not look_within(root, x, z, spoke // 3, NOTHING, anywhere, anywhere):
                 return FULL, 0, 0
             rim, next_spoke = following(spoke), preceding(spoke)
-            a, b = offset(points, corners[rim], x, z), offset(points, corners[next_spoke], x, z)
-            sees_a, sees_b = _between(right, a, left), _between(right, b, left)
-            if spoke // 3 in goal_in:
-                see(root, goal)
-            for seen, vertex in ((sees_a, corners[rim]), (sees_b, corners[next_spoke])):
-                if seen:
-                    see(root, vertex)
-            if (sees_a or _between(a, right, b)) and (sees_b or _between(a, left, b)):
-                queue(root, rim, a if sees_a else right, b if sees_b else left)
+            is_taut |= spoke == first
+            if is_taut:
+                a, b = offset(points, corners[rim], x, z), offset(points, corners[next_spoke], x, z)
+                right, left = ahead if spoke == first else a, ahead if spoke == last else b
+                for way, vertex in ((a, corners[rim]), (b, corners[next_spoke])):
+                    if _between(right, way, left):
+                        reach(root, vertex, spoke // 3, NOTHING, NOTHING)
+                queue(root, rim, right, left, NOTHING)
+            is_taut &= spoke != last
             spoke = twins[next_spoke]
     return EXHAUSTED, expanded, logged
 
 
-@kernel(allocates=True)
-def _turns(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
-    """Where a chain of nodes lies, without those that it passes straight through."""
-    turns, count = np.empty((len(chain), 2)), 0
-    for node in chain[: 1 if ends[0] == ends[1] else len(chain)]:
-        x, z = _place(points, ends, node)
-        if count > 1 and cross(offset(turns, count - 2, x, z), offset(turns, count - 1, x, z)) == 0:
-            count -= 1
-        turns[count, 0], turns[count, 1] = x, z
-        count += 1
-    return turns[:count]
+@kernel(inner=True)
+def corridor_to(mesh: Mesh, ends: Ends, nodes: Floats, intervals: Floats, node: int, corridor: Ints) -> int:
+    """Write the triangles that a finished search crossed from a node's parent to the node, and return their count."""
+    x, z = place_of(mesh, ends, int(nodes[node, PARENT]))
+    triangle, row = int(nodes[node, TRIANGLE]), int(nodes[node, INTERVAL])
+    count = 0
+    while row != NOTHING:  # Push each interval again, from the last to the first.
+        edge, began = int(intervals[row, EDGE]), count
+        right = intervals[row, RIGHT_X], intervals[row, RIGHT_Z]
+        while True:
+            corridor[count] = edge // 3
+            count += 1
+            if edge // 3 == triangle:
+                break
+            apex = offset(mesh.points, mesh.corners[preceding(edge)], x, z)
+            edge = mesh.twins[preceding(edge) if cross(right, apex) < 0 else following(edge)]
+        reverse(corridor, began, count)
+        triangle, row = mesh.twins[int(intervals[row, EDGE])] // 3, int(intervals[row, BEFORE])
+    corridor[count] = triangle
+    reverse(corridor, 0, count + 1)
+    return count + 1
+
+
+@kernel(inner=True)
+def reverse(values: Ints, first: int, stop: int) -> None:
+    for step in range((stop - first) // 2):
+        values[first + step], values[stop - 1 - step] = values[stop - 1 - step], values[first + step]

@@ -1,8 +1,9 @@
-"""The supercover of a navmesh route: the cells under a line that runs through corners and along borders."""
+"""The supercover of a route on a flat grid: the cells under a line that runs through corners and along borders."""
 
 import numpy as np
 
 from pathing.cells.neighbours import DIRECTION_OF
+from pathing.search.polyanya.mesh import Way, cross, offset
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel
 
@@ -58,3 +59,16 @@ def columns_along(steps: Bytes, turns: Floats) -> Ints:
             x += (lead <= 0) * (-1 if dx < 0 else 1)
             z += (lead >= 0) * (-1 if dz < 0 else 1)
     return columns[:count]
+
+
+@kernel(allocates=True)
+def turns_of(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
+    """Where a chain of nodes lies, without those that it passes straight through."""
+    turns, count = np.empty((len(chain), 2)), 0
+    for node in chain[: 1 if ends[0] == ends[1] else len(chain)]:
+        x, z = offset(points, node, 0.0, 0.0) if node < len(points) else ends[node - len(points)]
+        if count > 1 and cross(offset(turns, count - 2, x, z), offset(turns, count - 1, x, z)) == 0:
+            count -= 1
+        turns[count, 0], turns[count, 1] = x, z
+        count += 1
+    return turns[:count]

@@ -1,20 +1,19 @@
-"""The constrained Delaunay triangulation of a grid's walkable cells, with no vertices but the corners of walls.
+"""The constrained Delaunay triangulation of a flat grid's walkable cells, with no vertices but the corners of walls.
 
 A line sweeps the grid, and each stretch of it between two walls drags a convex chain of vertices, from which every new
 vertex clips the triangles that it sees (Hertel and Mehlhorn 1983, "Fast Triangulation of Simple Polygons"). Flipping
-edges then makes the triangles plump (Lawson 1977, "Software for C1 Surface Interpolation"). Coordinates are whole
-numbers, so every test is exact, and holes, islands and cells that meet at a corner need no special care.
+edges then makes the triangles plump. Coordinates are whole numbers, so every test is exact, and holes, islands and
+cells that meet at a corner need no special care.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.search.polyanya.mesh import WALL, cross, following, offset
+from pathing.search.polyanya.rings import flip
 from scene.support.arrays import Bools, Bytes, Floats, Ints
-from scene.support.kernels import kernel, unsigned
+from scene.support.kernels import kernel
 
-WALL = -1
 # Which of the four cells round a point are walkable. The sweep meets south-west first and north-east last.
 _SW, _NW, _SE, _NE = 1, 2, 4, 8
 _ALL = 15
@@ -23,35 +22,24 @@ _DOWN, _UP, _VERTEX = range(3)
 _NEWEST = 2
 
 
-class Mesh(NamedTuple):
-    """Edge `3t + i` runs from corner i of triangle t to the next, anticlockwise with X to the right and Z up."""
-
-    points: Floats  # (n, 2), in half cells: cell (x, z) is centred on (2x + 1, 2z + 1).
-    corners: Ints  # The vertex that each edge starts from.
-    twins: Ints  # The same edge in the triangle across it, or WALL.
-    blocked: Floats  # (n, 2): the signs of the way to a vertex's one blocked cell; zeros if it has more.
-    walls: Ints  # For each vertex, a wall that starts from it.
-    triangle_at: NDArray[np.int32]  # [x, z]: a triangle that holds the centre of a walkable cell.
-
-
-def triangulate(walkable: Bools) -> Mesh:
+def triangulate(walkable: Bools) -> tuple[Floats, Ints, Ints]:
+    """The points, corners and twins of a `Mesh`, in half cells: cell (x, z) is centred on (2x + 1, 2z + 1)."""
     free = np.pad(walkable, 1).view(np.uint8)
     around = free[:-1, :-1] * _SW | free[:-1, 1:] * _NW | free[1:, :-1] * _SE | free[1:, 1:] * _NE
     is_vertex = np.ones(16, bool)
     is_vertex[[0, _ALL, _SW | _NW, _SE | _NE, _SW | _SE, _NW | _NE]] = False
-    spots = np.argwhere(is_vertex[around])
-    points = np.ascontiguousarray(2.0 * spots)
+    points = np.ascontiguousarray(2.0 * np.argwhere(is_vertex[around]))
     corners = _sweep(around, is_vertex, points)
     twins = _twins(corners, len(points))
-    _flip(points, corners, twins)
+    flip(points, corners, twins, np.zeros(len(corners) // 3, np.int64))
+    return points, corners, twins
 
-    ways = np.zeros((16, 2))
-    ways[[_ALL ^ _SW, _ALL ^ _NW, _ALL ^ _SE, _ALL ^ _NE]] = (-1, -1), (-1, 1), (1, -1), (1, 1)
-    walls = np.zeros(len(points), np.int64)
-    walls[corners[twins == WALL]] = np.flatnonzero(twins == WALL)
-    triangle_at = np.zeros(walkable.shape, np.int32)
+
+def triangles_by_column(points: Floats, corners: Ints, shape: tuple[int, int]) -> NDArray[np.int32]:
+    """[x, z]: a triangle that holds the centre of each walkable cell."""
+    triangle_at = np.zeros(shape, np.int32)
     _paint(points, corners, triangle_at)
-    return Mesh(points, corners, twins, ways[around[spots[:, 0], spots[:, 1]]], walls, triangle_at)
+    return triangle_at
 
 
 def _twins(corners: Ints, vertices: int) -> Ints:
@@ -62,27 +50,6 @@ def _twins(corners: Ints, vertices: int) -> Ints:
     twins = np.full(len(corners), WALL, np.int64)
     twins[order[shared]], twins[order[shared + 1]] = order[shared + 1], order[shared]
     return twins
-
-
-@kernel(inner=True)
-def following(edge: int) -> int:
-    return edge - 2 if edge % 3 == 2 else edge + 1
-
-
-@kernel(inner=True)
-def preceding(edge: int) -> int:
-    return edge + 2 if edge % 3 == 0 else edge - 1
-
-
-@kernel(inner=True)
-def offset(points: Floats, vertex: int, x: float, z: float) -> tuple[float, float]:
-    return points[unsigned(vertex), 0] - x, points[unsigned(vertex), 1] - z
-
-
-@kernel(inner=True)
-def cross(a: tuple[float, float], b: tuple[float, float]) -> float:
-    """Above 0 when `b` points to the left of `a`."""
-    return a[0] * b[1] - a[1] * b[0]
 
 
 @kernel(inner=True)
@@ -147,42 +114,6 @@ def _sweep(around: Bytes, is_vertex: Bools, points: Floats) -> Ints:
                 resting_on[z] = current
             vertex += 1
     return corners[:count]
-
-
-@kernel(inner=True)
-def _angle(points: Floats, apex: int, first: int, second: int) -> tuple[float, float]:
-    """The cosine and sine of an angle, times the same positive number."""
-    x, z = points[apex, 0], points[apex, 1]
-    a, b = offset(points, first, x, z), offset(points, second, x, z)
-    return a[0] * b[0] + a[1] * b[1], cross(a, b)
-
-
-@kernel(allocates=True)
-def _flip(points: Floats, corners: Ints, twins: Ints) -> None:
-    """Flip each edge whose two opposite angles add up to more than a half turn, until there is none."""
-    stack, size = np.empty(len(corners), np.int64), len(corners)
-    stacked = np.empty(len(corners), np.bool_)
-    for edge in range(size):
-        stack[edge], stacked[edge] = size - 1 - edge, True
-    while size:
-        size -= 1
-        edge = stack[size]
-        stacked[edge], twin = False, twins[edge]
-        if twin == WALL:
-            continue
-        before, twin_before = preceding(edge), preceding(twin)
-        a, b, c, d = corners[edge], corners[twin], corners[before], corners[twin_before]
-        (cosine, sine), (other_cosine, other_sine) = _angle(points, c, a, b), _angle(points, d, b, a)
-        if cosine * other_sine >= -other_cosine * sine:
-            continue
-        corners[edge], corners[twin] = d, c
-        for one, other in ((edge, twins[twin_before]), (twin, twins[before]), (before, twin_before)):
-            twins[one] = other
-            if other != WALL:
-                twins[other] = one
-        for side in (edge, twin, following(edge), following(twin)):
-            if not stacked[side]:
-                stack[size], stacked[side], size = side, True, size + 1
 
 
 @kernel

@@ -68,12 +68,14 @@ def has_storeys(cells: Cells | None) -> bool:
     return cells is not None and cells.stack is not None and len(_headrooms(cells)) > 0
 
 
-def cutaway_of(cells: Cells | None, level: Scene | None, below: float | None) -> Cutaway | None:
+def cutaway_of(
+    cells: Cells | None, level: Scene | None, below: float | None, also_drawn: Floats | None = None
+) -> Cutaway | None:
     """None when there is nothing to cut: there are no storeys, and no height was asked for."""
     asked = [] if below is None or below == WHOLE else [below]
     if not asked and not has_storeys(cells):
         return None
-    bottom, top = _height_range(cells, level)
+    bottom, top = _height_range(cells, level, also_drawn)
     if asked and asked[0] < bottom:
         raise ValueError(f"a cut at y = {below:g} m leaves nothing to see: the level runs from {bottom:g} to {top:g} m")
     storeys = [height for height in _storey_cuts(cells) if height < top] if cells and has_storeys(cells) else []
@@ -139,10 +141,10 @@ def _storey_cuts(cells: Cells) -> list[float]:
     return sorted(_rounded(floor + rise, rise / 5) for floor in floors)
 
 
-def _height_range(cells: Cells | None, level: Scene | None) -> tuple[float, float]:
+def _height_range(cells: Cells | None, level: Scene | None, points: Floats | None) -> tuple[float, float]:
     heights = [np.array(cells.height_range)] if cells is not None else []
     heights += [level._inner.index.bounds()[:, [1, 4]].ravel()] if level is not None else []
-    known = np.concatenate(heights)
+    known = np.concatenate([*heights, [] if points is None else points[:, 1]])
     return (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
+from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
@@ -47,6 +48,7 @@ class Drawing:
         self.scene: Scene | None = None
         self.grid: Grid | None = None
         self.cells: Cells | None = None  # The grid's.
+        self.bake: NavMesh | None = None  # One that is drawn, and so must be in view.
         self.routes: tuple[Route, ...] = ()
         self.color_by: str | None = None
         self.replay: Replay | None = None
@@ -119,7 +121,7 @@ class Drawing:
 
     def open_up(self, below: float | None) -> None:
         """Find where the level may be cut, and cut it: at `below`, or else so that what is drawn so far can be seen."""
-        self.cutaway = cutaway_of(self._survey, self.scene, below)
+        self.cutaway = cutaway_of(self._survey, self.scene, below, self.bake.vertices if self.bake else None)
         if below is None and self.cutaway is not None and self._survey is not None:
             below = first_cut(self.cutaway, self._survey, self.scene, self._subjects())
         self.set_cut(WHOLE if below is None else below)
@@ -230,12 +232,14 @@ class Drawing:
     @property
     def summary(self) -> str:
         """The grid and the routes in one line."""
-        if self.grid is None:
-            return counted(len(self.scene.objects) if self.scene else 0, "object")
-        (nx, nz), routes = self.grid.shape, self.routes
-        words = [f"{nx} × {nz} cells of {self.grid._inner.layout.width:g} m", f"{blocked_count(self.grid):,} blocked"]
+        routes, words = self.routes, []
+        if self.grid is not None:
+            (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
+            words = [f"{nx} × {nz} cells of {width:g} m", f"{blocked_count(self.grid):,} blocked"]
+        elif self.scene or not self.bake:
+            words = [counted(len(self.scene.objects) if self.scene else 0, "object")]
         if len(routes) == 1:
-            words.append(f"route {measure(routes[0])}" if len(routes[0]._inner.cells) else measure(routes[0]))
+            words.append(f"route {measure(routes[0])}" if routes[0].length < np.inf else measure(routes[0]))
         elif routes:
             words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
         return "  ·  ".join(words)
@@ -249,6 +253,8 @@ class Drawing:
     @property
     def unit(self) -> float:
         """Metres across a cell, or across the agent of a NavMesh."""
+        if self.bake and not self.grid:
+            return self.bake._inner.marker_width
         owner = self.grid or self.scene
         return cell_shapes.marker_width(owner.settings) if owner else 1.0
 
@@ -267,6 +273,8 @@ class Drawing:
         """(n, 3) points that a view of the whole should hold."""
         names = ("player", "target", "slab") if self.cells is None else ("player", "target")
         points = [self.parts[name].points for name in names if name in self.parts]
+        if self.cells is None and self.bake and len(self.bake.vertices):
+            return np.vstack([camera.outermost(self.bake.vertices), *points, *self.also_framed])
         if self.cells is None:
             if self._survey is not None and self._survey.walkable.any():
                 return np.vstack([self._outline(self._survey), self._skyline(), *self.also_framed])

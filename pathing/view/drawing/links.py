@@ -17,8 +17,12 @@ _HEAD = 2.6  # An arrowhead's radius, as a multiple of its arc's. It is twice as
 
 
 def arcs(cells: Cells, tails: Ints, heads: Ints) -> Floats:
-    """(n, points, 3) curves between the tops of cells. A steep one keeps over its lower end, clear of the ledge."""
-    start, end, width = tops(cells, tails), tops(cells, heads), cells.layout.width
+    """(n, points, 3) curves between the tops of cells."""
+    return arcs_between(tops(cells, tails), tops(cells, heads), cells.layout.width)
+
+
+def arcs_between(start: Floats, end: Floats, width: float) -> Floats:
+    """Curves between (n, 3) points, for cells this wide. A steep one keeps over its lower end, clear of the ledge."""
     descends = start[:, 1:2] > end[:, 1:2]
     low, high = np.where(descends, end, start), np.where(descends, start, end)
     run, climb = np.linalg.norm((high - low)[:, ::2], axis=1), (high - low)[:, 1]
@@ -60,9 +64,12 @@ def taken_arrows(cells: Cells, rows: Ints) -> Part | None:
 
 
 def _arrows(cells: Cells, links: Links, color: str, boldness: float) -> Part | None:
-    curves = arcs(cells, links.tails, links.heads)
-    lengths = np.linalg.norm(np.diff(curves, axis=1), axis=2).cumsum(axis=1)
     radius = boldness * cells.layout.width * max(0.1, max(cells.layout.shape) / 700)
+    return arrows_along(arcs(cells, links.tails, links.heads), radius, color)
+
+
+def arrows_along(curves: Floats, radius: float, color: str) -> Part | None:
+    lengths = np.linalg.norm(np.diff(curves, axis=1), axis=2).cumsum(axis=1)
     radii = np.minimum(radius, lengths[:, -1] / (5 * _HEAD))[:, None]
     # The head takes the place of the arc's last stretch.
     necks = np.maximum(((lengths[:, -1:] - lengths) >= 2 * _HEAD * radii).sum(axis=1), 1)

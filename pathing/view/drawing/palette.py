@@ -16,6 +16,7 @@ WALKABLE, ROUTES = grids.WALKABLE, grids.ROUTES
 SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#64748b", "#9333ea"
 OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
 EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
+AREAS = ("#8fdcf0", "#c3a6f0", "#f6b26b", "#f49ac1", "#efe08a", "#b5e08a", "#c99a8a", "#9fb4f5")  # A bake's.
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
 NOT_WALKABLE, CARVER, VOLUME = "#a8675a", "#e08a3c", "#8b7fd1"
 PATROL, SELECTED = "#7b8798", "#f59e0b"

@@ -1,5 +1,6 @@
 """Routes and their ends as parts."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.ends import Place
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import draped, has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
-from pathing.view.drawing.links import arcs, taken_arrows
+from pathing.view.drawing.links import arcs, arcs_between, taken_arrows
 from pathing.view.drawing.parts import Part, blocks, merged, polyline, ribbon
 from scene.support.arrays import Bools, Floats
 
@@ -29,13 +31,17 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
     """The routes' cubes or bands, and a line along each that shows through walls and at any distance."""
     solids, lines, taken = [], [], []
     for position, route in enumerate(routes):
-        if not len(route._inner.cells):
+        if route.length == math.inf:
             continue
-        cells = route._inner.grid._inner.cells
-        color, width = color_of(position), cells.layout.width
+        color = color_of(position)
         line, is_aloft = _line_with_links(route)
-        taken.append(taken_arrows(cells, route._inner.links.rows))
-        if route._inner.line is None and len(routes) <= len(_CUBES) and cubes:
+        if isinstance(route, MeshRoute):
+            width, is_stepped, opacity = route._inner.mesh._inner.marker_width, False, 1.0
+        else:
+            cells = route._inner.grid._inner.cells
+            width, is_stepped, opacity = cells.layout.width, route._inner.line is None, 0.75 if has_cubes(cells) else 1
+            taken.append(taken_arrows(cells, route._inner.links.rows))
+        if is_stepped and len(routes) <= len(_CUBES) and cubes:
             across, high = _CUBES[position]
             solids.append(blocks(line[~is_aloft], across * width, high * width, color))
             bead = _BEAD * across * width
@@ -48,14 +54,13 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
         if len(line) > 2:  # It stops short of the blocks at its ends, or it would show through them.
             inward = line[[1, -2]] - line[[0, -1]]
             line[[0, -1]] += inward * np.minimum(0.7 * width / np.linalg.norm(inward, axis=1).clip(1e-9), 1)[:, None]
-        opacity = 0.75 if has_cubes(cells) else 1
         lines.append(polyline(line, color, width=3, on_top=True, opacity=opacity, leeway=width))
     return merged([*solids, *taken]), merged(lines)
 
 
 def route_entries(routes: Sequence[Route]) -> list[LegendLine]:
     if len(routes) == 1:
-        return [LegendLine(color_of(0), "route")] if len(routes[0]._inner.cells) else []
+        return [LegendLine(color_of(0), "route")] if routes[0].length < math.inf else []
     if len(routes) > len(palette.ROUTES):
         return [LegendLine(color_of(0), f"{len(routes):,} routes")]
     named = len({route.algorithm for route in routes}) > 1
@@ -66,7 +71,7 @@ def route_entries(routes: Sequence[Route]) -> list[LegendLine]:
 def measure(route: Route) -> str:
     """A route in a word or two."""
     status = route.status.replace("_", " ")
-    if not len(route._inner.cells):
+    if route.length == math.inf:
         return status
     cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:,.2f}"
     return f"{route.length:,.2f} m{cost}" + ("" if route else f" ({status})")
@@ -88,16 +93,19 @@ def end_cells(route: Route) -> list[Place]:
 
 def _line_with_links(route: Route) -> tuple[Floats, Bools]:
     """The points of `route_line`, and which of them are in the air."""
-    cells, taken = route._inner.grid._inner.cells, route._inner.links
-    if route._inner.line is None:
-        walks = np.split(tops(cells, route._inner.cells), taken.at_points + 1)
+    starts = np.array([link.index for link in route.links], np.int64)
+    if isinstance(route, MeshRoute):
+        walks = np.split(route.points, starts + 1)
+        flights = arcs_between(route.points[starts], route.points[starts + 1], route._inner.mesh._inner.marker_width)
     else:
-        line = np.column_stack([route._inner.line[:, :2], route.points[:, 1]])
-        walks = [_draped_line(cells, walk) for walk in np.split(line, taken.at_points + 1)]
-    pieces = walks[:1]
-    if len(walks) > 1:
-        flights = arcs(cells, route._inner.cells[taken.at_cells], route._inner.cells[taken.at_cells + 1])
-        pieces += [piece for pair in zip(flights[:, 1:-1], walks[1:], strict=True) for piece in pair]
+        cells, at_cells = route._inner.grid._inner.cells, route._inner.links.at_cells
+        flights = arcs(cells, route._inner.cells[at_cells], route._inner.cells[at_cells + 1])
+        if route._inner.line is None:
+            walks = np.split(tops(cells, route._inner.cells), starts + 1)
+        else:
+            line = np.column_stack([route._inner.line[:, :2], route.points[:, 1]])
+            walks = [_draped_line(cells, walk) for walk in np.split(line, starts + 1)]
+    pieces = [walks[0], *(piece for pair in zip(flights[:, 1:-1], walks[1:], strict=True) for piece in pair)]
     return np.concatenate(pieces), np.repeat(np.arange(len(pieces)) % 2 == 1, list(map(len, pieces)))
 
 

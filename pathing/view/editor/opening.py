@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pathing.grid import Grid
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.scan.build import build_grid
 from pathing.view.editor.state import Editor
@@ -17,6 +18,8 @@ def editor_for(
 ) -> Editor | None:
     """None unless the things are one level: a scene, the grid scanned from it and routes on that grid."""
     routes = [thing for thing in things if isinstance(thing, Route)]
+    if any(isinstance(route, MeshRoute) for route in routes):
+        return None
     grids = {thing for thing in things if isinstance(thing, Grid)} | {route._inner.grid for route in routes}
     scenes = {thing for thing in things if isinstance(thing, Scene)}
     if len(grids) > 1 or len(scenes) > 1 or not all(isinstance(thing, Scene | Grid | Route) for thing in things):

@@ -17,7 +17,7 @@ from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import polyline
 from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
-from pathing.view.results.searches import draw_navmesh, erase_navmesh, navmeshes_of
+from pathing.view.results.navmeshes import draw_navmesh, erase_navmesh, navmeshes_of
 from pathing.view.results.simulations import draw_agents, draw_patrols, erase_ways
 from pathing.wording import position
 from scene import Scene

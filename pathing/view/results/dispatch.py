@@ -12,16 +12,17 @@ from pathing.audit.explain.explanation import Explanation
 from pathing.grid import Grid
 from pathing.routing.compare import Comparison
 from pathing.routing.flow_field import FlowField
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.results import audits, searches, simulations
+from pathing.view.results import audits, navmeshes, searches, simulations
 from scene import Scene
 
-# Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`.
+# Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`, None for a bake.
 DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
-    NavMesh: searches.draw_navmesh,
+    NavMesh: navmeshes.draw_navmesh,
     FlowField: searches.draw_flow_field,
     searches.ComparisonPanel: searches.draw_comparison_panel,
     Explanation: audits.draw_explanation,
@@ -55,8 +56,8 @@ def panels_of(things: Sequence[Any]) -> list[list[Any]]:
     panels: dict[Any, list[Any]] = {}
     for thing in things:
         if not isinstance(thing, Scene):
-            panels.setdefault(_grid_of(thing), []).append(thing)
-    drawn = [grid.scene for grid in panels if grid]
+            panels.setdefault(_ground_of(thing), []).append(thing)
+    drawn = [grid.scene for grid in panels if isinstance(grid, Grid)]
     return [*panels.values(), *([level] for level in scenes if level not in drawn)]
 
 
@@ -83,13 +84,15 @@ def draw(
     step: int | None = None,
     below: float | None = None,
 ) -> None:
-    """Draw one panel's things together. A route brings its grid along, and a grid its scene."""
+    """Draw one panel's things together. A route brings its grid or navmesh along, and a grid its scene."""
     routes = [thing for thing in things if isinstance(thing, Route)]
     grids = [thing for thing in things if isinstance(thing, Grid)] or list(filter(None, map(_grid_of, things)))
     scenes = [thing for thing in things if isinstance(thing, Scene)]
     drawing.set_coloring(color_by)
     if grids:
         drawing.set_grid(grids[0])
+    meshes = dict.fromkeys(mesh for mesh in map(_navmesh_of, things) if mesh)
+    drawing.bake = next((mesh for mesh in meshes if mesh._inner.bake), None)
     if scenes:
         drawing.set_scene(scenes[0])
     if drawing.scene:
@@ -97,7 +100,7 @@ def draw(
         drawing.set_agents([agent.position for agent in drawing.scene.agents])
     if routes:
         searches.draw_routes(drawing, routes)
-    for thing in things:
+    for thing in [*meshes, *(thing for thing in things if not isinstance(thing, NavMesh))]:
         if type(thing) in DRAWERS:
             DRAWERS[type(thing)](drawing, thing)
     if len(routes) == 1 and (routes[0].trace is not None or step is not None):
@@ -123,7 +126,8 @@ def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **
 
 def _fit_one_grid(things: Sequence[Any]) -> bool:
     """Routes can be laid over any grid. A result or a replay colours cells, and so needs cells like its own."""
-    others = {(type(thing), _grid_of(thing)) for thing in things if not isinstance(thing, Scene | Route)}
+    laid = [_navmesh_of(thing) or thing for thing in things]
+    others = {(type(thing), _ground_of(thing)) for thing in laid if not isinstance(thing, Scene | Route)}
     kinds = {kind for kind, _ in others}
     if len(others) > len(kinds):  # Two of a kind, each with a grid of its own.
         return False
@@ -131,6 +135,14 @@ def _fit_one_grid(things: Sequence[Any]) -> bool:
     colors_cells = kinds - {Grid} or (len(routes) == 1 and routes[0].trace is not None)
     cells = [grid._inner.cells for grid in map(_grid_of, things) if grid]
     return not colors_cells or all(other.numbered_as(cells[0]) for other in cells)
+
+
+def _ground_of(thing: Any) -> Grid | NavMesh | None:
+    return _grid_of(thing) or _navmesh_of(thing)
+
+
+def _navmesh_of(thing: Any) -> NavMesh | None:
+    return thing if isinstance(thing, NavMesh) else thing._inner.mesh if isinstance(thing, MeshRoute) else None
 
 
 def _grid_of(thing: Any) -> Grid | None:

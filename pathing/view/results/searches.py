@@ -1,4 +1,4 @@
-"""Pictures of what searches give: routes, navmeshes, flow fields and comparisons."""
+"""Pictures of what searches give: routes, flow fields and comparisons."""
 
 import math
 from collections.abc import Sequence
@@ -11,15 +11,15 @@ from pathing.grid import OnGrid
 from pathing.routing.compare import Comparison, Entry
 from pathing.routing.ends import point_of
 from pathing.routing.flow_field import FlowField
-from pathing.routing.navmesh import NavMesh, build_navmesh
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import depth_bias, tops
-from pathing.view.drawing.coloring import Coloring, LegendLine, heat
+from pathing.view.drawing.coloring import heat
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import arrows, plain
+from pathing.view.drawing.parts import arrows
 from pathing.view.drawing.routes import end_cells, measure
-from scene.errors import quietly
+from scene.support.arrays import Floats
 
 _MOST_ARROWS_ACROSS = 48
 
@@ -27,34 +27,14 @@ _MOST_ARROWS_ACROSS = 48
 def draw_routes(drawing: Drawing, routes: Sequence[Route]) -> None:
     """Draw routes with the ends that each was asked for."""
     drawing.set_routes(routes)
-    ends = np.array([[point_of(route._inner.grid, end) for end in end_cells(route)] for route in routes])
+    ends = np.array([_ends_of(route) for route in routes])
     drawing.set_ends(np.unique(ends[:, 0], axis=0), np.unique(ends[:, 1], axis=0))
 
 
-def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
-    """The triangles take the place of the cells, in tints that tell neighbours apart."""
-    cells, count = mesh._inner.grid._inner.cells, len(mesh.triangles)
-    drawing.set_coloring(Coloring(np.zeros(len(cells), np.uint32)))
-    vertices = drawing.feet(mesh.vertices)
-    faces = plain(vertices[mesh.triangles], np.arange(3 * count).reshape(-1, 3), palette.NAVMESH)
-    # Steps of the golden ratio never bring two near numbers the same tint.
-    faces.colors[:] = faces.colors * (1 - 0.12 * (np.arange(count) * 0.618 % 1)).repeat(3)[:, None]
-    drawing.put("navmesh", faces, LegendLine(palette.NAVMESH, "navmesh"))
-    sides = np.unique(np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1), axis=0)
-    lifted = vertices + np.array([0, 2 * depth_bias(cells), 0])
-    drawing.put("navmesh edges", plain(lifted, sides, palette.NAVMESH_EDGE))
-    drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {mesh.area:,.10g} m²")
-
-
-def erase_navmesh(drawing: Drawing) -> None:
-    for name in ("navmesh", "navmesh edges"):
-        drawing.put(name, None)
-
-
-def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
-    """The triangles behind those of the routes that were found on a navmesh."""
-    with quietly():  # Any warning is the search's own again.
-        return [build_navmesh(route._inner.grid) for route in routes if route.algorithm == "navmesh"]
+def _ends_of(route: Route) -> Floats:
+    if isinstance(route, MeshRoute):
+        return route._inner.ends
+    return np.array([point_of(route._inner.grid, end) for end in end_cells(route)])
 
 
 def draw_flow_field(drawing: Drawing, field: FlowField) -> None:

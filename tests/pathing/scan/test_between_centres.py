@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from pathing import Scene, SceneObject, SceneWarning, build_grid, build_navmesh, find_path, find_paths, smooth
+from pathing import Scene, SceneObject, build_grid, build_navmesh, find_path, find_paths, smooth
 from pathing.scan import joining, smoothness
 from scene.objects import with_keys
 from scene.shapes.transforms import pose_of
@@ -229,8 +229,7 @@ def test_a_search_that_sees_only_cells_goes_round_a_post_and_stops_at_a_chasm(al
     assert not grid._inner.sweep(past[0].points[:-1], past[0].points[1:]).any()
     parted = build_grid(Scene(banks(0.9)), **LAYERED)
     assert find_path(parted, START, GOAL, algorithm=algorithm).status == "no_route"
-    with pytest.warns(SceneWarning, match="do not show the thin obstacles or gaps"):
-        build_navmesh(parted)
+    assert find_path(build_navmesh(parted), START, GOAL).status == "no_route"
 
 
 @pytest.mark.parametrize("inwards", [False, True])

@@ -19,7 +19,7 @@ from tests.support.grids import random_grid
 from tests.support.towers import all_costs, assert_moves, moves_of, random_tower, with_links
 
 ABLE = [row.name for row in ALGORITHMS.values() if row.honours >= {STOREYS, LINKS}]
-EXACT = [name for name in ABLE if ALGORITHMS[name].optimal]
+EXACT = [name for name in ABLE if ALGORITHMS[name].optimal and not ALGORITHMS[name].any_angle]
 UNABLE = [name for name in ALGORITHMS if name not in ABLE]
 
 
@@ -290,7 +290,7 @@ def test_hidden_cells_that_are_all_blocked_are_no_need(algorithm):
 def test_storeys_that_nobody_asked_for_leave_the_face_to_search(algorithm):
     floor, grid = under_a_deck(open_deck=True, by_default=True)
     ends = [1.5, 3, 4.5], [3.5, 3, 3.5]
-    warning = f"{algorithm} cannot honour storeys, so .*; auto, astar, dijkstra, dstar, theta can"
+    warning = f"{algorithm} cannot honour storeys, so .*; auto, astar, dijkstra, dstar, theta, navmesh can"
     with pytest.warns(SceneWarning, match=warning) as caught:
         routes = [search(grid, *ends, algorithm=algorithm, snap=True) for search in (find_path, find_paths)]
     assert [note.filename for note in caught] == [__file__] * 2
@@ -301,12 +301,10 @@ def test_storeys_that_nobody_asked_for_leave_the_face_to_search(algorithm):
 
 
 def test_the_navmesh_of_a_grid_with_storeys():
-    floor, grid = under_a_deck(open_deck=True, by_default=True)
-    with pytest.warns(SceneWarning, match="navmesh cannot honour storeys"):
-        assert build_navmesh(grid).vertices.tolist() == build_navmesh(floor).vertices.tolist()
+    for by_default in (True, False):
+        grid = under_a_deck(open_deck=True, by_default=by_default)[1]
+        assert build_navmesh(grid).area == len(grid.surfaces) > 78
     assert build_navmesh(under_a_deck(open_deck=False)[1]).area == 78
-    with pytest.raises(ValueError, match=r"navmesh cannot honour .*storeys"):
-        build_navmesh(under_a_deck(open_deck=True)[1])
 
 
 def test_compare_lists_only_answers_to_the_same_question():

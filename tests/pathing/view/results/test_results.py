@@ -3,8 +3,23 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, build_grid, build_navmesh, check, compare, diff, explain, flow_field, plot
+from pathing import (
+    Grid,
+    build_grid,
+    build_navmesh,
+    check,
+    compare,
+    diff,
+    explain,
+    find_path,
+    flow_field,
+    load_navmesh,
+    plot,
+)
 from pathing.view.drawing import palette
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.results.dispatch import draw, panels_of
+from tests.support.bakes import slab, tile_bytes, write_bake
 from tests.support.levels import box, doorway
 from tests.support.pictures import near, require_opengl
 
@@ -21,6 +36,21 @@ def test_a_navmesh_covers_the_walkable_cells(look, tutorial):
     assert near(camera.on(grid.sample(200, seed=0)), palette.NAVMESH, 35).mean() > 0.8
     assert near(camera.pixels, palette.NAVMESH_EDGE, 60).sum() > 1000
     assert len(camera.stage.parts["navmesh"].indices) == len(mesh.triangles)
+
+
+def test_a_bake_is_drawn_by_area_with_its_links_and_a_route(look, tmp_path):
+    tiles = [tile_bytes([slab(1, 1, 4, 9, y=1), slab(6, 1, 9, 9)], areas=[0, 3])]
+    mesh = load_navmesh(write_bake(tmp_path / "NavMesh.asset", tiles, [((4, 1, 2), (6, 0, 2), 1, 0)]))
+    route = find_path(mesh, (2, 1, 2), (8, 0, 2))
+    camera = look(route, size=(800, 640))
+    assert near(camera.on([(2.5, 1, 7)]), palette.AREAS[0], 35).all()
+    assert near(camera.on([(7.5, 0, 7)]), palette.AREAS[1], 35).all()
+    assert near(camera.pixels, palette.ROUTES[0], 40).sum() > 300
+    drawing = Drawing()
+    draw(drawing, [mesh, route], below=0.5)
+    assert [line.text for line in drawing.legend] == ["player", "target", "route", "Walkable", "Area 3", "drop"]
+    assert drawing.status.startswith("route 6.24 m, cost 8.47\n2 polygons over 48.0 m²")
+    assert len(panels_of([route, load_navmesh(tmp_path / "NavMesh.asset")])) == 2
 
 
 def test_a_flow_field_darkens_away_from_its_goal_and_points_the_way(look):
