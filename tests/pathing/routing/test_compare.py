@@ -43,7 +43,7 @@ def test_excess_is_over_the_shortest_under_the_row_s_own_rules(tutorial):
 def test_those_that_cannot_run_are_listed_with_the_reason():
     rows = compare(*drawn("rrrrrrr ....... S.....G", r=0.2))
     assert {row.algorithm: row.reason for row in rows if row.route is None} == dict.fromkeys(
-        ("jps", "bstar", "navmesh", "tutorial"), "cannot honour cells that differ in cost"
+        ("jps", "bstar", "tutorial"), "cannot honour cells that differ in cost"
     )
     assert (rows["theta"].excess, rows["dstar"].excess) == (None, 0)  # Nothing exact runs at any angle here.
     assert (rows["jps"].trace, rows["jps"].explored.shape) == (None, (0, 2))

@@ -313,7 +313,7 @@ def test_compare_lists_only_answers_to_the_same_question():
         downstairs = compare(grid, (0, 0), (8, 7))
     assert len(caught) == len(UNABLE)
     assert all(entry.route for entry in downstairs)
-    assert (downstairs["jps"].excess, downstairs["theta"].excess) == (0, None)
+    assert downstairs["jps"].excess == downstairs["navmesh"].excess == 0 < downstairs["theta"].excess
     upstairs = compare(grid, [0.5, 3, 0.5], [8.5, 3, 7.5])
     assert {entry.algorithm: entry.reason for entry in upstairs if not entry.route} == dict.fromkeys(
         UNABLE, "cannot honour storeys"

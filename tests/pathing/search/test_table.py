@@ -14,7 +14,7 @@ from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS
 from tests.support import ROOT
 from tests.support.grids import assert_walks, least_costs, random_grid
-from tests.support.sight import any_angle_lengths
+from tests.support.sight import any_angle_lengths, plan_cost
 from tests.support.towers import random_tower, with_links
 
 
@@ -52,6 +52,8 @@ BEYOND_STEPS = {
     table.STOREYS: random_tower(1, links=0),
     table.LINKS: with_links(Grid.from_array([[True] * 5]), ((0, 0), (0, 4), 1.0)),
 }
+# The navmesh is the shortest from above, which need not be the cheapest with these. See test_navmesh.py.
+BEYOND_THE_MESH = (table.COSTS, table.HEIGHTS, table.BARRED_STEPS, table.RADIUS_WITHOUT_SCENE)
 COLUMNS = {
     "`moves=4`": table.FOUR_MOVES,
     "`cut_corners`": table.CUT_CORNERS,
@@ -85,10 +87,14 @@ def test_a_need_is_honoured_or_refused_as_the_row_says(name, need):
         by_steps = least_costs(grid, start, **rules)[tuple(np.transpose(goals))]
         routes = find_paths(grid, start, goals, algorithm=name, **options)
         assert [bool(route) for route in routes] == np.isfinite(by_steps).tolist()
-        assert [route.optimal for route in routes] == [row.optimal and bool(route) for route in routes]
-        if row.optimal:
+        is_exact = row.optimal and not (row.any_angle and need in BEYOND_THE_MESH)
+        if is_exact or not row.optimal:
+            assert [route.optimal for route in routes] == [is_exact and bool(route) for route in routes]
+        if is_exact:
             assert routes.cost == pytest.approx(any_angle_lengths(grid, start, goals) if row.any_angle else by_steps)
-        if row.any_angle:
+        if row.any_angle and row.optimal and grid._inner.cells.height is not None:
+            assert (np.array([plan_cost(route) for route in routes]) <= by_steps + 1e-9).all()
+        elif row.any_angle:
             assert (routes.cost <= by_steps + 1e-9).all()
         for route, goal in zip(routes, goals, strict=True):
             if route and not row.any_angle:

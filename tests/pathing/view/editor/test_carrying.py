@@ -119,7 +119,7 @@ def test_a_search_of_the_face_alone_is_on_offer_and_says_so():
     settings = {"floor": "auto", "unwalkable": "Default"}
     hands = Hands(Scene(floors, player=[-4, 0, -4], target=[4, 0, 4], settings=settings))
     assert "notice" not in widgets_for(hands.editor, (1280, 800), 1)
-    for algorithm in ("bstar", "navmesh"):
+    for algorithm in ("bstar", "jps"):
         hands.do(f"algorithm={algorithm}")
         hands.drag((4, 4), (4, 4.4))
         assert hands.editor.routes[0].algorithm == algorithm and "cannot honour storeys" in hands.editor.search_warning

@@ -43,8 +43,8 @@ def test_a_bake_is_drawn_by_area_with_its_links_and_a_route(look, tmp_path):
     mesh = load_navmesh(write_bake(tmp_path / "NavMesh.asset", tiles, [((4, 1, 2), (6, 0, 2), 1, 0)]))
     route = find_path(mesh, (2, 1, 2), (8, 0, 2))
     camera = look(route, size=(800, 640))
-    assert near(camera.on([(2.5, 1, 7)]), palette.AREAS[0], 35).all()
-    assert near(camera.on([(7.5, 0, 7)]), palette.AREAS[1], 35).all()
+    assert near(camera.at([(2.5, 1, 7)]), palette.AREAS[0], 35).all()
+    assert near(camera.at([(7.5, 0, 7)]), palette.AREAS[1], 35).all()
     assert near(camera.pixels, palette.ROUTES[0], 40).sum() > 300
     drawing = Drawing()
     draw(drawing, [mesh, route], below=0.5)
