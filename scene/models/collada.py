@@ -131,7 +131,7 @@ class _Tree:
             if mesh := self._mesh(controller):
                 matrix = np.linalg.pinv(world[position]) @ self._rest_pose(child(controller, "skin"), joints)
                 joined = concatenated([nodes[position].mesh, transformed(mesh, matrix)])
-                nodes[position] = replace(nodes[position], mesh=joined)
+                nodes[position] = replace(nodes[position], mesh=joined, is_skinned=True)
 
     def _rest_pose(self, skin: Element, joints: dict[str | None, Floats]) -> Floats:
         """The matrix from a skinned mesh's coordinates to the scene's."""

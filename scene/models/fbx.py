@@ -58,6 +58,8 @@ class _Objects:
         for model in self._models.values():
             geometries |= {name.values[0]: model for name in model.all("NodeAttributeName")}
         self.geometries = {model: [model] if model.all("Vertices") else [] for model in self._models.values()}
+        skins = {record.values[0] for record in root.all("Objects", "Deformer") if record.values[-1:] == ["Skin"]}
+        self.skinned: set[FbxRecord | None] = set()  # Geometries.
         parents = {}
         for link in root.all("Connections", "C") + root.all("Connections", "Connect"):
             if link.values[0] != "OO":  # It leads to or from a property.
@@ -65,6 +67,8 @@ class _Objects:
             child, parent = link.values[1:3]
             if child in self._models and (parent in self._models or parent in _ROOTS):
                 parents[child] = None if parent in _ROOTS else parent
+            elif child in skins:
+                self.skinned.add(geometries.get(parent) or self._models.get(parent))
             elif child in geometries and parent in self._models:
                 shown = self.geometries[self._models[parent]]
                 shown += [] if geometries[child] in shown else [geometries[child]]
@@ -122,7 +126,8 @@ def _nodes(objects: _Objects, inherit_types: bool) -> list[Node]:
             matrix, scales[len(nodes)] = local_matrix(properties, scales[parent] if inherit_types else UNSCALED)
             mesh = mesh_of(tuple(geometries), geometric_matrix(properties).tobytes())
             layer = _layer(properties) or next(filter(None, map(layer_of, geometries)), None)
-            nodes.append(Node(name, parent, matrix, mesh, layer, pivot=vector(properties, "RotationPivot")))
+            pivot, is_skinned = vector(properties, "RotationPivot"), not objects.skinned.isdisjoint(geometries)
+            nodes.append(Node(name, parent, matrix, mesh, layer, pivot=pivot, is_skinned=is_skinned))
     return nodes
 
 

@@ -12,7 +12,7 @@ ARRAYS = frozenset({"Vertices", "PolygonVertexIndex"})
 # The records that shape and place meshes. All others are passed over, with whatever is inside them.
 WANTED = ARRAYS | {
     *("FBXHeaderExtension", "FBXVersion", "GlobalSettings", "Definitions", "ObjectType", "PropertyTemplate"),
-    *("Objects", "Model", "Geometry", "NodeAttributeName", "Connections", "C", "Connect"),
+    *("Objects", "Model", "Geometry", "Deformer", "NodeAttributeName", "Connections", "C", "Connect"),
     *("Properties70", "P", "Properties60", "Property"),
 }
 

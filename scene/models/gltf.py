@@ -153,7 +153,7 @@ def _place_skins(document: GltfFile, tree: list[tuple[int, int]], nodes: list[No
             matrix = np.linalg.pinv(world[position]) @ world[positions[skin["joints"][0]]]
             if "inverseBindMatrices" in skin:
                 matrix = matrix @ document.array(skin["inverseBindMatrices"], "MAT4")[0].reshape(4, 4).T
-            nodes[position] = replace(node, mesh=transformed(node.mesh, matrix))
+            nodes[position] = replace(node, mesh=transformed(node.mesh, matrix), is_skinned=True)
 
 
 def _instancing(keys: dict[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Node:
     layer: str | None = None  # From a custom property.
     color: str | None = None
     pivot: Floats = field(default_factory=lambda: IDENTITY[:3, 3])  # What it turns about, in its own coordinates.
+    is_skinned: bool = False
 
 
 @dataclass(frozen=True, eq=False)

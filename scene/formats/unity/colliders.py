@@ -207,7 +207,7 @@ class ObjectBuilder:
         layers = {int(layer) & 31 for layer in entries(unread, "layers", object) if str(layer) in map(str, range(32))}
         for layer in layers | {item.layer} if 0 in layers else layers:
             self._omissions.add(item, layer, "a MeshCollider in", unread["why"])
-        if not layers:
+        if not layers and not unread["has_meshes"]:
             self._doubts[item] = unread["why"]
 
 

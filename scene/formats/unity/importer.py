@@ -30,7 +30,7 @@ _TYPES = {
     unity.MESH_FILTER: "MeshFilter",
     unity.MESH_RENDERER: "MeshRenderer",
 }
-_SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration")
+_SETTINGS = ("meshes", "fileIDToRecycleName", "internalIDToNameTable", "fileIdsGeneration", "animationType")
 # Unity splits an OBJ by its groups, and its Transforms can inherit a scale in only one way.
 _READER_OPTIONS: dict[str, dict[str, object]] = {".obj": {"split": "g"}, ".fbx": {"inherit_types": False}}
 
@@ -86,7 +86,9 @@ class Importer:
             if part.mesh:
                 fields = {"m_GameObject": owner, "m_Mesh": Ref(mesh_ids[part.mesh], self.guid)}
                 colliders = [MESH_COLLIDER] if self.adds_colliders else []
-                for kind in (unity.MESH_FILTER, unity.MESH_RENDERER, *colliders):
+                # A rigged mesh gets a SkinnedMeshRenderer in place of these, which no bake uses.
+                is_rigged = part.is_skinned and unity.flag(self._settings, "animationType", True)
+                for kind in colliders if is_rigged else (unity.MESH_FILTER, unity.MESH_RENDERER, *colliders):
                     records[self._id(kind, name, path, used)] = Record(kind, fields)
         return records
 
@@ -199,7 +201,9 @@ def _parts_of(model: Model, scale: float) -> list[Node]:
         matrix = above @ node.matrix
         origin = (matrix[:3, :3] @ node.pivot + matrix[:3, 3]) * scale
         mesh = placed(node.mesh, *node.pivot.tolist()) if node.mesh else None
-        parts.append(Node(node.name, node.parent, affine(matrix[:3, :3], origin.tolist()), mesh))
+        parts.append(
+            Node(node.name, node.parent, affine(matrix[:3, :3], origin.tolist()), mesh, is_skinned=node.is_skinned)
+        )
     return parts
 
 

@@ -116,7 +116,8 @@ class Sources:
     def _may_hold_sources(self, item: GameObject, unread: Fields) -> bool:
         if "layers" not in unread:
             return True  # A prefab may hold anything, on any layer.
-        if self._surface.uses_colliders and not unread["layers"]:
+        lacks_sources = unread["layers"] if self._surface.uses_colliders else not unread["has_meshes"]
+        if not lacks_sources:
             return False
         moved_to = (whole({"layer": layer}, "layer") & 31 for layer in unread["layers"])
         return any(map(self._on_mask, (0, item.layer, *moved_to)))

@@ -8,6 +8,10 @@ from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Re
 
 _LONGEST_LIST = 8192  # Each override copies its list. The longest that are used hold a ProBuilder shape.
 _DEEPEST_PATH = 32
+_LATER_FIELDS = (
+    *("m_NavMeshData", "m_MinRegionArea", "m_GenerateLinks", "m_OverrideGenerateLinks", "m_ApplyToChildren"),
+    *("m_CostModifier", "m_IsOverridingCost", "m_Activated", "m_StartTransform", "m_EndTransform"),
+)
 _PACKED = re.compile("(?:[0-9a-f]{8})*")
 _BYTES = ["astarData", "data", "Array"]  # The one array that is read whose hex spells bytes, and not integers.
 _ITEM = re.compile(r"data\[(\d{1,9})\]")
@@ -33,7 +37,8 @@ def overridden(kind: int, fields: Fields, changes: list[Fields]) -> Fields:
     for steps, change in sorted(paths, key=lambda pair: (pair[0].count("Array"), pair[0][-1] != "size")):
         if steps[:3] == _BYTES and isinstance(struct := fields.get(steps[0]), dict):
             fields = fields | {steps[0]: struct | {steps[1]: _as_list(struct.get(steps[1]))}}
-        if steps[0] in known and len(steps) <= _DEEPEST_PATH:
+        # A prefab that was saved with an older NavMesh package lacks fields that its instances may set.
+        if (steps[0] in known or (kind == SCRIPT and steps[0] in _LATER_FIELDS)) and len(steps) <= _DEEPEST_PATH:
             fields = _with_leaf(fields, steps, change)
     return fields
 

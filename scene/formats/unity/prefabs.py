@@ -89,7 +89,7 @@ class _Expansion:
             for original, key in placeholders.items()
             if original not in originals and self.written[key].stripped
         ]
-        if not (lost or source.problem or source.holds_colliders):
+        if not (lost or source.problem or source.holds_colliders or source.guessed_root):
             return {}
         root = next((key for key, item in originals.items() if _is_root(item)), 0)
         why = source.problem or f"its object is not found in {source.label}; unpack the instance in Unity"
@@ -103,11 +103,13 @@ class _Expansion:
                 made[transform] = Record(TRANSFORM, {"m_GameObject": Ref(owner), "m_Father": Ref(root)})
         astray = [change for target in changes.keys() - originals.keys() for change in changes[target]]
         layers = _values_of("m_Layer", astray) if source.holds_colliders else []
-        if root and (source.problem or layers):
+        # The ids inside a model that a package imports are unknown, so what is set on its children is lost.
+        static_flags = _values_of("m_StaticEditorFlags", astray) if source.guessed_root else []
+        if root and (source.problem or layers or static_flags):
             unread: Fields = {"m_GameObject": ref(originals[root].fields, "m_GameObject"), "why": why}
             if source.is_model:  # Its colliders, if it has any, are on Default unless an override moves them.
                 unread["layers"] = [*layers, 0] if source.problem and source.holds_colliders else layers
-                unread["static_flags"] = _values_of("m_StaticEditorFlags", astray)
+                unread |= {"static_flags": static_flags, "has_meshes": not source.problem}
             made[next(self.fresh_ids)] = Record(unity.UNREAD_PREFAB, unread)
         return made
 

@@ -2,6 +2,8 @@
 
 import json
 import math
+import random
+import re
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from scene.bake_input import GROUND, as_scanned
 from scene.navigation import Unread
 from scene.notes import is_unread
 from tests.support import SHARED, needs_shared
+from tests.support.model_files import Gltf, fbx_text
 from tests.support.unity import BUILT_IN, Ref, UnityProject, mask
 
 CUBE, CYLINDER, SPHERE = (Ref(key, BUILT_IN) for key in (10202, 10206, 10207))
@@ -127,6 +130,33 @@ def test_a_placed_model_is_baked_and_read_only_for_a_bake(scene):
     assert "'Tree' is left out of the NavMesh" in warning
     assert level._inner.navigation.bake.unread == (Unread("Tree", (1, 2, 3)),)
     assert scene.load(navigation="colliders").warnings == ()
+
+
+@pytest.mark.parametrize(("rig", "sources"), [(2, []), (0, ["Hero"])])
+def test_a_rigged_model_is_not_baked(scene, rig, sources):
+    text = fbx_text([("Body", None, True, {})]).replace(
+        "Objects: {", 'Objects: {\nDeformer: 5, "Deformer::", "Skin" {\n}'
+    )
+    text = text.replace("Connections: {", 'Connections: {\nC: "OO",5,1')
+    scene.instance(scene.project.asset("Hero.fbx", text, ModelImporter={"animationType": rig}))
+    surface(scene)
+    assert list(parts(scene.load())) == sources
+
+
+def test_static_flags_that_find_no_object_are_named(scene):
+    legacy(scene)
+    guid = scene.project.asset("Town.glb", Gltf([{"name": "House", "mesh": 0}, {"name": "Well"}]).glb())
+    scene.instance(guid, [(12345, "m_StaticEditorFlags", STATIC)])
+    (warning,) = scene.load().warnings
+    assert "unpack the instance" in warning
+    assert scene.load(navigation="colliders").warnings == ()
+
+
+def test_an_instance_may_set_what_its_older_prefab_lacks(scene):
+    prefab = scene.project.file("Level.prefab")
+    surface(prefab, drawn(prefab, "Floor"))
+    scene.instance(prefab.guid, [(list(prefab.records)[-1], "m_MinRegionArea", 9)])
+    assert scene.load()._inner.navigation.bake.min_region_area == 9
 
 
 def test_a_missing_prefab_is_named_once_and_only_if_it_would_be_collected(scene):
@@ -308,6 +338,35 @@ def test_waypoints_inside_a_prefab(scene):
     camp.attach(guard, "MonoBehaviour", points=[Ref(post.transform)])
     scene.instance(camp.guid)
     assert scene.load().target == (3, 0, 0)
+
+
+def test_mutated_navigation_gives_a_scene_or_a_scene_error(scene):
+    legacy(scene, manualCellSize=1, cellSize=0.3, manualTileSize=1, tileSize=64, ledgeDropHeight=2)
+    floor = scene.set(drawn(scene, "Floor"), m_StaticEditorFlags=STATIC, m_NavMeshLayer=WATER)
+    surface(scene, floor, m_AgentTypeID=OGRE, m_CollectObjects=1, m_Size=(9, 9, 9), m_LayerMask=mask(1))
+    modifier(scene, floor, m_Area=WATER)
+    scene.attach(floor, "NavMeshObstacle", m_Carve=1, m_Shape=0, m_Extents=(1, 1, 1))
+    scene.attach(
+        floor, "MonoBehaviour", m_AgentTypeID=0, m_StartPoint=(0, 0, 1), m_EndPoint=(0, 0, 2), m_Bidirectional=0
+    )
+    guard = agent(scene, m_WalkableMask=9, m_AgentTypeID=0)
+    scene.attach(guard, "OffMeshLink", m_Start=Ref(guard.transform), m_End=Ref(floor.transform), m_CostOverride=3)
+    scene.attach(guard, "MonoBehaviour", waypoints=[Ref(floor.transform)])
+    scene.project.save()
+    junk = ["", "0", "-1", "1e999", "NaN", "1e14", "9" * 30, "[]", "{}", "{fileID: 1}", "[1]", "x"]
+    generator, baked = random.Random(5), 0
+    for path in [scene.path] * 300 + [scene.project.root / "ProjectSettings/NavMeshAreas.asset"] * 60:
+        clean = path.read_text(encoding="utf-8")
+        pieces = re.split(generator.choice([r"(?<=: )(.+)", r"(?<=: )(-?[\d.]+)"]), clean)
+        for _ in range(2):
+            pieces[generator.randrange(1, len(pieces), 2)] = generator.choice(junk)
+        path.write_text("".join(pieces), encoding="utf-8")
+        try:
+            baked += bool(load_scene(scene.path).navigations)
+        except SceneError as error:
+            assert scene.path.name in str(error)
+        path.write_text(clean, encoding="utf-8")
+    assert baked > 200
 
 
 @needs_shared
