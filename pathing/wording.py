@@ -33,10 +33,12 @@ def blocked_count(grid: Grid) -> int:
 
 def describe_grid(grid: Grid) -> str:
     (nx, nz), settings, blocked = grid.shape, grid.settings, blocked_count(grid)
-    mask = ", ".join(map(one_line, settings.unwalkable)) or "none"
+    rule = f"unwalkable: {', '.join(map(one_line, settings.unwalkable)) or 'none'}"
+    if settings.method == "navmesh":
+        rule = f"a NavMesh for an agent {2 * settings.body_radius:g} m across and {settings.agent_height:g} m high"
     lines = [
         f"{nx} x {nz} cells of {2 * settings.node_radius:g} m, centred on {position(settings.center)}",
-        f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); unwalkable: {mask}",
+        f"{blocked:,} blocked ({blocked / grid.walkable.size:.1%}); {rule}",
     ]
     if settings.floor is not None:
         lines.append(f"following the floor at y = {settings.floor:g}")

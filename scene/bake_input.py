@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scene.bake_parts import EVERY_BAKE, NOT_WALKABLE, SOURCE, VOLUME, BakePart
+from scene.bake_parts import EVERY_BAKE, MOVER, NOT_WALKABLE, SOURCE, VOLUME, BakePart
 from scene.graph_input import as_graph_sees, graph_of
 from scene.hierarchy import Hierarchy
 from scene.notes import TRIGGERS, WALKERS
@@ -16,6 +16,7 @@ from scene.objects import SceneObject, reshaped, solids_of
 from scene.physics.index import Index
 from scene.scene import Scene
 from scene.settings import Settings
+from scene.support.frozen import replaced
 from scene.support.values import folded
 
 GROUND = "sources"
@@ -23,7 +24,7 @@ OBSTACLES = "not walkable sources"
 VOLUMES = "volumes"
 BLOCKING_VOLUMES = "not walkable volumes"
 CARVERS = "carvers"
-LEFT_OUT = "left out"  # Colliders that the bake does not use.
+LEFT_OUT = "left out"  # Fixed colliders that the bake does not use.
 
 
 class _Choice(NamedTuple):
@@ -89,6 +90,12 @@ def opaque_layers(level: Scene) -> tuple[str, ...] | None:
     return (GROUND, OBSTACLES, CARVERS) if level._inner.is_twin else None
 
 
+def is_fixed(item: SceneObject) -> bool:
+    """Whether an object's collider is solid and stays where it is, so far as is known."""
+    is_mover = any(part.role == MOVER for part in item._inner.bake_parts or ())
+    return not (is_mover or item.layer.startswith(WALKERS) or item.layer.endswith(TRIGGERS))
+
+
 def part_of(item: SceneObject) -> BakePart:
     """The one part of a twin's source, volume or carver."""
     assert item._inner.bake_parts
@@ -124,12 +131,14 @@ def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[Sce
     parts = item._inner.bake_parts
     if choice.layers is not None:
         parts = None if folded(item.layer) in choice.layers else ()
+    is_wall = is_fixed(item) and not is_body
     if parts is None:
-        is_left_out = is_body or item.layer.startswith(WALKERS) or item.layer.endswith(TRIGGERS)
-        parts = () if is_left_out else (BakePart(SOURCE, {}, {EVERY_BAKE: item.layer}),)
+        parts = (BakePart(SOURCE, {}, {EVERY_BAKE: item.layer}),) * is_wall
+    parts = tuple(part for part in parts if part.role != MOVER)
     used = [(part, area) for part in parts if (area := part.area_in(choice.bake)) and (part.shape or item.shape)]
     if not used:
-        yield reshaped(item, {}, LEFT_OUT, ())
+        shown = item if is_wall else replaced(item, _inner=item._inner._replace(solid=None))
+        yield reshaped(shown, {}, LEFT_OUT, ())
     for part, area in used:
         # A layer that merely has the area's name means nothing to Unity.
         blocks = folded(area) in choice.unwalkable or folded(item.layer) in choice.unwalkable - {folded(NOT_WALKABLE)}

@@ -8,12 +8,15 @@ from scene.errors import located
 from scene.support import values
 
 WALKABLE, NOT_WALKABLE = "Walkable", "Not Walkable"  # Unity's areas 0 and 1.
-SOURCE, VOLUME, CARVER = ROLES = ("source", "volume", "carver")
+SOURCE, VOLUME, CARVER, MOVER = ROLES = ("source", "volume", "carver", "mover")
 EVERY_BAKE = ""
 
 
 class BakePart(NamedTuple):
-    """A source's triangles are baked, a volume gives its area to what is inside it, and a carver cuts a hole later."""
+    """A source's triangles are baked, a volume gives its area to what is inside it, and a carver cuts a hole later.
+
+    A mover gives nothing. It marks a collider that is no wall for agents: a trigger, or the body of a thing that moves.
+    """
 
     role: str
     shape: Mapping[str, Any]  # An object's keys for a shape, in its own space. Empty for the object's collider.

@@ -1,11 +1,9 @@
 """Reaching an object that is itself in the way. Nobody can stand inside a chest, so standing beside it will do."""
 
-import math
-
 import numpy as np
 
 from pathing.grid import Grid, scanned_scene
-from pathing.routing.ends import End, is_free, locate, snapped
+from pathing.routing.ends import End, locate, near_on_the_mesh
 from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route, Status
 from pathing.routing.standing import is_table_top
@@ -18,23 +16,15 @@ from scene.support.values import Vector
 
 _BESIDE = 1.001  # Cells beyond the character's own radius: one step back from any cell that the object blocks.
 _ROUNDING = 2.0  # Voxels: how much farther than the agent's radius a bake may keep from an obstacle.
-_NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
 
 
 def onto_the_mesh(grid: Grid, point: Vector) -> Vector:
     """Unity takes an end that is just off its NavMesh or graph to the nearest place on it. Others leave it be."""
     if not is_other_method(grid.settings.method):
         return point
-    place = locate(grid, point)
-    if is_free(grid, place) and not is_table_top(grid, place.cell):
-        return point
-    nearest = snapped(grid, place)
-    if not is_free(grid, nearest):
-        return point
-    centre = grid._inner.cells.center(nearest.cell)
-    is_near = math.dist(centre[::2], point[::2]) <= grid.settings.body_radius + _NEAR_THE_MESH
-    height = grid.settings["agent_height"] if grid.settings.method == "navmesh" else math.inf  # A graph has one storey.
-    return centre if is_near and abs(centre[1] - point[1]) <= height else point
+    place = locate(grid, point, "cell")
+    nearest = near_on_the_mesh(grid, place)
+    return point if nearest is place else grid._inner.cells.center(nearest.cell)
 
 
 def ends_in_its_goal(route: Route) -> bool:

@@ -1,5 +1,6 @@
 """The two ends of a query: reading them as users give them, and finding their cells."""
 
+import math
 import operator
 from typing import Any, NamedTuple, Protocol
 
@@ -23,6 +24,7 @@ from scene.support.frozen import quickly
 from scene.support.values import Vector
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
+_NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
 
 
 class InScene(Protocol):
@@ -57,6 +59,8 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
         return quickly(Place, (cells.in_column(given[0], given[1]), given, None, False))
     column = cells.layout.column_at(given[0], given[2])
     place = Place(cells.at_height(cells.in_column(*column), given[1]), column, given)
+    if grid.settings.method == "navmesh" and role != "cell" and _is_unity_s_own(grid, given):
+        return near_on_the_mesh(grid, place)
     is_graph = grid.scene is not None and grid.settings.method == "graph"
     if is_graph and (cell := cell_off_a_head(grid, np.array(given), place.cell)) != NO_CELL:
         return Place(cell, cells.column(cell), given)
@@ -67,6 +71,23 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
         return place
     cell = placer_of(grid).cell_in_sight(point, place.cell)
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
+
+
+def _is_unity_s_own(grid: Grid, point: Vector) -> bool:
+    """Whether a point is the player or the target of a Unity scene, whose agents go as near to it as the mesh does."""
+    level = grid.scene
+    return bool(level and point in (level.player, level.target) and level._inner.navigation_for(grid.settings))
+
+
+def near_on_the_mesh(grid: Grid, place: Place) -> Place:
+    """For a position just off a NavMesh or a graph, the nearest cell that it can get to. Otherwise the same place."""
+    nearest = snapped(grid, place)
+    if place.position is None or nearest is place or not is_free(grid, nearest):
+        return place
+    (x, y, z), settings = grid._inner.cells.center(nearest.cell), grid.settings
+    is_near = math.dist((x, z), place.position[::2]) <= settings.body_radius + _NEAR_THE_MESH
+    height = settings["agent_height"] if settings.method == "navmesh" else math.inf  # A graph has one storey.
+    return nearest._replace(position=(x, y, z)) if is_near and abs(y - place.position[1]) <= height else place
 
 
 def place_of(grid: Grid, cell: int) -> Place:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pathing.audit.blockers import join_phrases
 from pathing.audit.check.pockets import pockets
+from pathing.audit.check.unbaked import unbaked_colliders
 from pathing.audit.subject import Subject, patrolling
 from pathing.grid import Grid
 from pathing.routing.route import Route
@@ -42,6 +43,11 @@ def lints(subject: Subject, route: Route | None, ever_open: Grid) -> Iterator[Li
         yield from _off_the_grid(subject)
         yield from _idle_obstacles(subject)
         yield from _walked_through(subject, route) if route else ()
+    elif unbaked := unbaked_colliders(subject):
+        places = join_phrases([f"{one.path!r} at {position(one.position)}" for one in unbaked], _MOST_NAMED)
+        message = f"{places}; make each a source of the bake, or give it a NavMeshObstacle that carves"
+        paths = tuple(one.path for one in unbaked)
+        yield Lint("Agents walk through a collider that the NavMesh leaves out", message, paths, unbaked[0].position)
     found = pockets(subject, ever_open)
     sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in found]
     hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]

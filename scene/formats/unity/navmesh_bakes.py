@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from scene.bake_parts import NOT_WALKABLE, SOURCE, BakePart
+from scene.bake_parts import EVERY_BAKE, MOVER, NOT_WALKABLE, SOURCE, WALKABLE, BakePart
 from scene.errors import SceneError
 from scene.formats.unity.assets import Assets
 from scene.formats.unity.colliders import ObjectBuilder
@@ -18,7 +18,15 @@ from scene.formats.unity.navmesh_shapes import Shapes
 from scene.formats.unity.navmesh_sources import Sources, Use
 from scene.formats.unity.navmesh_surfaces import Surface, component_surface, legacy_surface
 from scene.formats.unity.project import distinct
-from scene.formats.unity.records import NAVMESH_SETTINGS, Record, ref
+from scene.formats.unity.records import (
+    CHARACTER,
+    NAVMESH_AGENT,
+    NAVMESH_OBSTACLE,
+    NAVMESH_SETTINGS,
+    RIGIDBODY,
+    Record,
+    ref,
+)
 from scene.formats.unity.tree import GameObject
 from scene.navigation import Navigation
 from scene.notes import Note, as_note
@@ -26,6 +34,8 @@ from scene.objects import SceneObject, with_keys
 from scene.settings import Settings, read_settings
 from scene.support.values import folded
 from scene.support.words import counted, listing
+
+_MOVING = (CHARACTER, NAVMESH_AGENT, NAVMESH_OBSTACLE, RIGIDBODY)
 
 
 class Bakes:
@@ -66,7 +76,17 @@ class Bakes:
         named = dict(zip(names, self._sources, strict=True))
         navigations = [self._navigation(name, surface, by_id, destinations) for name, surface in named.items()]
         uses = {name: self._sources[surface].uses for name, surface in named.items()}
-        return navigations, _with_parts(self._builder.objects, uses, self._shared.areas)
+        return navigations, _with_parts(self._builder.objects, uses, self._shared.areas, self._movers())
+
+    def _movers(self) -> set[int]:
+        """The triggers, and whatever is or belongs to a character, a rigid body or an obstacle that agents avoid."""
+        builder = self._builder
+        moving = (item for item in self._objects if any(component.kind in _MOVING for component in item.components))
+        movers = {builder.positions[item] for item in moving if item in builder.positions}
+        for position, parent in enumerate(builder.parents):
+            if parent in movers:
+                movers.add(position)
+        return movers | builder.triggers
 
     @cached_property
     def _shared(self) -> NavMeshProject:
@@ -141,7 +161,9 @@ def _disagreements(agents: list[NavMeshAgent], areas: dict[int, str]) -> list[No
     return notes
 
 
-def _with_parts(objects: list[SceneObject], uses: dict[str, list[Use]], areas: tuple[str, ...]) -> list[SceneObject]:
+def _with_parts(
+    objects: list[SceneObject], uses: dict[str, list[Use]], areas: tuple[str, ...], movers: set[int]
+) -> list[SceneObject]:
     """Give parts to every object that has a use or a collider. Bakes that use a shape alike share one part."""
     parts: dict[int, list[BakePart]] = defaultdict(list)
     for bake, used in uses.items():
@@ -150,6 +172,8 @@ def _with_parts(objects: list[SceneObject], uses: dict[str, list[Use]], areas: t
         for use in used:
             part = BakePart(use.role, use.shape.keys, {bake: areas[use.area]}, use.generates_links or not is_selective)
             parts[use.shape.position].append(part)
+    for position in (position for position in movers if objects[position].shape):
+        parts[position].append(BakePart(MOVER, {}, {EVERY_BAKE: WALKABLE}))
     return [
         with_keys(item, {"navmesh": _merged(parts[position])}) if item.shape or position in parts else item
         for position, item in enumerate(objects)

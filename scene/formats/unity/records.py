@@ -11,7 +11,7 @@ from scene.support import values
 GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 4, 20, 43, 55, 78, 114
 MESH_COLLIDER, BOX, SPHERE, CAPSULE, CHARACTER, WHEEL, TERRAIN = 64, 65, 135, 136, 143, 146, 154
 TERRAIN_DATA, RECT_TRANSFORM, INSTANCE = 156, 224, 1001
-MESH_RENDERER, MESH_FILTER, TERRAIN_RENDERER = 23, 33, 218
+MESH_RENDERER, MESH_FILTER, RIGIDBODY, TERRAIN_RENDERER = 23, 33, 54, 218
 NAVMESH_PROJECT, OFF_MESH_LINK, NAVMESH_AGENT, NAVMESH_SETTINGS, NAVMESH_OBSTACLE = 126, 191, 195, 196, 208
 NAVMESH_DATA, UNITY_4_NAVMESH = 238, 194
 # Our own: a component that stands for whatever an unreadable prefab or model would have put on its object.
@@ -41,7 +41,7 @@ _COLLIDER = ("m_GameObject", "m_Enabled", "m_IsTrigger")
 FIELDS: dict[int, tuple[str, ...] | None] = {
     GAME_OBJECT: ("m_Name", "m_Layer", "m_IsActive", "m_TagString", "m_StaticEditorFlags", "m_NavMeshLayer"),
     **dict.fromkeys(TRANSFORMS, ("m_GameObject", "m_Father", "m_LocalPosition", "m_LocalRotation", "m_LocalScale")),
-    CAMERA: ("m_GameObject",),
+    **dict.fromkeys((CAMERA, RIGIDBODY), ("m_GameObject",)),
     SCRIPT: None,
     INSTANCE: ("m_Modification", "m_SourcePrefab", "m_ParentPrefab"),
     BOX: (*_COLLIDER, "m_Center", "m_Size"),

@@ -83,6 +83,25 @@ def test_agents_wait_for_a_carver_that_patrols():
     assert run.states == ("arrived",) and run.arrivals[0] > 3
 
 
+@pytest.mark.parametrize(
+    ("thing", "warns"),
+    [
+        (box("Pane", [3, 1, 0], [0.02, 2, 2], navmesh=[]), True),
+        (box("Hedge", [3, 1, 0], [3, 2, 3], navmesh={"shape": "box", "size": [0.2, 2, 0.2]}), True),
+        (box("Crate", [3, 1, 0], [2, 2, 2], navmesh={}), False),
+        (box("Barrel", [3, 1, 0], [1, 2, 1], navmesh={"role": "mover"}), False),
+        (box("Rug", [3, 0.1, 0], [2, 0.2, 2], navmesh=[]), False),
+        (box("Lamp", [3, 2.5, 0], [1, 0.5, 1], navmesh=[]), False),
+        (box("Bounds", [6.9, 1, 0], [0.2, 2, 8], navmesh=[]), False),
+        (box("Beyond", [30, 1, 0], [1, 2, 1], navmesh=[]), False),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_a_solid_collider_that_agents_can_walk_into_is_named(thing, warns):
+    report = check(two_rooms(2, plane("Far", position=[30, 0, 0]), thing))
+    assert [one.objects for one in report.warnings if "walk through" in one.name] == [(thing.name,)] * warns
+
+
 @pytest.fixture
 def level(tmp_path):
     """A plane of 10 m with a saved bake that matches it."""
