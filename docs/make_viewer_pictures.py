@@ -38,6 +38,10 @@ def tower() -> None:
     (IMAGES / "viewer-tower.png").write_bytes(small_png(sheet))
 
 
+def navmesh() -> None:
+    save("navmesh", find_path(build_grid(load_scene("tower"), method="navmesh"), "player", "target"))
+
+
 def gateway() -> None:
     """The example that checking.md builds in its first block of Python."""
     names: dict[str, Any] = {}
@@ -58,6 +62,7 @@ def yard() -> None:
 def main() -> None:
     samples()
     tower()
+    navmesh()
     gateway()
     yard()
     level = load_scene("tutorial")
