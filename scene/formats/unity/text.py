@@ -23,6 +23,8 @@ _LINKS = re.compile(
 )
 _CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
 _BARE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)", re.MULTILINE)
+_PAIR = r"(?:fileID: -?\d{1,20}|(?:[xyzw]|guid|type): -?\w[\w.+-]*)"
+_PLAIN = re.compile(rf"\n  (\w+): (?:(-?\w[\w.+-]*(?: [\w.()+-]+)*)|\{{({_PAIR}(?:, {_PAIR})*)\}})\n?", re.ASCII)
 _SURROGATES = re.compile(r"(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+")
 # The last field that is read of each class.
 _LAST_FIELD = {
@@ -93,8 +95,10 @@ def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
     >>> read_fields("Light:\\n  m_Name: No\\n  m_Range: 5\\n  m_Cookie: {fileID: 7}\\n", ("m_Name", "m_Cookie"))
     {'m_Name': 'No', 'm_Cookie': Ref(id=7, guid='')}
     """
-    chosen = "".join(_field_pattern(wanted).findall(body)) if wanted else ""
-    source = f"Type:{chosen}" if chosen else body
+    chosen = _field_pattern(wanted).findall(body) if wanted else []
+    if plain := _plain_fields(chosen):
+        return plain
+    source = f"Type:{''.join(chosen)}" if chosen else body
     try:
         parsed = _parse(source)
     except SceneError:
@@ -102,6 +106,17 @@ def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
     fields = next(iter(parsed.values()), None) if isinstance(parsed, dict) else None
     if not isinstance(fields, dict):
         raise SceneError("it has no fields")
+    return fields
+
+
+def _plain_fields(chosen: list[str]) -> Fields | None:
+    """The fields, if each is one line of a word, a vector or a reference. Most are, and YAML takes twice as long."""
+    fields: Fields = {}
+    for line in chosen:
+        if not (match := _PLAIN.fullmatch(line)):
+            return None
+        name, scalar, pairs = match.groups()
+        fields[name] = scalar or _mapping(pairs.replace(",", ":").split(": "))
     return fields
 
 
