@@ -10,7 +10,7 @@ from pathing.routing.carving import carvers_of
 from pathing.routing.navmesh import NavMesh, PlacedBake, navmesh_of_bake
 from pathing.search.polyanya.bake_mesh import BakeLink, BakeMesh
 from scene import Scene, SceneError, load_scene
-from scene.errors import emit, located, quietly
+from scene.errors import emit, located
 from scene.formats.choosing import named_navigation
 from scene.formats.load import is_bake
 from scene.formats.unity.navmesh_data import NavMeshData, read_navmesh_data
@@ -40,18 +40,15 @@ def load_navmesh(
         raise values.wrong("source", "a Scene, or the path of a scene or a baked NavMesh", source)
     if not isinstance(navigation, str | os.PathLike | None):
         raise values.wrong("navigation", "a name or a path", navigation)
+    name = None if navigation is None else os.fspath(navigation)
     if not isinstance(source, Scene) and is_bake(source):
-        if navigation is not None:
+        if name is not None:
             raise ValueError(f"navigation chooses among a scene's bakes, and {os.fspath(source)} is one bake")
         mesh = _of_asset(Path(os.path.expanduser(source)))  # noqa: PTH111 (Path's own raises for "~old.asset")
-    elif isinstance(source, Scene):
-        with located(source._inner.source):
-            mesh = _of_scene(source, _chosen(source, None if navigation is None else os.fspath(navigation)))
     else:
-        with quietly():  # What is wrong with the scene's models is not wrong with its bake.
-            level = load_scene(source, navigation=navigation)
-        with located(os.fspath(source)):
-            mesh = _of_scene(level, _chosen(level, None if navigation is None else os.fspath(navigation)))
+        level = source if isinstance(source, Scene) else load_scene(source, navigation=name)
+        with located(level._inner.source if isinstance(source, Scene) else os.fspath(source)):
+            mesh = _of_scene(level, _chosen(level, name))
     emit(mesh._inner.warnings)
     return mesh
 

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pathing.grid import Grid
-from pathing.routing.router import router_for
 from pathing.saving.models import SUFFIXES, save_triangles
 from pathing.search.polyanya.grid_meshes import surface_of
-from pathing.search.table import Query
 from scene import Scene
 from scene.support.arrays import Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
@@ -64,7 +62,11 @@ class NavMesh(Frozen):
     _inner: NavMeshInner
 
     def __init__(self, grid: Grid) -> None:
-        graph = router_for(grid, Query("navmesh")).searched
+        if not isinstance(grid, Grid):
+            raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid")
+        graph = grid._inner.graph(8, False)
+        if graph.height is None:  # Only then can leaving out the storeys make it flat, which is worth that work.
+            graph = graph.simplest
         line, corners = surface_of(graph)
         self._set(
             vertices=read_only(graph.in_world(line)),

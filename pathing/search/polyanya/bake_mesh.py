@@ -22,7 +22,7 @@ from scene.support.frozen import Frozen
 
 # Metres between the places at which a wide link, or a border between two costs, is tried; and the most such places.
 _LANES_APART, _MOST_LANES = 0.5, 17
-_GATES_APART, _MOST_GATES = 4.0, 4
+_GATES_APART, _MOST_GATES = 0.5, 17
 
 
 class BakeLink(NamedTuple):

@@ -55,13 +55,10 @@ class BoxMesh(NamedTuple):
 
 def is_flat(graph: Graph) -> bool:
     """Whether `walkable` alone gives the shape of the ground, with no heights, storeys or barred straight steps."""
-
-    def has_no_fence() -> bool:
-        unbarred = legal_steps(graph.cells.but(barred=None), 4, True)
-        return np.array_equal(graph.steps & np.uint8(STRAIGHT_STEPS), unbarred)
-
-    is_level = graph.height is None and graph.cells.stack is None
-    return is_level and (not graph.barred or _kept(graph, "has no fence", has_no_fence))
+    if graph.height is not None or graph.cells.stack is not None:
+        return False
+    straight = graph.steps & np.uint8(STRAIGHT_STEPS)
+    return not graph.barred or np.array_equal(straight, legal_steps(graph.cells.but(barred=None), 4, True))
 
 
 def surface_of(graph: Graph) -> tuple[Floats, Ints]:
@@ -72,12 +69,17 @@ def surface_of(graph: Graph) -> tuple[Floats, Ints]:
     return (points - 1) / 2, corners
 
 
-def flat_mesh(graph: Graph) -> FlatMesh:
-    def make() -> FlatMesh:
-        points, corners, twins = _delaunay(graph)
-        return FlatMesh(mesh_of(points[corners], twins), triangles_by_column(points, corners, graph.cells.layout.shape))
+def mesh_for_centres(graph: Graph) -> FlatMesh | BoxMesh:
+    """The quicker of the two that serves routes between the centres of a graph's cells."""
+    return graph.tables.get("mesh") or graph.tables.setdefault("mesh", _quickest_mesh(graph))
 
-    return _kept(graph, "flat mesh", make)
+
+def _quickest_mesh(graph: Graph) -> FlatMesh | BoxMesh:
+    # A route on the flat mesh is not followed over the cells, so only a scene can tell that it takes a barred diagonal.
+    if not is_flat(graph) or graph.cost is not None or graph.links or (graph.barred and not graph.sweep):
+        return box_mesh(graph)
+    points, corners, twins = _delaunay(graph)
+    return FlatMesh(mesh_of(points[corners], twins), triangles_by_column(points, corners, graph.cells.layout.shape))
 
 
 def box_mesh(graph: Graph) -> BoxMesh:

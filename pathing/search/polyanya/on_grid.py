@@ -8,11 +8,11 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.search import astar, theta
 from pathing.search.contract import FOUND, NO_CELLS, Found, Options
 from pathing.search.graph import Graph
-from pathing.search.polyanya.grid_meshes import BoxMesh, FlatMesh, box_mesh, flat_mesh, is_flat
+from pathing.search.polyanya.grid_meshes import BoxMesh, FlatMesh, box_mesh, mesh_for_centres
 from pathing.search.polyanya.ground_track import follow
-from pathing.search.polyanya.mesh import Way, grain_for, heads_of
+from pathing.search.polyanya.mesh import grain_for, heads_of
 from pathing.search.polyanya.polyanya import LINK, NOTHING, SCRATCH, Ends, polyanya
-from pathing.search.polyanya.supercover import columns_along, turns_of
+from pathing.search.polyanya.supercover import flat_route
 from pathing.search.recording import CELL, PARENT, in_cell_widths
 from pathing.search.scratch import COST_SO_FAR, lineage
 from pathing.search.string_pulling import legs_of, taut
@@ -25,14 +25,14 @@ def search(graph: Graph, start: int, goal: int, options: Options, spots: Floats 
     """`spots` are where in their cells the two ends are, in grid coordinates, if not at the centres."""
     if graph.swept and graph.sweep is None:  # Only the steps are known to leave room for the body.
         return _from_spots(graph, astar.search(graph, start, goal, options)._replace(optimal=False), spots)
-    is_plain = is_flat(graph) and graph.cost is None and graph.links is None and (graph.sweep or not graph.barred)
-    meshed = flat_mesh(graph) if is_plain and spots is None else box_mesh(graph)
+    meshed = mesh_for_centres(graph) if spots is None else box_mesh(graph)
     ends = _ends(graph, meshed, start, goal, spots)
-    fields = tuple(meshed.mesh), tuple(ends)
+    mesh_fields, end_fields = tuple(meshed.mesh), tuple(ends)
 
     def attempt(log: Floats | None) -> tuple[int, int, int]:
         frontier, intervals = SCRATCH.queue
-        return polyanya(*fields, options.max_expanded, SCRATCH.nodes, SCRATCH.stamp, frontier, intervals, log)
+        most = options.max_expanded
+        return polyanya(mesh_fields, end_fields, most, SCRATCH.nodes, SCRATCH.stamp, frontier, intervals, log)
 
     last = len(meshed.mesh.points) + 1
     (outcome, expanded, _), events = SCRATCH.run(attempt, last + 1, options.trace)
@@ -40,16 +40,13 @@ def search(graph: Graph, start: int, goal: int, options: Options, spots: Floats 
         events = in_cell_widths(_in_cells(graph, meshed, ends, events), graph.least_cost / 2)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    chain = lineage(SCRATCH.nodes, last)
-    length = float(SCRATCH.nodes[last, COST_SO_FAR]) / 2
+    length = SCRATCH.nodes.item(last, COST_SO_FAR) / 2
     if isinstance(meshed, FlatMesh):
-        turns = turns_of(meshed.mesh.points, ends[:2], chain)
-        cells = graph.cells.in_columns(columns_along(graph.cells.face(graph.steps), turns))
-        line = (turns - 1) / 2
+        cells, line = flat_route(graph.steps, graph.lattice[0], meshed.mesh.points, *ends[:2], SCRATCH.nodes)
         found = Found(FOUND, expanded, cells, length, length * graph.least_cost, line, events)
         is_stopped = graph.collides(line)
     else:
-        found, is_stopped = _followed(graph, meshed, ends, chain, start)
+        found, is_stopped = _followed(graph, meshed, ends, lineage(SCRATCH.nodes, last), start)
         # No route costs less than the shortest would if it were level, and on the cheapest cells all the way.
         found = found._replace(expanded=expanded, events=events)
         found = found._replace(optimal=found.cost <= length * graph.least_cost * _ROUNDING)
@@ -61,12 +58,13 @@ def search(graph: Graph, start: int, goal: int, options: Options, spots: Floats 
 
 
 def _ends(graph: Graph, meshed: FlatMesh | BoxMesh, start: int, goal: int, spots: Floats | None) -> Ends:
-    places: list[Way] = [(2.0 * x + 1, 2.0 * z + 1) for x, z in map(graph.cells.column, (start, goal))]
+    (start_x, start_z), (goal_x, goal_z) = graph.cells.column(start), graph.cells.column(goal)
+    first, last = (2.0 * start_x + 1, 2.0 * start_z + 1), (2.0 * goal_x + 1, 2.0 * goal_z + 1)
     if spots is not None:
-        grain = grain_for(2 * max(graph.cells.layout.shape))
-        shifts = (np.rint((2 * spots + 1 - places) / grain) * grain).clip(grain - 1, 1 - grain)
-        places = [(x, z) for x, z in (places + shifts).tolist()]
-    return Ends(places[0], places[1], meshed.homes(start, places[0]), meshed.homes(goal, places[1]))
+        grain, centres = grain_for(2 * max(graph.cells.layout.shape)), np.array([first, last])
+        shifts = (np.rint((2 * spots + 1 - centres) / grain) * grain).clip(grain - 1, 1 - grain)
+        first, last = map(tuple, (centres + shifts).tolist())
+    return Ends(first, last, meshed.homes(start, first), meshed.homes(goal, last))
 
 
 def _followed(graph: Graph, meshed: BoxMesh, ends: Ends, chain: Ints, start: int) -> tuple[Found, bool]:

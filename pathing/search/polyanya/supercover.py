@@ -4,6 +4,7 @@ import numpy as np
 
 from pathing.cells.neighbours import DIRECTION_OF
 from pathing.search.polyanya.mesh import Way, cross, offset
+from pathing.search.scratch import lineage
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel
 
@@ -34,7 +35,7 @@ def _step_to(steps: Bytes, columns: Ints, count: int, x: int, z: int) -> int:
 
 
 @kernel(allocates=True)
-def columns_along(steps: Bytes, turns: Floats) -> Ints:
+def _columns_along(steps: Bytes, turns: Floats) -> Ints:
     """Legal steps, given by [x, z], through the columns that a line crosses, or touches where it runs along a wall.
 
     `turns` are in half cells, so borders are even and centres odd. The ends are centres; the rest are corners.
@@ -62,7 +63,7 @@ def columns_along(steps: Bytes, turns: Floats) -> Ints:
 
 
 @kernel(allocates=True)
-def turns_of(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
+def _turns_of(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
     """Where a chain of nodes lies, without those that it passes straight through."""
     turns, count = np.empty((len(chain), 2)), 0
     for node in chain[: 1 if ends[0] == ends[1] else len(chain)]:
@@ -72,3 +73,16 @@ def turns_of(points: Floats, ends: tuple[Way, ...], chain: Ints) -> Floats:
         turns[count, 0], turns[count, 1] = x, z
         count += 1
     return turns[:count]
+
+
+@kernel(allocates=True)
+def flat_route(steps: Bytes, depth: int, points: Floats, start: Way, goal: Way, nodes: Floats) -> tuple[Ints, Floats]:
+    """The cells and the line of the route that a search has just found, as `Found` has them."""
+    turns = _turns_of(points, (start, goal), lineage(nodes, len(points) + 1))
+    columns = _columns_along(steps.reshape((len(steps) // depth, depth)), turns)
+    cells = np.empty(len(columns), np.int64)
+    for row in range(len(columns)):
+        cells[row] = columns[row, 0] * depth + columns[row, 1]
+    for turn in turns:
+        turn[0], turn[1] = (turn[0] - 1) / 2, (turn[1] - 1) / 2
+    return cells, turns

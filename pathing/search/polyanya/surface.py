@@ -156,7 +156,7 @@ def heights_in(surface_fields: Any, polygons: Ints, spots: Floats, heights: Floa
 
 @kernel(inner=True)
 def profile(surface: Surface, polygon: int, start: Point, along: tuple[float, float], hits: Floats) -> int:
-    """Where a line meets the edges of a polygon's triangles, as rows of distance and height in order. Their count.
+    """Where a line leaves each of a polygon's triangles, as rows of distance and height in order. Their count.
 
     `along` is a unit vector, and `hits` has three rows for each triangle.
     """
@@ -167,7 +167,7 @@ def profile(surface: Surface, polygon: int, start: Point, along: tuple[float, fl
         side_a = (a[0] - start[0]) * along[1] - (a[2] - start[2]) * along[0]
         for b in corners:
             side_b = (b[0] - start[0]) * along[1] - (b[2] - start[2]) * along[0]
-            if abs(side_b) <= _TOUCHES or (side_a * side_b < 0 and abs(side_a) > _TOUCHES):
+            if abs(side_b) <= _TOUCHES or (side_a < -_TOUCHES and side_b > 0):
                 share = 1.0 if abs(side_b) <= _TOUCHES else side_a / (side_a - side_b)
                 x, z = a[0] + share * (b[0] - a[0]), a[2] + share * (b[2] - a[2])
                 distance = (x - start[0]) * along[0] + (z - start[2]) * along[1]

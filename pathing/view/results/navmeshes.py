@@ -34,7 +34,7 @@ def draw_navmesh(drawing: Drawing, mesh: NavMesh) -> None:
     drawing.put("navmesh", faces, LegendLine(palette.NAVMESH, "navmesh"))
     sides = np.unique(np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1), axis=0)
     drawing.put("navmesh edges", plain(vertices + _UP * 2 * depth_bias(cells), sides, palette.NAVMESH_EDGE))
-    drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {mesh.area:,.10g} m²")
+    drawing.set_status(f"{drawing.summary}\n{count:,} triangles over {round(mesh.area, 2):,.10g} m²")
 
 
 def erase_navmesh(drawing: Drawing) -> None:
