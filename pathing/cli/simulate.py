@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pathing.cli.options import JsonFlag, LevelOptions, SceneArgument
+from pathing.cli.options import JsonFlag, LevelOptions, PictureOptions, SceneArgument
 from pathing.cli.output import remark, say, say_json, warn_of_heights, working
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ def simulate(
     seconds: Annotated[float, typer.Option(metavar="LIMIT", help="Stop after this much simulated time.")] = 120,
     moves: Annotated[int | None, typer.Option(metavar="4|8", help="The steps from a cell.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE.gif", help="Save it as an animation.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Save a page that plays it offline.")] = None,
     json: JsonFlag = False,
 ) -> bool:
     """Run the scene through time and say who arrived, and when. Exits with 1 unless everyone did."""
@@ -25,7 +26,7 @@ def simulate(
     from pathing.simulation.summary import describe_outcomes, outcomes
     from scene.errors import located
 
-    grid = level.scan(scene, record)
+    grid = level.scan(scene, record, html)
     with working("Simulating"):
         with located(scene):
             simulation = Simulation(grid, moves=moves)
@@ -38,6 +39,9 @@ def simulate(
         with working("Recording"):
             record_simulation(Simulation(grid, moves=moves), simulation.time, record)
         remark(f"saved {record}")
+    if html:
+        with working("Recording"):
+            PictureOptions(html=html).draw(simulation)
     if json:
         agents = [outcome._asdict() for outcome in outcomes(simulation)]
         say_json({"time": simulation.time, "agents": agents, "warnings": warnings})

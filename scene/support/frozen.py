@@ -1,7 +1,7 @@
 """The base of immutable values."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ class Frozen:
         raise AttributeError(f"a {type(self).__name__} is immutable, so {name!r} cannot be changed")
 
     __delattr__ = __setattr__
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if not hasattr(type(self), name)}

@@ -13,7 +13,9 @@ from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
+from pathing.simulation.simulation import Simulation
 from pathing.view.drawing import camera, cell_shapes, palette, replay
+from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
 from pathing.view.drawing.links import link_arrows
@@ -33,6 +35,7 @@ from scene.support.words import counted
 CUT_ENTRY = LegendLine(palette.CUT, "cut through")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
 _MOST_FRAMED = 40_000  # Points.
+_MOST_NAMED, _MOST_DOTTED = 12, 60  # Agents.
 _UP = np.array([0, 1, 0])
 _LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery", "cut")
 
@@ -52,6 +55,7 @@ class Drawing:
         self.routes: tuple[Route, ...] = ()
         self.color_by: str | None = None
         self.replay: Replay | None = None
+        self.simulation: Simulation | None = None  # The one that a page plays.
         self.step = 0
         self.title = self.footnote = ""
         self.scale: Scale | None = None
@@ -158,22 +162,25 @@ class Drawing:
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
 
-    def set_ends(self, player: ArrayLike | None, target: ArrayLike | None, *, walking: bool = False) -> None:
+    def set_ends(
+        self, player: ArrayLike | None, target: ArrayLike | None, *, walking: bool = False, are_met: bool = False
+    ) -> None:
         """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them.
 
-        `walking` is as for `feet`, and says so of the player.
+        `walking` is as for `feet`, and says so of the player. Ends that `are_met` by agents are frames, which hide nobody.
         """
         self._ends = player, target
         unit, entries = self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
             feet = self.feet([] if where is None else where, walking=walking and name == "player")
             entries += [LegendLine(color, name)] * bool(len(feet))
-            state = (feet.tolist(), unit, self.replay is None, self._is_far, self._has_storeys)
+            is_flat = self.replay is not None or (are_met and not (walking and name == "player"))
+            state = (feet.tolist(), unit, is_flat, self._is_far, self._has_storeys)
             if self._end_states.get(name) != state:
                 self._end_states[name] = state
                 # In a replay a block would hide the cell's numbers.
-                self.put(name, rim(feet, unit, color) if self.replay else blocks(feet, 0.96 * unit, 1.8 * unit, color))
-                heads = feet if self.replay else feet + _UP * 1.8 * unit
+                self.put(name, rim(feet, unit, color) if is_flat else blocks(feet, 0.96 * unit, 1.8 * unit, color))
+                heads = feet if is_flat else feet + _UP * 1.8 * unit
                 self.put(f"{name} dot", self._dots(heads, color, 13))
                 ghost = self.parts.get(name) if self._has_storeys else None  # Seen through the floors over it.
                 self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
@@ -185,6 +192,21 @@ class Drawing:
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
         self.put("agent dots", self._dots(feet, palette.AGENT, 7))
         self._entries["agents"] = [LegendLine(palette.AGENT, "agent")] if len(feet) else []
+
+    def set_bodies(self, bodies: Part, feet: Floats, cast: Sequence[LegendLine]) -> None:
+        """As `set_agents`, with a shape, a colour and a name for each. The legend names a few, or else none."""
+        colors = np.array([palette.rgb(entry.color) for entry in cast])
+        spots = self._dots(feet, palette.AGENT, 7) if len(cast) <= _MOST_DOTTED else None
+        self.put("agents", bodies)
+        self.put("agent dots", spots and spots._replace(colors=colors))
+        self._entries["agents"] = (
+            cast if len(cast) <= _MOST_NAMED else [LegendLine(cast[0].color, f"{len(cast):,} agents, in many colours")]
+        )
+
+    def parts_of(self, items: Iterable[SceneObject]) -> list[Part]:
+        """Some of the scene's colliders by themselves."""
+        assert self._scenery is not None
+        return list(ColliderBatch(items, self._scenery.rules, None).parts.values())
 
     def set_replay(self, route: Route | None, step: int | None = None) -> None:
         """Show a traced route's search after `step` steps, up to `self.replay.steps`, the default. None ends it."""
@@ -211,6 +233,10 @@ class Drawing:
     def set_status(self, text: str | None) -> None:
         """Replace the status, which may have several lines. None goes back to `summary`."""
         self._status = text
+
+    @property
+    def coloring(self) -> str | Coloring | None:
+        return self._coloring or self.color_by
 
     @property
     def status(self) -> str:

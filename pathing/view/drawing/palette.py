@@ -1,5 +1,6 @@
 """The colours of every picture."""
 
+import colorsys
 from functools import cache
 
 import numpy as np
@@ -26,6 +27,8 @@ CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
 OPENED, SHUT, EDITED, REMEDIES = "#06d6e8", "#e11d74", "#f9a8d4", ("#047857", "#9333ea")
 LINKS = ("#a21caf", "#d95f02", "#0aa5b8")  # Written, drop and jump.
 CUT, CUT_EDGE = "#65493a", "#33251d"
+# Clear of the player's red, the target's yellow and the ground's green.
+AGENTS = (AGENT, "#e06c00", "#0e9aa7", "#c2378c", "#5b4636", "#0072b2", "#56b4e9", "#1e2a78", "#f48fb1", "#6b7d12")
 AXES = ("#b91c1c", "#15803d", "#1e40af")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")
@@ -41,6 +44,14 @@ def rgb(color: str) -> Bytes:
 def texel(color: str) -> np.uint32:
     """An opaque colour as the four bytes of a texture's pixel. A texel of 0 is a hole."""
     return np.append(rgb(color), np.uint8(255)).view(np.uint32)[0]
+
+
+def agent_color(number: int) -> str:
+    """After the first few, hues a golden angle apart, from cyan round to magenta, in three shades."""
+    if number < len(AGENTS):
+        return AGENTS[number]
+    shade = colorsys.hls_to_rgb(0.48 + 0.46 * (number * 0.618034 % 1), 0.32 + 0.15 * (number % 3), 0.75)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in shade)
 
 
 def ramp(fractions: ArrayLike, colors: tuple[str, ...] = RAMP) -> Bytes:

@@ -34,7 +34,7 @@ class Part(NamedTuple):
 SQUARE = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)])
 _BLOCK = np.array([(0, 1, 2, 3), (0, 4, 5, 1), (1, 5, 6, 2), (2, 6, 7, 3), (3, 7, 4, 0)])
 _BLOCK_NORMALS = np.array([(0, 1, 0), (-1, 0, 0), (0, 0, 1), (1, 0, 0), (0, 0, -1)])
-_TUBE_SIDES = 6
+_TUBE_SIDES, _POST_SIDES = 6, 12
 
 
 def light(normals: NDArray[Any]) -> Floats:
@@ -75,6 +75,26 @@ def prisms(tops: Floats, depth: ArrayLike, color: str) -> Part:
 def blocks(feet: Floats, width: float, height: float, color: str) -> Part:
     """Blocks that stand on (n, 3) points."""
     return prisms(squares(feet + np.array([0, height, 0]), width), height, color)._replace(leeway=height)
+
+
+def posts(feet: Floats, radii: Floats, height: float) -> Part:
+    """White, round posts that stand on (n, 3) points. Each takes the same number of points."""
+    turns = np.arange(_POST_SIDES) * 2 * np.pi / _POST_SIDES
+    ring, own = np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]), np.arange(_POST_SIDES)
+    lifts = np.repeat([0.0, height, height], _POST_SIDES)[:, None] * (0, 1, 0)
+    points = feet[:, None] + np.tile(ring, (3, 1)) * radii[:, None, None] + lifts
+    beside, up, lid = np.roll(own, 1), own + _POST_SIDES, own + 2 * _POST_SIDES
+    faces = [(own, beside, up), (beside, np.roll(up, 1), up), (np.full_like(lid, lid[0]), lid, np.roll(lid, 1))]
+    indices = np.hstack(faces).T + 3 * _POST_SIDES * np.arange(len(feet))[:, None, None]
+    brightness = light(np.vstack([ring, ring, np.tile((0, 1, 0), (_POST_SIDES, 1))]))
+    colors = np.tile(shaded(rgb("white"), brightness), (len(feet), 1))
+    return Part(points.reshape(-1, 3), indices.reshape(-1, 3), colors, leeway=height)
+
+
+def dyed(part: Part, colors: Bytes) -> Part:
+    """A white part whose points fall into equal runs, with one of (n, 3) colours for each run."""
+    dyes = colors.repeat(len(part.points) // len(colors), axis=0)
+    return part._replace(colors=(part.colors * (dyes / 255)).round().astype(np.uint8))
 
 
 def rim(feet: Floats, width: float, color: str) -> Part:

@@ -13,7 +13,7 @@ from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.render.opengl import require_opengl
 from pathing.view.results.dispatch import draw
-from pathing.view.results.simulations import draw_simulation
+from pathing.view.results.simulations import draw_run
 from pathing.wording import describe_route
 from scene.support.arrays import Bytes
 from scene.support.files import replacing
@@ -30,7 +30,7 @@ def record_simulation(simulation: Simulation, seconds: float, path: str | os.Pat
     def pose(drawing: Drawing, frame: int) -> None:
         if frame:
             simulation.step(seconds / frames)
-        draw_simulation(drawing, simulation)
+        draw_run(drawing, simulation)
         if not frame:
             drawing.open_up(None)
 

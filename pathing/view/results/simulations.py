@@ -1,5 +1,7 @@
 """Drawing a simulation: its agents, their routes and the tracks of whatever patrols."""
 
+import math
+
 import numpy as np
 
 from pathing.simulation.simulation import Simulation
@@ -7,20 +9,47 @@ from pathing.simulation.summary import summary
 from pathing.view.drawing import palette
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.parts import merged, polyline, ribbon
+from pathing.view.drawing.parts import Part, blocks, dyed, merged, polyline, posts, ribbon
 from scene import Scene
 from scene.support.arrays import Floats
+from scene.support.words import one_line
 
 _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
+_MOST_TRAIL_POINTS = 200_000
 
 
 def draw_run(drawing: Drawing, simulation: Simulation) -> None:
-    """The present moment, and the way that each agent has come."""
+    """The present moment, and the way that each agent has come. A page plays the whole run."""
     draw_simulation(drawing, simulation)
-    trails = (
-        polyline(drawing.feet(trail, 0.1, walking=True), palette.AGENT, width=2) for trail in simulation.trajectories
-    )
-    drawing.put("trails", merged(trails), LegendLine(palette.AGENT, "walked so far"))
+    draw_trails(drawing, simulation)
+    drawing.simulation = simulation
+
+
+def draw_trails(drawing: Drawing, simulation: Simulation) -> None:
+    cast, walked = cast_of(simulation), simulation.trajectories
+    stride = math.ceil(walked.size / 3 / _MOST_TRAIL_POINTS)
+    lines = (drawing.feet(np.vstack([trail[:-1:stride], trail[-1:]]), 0.1, walking=True) for trail in walked)
+    width = 3.5 if len(cast) <= _MOST_RIBBONS else 1.5
+    trails = (polyline(line, entry.color, width=width) for line, entry in zip(lines, cast, strict=True))
+    drawing.put("trails", merged(trails))
+
+
+def cast_of(simulation: Simulation) -> list[LegendLine]:
+    """Each agent's colour and name. A lone player keeps its red."""
+    if not simulation.level.agents:
+        return [LegendLine(palette.PLAYER, "player")]
+    return [LegendLine(palette.agent_color(number), one_line(name)) for number, name in enumerate(simulation.names)]
+
+
+def bodies_of(drawing: Drawing, simulation: Simulation, feet: Floats) -> Part:
+    """Agents that keep apart are round, and of their true radius."""
+    radii = getattr(simulation._inner, "radii", None)
+    if radii is None:
+        share = 0.7 if simulation.level.agents else 0.96
+        shapes = blocks(feet, share * drawing.unit, 2 * share * drawing.unit, "white")
+    else:
+        shapes = posts(feet, radii, 3 * float(np.median(radii)))
+    return dyed(shapes, np.array([palette.rgb(entry.color) for entry in cast_of(simulation)]))
 
 
 def draw_simulation(drawing: Drawing, simulation: Simulation) -> None:
@@ -35,8 +64,12 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
     """Each agent, with the way that it has still to go. A lone player keeps its red block."""
     level, positions = simulation.level, simulation.positions
     drawing.set_routes([])
-    drawing.set_ends(level.player if level.agents else positions, level.target, walking=not level.agents)
-    drawing.set_agents(positions if level.agents else [], walking=True)
+    drawing.set_ends(level.player if level.agents else positions, level.target, walking=not level.agents, are_met=True)
+    if level.agents:
+        feet = drawing.feet(positions, walking=True)
+        drawing.set_bodies(bodies_of(drawing, simulation, feet), feet, cast_of(simulation))
+    else:
+        drawing.set_agents([])
     lines = _lines_ahead(simulation)
     lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines), walking=True) for number, line in enumerate(lines)]
     color, are_few = palette.ROUTES[0], len(positions) <= _MOST_RIBBONS

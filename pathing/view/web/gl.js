@@ -86,6 +86,10 @@ class Painter {
     const upload = this.uploads.get(part);
     gl.bindVertexArray(upload.arrays);
     gl.bindTexture(gl.TEXTURE_2D, upload.image);
+    if (upload.points !== part.points) {
+      gl.bindBuffer(gl.ARRAY_BUFFER, upload.buffers[0]);
+      gl.bufferData(gl.ARRAY_BUFFER, (upload.points = part.points), gl.DYNAMIC_DRAW);
+    }
     if (upload.texture !== part.texture) {
       upload.texture = part.texture;
       const bytes = new Uint8Array((part.texture ?? Uint32Array.of(0xffffffff)).buffer);
@@ -99,7 +103,7 @@ class Painter {
 
   upload(part) {
     const { gl } = this;
-    const upload = { arrays: gl.createVertexArray(), image: gl.createTexture() };
+    const upload = { arrays: gl.createVertexArray(), image: gl.createTexture(), points: part.points, buffers: [] };
     const fill = (target, words) => {
       gl.bindBuffer(target, gl.createBuffer());
       gl.bufferData(target, words, gl.STATIC_DRAW);
@@ -110,6 +114,7 @@ class Painter {
       ([words, size, type], slot) => {
         if (!words) return;
         fill(gl.ARRAY_BUFFER, words);
+        upload.buffers[slot] = gl.getParameter(gl.ARRAY_BUFFER_BINDING);
         gl.enableVertexAttribArray(slot);
         gl.vertexAttribPointer(slot, size, type, true, 0, 0);
       },

@@ -62,9 +62,13 @@ function makePanel(fields, arrays) {
   }
   const parts = fields.parts.map((part) => makePart(part, arrays));
   const cuts = fields.cuts.map(({ plane, parts }) => ({ plane, parts: parts.map((part) => makePart(part, arrays, plane)) }));
-  const replay = fields.replay && new Replay(fields.replay, arrays, parts.find((part) => part.name === "cells"));
-  const [progress, cutWords] = [replay && add(words, "div"), cutEntry && add(words, "div")];
-  return { canvas, footnote: fields.footnote, parts, replay, progress, cuts, cutEntry, cutWords };
+  const cells = parts.find((part) => part.name === "cells");
+  const replay = fields.replay && new Replay(fields.replay, arrays, cells);
+  const film = fields.film && new Film(fields.film, arrays, cells, (part) => makePart(part, arrays));
+  film?.go(film.opensAt);
+  parts.push(...(film?.parts ?? []));
+  const [progress, cutWords] = [(replay || film) && add(words, "div"), cutEntry && add(words, "div")];
+  return { canvas, footnote: fields.footnote, parts, replay, film, progress, cuts, cutEntry, cutWords };
 }
 
 // Right, up and back, as Camera.axes has them.
@@ -108,7 +112,7 @@ function projection(aspect) {
   return [row(right, 1 / slope / aspect), row(up, 1 / slope), row(back, -1, -2 * near), row(back, -1)];
 }
 
-function drawPanel({ canvas, footnote, parts, replay, cuts }, withCompass) {
+function drawPanel({ canvas, footnote, parts, replay, film, cuts }, withCompass) {
   const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
   if (!width || !height) return;
   if (view.framed) frame(width, height);
@@ -128,6 +132,7 @@ function drawPanel({ canvas, footnote, parts, replay, cuts }, withCompass) {
   pen.drawImage(painter.paint(painted, rows.flat(), canvas.width, canvas.height, plane, dimmed), 0, 0);
   pen.scale(density, density);
   replay?.label(pen, project, view, [width, height], data.colors.ink, plane);
+  film?.label(pen, project, data.colors.ink, plane, dimmed);
   for (const part of shown.filter(isStroke)) {
     stroke(pen, part, project, part.opacity, (y) => y <= plane + part.leeway);
     stroke(pen, part, project, part.opacity * dimmed, (y) => y > plane + part.leeway);
@@ -283,5 +288,6 @@ if (window !== top) byId("hint").textContent = "Drag to orbit, Shift-drag to pan
 for (const name of ["home", "top"]) byId(name).onclick = () => redraw({ framed: name });
 for (const panel of panels) listen(panel.canvas);
 if (panels.some((panel) => panel.replay)) wireReplays(panels.filter((panel) => panel.replay));
+else if (panels.some((panel) => panel.film)) wireFilms(panels.filter((panel) => panel.film));
 if (data.cutaway) wireCutaway(data.cutaway);
 new ResizeObserver(() => redraw()).observe(document.querySelector("main"));

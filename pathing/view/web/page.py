@@ -9,6 +9,7 @@ import html
 import json
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -20,9 +21,11 @@ from pathing.view.drawing.cutaway import DIMMED, Cutaway, ceilings, describe_cut
 from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
+from pathing.view.results.film import Film
+from pathing.view.web.film_data import film_data
 from scene.support.arrays import Floats
 
-_SCRIPTS = ("gl.js", "replay.js", "page.js")
+_SCRIPTS = ("gl.js", "replay.js", "film.js", "page.js")
 _ASPECT = 1.6
 _CUT_PARTS = ("cut faces", "cut edges")
 
@@ -97,6 +100,16 @@ def _cuts(drawing: Drawing, origin: Floats, store: _Store) -> list[dict[str, Any
 
 
 def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
+    if drawing.simulation is not None and drawing.replay is None:
+        film = Film(drawing, drawing.simulation)
+        played = film_data(film, origin, store.add, partial(_part, origin=origin, store=store))
+        legend = [entry for entry in drawing.legend if entry.text != "route" and entry != CUT_ENTRY]
+        return _panel(film.stage, origin, store) | {
+            "status": "",
+            "legend": legend,
+            "film": played,
+            "footnote": drawing.footnote,
+        }
     search, step, status = drawing.replay, drawing.step, drawing.status
     parts = dict(drawing.parts)
     shape = drawing.shape

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pathing import Grid, Scene, build_grid, compare, explain, find_path, load_scene, show
+from pathing import Grid, Scene, Simulation, build_grid, compare, explain, find_path, load_scene, show
 from pathing.view.drawing import palette
 from pathing.view.drawing.camera import TOP
 from pathing.view.drawing.drawing import Drawing
@@ -174,3 +174,46 @@ def test_a_replay_colours_the_storey_under_the_cut(visit, node_radius):
     inside = near(seen(page), palette.CLOSED, 25).sum()
     page.keyboard.press("ArrowUp")
     assert inside > 1000 and near(seen(page), palette.CLOSED, 25).sum() < inside / 5
+
+
+def gate(*names):
+    """Agents that wait for a door, which slides aside along +Z."""
+    walls = [box(f"Wall {z}", [0, 0.75, z], [0.8, 1.5, 3.8]) for z in (-3.5, 3.5)]
+    slide = {"points": [[0, 1, 0], [0, 1, 3.3]], "speed": 2, "wait": 9}
+    door = box("Door", [0, 1, 0], [1, 2, 3.2], color="black", patrol=slide)
+    agents = [
+        {"name": name, "position": [-6, 0, z], "target": [6, 0, z]} for name, z in zip(names, (-3, 3), strict=True)
+    ]
+    return Simulation(Scene([*walls, door], agents=agents, settings={"size": [15, 11]}))
+
+
+def seek(page, share):
+    page.eval_on_selector("#step", "(slider, share) => { slider.value = share * slider.max; slider.oninput() }", share)
+    return seen(page)
+
+
+def test_a_run_is_played_with_its_agents_its_trails_and_its_door(visit):
+    page = visit(gate("Hare", "<b>Tortoise</b>").run())
+    page.click("#top")
+    assert {"Hare", "<b>Tortoise</b>"} <= set(page.inner_text(".legend").splitlines())
+    assert page.inner_text(".status").endswith("2 of 2 arrived")
+    last, first = seen(page), seek(page, 0)
+    assert page.inner_text(".status").startswith("0.0 of") and page.inner_text(".status").endswith("0 of 2 arrived")
+    door = middle_of(first, "black")
+    for color in palette.AGENTS[:2]:
+        (_, start), (_, trail) = (np.nonzero(near(pixels, color, 45)) for pixels in (first, last))
+        assert start.max() < door[0] - 60 and trail.max() > door[0] + 60
+        assert ((trail > start.max()) & (trail < door[0])).any()
+    assert middle_of(last, "black")[1] < door[1] - 40
+    column, row = map(round, door)
+    assert near(last, palette.WALKABLE)[row : row + 30, column - 5 : column + 5].any()
+
+
+def test_play_runs_by_the_clock_and_a_simulation_that_has_not_begun_is_left_so(visit):
+    simulation = gate("Hare", "Tortoise")
+    page = visit(simulation)
+    assert simulation.time == 0 and page.inner_text(".status").startswith("0.0 of")
+    seek(page, 0.9)
+    page.click("#play")
+    page.wait_for_selector("#play:has-text('Play')")
+    assert page.inner_text(".status").endswith("2 of 2 arrived")
