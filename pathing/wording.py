@@ -9,13 +9,34 @@ import numpy as np
 from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.ends import Place, place_of
+from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route, RouteLink, Status
+from scene.support.values import folded
 from scene.support.words import counted, one_line
 
 _MOST_TURNS = 12
 _MOST_LINKS = 4
+_KEY_MEANINGS = {
+    "center": "the grid's centre",
+    "size": "the grid's size",
+    "node_radius": "half a cell's width",
+    "unwalkable": "the list of layers that block",
+    "ground": "the list of layers that are ground",
+    "ground_below": "the height under which ground is sought",
+    "floor": "the floor that is followed",
+    "stacked": "whether every storey is kept",
+    "max_slope": "the steepest slope",
+    "max_step": "the highest step",
+    "max_drop": "the highest drop",
+    "max_jump": "the longest jump",
+    "agent_radius": "the character's radius",
+    "agent_height": "the character's height",
+    "wall_cost": "the cost of walking by a wall",
+    "wall_distance": "how far a wall's cost reaches",
+    "costs": "the cost of each layer",
+    "method": "the way of scanning",
+}
 
 
 def position(point: Any) -> str:
@@ -25,6 +46,61 @@ def position(point: Any) -> str:
     '(1, 0, 2.123)'
     """
     return f"({', '.join(f'{round(float(at), 3) + 0.0:.10g}' for at in point)})"
+
+
+def describe_key(key: str) -> str:
+    """A `[grid]` key, after what it means.
+
+    >>> describe_key("max_step")
+    'the highest step (max_step)'
+    """
+    return f"{_KEY_MEANINGS[key]} ({key})"
+
+
+def describe_character(grid: Grid) -> str:
+    """Who a grid was scanned for. One that was not scanned does not say."""
+    if grid.scene is None:
+        return "a character"
+    settings = grid.settings
+    width, height = 2 * settings.body_radius, settings.agent_height
+    if height and settings.method == "graph":  # There it lies between the centres of the capsule's ends.
+        height += width
+    return f"a character {width:.4g} m across" + (f" and {height:.4g} m tall" if height else "")
+
+
+def level_name(grid: Grid) -> str:
+    """The name of the file that a grid's scene was read from."""
+    source = grid.scene._inner.source if grid.scene else None
+    return one_line(source.name) if source else "the level"
+
+
+def end_name(grid: Grid, end: End) -> str:
+    """An end as it was asked for: by its role, its object's name, its position or its cell."""
+    roles = {"player": grid.scene.player, "target": grid.scene.target} if grid.scene else {}
+    if isinstance(end, str):
+        return f"the {folded(end)}" if roles.get(folded(end)) and end not in (grid.scene or ()) else repr(end)
+    place = locate(grid, end)
+    if place.position is None:
+        return f"cell {place.column}"
+    return next((f"the {role}" for role in roles if roles[role] == place.position), position(place.position))
+
+
+def describe_length(route: Route) -> str:
+    """The length of a route that was found, with its cost and its links if it has them."""
+    cost = "" if np.isclose(route.cost, route.length) else f" that costs as much as {route.cost:.2f} m of plain ground"
+    return f"{route.length:.2f} m{cost}" + (f", which takes {_links_taken(route.links)}" if route.links else "")
+
+
+def describe_failure(route: Route) -> str:
+    """Why a route on a grid was not found, by positions and with no status name."""
+    grid = route._inner.grid
+    start, goal = (position(point_of(grid, end)) for end in route._inner.ends)
+    return {
+        Status.start_blocked: f"nobody can stand at the start, {start}",
+        Status.goal_blocked: f"nobody can stand at the goal, {goal}",
+        Status.start_outside: f"the start, {start}, is outside the grid",
+        Status.goal_outside: f"the goal, {goal}, is outside the grid",
+    }.get(route.status, f"nothing leads from {start} to {goal}")
 
 
 def blocked_count(grid: Grid) -> int:

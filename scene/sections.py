@@ -153,7 +153,11 @@ def _points(key: str, value: Any) -> tuple[Vector, ...]:
 
 
 # The keys that each kind of check takes, beside its name.
-_CHECK_KEYS = {"route": ("from", "to", "reachable", "min_length", "max_length", "agent_radius"), "fresh_bake": ()}
+_CHECK_KEYS = {
+    "route": ("from", "to", "reachable", "min_length", "max_length", "agent_radius"),
+    "usual": (),
+    "fresh_bake": (),
+}
 _CHECK_READERS: dict[str, values.Reader] = {
     "name": values.text,
     "from": values.place,

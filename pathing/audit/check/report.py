@@ -4,6 +4,7 @@ import os
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -15,17 +16,22 @@ from pathing.routing.route import Route
 from scene.support.arrays import Floats
 from scene.support.files import replacing
 from scene.support.values import Vector
+from scene.support.words import listing
 
 Outcome = Literal["pass", "fail", "error", "warning", "skip"]
 _COUNTED = {"pass": "passed", "fail": "failed", "error": "not opened", "warning": "to look at", "skip": "skipped"}
+_WORST_FIRST = ("error", "fail", "warning", "pass", "skip")
+_UNTESTED = "no route was tested"
+_TO_TEST = "Give a level a player and a target, or write [[checks]] between two places."
 # What XML cannot hold even when escaped, with the other controls, which a CI page would hide or obey.
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class FindingInner(NamedTuple):
-    route: Route | None = None  # Kept only for the level that the report draws.
+    route: Route | None = None  # Kept only for the levels that the report can draw.
     seconds: float = 0.0  # Since the finding before it, so a level's first includes its scan.
     patch: tuple[Floats, float] | None = None  # The (n, 3) middles of squares to mark, and their width.
+    agents: tuple[str, ...] = ()  # The names of those that it is about.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,11 +59,38 @@ class Finding:
         return f"{head}\n{textwrap.indent(self.message, ' ' * 10)}"
 
 
-class ReportInner(NamedTuple):
-    """The level to draw: the first that fails a check, or else the first. There is no grid if none could be opened."""
+class CheckedLevel(NamedTuple):
+    label: str
+    findings: tuple[Finding, ...]
+    character: str | None = None  # Its size, in words. None if the level could not be opened.
+    routes_tested: int = 0
+    grid: Grid | None = None  # To draw. None also when there was no room to keep it.
 
-    grid: Grid | None = None
-    findings: tuple[Finding, ...] = ()
+    @property
+    def rank(self) -> int:
+        """That of its worst finding."""
+        return min(map(rank_of, self.findings), default=len(_WORST_FIRST))
+
+    @property
+    def heading(self) -> str:
+        return f"Checks of {_one_line(self.label)}" + (f", for {self.character}:" if self.character else ":")
+
+
+class ReportInner(NamedTuple):
+    levels: tuple[CheckedLevel, ...] = ()
+
+    @property
+    def drawn(self) -> CheckedLevel | None:
+        """The level for a single picture: the first of the worst. None if none could be opened."""
+        return min((one for one in self.levels if one.grid is not None), key=lambda one: one.rank, default=None)
+
+    @property
+    def grid(self) -> Grid | None:
+        return self.drawn.grid if self.drawn else None
+
+    @property
+    def routes_tested(self) -> int:
+        return sum(level.routes_tested for level in self.levels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,9 +111,12 @@ class Report:
 
     def save_junit(self, path: str | os.PathLike[str]) -> None:
         """Write JUnit XML, with a suite for each level. A warning is a passed case that has output."""
-        root = _tallied("testsuites", "unwalk", list(self.findings))
+        cases = list(self.findings)
+        if not self._inner.routes_tested:
+            cases.append(Finding("unwalk", "A route was tested", "skip", summary_of(self)))
+        root = _tallied("testsuites", "unwalk", cases)
         taken: Counter[tuple[str, str]] = Counter()
-        for level, findings in self._by_level():
+        for level, findings in _by_level(cases):
             suite = _tallied("testsuite", level, findings)
             root.append(suite)
             for finding in findings:
@@ -102,14 +138,33 @@ class Report:
 
     def __repr__(self) -> str:
         lines = []
-        for level, findings in self._by_level():
-            lines += [_one_line(level), *(textwrap.indent(repr(finding), "  ") for finding in findings)]
-        counts = Counter(finding.outcome for finding in self.findings)
-        total = ", ".join(f"{counts[key]} {words}" for key, words in _COUNTED.items() if counts[key])  # type: ignore[index]
-        return "\n".join([*lines, total])
+        headings = {level.label: level.heading for level in self._inner.levels}
+        for level, findings in _by_level(self.findings):
+            lines.append(headings.get(level, _one_line(level)))
+            lines += (textwrap.indent(repr(finding), "  ") for finding in findings)
+        return "\n".join([*lines, summary_of(self)])
 
-    def _by_level(self) -> list[tuple[str, list[Finding]]]:
-        return [(level, list(findings)) for level, findings in groupby(self.findings, lambda finding: finding.level)]
+
+def rank_of(finding: Finding) -> int:
+    """A key that sorts the worst first."""
+    return _WORST_FIRST.index(finding.outcome)
+
+
+def tally_of(findings: Iterable[Finding]) -> str:
+    counts: Counter[str] = Counter(finding.outcome for finding in findings)
+    return ", ".join(f"{counts[key]:,} {words}" for key, words in _COUNTED.items() if counts[key])
+
+
+def summary_of(report: Report) -> str:
+    """A report's last line. It does not read as a clean pass where no route was tested."""
+    tally = tally_of(report.findings)
+    opened = [level for level in report._inner.levels if level.character]
+    untested = [level.label for level in opened if not level.routes_tested]
+    if not opened:
+        return f"{tally}; {_UNTESTED}"
+    if len(untested) == len(opened):
+        return f"{_UNTESTED.capitalize()} ({tally}). {_TO_TEST}"
+    return f"{tally}; {_UNTESTED} in {listing(untested, 3)}" if untested else tally
 
 
 def report_json(report: Report) -> dict[str, Any]:
@@ -117,9 +172,25 @@ def report_json(report: Report) -> dict[str, Any]:
     findings = [
         {key: getattr(finding, key) for key in keys}
         | {"explanation": None if finding.explanation is None else explanation_json(finding.explanation)}
+        | {"agents": finding._inner.agents}
         for finding in report.findings
     ]
-    return {"ok": bool(report), "failures": len(report.failures), "findings": findings}
+    levels = [
+        {"level": level.label, "character": level.character, "routes_tested": level.routes_tested}
+        for level in report._inner.levels
+    ]
+    return {
+        "ok": bool(report),
+        "failures": len(report.failures),
+        "routes_tested": report._inner.routes_tested,
+        "summary": summary_of(report),
+        "levels": levels,
+        "findings": findings,
+    }
+
+
+def _by_level(findings: Iterable[Finding]) -> list[tuple[str, list[Finding]]]:
+    return [(level, list(own)) for level, own in groupby(findings, lambda finding: finding.level)]
 
 
 def _tallied(tag: str, name: str, findings: list[Finding]) -> ElementTree.Element:

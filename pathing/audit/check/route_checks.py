@@ -11,7 +11,7 @@ from pathing.audit.blockers import end_blockers, join_phrases
 from pathing.audit.check.doors import through_time
 from pathing.audit.check.report import Finding, FindingInner, Outcome
 from pathing.audit.explain.explain import why_not
-from pathing.audit.explain.explanation import Explanation, center_of, culprits_of
+from pathing.audit.explain.explanation import Explanation, answer_of, center_of, culprits_of
 from pathing.audit.explain.removal import Remover
 from pathing.audit.subject import Subject
 from pathing.grid import Grid
@@ -20,7 +20,7 @@ from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import position_named
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
-from pathing.wording import describe_route, describe_turns
+from pathing.wording import describe_character, describe_failure, describe_turns
 from scene.errors import SceneError
 from scene.sections import Check
 from scene.support.values import Vector, folded
@@ -44,6 +44,7 @@ class RouteChecker:
         self._subject = subject
         self._scans: dict[float | None, tuple[Remover, Grid]] = {None: _scanned(subject)}
         self._explained: dict[Any, Explanation] = {}
+        self.routes_tested = 0
 
     @property
     def ever_open(self) -> Grid:
@@ -70,7 +71,9 @@ class RouteChecker:
             return
         for (start_name, start, start_path), (goal_name, goal, path) in product(starts, goals):
             which = " ".join(filter(None, (start_name, goal_name)))
-            yield self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, (start_path, path))
+            found = self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, (start_path, path))
+            size = describe_character(self._scans[rule.agent_radius][1])
+            yield replace(found, message=f"for {size}, {found.message}") if rule.agent_radius else found
 
     def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
         """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
@@ -95,6 +98,7 @@ class RouteChecker:
 
     def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, paths: _Paths = (None, None)) -> Finding:
         """`paths` are those of the objects that the ends stand for."""
+        self.routes_tested += 1
         finding = self._judge_route(name, rule, start, goal, paths[1])
         ends = {"start": paths[0] or start, "goal": paths[1] or goal}
         if not (doubts := height_warnings(self._subject.grid, ends)):
@@ -134,7 +138,7 @@ class RouteChecker:
         if key not in self._explained or self._removes_floor(remover, self._explained[key], route):
             self._explained[key] = why_not(remover, route, (start, goal))
         found = replace(self._explained[key], route=route)
-        return self._finding(name, "fail", repr(found), culprits_of(found), center_of(found), found)
+        return self._finding(name, "fail", answer_of(found), culprits_of(found), center_of(found), found)
 
     @staticmethod
     def _removes_floor(remover: Remover, found: Explanation, route: Route) -> bool:
@@ -149,9 +153,9 @@ def _judge_length(rule: Check, route: Route) -> tuple[Outcome, str]:
     if not rule.reachable:
         fault = f"it must stay shut, but a route of {length} leads there"
     elif rule.max_length is not None and route.length > rule.max_length + slack:
-        fault = f"the route is {route.length:.6g} m, above max_length ({rule.max_length:g})"
+        fault = f"the route is {route.length:.6g} m, longer than the {rule.max_length:g} m allowed (max_length)"
     elif rule.min_length is not None and route.length < rule.min_length - slack:
-        fault = f"the route is {route.length:.6g} m, below min_length ({rule.min_length:g})"
+        fault = f"the route is {route.length:.6g} m, shorter than the {rule.min_length:g} m required (min_length)"
     else:
         return "pass", length
     return "fail", f"{fault}\n{describe_turns(route)}"
@@ -162,5 +166,5 @@ def _judge_shut(route: Route, goal_is_an_obstacle: bool) -> tuple[Outcome, str]:
     if blockers := end_blockers(Subject(route._inner.grid), route._inner.ends[0]):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {join_phrases(blockers)}"
     if route.status is Status.no_route or (route.status is Status.goal_blocked and goal_is_an_obstacle):
-        return "pass", describe_route(route)
-    return "warning", f"this proves little, as nobody could stand there anyway: {describe_route(route)}"
+        return "pass", describe_failure(route)
+    return "warning", f"this proves little, as {describe_failure(route)}"

@@ -18,7 +18,7 @@ from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import End
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route
-from pathing.wording import extent, position
+from pathing.wording import describe_key, extent, position
 from scene import load_scene
 from scene.errors import UnknownObjectError, emit
 from scene.formats.folders import only_level_in
@@ -43,7 +43,8 @@ def diff(
     >>> from pathing import Scene, SceneObject
     >>> level = Scene([SceneObject("Crate", layer="UnWalk", shape="box", scale=0.5)])
     >>> print(diff(level, level.update("Crate", position=[1, 0, 0]), size=[3, 1]))
-    1 cell opened, 1 closed
+    What changed for a character 1 m across between two versions of the level?
+    1 cell became walkable, and 1 stopped being so.
       'Crate' was moved from (0, 0, 0) to (1, 0, 0): opens 1 cell, closes 1 cell
     """
     if (new is None) == (against is None):
@@ -181,7 +182,7 @@ def _notes(before: Subject, after: Subject) -> Iterator[str]:
         was, now = (keys.get(key, "unset") for keys in asked)
         if was != now and (key not in ("center", "size") or old.settings[key] != new.settings[key]):
             was, now = (list(value) if isinstance(value, tuple) else value for value in (was, now))
-            yield f"The grid's {key} was {was} and is now {now}."
+            yield f"Among the settings, {describe_key(key)} was {was} and is now {now}."
     offsets = (np.array(new._inner.layout.corner) - old._inner.layout.corner) / new._inner.layout.width
     if old._inner.layout.width != new._inner.layout.width or np.abs(offsets - offsets.round()).max() > 1e-4:
         yield "The cells do not line up, so each new cell is compared with the old one under its centre."

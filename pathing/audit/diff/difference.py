@@ -8,7 +8,7 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.wording import position
+from pathing.wording import describe_character, describe_failure, level_name, position
 from scene.support.arrays import Bools, read_only
 from scene.support.values import Vector
 from scene.support.words import counted
@@ -89,13 +89,24 @@ class Difference:
     def __repr__(self) -> str:
         return "\n".join(self._lines())
 
+    def _question(self) -> str:
+        old, new = level_name(self.old), level_name(self.new)
+        versions = f"between two versions of {new}" if old == new else f"from {old} to {new}"
+        was, now = describe_character(self.old), describe_character(self.new)
+        if was == now:
+            return f"What changed for {now} {versions}?"
+        return f"What changed {versions}, for {was} before and {now} now?"
+
     def _lines(self) -> Iterator[str]:
+        yield self._question()
+        opened, closed = self._inner.cells_opened, self._inner.cells_closed
         if self:
-            yield f"{counted(self._inner.cells_opened, 'cell')} opened, {self._inner.cells_closed:,} closed"
+            yield f"{counted(opened, 'cell')} became walkable, and {closed:,} stopped being so."
         else:
-            yield f"walkability is the same on {counted(self._inner.compared.sum(), 'cell')}"
+            yield f"Walkability is the same on the {counted(self._inner.compared.sum(), 'cell')} compared."
         if self.steps_opened or self.steps_closed:
-            yield f"{counted(self.steps_opened, 'step')} between walkable cells opened, {self.steps_closed:,} closed"
+            steps = counted(self.steps_opened, "step")
+            yield f"{steps} between walkable cells opened, and {self.steps_closed:,} closed."
         yield from _shortened([_about_change(one, self._inner.links_by_object[one.object]) for one in self.objects])
         yield from _shortened(list(self._inner.link_lines))
         for verb, areas in (("Cut off", self.cut_off), ("Joined", self.joined)):
@@ -144,18 +155,25 @@ def _about_area(verb: str, area: Area) -> str:
 
 
 def _about_routes(old: Route | None, new: Route | None) -> str:
-    before, after = _route_words(old), _route_words(new)
     if old and new:
+        route = f"The route from {position(new.points[0])} to {position(new.points[-1])}"
+        before, after = f"{old.length:.2f} m", f"{new.length:.2f} m"
         if before != after:
-            return f"The route was {before} and is now {after} ({new.length - old.length:+.2f} m)."
+            return f"{route} was {before} and is now {after} ({new.length - old.length:+.2f} m)."
         if not np.isclose(old.cost, new.cost):
-            return f"The route is still {after}, but its cost was {old.cost:.2f} and is now {new.cost:.2f}."
+            return f"{route} is still {after}, but its cost was {old.cost:.2f} and is now {new.cost:.2f}."
         same = old.points.shape == new.points.shape and np.allclose(old.points, new.points)
-        return f"The route is the same, {after}." if same else f"The route is still {after}, by other cells."
-    if before == after and new is not None:
-        return f"The route is still missing: {new.status}."
-    return f"The route was {before} and is now {after}."
+        return f"{route} is the same, {after}." if same else f"{route} is still {after}, by other cells."
+    if old is not None and new is not None and old.status == new.status:
+        return f"There is still no route: {describe_failure(new)}."
+    return f"Before, {_route_words(old, 'was')}. Now {_route_words(new, 'is')}."
 
 
-def _route_words(route: Route | None) -> str:
-    return "without its ends" if route is None else f"{route.length:.2f} m" if route else f"missing ({route.status})"
+def _route_words(route: Route | None, verb: str) -> str:
+    if route is None:
+        return f"an end of the route {verb} missing from the level"
+    return (
+        f"there {verb} a route of {route.length:.2f} m"
+        if route
+        else f"there {verb} no route: {describe_failure(route)}"
+    )

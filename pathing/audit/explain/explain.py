@@ -32,7 +32,8 @@ def explain(
     >>> from pathing import Scene, SceneObject
     >>> door = SceneObject("Door", layer="UnWalk", shape="box", size=[0.5, 2, 3])
     >>> print(explain(Scene([door], player=[-2, 0, 0], target=[2, 0, 0]), size=[5, 1]))
-    no_route: nothing leads from cell (0, 0) to cell (4, 0)
+    Can a character 1 m across get from the player to the target in the level?
+    No: nothing leads from (-2, 0, 0) to (2, 0, 0).
     Removing 'Door' opens a route, through (0, 0, 0).
     """
     if at is not None and not (start is None and goal is None):
@@ -42,7 +43,7 @@ def explain(
     found = _about_route(subject, start, goal, snap) if at is None else _about_place(subject, at)
     warnings = height_warnings(subject.grid, {"start": start, "goal": goal} if at is None else {"place": at})
     emit(warnings)
-    return replace(found, _inner=found._inner._replace(warnings=warnings))
+    return replace(found, _inner=found._inner._replace(warnings=warnings, asked=(start, goal) if at is None else (at,)))
 
 
 def _about_place(subject: Subject, at: End) -> Explanation:
@@ -57,7 +58,8 @@ def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explana
     found = Explanation(ExplanationInner(subject.grid), route)
     if subject.grid.scene is None:
         return found
-    radius, bottleneck, gap = widest(subject, route)
+    radius, wider, bottleneck, gap = widest(subject, route)
+    found = replace(found, _inner=found._inner._replace(wider=wider))
     tightest = tightest_spot(subject, route.points, route.links)
     return replace(found, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pathing.audit.blockers import Blocker, join_phrases
 from pathing.audit.explain.gaps import Gap
 from pathing.audit.explain.useless_links import UselessLink
@@ -12,12 +14,22 @@ from pathing.audit.explain.width import Spot
 from pathing.cells.layout import Column
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.ends import locate
+from pathing.routing.ends import End, locate
 from pathing.routing.route import Route, Status
 from pathing.scan.rules import Rules
-from pathing.wording import describe_route, extent, position
+from pathing.wording import (
+    describe_character,
+    describe_failure,
+    describe_length,
+    end_name,
+    extent,
+    level_name,
+    position,
+)
 from scene.support.values import Vector
 from scene.support.words import listing
+
+_DETOUR = 1.1  # A route that is this many times as long as another goes another way.
 
 
 class ExplanationInner(NamedTuple):
@@ -30,6 +42,8 @@ class ExplanationInner(NamedTuple):
     walled_in: Vector | None = None  # The end, if it is that and not its cell which cannot be stood on.
     links: tuple[UselessLink, ...] = ()
     warnings: tuple[str, ...] = ()  # About the ends' heights.
+    wider: Route | None = None  # The route of a character of `widest_radius`.
+    asked: tuple[End, ...] = ()  # The ends, or the one place, as they were given.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,46 +72,76 @@ class Explanation:
         return not self.blockers if self.route is None else bool(self.route)
 
     def __repr__(self) -> str:
+        verdict = "Yes, " if self else "No: "
+        return f"{self._question()}\n{verdict}{answer_of(self)}"
+
+    def _question(self) -> str:
+        grid = self._inner.grid
+        asked = self._inner.asked or (self.route._inner.ends if self.route is not None else (self.cell,))
+        places = [end_name(grid, end) for end in asked]
+        action = "stand at {}" if self.route is None else "get from {} to {}"
+        return f"Can {describe_character(grid)} {action.format(*places)} in {level_name(grid)}?"
+
+    def _answer(self) -> Iterator[str]:
         if self.route is None:
-            return "\n".join(self._about_cell())
-        details = self._about_room(self.route) if self.route else self._about_barrier(self.route)
-        return "\n".join([describe_route(self.route), *details])
+            yield from self._about_cell()
+            return
+        yield f"by a route of {describe_length(self.route)}." if self.route else f"{describe_failure(self.route)}."
+        grid = self._inner.grid
+        for role, asked, end in zip(("start", "goal"), self._inner.asked, self.route._inner.ends, strict=False):
+            if end.cell not in (NO_CELL, locate(grid, asked).cell):
+                place = position(grid._inner.cells.center(end.cell))
+                yield f"The {role} was first moved to the nearest cell that can be stood on, at {place}."
+        yield from self._about_room(self.route) if self.route else self._about_barrier(self.route)
 
     def _about_cell(self) -> Iterator[str]:
         grid, cell = self._inner.grid, self._inner.cell
         if cell == NO_CELL:
-            yield f"cell {self.cell} is outside the grid, which {extent(grid)}"
+            yield f"cell {self.cell} is outside the grid, which {extent(grid)}."
             return
         cost = grid._inner.cells.costs[cell]
-        state = "blocked:" if self.blockers else "walkable" if cost == 1 else f"walkable, at cost {cost:g}"
+        state = "blocked:" if self.blockers else "walkable." if cost == 1 else f"walkable, at {cost:g} times the cost."
         what = f"a place in cell {self.cell}" if self._inner.walled_in else f"cell {self.cell}"
         yield f"{what} at {position(center_of(self))} is {state}"
         yield from (f"  {one}" for one in self.blockers)
         if (spot := self.tightest) and not spot.clearance and grid.settings.method == "navmesh":
             yield f"It lies inside {spot.object!r}. A bake sees only faces, so it leaves an island in anything large."
         elif spot:
-            yield f"A character of radius {spot.clearance:.3g} m there would touch {spot.object!r}."
+            yield f"A character {2 * spot.clearance:.3g} m across would touch {spot.object!r} there."
 
     def _about_room(self, route: Route) -> Iterator[str]:
         if spot := self.tightest:
-            yield f"Its tightest spot is {position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}."
+            place = f"{position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}"
+            yield f"Its tightest spot is {place}, which leaves room for a character {2 * spot.clearance:.3g} m across."
         radius, limit = self.widest_radius, self.bottleneck
         if radius == 0:
-            yield "No character really gets through: the route crosses something thin between cells. Set agent_radius."
+            yield "No character really gets through: the route crosses something thin between cells."
+            yield "Give the character a radius (agent_radius) to test the way between cells too."
         elif radius == math.inf:
             yield "Nothing limits how wide a character can be."
             if self.tightest:
-                yield "A large sphere rides over the walls; set agent_height to test an upright character."
+                yield "A large sphere rides over the walls; give the character a height (agent_height) to keep it upright."
         elif radius is not None and limit is None:
-            yield f"A character {2 * radius:g} m across gets through (agent_radius {radius:g})."
+            yield f"A character {_size(radius)} can get there too{self._by_which_way(route)}."
             if self._inner.grid.settings.agent_height:
-                yield "A wider one would be wider than its agent_height."
+                yield "No wider one was tried, as it would be wider than it is tall."
         elif radius is not None and limit is not None:
-            yield f"The widest character that gets through is {2 * radius:g} m across (agent_radius {radius:g})."
+            yield f"The widest character that can get there is {_size(radius)}{self._by_which_way(route)}."
             cause = _gap_words(self.gap) if self.gap else f"{limit.object!r} at {position(limit.position)}"
             yield f"A wider one is stopped by {cause}{self._where(route, limit)}."
             if self.gap and self.gap.width > 2.1 * radius:
                 yield "The cells lie off the middle of that gap, so finer ones may let a wider character through."
+
+    def _by_which_way(self, route: Route) -> str:
+        """How the widest character's route differs from the one that was asked for."""
+        wider = wider_route_of(self)
+        if wider is None:
+            return ", by the same route"
+        if wider.length < _DETOUR * route.length:
+            return f", by another route, of {wider.length:.2f} m"
+        ours, theirs = (one.points[:: 1 + len(one.points) // 500] for one in (route, wider))
+        farthest = theirs[np.linalg.norm(theirs[:, None] - ours, axis=2).min(axis=1).argmax()]
+        return f", but only by a detour through {position(farthest)}, which makes its route {wider.length:.2f} m long"
 
     def _where(self, route: Route, spot: Spot) -> str:
         """What else hems a character in at a spot that is not in a gap."""
@@ -113,7 +157,7 @@ class Explanation:
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
         if self.cell is None:
-            yield f"The grid {extent(self._inner.grid)}; check its center and size."
+            yield f"The grid {extent(self._inner.grid)}; move it (center) or enlarge it (size)."
             return
         place = position(center_of(self))
         if route.status is not Status.no_route:
@@ -150,7 +194,7 @@ class Explanation:
 
     def _about_width(self, slimmer: Route) -> str:
         needed, fits = 2 * self._inner.grid.settings.body_radius, slimmer._inner.grid.settings.body_radius
-        remedy = f"; one of agent_radius {fits:.3g} gets through" * (fits > 1e-3)
+        remedy = f"; one {_size(float(f'{fits:.3g}'))} gets through" * (fits > 1e-3)
         if self.gap is None:
             return f"The way is too narrow for the agent, which needs {needed:g} m{remedy}."
         rounding = " and room for whole voxels" * (self.gap.width >= needed)
@@ -177,14 +221,27 @@ class Explanation:
         unmeasured = "a gap on the way" if route.status is Status.no_route else "an end so near an obstacle"
         gap = _gap_words(self.gap) if self.gap else unmeasured
         radius = settings.body_radius
-        yield f"These cells are too coarse for {gap}: node_radius {self.node_radius:g} finds a route."
+        yield f"These cells are too coarse for {gap}: {_cells(self.node_radius or 0)} find a route."
         if settings.agent_radius is None and self.same_size_node_radius:
             yield (
-                f"That shrinks the test sphere too; node_radius {self.same_size_node_radius:g} with "
-                f"agent_radius {radius:g} finds one at its present size."
+                f"That shrinks the character too; if it is kept {_size(radius)}, "
+                f"{_cells(self.same_size_node_radius)} find one."
             )
         elif settings.agent_radius is None:
-            yield f"That shrinks the test sphere too; at its present size, {2 * radius:g} m across, none was found."
+            yield f"That shrinks the character too; at its present size, {2 * radius:g} m across, none was found."
+
+
+def answer_of(found: Explanation) -> str:
+    """An explanation without its question, for a check whose name has asked it."""
+    return "\n".join(found._answer())
+
+
+def wider_route_of(found: Explanation) -> Route | None:
+    """The widest character's route, unless it is the one that was asked for."""
+    route, wider = found.route, found._inner.wider
+    if route is None or wider is None:
+        return None
+    return None if wider.points.shape == route.points.shape and np.allclose(wider.points, route.points) else wider
 
 
 def center_of(found: Explanation) -> Vector | None:
@@ -211,8 +268,17 @@ def explanation_json(found: Explanation) -> dict[str, Any]:
         "cell": found.cell,
         "position": center,
         **{key: value for key, value in vars(found).items() if key not in ("_inner", "route")},
+        "widest_length": None if found._inner.wider is None else found._inner.wider.length,
         "text": repr(found),
     }
+
+
+def _size(radius: float) -> str:
+    return f"{2 * radius:g} m across (agent_radius {radius:g})"
+
+
+def _cells(node_radius: float) -> str:
+    return f"cells {2 * node_radius:g} m wide (node_radius {node_radius:g})"
 
 
 def _gap_words(gap: Gap) -> str:

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,15 @@ class Spot:
     position: Vector
     clearance: float
     object: str  # The path of the object that it would touch.
+
+
+class Widest(NamedTuple):
+    """The widest character that has a route, and what stops a wider one."""
+
+    radius: float
+    route: Route | None = None  # Its own, on a grid that was scanned for it.
+    bottleneck: Spot | None = None
+    gap: Gap | None = None
 
 
 def tightest_spot(subject: Subject, points: Floats, links: Sequence[RouteLink] = ()) -> Spot | None:
@@ -71,7 +81,7 @@ def moves_along(points: Floats, links: Sequence[RouteLink]) -> tuple[Floats, Flo
     return np.vstack([points[kept], starts]), np.vstack([moves[kept], flown_moves])
 
 
-def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | None]:
+def widest(subject: Subject, route: Route) -> Widest:
     """The largest `agent_radius`, to three digits, with which a scan finds any route, and what stops a larger one.
 
     It is 0 when a thin obstacle stops even a sliver, and infinite when nothing would stop a giant.
@@ -91,15 +101,15 @@ def widest(subject: Subject, route: Route) -> tuple[float, Spot | None, Gap | No
     top = math.floor(most / unit + 1e-6) if not at_ends else math.ceil(most / unit - 1e-6) - 1
     units = _largest(passes, round(subject.rules.radius / unit), top)
     if not units:
-        return 0.0, None, None
+        return Widest(0.0)
     if units == top and not at_ends and (subject.graph or subject.grid.settings.agent_height is None):
-        return math.inf, None, None
+        return Widest(math.inf)
     radius = round(units * unit, 12)
     if at_ends and units == top:
-        return radius, min(at_ends, key=lambda spot: spot.clearance), None
+        return Widest(radius, passed[units], min(at_ends, key=lambda spot: spot.clearance))
     # No character is wider, so the tightest spot of this one's route is what stops the next.
     spot = tightest_spot(subject, passed[units].points, passed[units].links)
-    return radius, spot, _gap_at(subject, spot, passed[units]) if spot else None
+    return Widest(radius, passed[units], spot, _gap_at(subject, spot, passed[units]) if spot else None)
 
 
 def _gap_at(subject: Subject, spot: Spot, route: Route) -> Gap | None:

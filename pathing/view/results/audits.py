@@ -8,7 +8,7 @@ import numpy as np
 
 from pathing.audit.check.report import Finding, Report
 from pathing.audit.diff.difference import Difference
-from pathing.audit.explain.explanation import Explanation, culprits_of
+from pathing.audit.explain.explanation import Explanation, culprits_of, wider_route_of
 from pathing.audit.explain.width import Spot
 from pathing.cells.neighbours import NO_CELL
 from pathing.view.drawing import palette
@@ -47,14 +47,19 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
         if route is not None and len(route._inner.cells):
             line = polyline(route_line(route), color, width=3, on_top=True)
             drawing.put(f"route {words}", line, LegendLine(color, f"route {words}"))
-    _set_text(drawing, repr(found).splitlines())
+    if wider := wider_route_of(found):
+        line = polyline(route_line(wider), palette.REMEDIES[1], width=3, on_top=True)
+        words = f"route if {2 * (found.widest_radius or 0):g} m across: {measure(wider)}"
+        drawing.put("route if wider", line, LegendLine(palette.REMEDIES[1], words))
+    drawing.title, *lines = repr(found).splitlines()
+    _set_text(drawing, lines)
 
 
 def draw_report(drawing: Drawing, report: Report) -> None:
     """One level of a report: the first that fails a check. Its first failed route is explained."""
-    if report._inner.grid is None:
+    if report._inner.grid is None or report._inner.drawn is None:
         raise ValueError("no level of this report could be opened, so there is nothing to draw")
-    findings = sorted(report._inner.findings, key=lambda finding: (bool(finding), finding.outcome != "warning"))
+    findings = sorted(report._inner.drawn.findings, key=lambda finding: (bool(finding), finding.outcome != "warning"))
     explained = [finding.explanation for finding in findings if finding.explanation is not None]
     if explained and explained[0]._inner.grid._inner.layout == report._inner.grid._inner.layout:
         draw_explanation(drawing, explained[0])
@@ -103,7 +108,8 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
     if old and (change.new_route is None or not np.array_equal(old.points, change.new_route.points)):
         line = polyline(route_line(old), palette.INK, width=2, on_top=True, opacity=0.8)
         drawing.put("old route", line, LegendLine(palette.INK, f"old route: {measure(old)}"))
-    _set_text(drawing, repr(change).splitlines())
+    drawing.title, *lines = repr(change).splitlines()
+    _set_text(drawing, lines)
 
 
 def _objects_named(level: Scene | None, paths: Iterable[str]) -> list[SceneObject]:
@@ -133,7 +139,7 @@ def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
     turns = np.linspace(0, 2 * np.pi, 49)
     middle = drawing.feet(spot.position)
     circle = middle + spot.clearance * np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
-    _pin(drawing, words, circle, LegendLine(color, f"{words}: radius {spot.clearance:.2f} m"))
+    _pin(drawing, words, circle, LegendLine(color, f"{words}: {2 * spot.clearance:.3g} m across"))
 
 
 def _set_text(drawing: Drawing, lines: list[str]) -> None:

@@ -48,7 +48,7 @@ def test_a_pattern_means_each_active_match_and_fails_on_none():
     assert [one.outcome for one in found] == ["pass", "fail", "fail", "fail", "fail", "pass"]
     assert found[1].name == "Out (to Exit B)"
     assert found[1].explanation.remove[0] in ("West", "East")
-    assert "to cell (4, 6)" in found[2].message
+    assert "to (0, 0, 3)" in found[2].message
     assert "matches no object; near names" in found[3].message
     assert "only inactive" in found[4].message
 

@@ -30,10 +30,11 @@ def test_a_shut_door_cuts_off_the_target_and_the_reverse_joins_it():
     new = old.update("East", position=[5, 0, 0])
     found = diff(old, new)
     assert str(found).splitlines() == [
-        "0 cells opened, 1 closed",
+        "What changed for a character 1 m across between two versions of the level?",
+        "0 cells became walkable, and 1 stopped being so.",
         "  'East' was moved from (5.6, 0, 0) to (5, 0, 0): closes 1 cell",
         "Cut off: 27 cells round (0, 0, 2), with the target",
-        "The route was 6.00 m and is now missing (no_route).",
+        "Before, there was a route of 6.00 m. Now there is no route: nothing leads from (0, 0, -3) to (0, 0, 3).",
     ]
     assert (diff(new, old).joined, diff(new, old).cut_off) == (found.cut_off, ())
     copy = pickle.loads(pickle.dumps(found))
@@ -93,7 +94,7 @@ def test_grids_are_compared_where_they_overlap():
 def test_a_changed_setting_is_named_and_no_object_blamed():
     found = diff(doorway(0.9), doorway(0.9, node_radius=0.1))
     assert (bool(found), found.objects) == (True, ())
-    assert "node_radius was 0.5 and is now 0.1" in str(found)
+    assert "half a cell's width (node_radius) was 0.5 and is now 0.1" in str(found)
     assert "do not line up" in str(found)
 
 

@@ -34,7 +34,7 @@ def test_a_change_upstairs_is_found_although_the_masks_show_the_face():
     old = two_storeys(**STILL)
     found = diff(old, old.add(slab("Post", [4, 4, 0], [0.1, 2, 0.1])))
     assert (bool(found), found.closed.any(), found.objects[0].closed) == (True, False, 4)
-    assert str(found).startswith("0 cells opened, 4 closed")
+    assert "\n0 cells became walkable, and 4 stopped" in str(found)
 
 
 @both_kinds

@@ -82,7 +82,7 @@ def test_a_gap_between_cell_centres_gets_a_radius_that_finds_it(settings):
         assert not found
         assert passes(level, node_radius=found.node_radius)
         assert (found.gap.position[0], found.gap.width, found.gap.objects) == (0.5, 0.9, ("East", "West"))
-        assert f"node_radius {found.node_radius:g} finds a route" in str(found)
+        assert f"m wide (node_radius {found.node_radius:g}) find a route" in str(found)
 
 
 def test_it_says_whether_the_character_fits_the_gap_at_its_present_size():
