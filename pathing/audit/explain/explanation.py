@@ -29,7 +29,7 @@ from pathing.wording import (
 from scene.support.values import Vector
 from scene.support.words import listing
 
-_DETOUR = 1.1  # A route that is this many times as long as another goes another way.
+_DETOUR = 1.25  # A route that is this many times as long as another goes another way.
 
 
 class ExplanationInner(NamedTuple):
@@ -120,7 +120,7 @@ class Explanation:
         elif radius == math.inf:
             yield "Nothing limits how wide a character can be."
             if self.tightest:
-                yield "A large sphere rides over the walls; give the character a height (agent_height) to keep it upright."
+                yield "A large ball rides over the walls; give it a height (agent_height) to keep it upright."
         elif radius is not None and limit is None:
             yield f"A character {_size(radius)} can get there too{self._by_which_way(route)}."
             if self._inner.grid.settings.agent_height:
@@ -138,7 +138,7 @@ class Explanation:
         if wider is None:
             return ", by the same route"
         if wider.length < _DETOUR * route.length:
-            return f", by another route, of {wider.length:.2f} m"
+            return f", by a route of {wider.length:.2f} m"
         ours, theirs = (one.points[:: 1 + len(one.points) // 500] for one in (route, wider))
         farthest = theirs[np.linalg.norm(theirs[:, None] - ours, axis=2).min(axis=1).argmax()]
         return f", but only by a detour through {position(farthest)}, which makes its route {wider.length:.2f} m long"

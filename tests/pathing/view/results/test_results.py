@@ -111,6 +111,7 @@ def test_a_difference_has_two_colours(look):
 def test_audits_of_odd_things_still_draw(look, shut, tmp_path):
     grid = build_grid(shut)
     for result in (explain(grid, at=(99, 0, 0)), explain(grid, (0, 0), (40, 40)), diff(shut, shut)):
-        assert look(result).stage.status == repr(result).splitlines()[0]
+        stage = look(result).stage
+        assert [stage.title, stage.status] == repr(result).splitlines()[:2]
     with pytest.raises(ValueError, match="nothing to draw"):
         plot(check(tmp_path / "missing.toml"))
