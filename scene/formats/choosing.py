@@ -5,11 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from scene.errors import SceneError
 from scene.navigation import COLLIDERS, Navigation
 from scene.notes import Note
+from scene.objects import solids_of
 from scene.scene import Scene
 from scene.settings import is_other_method
+from scene.support.limits import MAX_CELLS
 from scene.support.values import Vector, folded
 from scene.support.words import listing
 
@@ -35,6 +39,15 @@ def _means(name: str, asset: Path | None, source: Path | None) -> bool:
     path = Path(os.path.expanduser(name.replace("\\", "/")))  # noqa: PTH111 (Path's own raises for "~old.asset")
     folders = (Path(), asset.parent, *(source.parents if source else ()))
     return any(os.path.realpath(folder / path) == os.path.realpath(asset) for folder in folders)
+
+
+def is_built_in_play(level: Scene, navigation: Navigation) -> bool:
+    """Whether a NavMesh has no saved bake and far too many voxels, as one that a game builds round its player has."""
+    if navigation.bake is None or navigation.bake.asset or navigation.bake.size:
+        return False
+    bounds = np.array([solid.bounds for solid in solids_of(level.objects)]).reshape(-1, 3)
+    area = np.ptp(bounds[:, ::2], axis=0).prod() if len(bounds) else 0.0
+    return bool(area > MAX_CELLS * (2 * navigation.settings.node_radius) ** 2)
 
 
 def navigating_by(

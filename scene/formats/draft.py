@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from scene.formats.choosing import named_navigation, naming_the_others, navigating_by
+from scene.formats.choosing import is_built_in_play, named_navigation, naming_the_others, navigating_by
 from scene.formats.layers import Patterns, by_patterns
 from scene.formats.unlayered import marks_obstacles, settle_layers, still_guessed
 from scene.navigation import Navigation
@@ -54,4 +54,5 @@ class Draft:
         if method is not None:
             return inner.navigation_for(settled.settings)
         has_mask = not self.unsettled or self.given & set(COLLIDER_KEYS) or marks_obstacles(self.level)
-        return inner.navigation or (None if has_mask else next(iter(inner.navigations), None))
+        usable = (item for item in inner.navigations if not is_built_in_play(settled, item))
+        return inner.navigation or (None if has_mask else next(usable, None))

@@ -167,7 +167,7 @@ class Drawing:
     ) -> None:
         """Stand the red and the yellow block on the cells at these positions, or at (n, 3) of them.
 
-        `walking` is as for `feet`, and says so of the player. Ends that `are_met` by agents are frames, which hide nobody.
+        `walking` is as for `feet`, and says so of the player. Ends that agents meet are frames, to hide nobody.
         """
         self._ends = player, target
         unit, entries = self.unit, []

@@ -379,3 +379,11 @@ def test_real_bakes_are_found_with_their_agents(case):
         assert parts(level)
         assert level.settings.agent_radius == pytest.approx(case["agent"]["radius"])
         assert 2 * level.settings.node_radius == pytest.approx(case["voxel"], abs=1e-4)
+
+
+@pytest.mark.parametrize(("asset", "method"), [(None, None), ("Baked", "navmesh")])
+def test_a_huge_navmesh_that_was_never_baked_is_only_offered(scene, asset, method):
+    scene.attach(drawn(scene, "Ground", scale=(3000, 1, 3000)), "BoxCollider", m_Size={"x": 1, "y": 1, "z": 1})
+    surface(scene, asset=asset)
+    level = scene.load()
+    assert (level.settings.method, len(level.navigations)) == (method, 1)
