@@ -39,9 +39,14 @@ def bake_of(level: Scene, settings: Settings) -> Bake:
     return navigation.bake if navigation and navigation.bake else Bake()
 
 
-def scan_bake(level: Scene, settings: Settings, layout: Layout, last: Baked | None = None) -> tuple[Cells, Baked]:
-    """`last` is an earlier scan with these settings. Only the tiles near what has changed since are baked again."""
-    twin, bake, rules = as_scanned(level, settings), bake_of(level, settings), Rules.of(settings)
+def scan_bake(
+    level: Scene, settings: Settings, layout: Layout, last: Baked | None = None, *, bake: Bake | None = None
+) -> tuple[Cells, Baked]:
+    """`last` is an earlier scan with these settings. Only the tiles near what has changed since are baked again.
+
+    `bake` takes the place of the scene's own.
+    """
+    twin, bake, rules = as_scanned(level, settings), bake or bake_of(level, settings), Rules.of(settings)
     baker, index = Baker(twin, settings, layout, bake), twin._inner.index
     if last is None or last.bake != bake:
         baker.refuse_if_too_large()

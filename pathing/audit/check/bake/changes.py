@@ -108,8 +108,6 @@ class BakeComparison:
             return None
         if floors.count(None) > 0.8 * len(floors):
             return Change(f"the bake has no floor under it: {place}", place)
-        if place.area < self._small_island:
-            return None
         ground = f" of {self._path(floor)!r}" if floor else ""
         return Change(f"a part{ground} would no longer be baked: {place}", place, self._path(floor))
 

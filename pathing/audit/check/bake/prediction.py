@@ -28,21 +28,24 @@ _SLOPE_LEEWAY = 1.0  # Degrees.
 class Prediction(Subject):
     """A step, a ceiling or a slope that is just at the agent's limit may go either way in Unity.
 
-    So the limits are eased by one voxel with a `leeway` of 1, and tightened by as much with -1.
+    So the limits are eased by one voxel with a `leeway` of 1, which also keeps every island, and tightened
+    by as much with -1.
     """
 
     def __init__(self, level: Scene, settings: Settings, leeway: int) -> None:
-        areas, voxel = bake_of(level, settings).areas, settings.node_radius  # A voxel is half as high as it is wide.
+        bake, voxel = bake_of(level, settings), settings.node_radius  # A voxel is half as high as it is wide.
         settings = dataclasses.replace(
             fitted(level, settings),
             max_step=max(settings.get("max_step", USUAL_STEP) + leeway * voxel, 0.0),
             agent_height=max(settings["agent_height"] - leeway * voxel, voxel),
             max_slope=min(max(settings.get("max_slope", USUAL_SLOPE) + leeway * _SLOPE_LEEWAY, 0.0), 90.0),
-            costs={area: number + 1.0 for number, area in enumerate(areas)} or None,
+            costs={area: number + 1.0 for number, area in enumerate(bake.areas)} or None,
             stacked=True,
             wall_cost=None,
         )
-        super().__init__(grid_of(scan_bake(level, settings, layout_of(settings))[1].uncarved, settings, level))
+        bake = dataclasses.replace(bake, min_region_area=0.0) if leeway > 0 else bake
+        _, baked = scan_bake(level, settings, layout_of(settings), bake=bake)
+        super().__init__(grid_of(baked.uncarved, settings, level))
 
     @cached_property
     def coverage(self) -> Coverage:
