@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from scene.errors import located
 from scene.support import values
 
-WALKABLE, NOT_WALKABLE = "Walkable", "Not Walkable"  # Unity's areas 0 and 1.
+WALKABLE, NOT_WALKABLE, JUMP_AREA = "Walkable", "Not Walkable", "Jump"  # Unity's first three areas.
 SOURCE, VOLUME, CARVER, MOVER = ROLES = ("source", "volume", "carver", "mover")
 EVERY_BAKE = ""
 

@@ -14,6 +14,7 @@ from pathing.scan.graph.scan import node_tests
 from pathing.scan.rules import Rules
 from scene import Scene
 from scene.bake_input import GROUND, OBSTACLES, VOLUMES, area_of, as_scanned
+from scene.bake_parts import JUMP_AREA
 from scene.notes import as_note
 from scene.physics import probes
 from scene.settings import Settings
@@ -41,7 +42,7 @@ def diagnose(level: Scene, settings: Settings, cells: Cells) -> tuple[str, ...]:
 def _about_a_bake(level: Scene, settings: Settings, cells: Cells) -> Iterator[str]:
     twin = as_scanned(level, settings)._inner
     baked = [item for solid, item in twin.owners.items() if solid.layer in (GROUND, OBSTACLES, VOLUMES)]
-    areas = {folded(area): area for area in map(area_of, baked)}
+    areas = {folded(area): area for area in (*map(area_of, baked), JUMP_AREA)}
     if not level.navigations and (idle := [area for area in settings.costs or () if folded(area) not in areas]):
         yield f"nothing lies on {listing(idle)}, named in costs; the areas are {listing(areas.values(), most=32)}"
     names = areas | {folded(item.layer): item.layer for item in baked}

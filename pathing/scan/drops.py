@@ -14,6 +14,7 @@ from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, l
 from pathing.search.graph import Graph
 from scene import Scene
 from scene.bake_input import part_of
+from scene.bake_parts import JUMP_AREA
 from scene.physics import probes
 from scene.physics.slices import FLATNESS, S0, S1, Y0, Y1, slices_along
 from scene.support.arrays import Bools, Floats, Ints
@@ -155,7 +156,8 @@ class _Finder:
 
     def _links(self, tails: Ints, heads: Ints, kind: Ints | int) -> Links:
         length = np.linalg.norm(self.cells.centers(heads) - self.cells.centers(tails), axis=1)
-        return links_of(tails, heads, length, kind=kind)
+        factor = self.rules.costs.get(JUMP_AREA, 1.0) if self.rules.is_bake else 1.0
+        return links_of(tails, heads, length * factor, kind=kind).where(np.full(len(tails), factor < math.inf))
 
 
 @kernel(inner=True)

@@ -88,7 +88,10 @@ def _cells_of(level: Scene, rules: Rules | None, cells: Cells, ends: Floats) -> 
     """The cell of each of (n, 3) ends. Like a route's, it is never beyond a wall or under a brink."""
     own = cells.at(ends).copy()
     if rules and rules.is_bake:
-        return np.array([_nearest_on_the_mesh(rules, cells, end, cell) for end, cell in zip(ends, own, strict=True)])
+        is_on = (own != NO_CELL) & cells.walkable[own] & (np.abs(cells.heights[own] - ends[:, 1]) <= SUNK)
+        for row in np.flatnonzero(~is_on).tolist():
+            own[row] = _nearest_on_the_mesh(rules, cells, ends[row], own[row])
+        return own
     rows = np.flatnonzero((own != NO_CELL) & cells.walkable[own])
     if rules and len(rows):
         placer = Placer(level._inner.index, rules, cells)

@@ -123,6 +123,10 @@ def _is_backdrop(grid: Grid, item: SceneObject, point: Floats) -> bool:
     x, _, z, far_x, _, far_z = item._inner.solid.bounds
     if min((far_x - x) / grid.shape[0], (far_z - z) / grid.shape[1]) > 0.6 * width:
         return True
+    if grid.settings.method == "navmesh":  # Every object's top has cells, and every floor has a blocked rim.
+        reach = np.array([1, 0, 1]) * (grid.settings.body_radius + 2 * width)
+        near = cells.under(point - reach, point + reach)
+        return bool((cells.walkable[near] & (np.abs(cells.heights[near] - point[1]) < width)).any())
     cell = cells.at(point)
     if grid.settings.method == "graph" and cell != NO_CELL and _is_a_wall_top(grid, item, int(cell)):
         return False

@@ -10,6 +10,7 @@ from pathing.view.drawing.drawing import Drawing
 from pathing.view.results.audits import draw_report
 from scene.navigation import Unread
 from tests.support.bakes import slab, tile_bytes, write_bake
+from tests.support.editing import Hands
 from tests.support.rooms import baked, box, plane, two_rooms
 
 FRESH = "The baked NavMesh matches the scene"
@@ -188,3 +189,13 @@ def test_a_drawing_shows_the_sources_and_not_only_the_colliders():
     drawing = Drawing()
     drawing.set_grid(build_grid(baked(plane(), SceneObject("Bush", position=[0, 4, 0], navmesh={"shape": "box"}))))
     assert max(part.points[:, 1].max() for name, part in drawing.parts.items() if name.startswith("scenery")) == 4.5
+
+
+def test_a_source_with_no_collider_is_dragged_into_a_doorway():
+    hands = Hands(two_rooms(2, SceneObject("Bush", position=[-3, 0.5, -2], navmesh={"shape": "box"})))
+    assert hands.editor.routes[0]
+    hands.drag((-3, -2), (0, 0))
+    assert hands.level["Bush"].position == pytest.approx((0, 0.5, 0)) and not hands.editor.routes[0]
+    assert hands.drawing.parts["selection edges"].points.max(axis=0) == pytest.approx([0.5, 1, 0.5])
+    hands.do("undo")
+    assert hands.editor.routes[0]

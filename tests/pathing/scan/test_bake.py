@@ -173,6 +173,12 @@ def test_drops_start_only_on_sources_that_generate_links(generates):
     assert [link.kind for link in route.links] == ["drop"] * generates
 
 
+def test_drops_cost_as_the_jump_area_does():
+    level = baked(plane(), box("Shed", [0, 0.75, 0], [4, 1.5, 4]), settings={"max_drop": 2})
+    plain, dear, shut = (build_grid(level, costs={"Jump": cost})._inner.cells.links for cost in (1, 2, math.inf))
+    assert dear.cost == pytest.approx(2 * plain.cost) and shut is None
+
+
 def clutter(seed):
     random = np.random.default_rng(seed)
     objects = [plane(size=(16, 12))]
