@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image
 
 from pathing import thumbnail as grid_pictures
+from pathing.audit.check.report import Report
 from pathing.view import notebook
 from pathing.view.drawing.coloring import checked_coloring
 from pathing.view.drawing.cutaway import checked_below
@@ -21,6 +22,7 @@ from pathing.view.editor.storage import unused_path
 from pathing.view.render import opengl
 from pathing.view.results.dispatch import draw_panels, flattened, panels_of, size_for
 from pathing.view.web.page import page as web_page
+from pathing.view.web.report_page import report_page
 from scene import Scene
 from scene.support.files import replacing
 from scene.support.quantize import small_png
@@ -53,7 +55,7 @@ def show(
     install; a page and a notebook need none.
 
     screenshot: a picture to write, such as "level.png".
-    html: a page to write, which rotates offline.
+    html: a page to write, which rotates offline. That of a report by itself lists its findings, for all its levels.
     color_by: colour the cells by "cost", "height", "clearance" or "region".
     step: for a route found with `trace=True`, how many steps of its search to show; all when None.
     below: cut away all that is higher than this Y, in metres. None takes the roof off a level with storeys where it
@@ -73,7 +75,7 @@ def show(
         raise ValueError(f"{html}: a page's name must end in '.html'")
     if html is not None:
         with replacing(html) as draft:
-            draft.write_text(web_page(_drawings(panels, options)), "ascii")
+            draft.write_text(_page(panels, options), "ascii")
     if screenshot is not None:
         _save_picture(panels, options, screenshot)
     if screenshot is not None or html is not None:
@@ -130,6 +132,13 @@ def _checked(
     if len(panels) > _MOST_PANELS:
         raise ValueError(f"these things need {len(panels)} panels, and one picture holds at most {_MOST_PANELS}")
     return panels, {"color_by": checked_coloring(color_by), "step": step, "below": checked_below(below)}
+
+
+def _page(panels: Panels, options: dict[str, Any]) -> str:
+    first, *others = (thing for panel in panels for thing in panel)
+    if isinstance(first, Report) and not others:
+        return report_page(first, **options)
+    return web_page(_drawings(panels, options))
 
 
 def _drawings(panels: Panels, options: dict[str, Any]) -> list[Drawing]:

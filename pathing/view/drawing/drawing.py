@@ -1,5 +1,6 @@
 """Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
 
+import copy
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,7 +20,7 @@ from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
 from pathing.view.drawing.links import link_arrows
-from pathing.view.drawing.parts import Indices, Part, blocks, dots, rim
+from pathing.view.drawing.parts import Indices, Part, blocks, dots, merged, plain, rim
 from pathing.view.drawing.replay import Replay
 from pathing.view.drawing.roles import RoleRules
 from pathing.view.drawing.routes import measure, route_entries, route_parts
@@ -53,6 +54,8 @@ class Drawing:
         self.cells: Cells | None = None  # The grid's.
         self.bake: NavMesh | None = None  # One that is drawn, and so must be in view.
         self.routes: tuple[Route, ...] = ()
+        self.route_names: tuple[str, ...] = ()  # For the legend, if the routes have any.
+        self.end_names = ("player", "target")
         self.color_by: str | None = None
         self.replay: Replay | None = None
         self.simulation: Simulation | None = None  # The one that a page plays.
@@ -77,6 +80,12 @@ class Drawing:
         self._end_states: dict[str, object] = {}
         self._tints: dict[str, dict[SceneObject, str]] = {}
         self._scenery: Scenery | None = None
+
+    def fork(self) -> "Drawing":
+        """A copy to draw more on. It shares the colliders, so it must not be given another scene or a highlight."""
+        twin = copy.copy(self)
+        vars(twin).update({name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)})
+        return twin
 
     def put(self, name: str, part: Part | None, *entries: LegendLine) -> None:
         """Show a part and its lines of the legend in place of the last of that name. None takes it away."""
@@ -158,7 +167,7 @@ class Drawing:
         self.put("routes", None if self.replay else solid)
         is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self._has_storeys
         self.put("route lines", None if self.replay and is_plain else line)
-        self._entries["routes"] = route_entries(self.routes)
+        self._entries["routes"] = route_entries(self.routes, self.route_names)
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
 
@@ -173,7 +182,7 @@ class Drawing:
         unit, entries = self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
             feet = self.feet([] if where is None else where, walking=walking and name == "player")
-            entries += [LegendLine(color, name)] * bool(len(feet))
+            entries += [LegendLine(color, self.end_names[name == "target"])] * bool(len(feet))
             is_flat = self.replay is not None or (are_met and not (walking and name == "player"))
             state = (feet.tolist(), unit, is_flat, self._is_far, self._has_storeys)
             if self._end_states.get(name) != state:
@@ -229,6 +238,13 @@ class Drawing:
             self.put(f"{name} edges", edges)
             self._entries[f"tint {name}"] = [LegendLine(color, label)] if label and self._tints[name] else []
             self._put_scenery(self._scenery)
+
+    def set_ghosts(self, items: Iterable[SceneObject], color: str, label: str) -> None:
+        """Lay a colour over objects, seen through whatever hides them. Unlike a highlight, it redraws no collider."""
+        drawn = [item for item in self._as_drawn(items) if item._inner.solid]
+        faces = merged(part for part in self.parts_of(drawn) if part.indices.shape[1] == 3) if drawn else None
+        ghost = faces and plain(faces.points, faces.indices, color, on_top=True, opacity=0.3)
+        self.put("ghosts", ghost, LegendLine(color, label))
 
     def set_status(self, text: str | None) -> None:
         """Replace the status, which may have several lines. None goes back to `summary`."""

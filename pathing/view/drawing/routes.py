@@ -58,7 +58,10 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
     return merged([*solids, *taken]), merged(lines)
 
 
-def route_entries(routes: Sequence[Route]) -> list[LegendLine]:
+def route_entries(routes: Sequence[Route], names: Sequence[str] = ()) -> list[LegendLine]:
+    if names and len(routes) <= len(palette.ROUTES):
+        found = [(at, route) for at, route in enumerate(routes) if route.length < math.inf]
+        return [LegendLine(color_of(at), f"{names[at]}: {measure(route)}") for at, route in found]
     if len(routes) == 1:
         return [LegendLine(color_of(0), "route")] if routes[0].length < math.inf else []
     if len(routes) > len(palette.ROUTES):

@@ -17,7 +17,7 @@ from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.results import audits, navmeshes, searches, simulations
+from pathing.view.results import audits, findings, navmeshes, searches, simulations
 from scene import Scene
 
 # Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`, None for a bake.
@@ -26,7 +26,7 @@ DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     FlowField: searches.draw_flow_field,
     searches.ComparisonPanel: searches.draw_comparison_panel,
     Explanation: audits.draw_explanation,
-    Report: audits.draw_report,
+    Report: findings.draw_report,
     Difference: audits.draw_difference,
     Simulation: simulations.draw_run,
 }

@@ -24,8 +24,9 @@ from scene.support.arrays import Floats
 _MOST_ARROWS_ACROSS = 48
 
 
-def draw_routes(drawing: Drawing, routes: Sequence[Route]) -> None:
-    """Draw routes with the ends that each was asked for."""
+def draw_routes(drawing: Drawing, routes: Sequence[Route], names: Sequence[str] = ()) -> None:
+    """Draw routes with the ends that each was asked for, and under their names if they have any."""
+    drawing.route_names = tuple(names)
     drawing.set_routes(routes)
     ends = np.array([_ends_of(route) for route in routes])
     drawing.set_ends(np.unique(ends[:, 0], axis=0), np.unique(ends[:, 1], axis=0))

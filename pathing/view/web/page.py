@@ -8,7 +8,7 @@ import base64
 import html
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import resources
 from typing import Any
@@ -25,21 +25,25 @@ from pathing.view.results.film import Film
 from pathing.view.web.film_data import film_data
 from scene.support.arrays import Floats
 
-_SCRIPTS = ("gl.js", "replay.js", "film.js", "page.js")
+SCRIPTS = ("gl.js", "replay.js", "film.js", "page.js")
 _ASPECT = 1.6
-_CUT_PARTS = ("cut faces", "cut edges")
+CUT_PARTS = ("cut faces", "cut edges")
 
 
-class _Store:
+class Store:
     """Arrays of 32-bit words, as differences down each column, which deflate to very little. Repeats are kept once."""
 
     def __init__(self) -> None:
         self.slots: dict[tuple[int, bytes], int] = {}
+        self.size = 0  # Bytes, before they are deflated.
 
     def add(self, array: NDArray[Any], dtype: str) -> int:
         words = np.ascontiguousarray(array, dtype).view("<u4").reshape(len(array), -1 if array.size else 1)
         steps = np.diff(words, axis=0, prepend=np.zeros_like(words[:1]))
-        return self.slots.setdefault((words.shape[1], steps.T.tobytes()), len(self.slots))
+        if (key := (words.shape[1], steps.T.tobytes())) not in self.slots:
+            self.slots[key] = len(self.slots)
+            self.size += words.nbytes
+        return self.slots[key]
 
     def plain(self) -> dict[str, Any]:
         packed = zlib.compress(b"".join(data for _, data in self.slots))
@@ -49,11 +53,19 @@ class _Store:
 
 def page(drawings: Sequence[Drawing]) -> str:
     """The HTML for some panels, which share one camera."""
+    level = drawings[0].scene
+    title = level._inner.source.name if level and level._inner.source else "unwalk"
+    return filled(template("page.html", SCRIPTS), title, page_data(drawings, Store()))
+
+
+def page_data(
+    drawings: Sequence[Drawing], store: Store, more: Callable[[Floats], dict[str, Any]] | None = None
+) -> dict[str, Any]:
+    """What the page's scripts read. `more` gives further keys, from the point that positions are measured from."""
     first = drawings[0]
-    store = _Store()
     view = first.framing(first.angles(), _ASPECT)
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
-    data = {
+    return {
         "panels": [_panel(drawing, origin, store) for drawing in drawings],
         "cutaway": first.cutaway and _cutaway(first.cutaway, first.below),
         "columns": columns_for(len(drawings)),
@@ -64,16 +76,26 @@ def page(drawings: Sequence[Drawing]) -> str:
         "fill": first.fill,
         "slide": {"step": camera.SLIDE_STEP, "most": camera.MOST_SLIDE},
         "colors": {name: getattr(palette, name.upper()) for name in ("sky", "horizon", "ink", "ramp", "axes")},
+        **(more(origin) if more else {}),
         "arrays": store.plain(),
     }
+
+
+def template(name: str, scripts: Sequence[str]) -> list[str]:
+    """One of the pages beside this file, with its scripts, as the three texts round its title and its data."""
     folder = resources.files(__package__)
-    source = folder.joinpath("page.html").read_text("utf-8")
-    script = "\n".join(folder.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
-    title = first.scene._inner.source.name if first.scene and first.scene._inner.source else "unwalk"
-    head, middle, tail = source.replace("/*SCRIPT*/", script).split("/*FILL*/")
-    # With no "<" in it, nothing in a name can close the script.
-    text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    return (head + html.escape(title) + middle + text + tail).encode("ascii", "xmlcharrefreplace").decode()
+    script = "\n".join(folder.joinpath(one).read_text("utf-8") for one in scripts)
+    return folder.joinpath(name).read_text("utf-8").replace("/*SCRIPT*/", script).split("/*FILL*/")
+
+
+def filled(texts: Sequence[str], title: str, data: dict[str, Any]) -> str:
+    head, middle, tail = texts
+    return (head + html.escape(title) + middle + as_json(data) + tail).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def as_json(data: Any) -> str:
+    """With no "<" in it, nothing in a name can close the script."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
 def _cutaway(cutaway: Cutaway, below: float) -> dict[str, Any]:
@@ -86,23 +108,23 @@ def _cutaway(cutaway: Cutaway, below: float) -> dict[str, Any]:
     }
 
 
-def _cuts(drawing: Drawing, origin: Floats, store: _Store) -> list[dict[str, Any]]:
+def _cuts(drawing: Drawing, origin: Floats, store: Store) -> list[dict[str, Any]]:
     """For each notch but the last, which is no cut, its height and the parts that close it."""
     cuts, below = [], drawing.below
     for height in drawing.cutaway.notches[:-1] if drawing.cutaway else ():
         drawing.set_cut(height)
         # Stored at a height of 0, so that the sections of upright walls repeat and are kept once.
         on_plane = np.array([origin[0], drawing.cut_plane, origin[2]])
-        parts = [_part(name, drawing.parts[name], on_plane, store) for name in _CUT_PARTS if name in drawing.parts]
+        parts = [part_data(name, drawing.parts[name], on_plane, store) for name in CUT_PARTS if name in drawing.parts]
         cuts.append({"plane": drawing.cut_plane - origin[1], "parts": parts})
     drawing.set_cut(below)
     return cuts
 
 
-def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
+def _panel(drawing: Drawing, origin: Floats, store: Store) -> dict[str, Any]:
     if drawing.simulation is not None and drawing.replay is None:
         film = Film(drawing, drawing.simulation)
-        played = film_data(film, origin, store.add, partial(_part, origin=origin, store=store))
+        played = film_data(film, origin, store.add, partial(part_data, origin=origin, store=store))
         legend = [entry for entry in drawing.legend if entry.text != "route" and entry != CUT_ENTRY]
         return _panel(film.stage, origin, store) | {
             "status": "",
@@ -126,13 +148,13 @@ def _panel(drawing: Drawing, origin: Floats, store: _Store) -> dict[str, Any]:
         "legend": [entry for entry in drawing.legend if entry != CUT_ENTRY],
         "cutEntry": CUT_ENTRY,
         "scale": drawing.scale,
-        "parts": [_part(name, part, origin, store) for name, part in parts.items() if name not in _CUT_PARTS],
+        "parts": [part_data(name, part, origin, store) for name, part in parts.items() if name not in CUT_PARTS],
         "cuts": _cuts(drawing, origin, store),
         "replay": search and shape and {"step": step, **_replay(search, shape, origin, store)},
     }
 
 
-def _part(name: str, part: Part, origin: Floats, store: _Store) -> dict[str, Any]:
+def part_data(name: str, part: Part, origin: Floats, store: Store) -> dict[str, Any]:
     return {
         "name": name,
         "points": store.add(part.points - origin, "<f4"),
@@ -147,7 +169,7 @@ def _part(name: str, part: Part, origin: Floats, store: _Store) -> dict[str, Any
     }
 
 
-def _replay(search: replay.Replay, shape: cell_shapes.Shape, origin: Floats, store: _Store) -> dict[str, Any]:
+def _replay(search: replay.Replay, shape: cell_shapes.Shape, origin: Floats, store: Store) -> dict[str, Any]:
     texels, cells = shape.texels_of(search.visited), search.cells
     spans = np.column_stack([cells.heights[search.visited], ceilings(cells)[search.visited]]) - origin[1]
     events = np.column_stack([texels, search.trace.closed, search.towards_parents(), search.scores])

@@ -7,7 +7,7 @@ import pytest
 
 from pathing import SceneError, SceneObject, Simulation, build_grid, check, diff, explain, load_scene
 from pathing.view.drawing.drawing import Drawing
-from pathing.view.results.audits import draw_report
+from pathing.view.results.findings import draw_report
 from scene.navigation import Unread
 from tests.support.bakes import slab, tile_bytes, write_bake
 from tests.support.editing import Hands
