@@ -77,11 +77,12 @@ def draw_level(drawing: Drawing, level: CheckedLevel, explained: Finding | None 
 def draw_finding(drawing: Drawing, finding: Finding, *, in_full: bool = True) -> CloseUp | None:
     """Mark a finding's spot and, `in_full`, its route and its small objects. None if it is about no place."""
     color = _KINDS.get(finding.outcome, (palette.SPOT,))[0]
-    items = _small_objects(drawing, finding.objects) if in_full else []
     if in_full:
         _draw_named_routes(drawing, [finding])
         _draw_explained(drawing, finding)
         _draw_patches(drawing, [finding])
+    if in_full and drawing.scene is not None and drawing.scene.objects:  # Else the colliders have been left out.
+        items = _small_objects(drawing, finding.objects)
         drawing.set_ghosts(items, color, listing((item.path for item in items), most=2))
     scale = max(drawing.unit, 1.0)
     if finding.position is not None:
