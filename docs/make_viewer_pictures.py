@@ -1,13 +1,16 @@
 """Draw the 3D pictures of the manual. Run it from the repository's root: python -m docs.make_viewer_pictures"""
 
 import re
+from io import BytesIO
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
-from pathing import build_grid, compare, diff, explain, find_path, load_scene
+from pathing import build_grid, check, compare, diff, explain, find_path, load_scene, show
 from pathing.view.render.plotter import photograph
 from pathing.view.results.dispatch import panels_of
 from scene.support.quantize import small_png
@@ -59,12 +62,26 @@ def yard() -> None:
         save("yard", explain(path))
 
 
+def report() -> None:
+    """The page of a report on samples, two of them with a character that is too wide."""
+    levels = [build_grid(load_scene("doors"), agent_radius=1.2), build_grid(load_scene("building"), agent_radius=0.7)]
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        show(check(*levels, "tower"), html=(path := Path(folder) / "report.html"))
+        browser = playwright.chromium.launch(executable_path=which("chromium"), args=["--enable-unsafe-swiftshader"])
+        page = browser.new_page(viewport={"width": 1100, "height": 620}, offline=True)
+        page.goto(path.as_uri())
+        page.frame_locator("iframe").locator("body[data-flying=no]").wait_for()
+        page.wait_for_timeout(500)
+        (IMAGES / "report.png").write_bytes(small_png(Image.open(BytesIO(page.screenshot())).convert("RGB")))
+
+
 def main() -> None:
     samples()
     tower()
     navmesh()
     gateway()
     yard()
+    report()
     level = load_scene("tutorial")
     grid = build_grid(level)
     save("route", find_path(grid, "player", "target"))

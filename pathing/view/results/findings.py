@@ -1,6 +1,7 @@
 """Pictures of what `check` found: a level with all its findings, and one finding from close by."""
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from scene import SceneObject
 from scene.support.arrays import Floats
 from scene.support.words import listing
 
+VERDICTS = {"error": "Not opened", "fail": "Failed", "warning": "Warning", "pass": "Passed", "skip": "Skipped"}
 _MOST_SQUARES = 20_000
 _MOST_ROUTE_POINTS = 100_000
 _MOST_NAME = 60  # Letters of a check's name in the legend.
@@ -54,7 +56,7 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
     if told and told[0].position is not None:
         drawing.subjects = _places(drawing, told[:1])
-    lines = [f"{one.outcome}: {one.name}" for one in told or findings]
+    lines = [f"{VERDICTS[one.outcome]}: {one.name}" for one in told or findings]
     set_text(drawing, [*lines[:1], *(told or findings)[0].message.splitlines(), *lines[1:]])
 
 
@@ -68,8 +70,7 @@ def draw_level(drawing: Drawing, level: CheckedLevel, explained: Finding | None 
         _draw_explained(drawing, explained)
     for outcome, (color, words) in reversed(_KINDS.items()):
         places = _places(drawing, [one for one in level.findings if one.outcome == outcome])
-        drawing.put(f"{outcome} rims", dots(places, palette.INK, 17))
-        drawing.put(f"{outcome} places", dots(places, color, 13), LegendLine(color, words))
+        drawing.put(f"{outcome} places", dots(places, color, 16), LegendLine(color, words))
     _draw_patches(drawing, level.findings)
     drawing.title = f"{level.heading} {tally_of(level.findings)}"
 
@@ -161,7 +162,8 @@ def _close_up(drawing: Drawing, points: Floats, least_radius: float) -> CloseUp:
     angles = _FROM_ABOVE
     if drawing.scene is not None:
         raised = points[:: 1 + len(points) // 100] + np.array([0, drawing.unit / 2, 0])
-        angles = camera.clearest_angles(drawing.scene, raised, below, _FROM_ABOVE)
+        # With no cut it would favour a low view, which suits a whole building and not a spot.
+        angles = camera.clearest_angles(drawing.scene, raised, min(below, sys.float_info.max), _FROM_ABOVE)
     return CloseUp((low + high) / 2, max(0.6 * math.dist(low, high), least_radius), angles, below)
 
 

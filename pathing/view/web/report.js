@@ -2,7 +2,6 @@
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const BADGES = { error: "Not opened", fail: "Failed", warning: "Warning", pass: "Passed", skip: "Skipped", level: "Level" };
 const buttons = [];
 let chosen, frame;
 
@@ -14,8 +13,7 @@ function add(parent, tag, className = "", text = "") {
 function addList(list, entries, unlisted) {
   for (const entry of entries) {
     const button = add(add(list, "li"), "button", entry.outcome);
-    add(button, "span", "badge", BADGES[entry.outcome]);
-    for (const key of ["name", "where", "message"]) add(button, "span", key, entry[key]);
+    for (const key of ["badge", "name", "where", "message"]) add(button, "span", key, entry[key]);
     button.onclick = () => choose(entry, button);
     buttons.push(button);
   }

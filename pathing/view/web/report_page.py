@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pathing.audit.check.report import CheckedLevel, Finding, Report, rank_of, summary_of, tally_of
 from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
 from pathing.view.results.dispatch import draw
-from pathing.view.results.findings import CloseUp, draw_finding, draw_level
+from pathing.view.results.findings import VERDICTS, CloseUp, draw_finding, draw_level
 from pathing.view.web.page import CUT_PARTS, SCRIPTS, Store, as_json, filled, page_data, part_data, template
 from scene import Scene
 from scene.support.arrays import Floats
@@ -76,12 +76,18 @@ def _fitting(rows: Iterator[_Row]) -> Iterator[_Row]:
 
 def _finding_words(finding: Finding) -> dict[str, str]:
     words = {"outcome": finding.outcome, "name": finding.name, "where": finding.level, "message": finding.message}
-    return {key: _clipped(text) for key, text in words.items()}
+    return {key: _clipped(text) for key, text in words.items()} | {"badge": VERDICTS[finding.outcome]}
 
 
 def _level_words(level: CheckedLevel) -> dict[str, str]:
     size = f"for {level.character}" if level.character else ""
-    words = {"outcome": "level", "name": level.label, "where": size, "message": tally_of(level.findings)}
+    words = {
+        "outcome": "level",
+        "badge": "Level",
+        "name": level.label,
+        "where": size,
+        "message": tally_of(level.findings),
+    }
     return {key: _clipped(text) for key, text in words.items()}
 
 
@@ -112,8 +118,8 @@ def _views(
             draw_level(drawing, level)
         else:
             close_up = draw_finding(drawing, row.finding, in_full=store.size < most)
-        lines = [f"for {level.character}", note]
-        view = _changes(base, drawing, origin, store) | {"title": row.words["name"], "lines": lines}
+        lines = [f"The cells are those for {level.character}.", note]
+        view = _changes(base, drawing, origin, store) | {"title": "{badge}: {name}".format(**row.words), "lines": lines}
         views.append(view | {"closeUp": close_up and _close_up_data(base, close_up, origin)})
     return {"views": views}
 

@@ -82,7 +82,7 @@ def test_what_is_above_a_finding_is_cut_away_and_routes_have_their_checks_names(
     assert 0 < float(cuts["Cellar"][0]) < 2.8
     assert all(float(height) > 3 for height in cuts["Roof"])
     page.click("#levels button")
-    legend = settled(page, "level").locator("aside").inner_text()
+    legend = settled(page, "Level").locator("aside").inner_text()
     assert ("Cellar" in legend, "Roof" in legend, "route 2" in legend) == (True, True, False)
 
 
@@ -90,7 +90,7 @@ def test_names_stay_text(visit):
     level = doorway(1.2).add(box(NASTY, [0, 0, 0], [2, 2, 0.3])).replace(checks=[{"name": NASTY}])
     page = visit(check(level))
     frame = settled(page, "onerror")
-    assert page.inner_text("#findings .name") == frame.locator(".title").inner_text() == NASTY
+    assert (page.inner_text("#findings .name"), frame.locator(".title").inner_text()) == (NASTY, f"Failed: {NASTY}")
     assert page.locator("img").count() == frame.locator("img").count() == 0
 
 
