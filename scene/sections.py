@@ -41,6 +41,7 @@ class Agent:
     position: Vector
     target: Vector | str | None = None
     speed: float = 3.5
+    radius: float | None = None  # Metres, by which it keeps apart from others; None means the grid's.
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,8 @@ def read_patrol(key: str, value: Any) -> Patrol:
 
 def read_agents(items: Iterable[Any]) -> tuple[Agent, ...]:
     def read(item: Any, name: str) -> Agent:
-        readers = {"name": values.text, "position": values.vector, "target": values.place, "speed": values.positive}
-        keys = values.table(item, readers)
+        readers = {"name": values.text, "position": values.vector, "target": values.place}
+        keys = values.table(item, readers | {"speed": values.positive, "radius": values.positive})
         values.require(keys, "position")
         return Agent(keys.pop("name", name), **keys)
 

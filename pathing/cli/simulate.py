@@ -17,6 +17,9 @@ def simulate(
     level: LevelOptions,
     seconds: Annotated[float, typer.Option(metavar="LIMIT", help="Stop after this much simulated time.")] = 120,
     moves: Annotated[int | None, typer.Option(metavar="4|8", help="The steps from a cell.")] = None,
+    avoid: Annotated[
+        bool | None, typer.Option("--avoid/--no-avoid", help="Keep agents apart. By default, if any has a radius.")
+    ] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE.gif", help="Save it as an animation.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Save a page that plays it offline.")] = None,
     json: JsonFlag = False,
@@ -29,7 +32,7 @@ def simulate(
     grid = level.scan(scene, record, html)
     with working("Simulating"):
         with located(scene):
-            simulation = Simulation(grid, moves=moves)
+            simulation = Simulation(grid, moves=moves, avoid=avoid)
         warnings = grid.warnings + simulation.warnings
         warnings += warn_of_heights(simulation.grid, _ends_of_agents(simulation.level))
         simulation.run(seconds)
@@ -37,7 +40,7 @@ def simulate(
         from pathing.view.render.animation import record_simulation
 
         with working("Recording"):
-            record_simulation(Simulation(grid, moves=moves), simulation.time, record)
+            record_simulation(Simulation(grid, moves=moves, avoid=avoid), simulation.time, record)
         remark(f"saved {record}")
     if html:
         with working("Recording"):

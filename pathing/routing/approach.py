@@ -33,10 +33,13 @@ def ends_in_its_goal(route: Route) -> bool:
     return route.status is Status.goal_blocked or (route.status is Status.no_route and is_table_top(grid, goal.cell))
 
 
-def route_beside(grid: Grid, start: End, name: str, *, moves: int | None = None) -> Route | None:
+def route_beside(
+    grid: Grid, start: End, name: str, *, moves: int | None = None, cut_corners: bool | None = None
+) -> Route | None:
     """The cheapest route to any cell beside an object and its children, or None if there is none."""
     cells = cells_beside(grid, name)
-    return (FlowField(grid, cells, Query("dijkstra", moves=moves)).route(start) or None) if len(cells) else None
+    query = Query("dijkstra", moves=moves, cut_corners=cut_corners)
+    return (FlowField(grid, cells, query).route(start) or None) if len(cells) else None
 
 
 def cells_beside(grid: Grid, name: str) -> Ints:

@@ -7,6 +7,8 @@ from scene import Scene
 from scene.sections import Patrol, one_way_time, patrol_length
 from scene.support.values import Vector
 
+TICKS_A_SECOND = 20
+
 
 def between(start: Vector, end: Vector, share: float) -> Vector:
     (x, y, z), (to_x, to_y, to_z) = start, end

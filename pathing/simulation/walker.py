@@ -3,6 +3,7 @@
 import heapq
 import math
 from bisect import bisect_right
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Walker:
         line = np.vstack([here, points[self._skipped :]])
         metres = np.linalg.norm(np.diff(line, axis=0), axis=1)
         self._points, self._links = list(map(tuple, line.tolist())), {}
-        for link, given in zip(route.links, _seconds_of_links(route), strict=True):
+        for link, given in zip(route.links, seconds_of_links(route), strict=True):
             leg = link.index - self._skipped + 1
             metres[leg] = metres[leg] if math.isnan(given) else given * self.agent.speed
             self._links[leg + 1] = link.kind
@@ -60,7 +61,7 @@ class Walker:
         if ahead == len(self._times):
             return self._points[-1]
         left, reached = self._times[ahead - 1 : ahead + 1]
-        way = _fall if self._links.get(ahead, "link") != "link" else between
+        way = fall if self._links.get(ahead, "link") != "link" else between
         return way(self._points[ahead - 1], self._points[ahead], (time - left) / (reached - left))
 
     def on_link(self, time: float) -> bool:
@@ -103,12 +104,12 @@ class Walker:
         return bool(abs(off_x * step_z - off_z * step_x) < 1e-9)
 
 
-def _seconds_of_links(route: Route) -> list[float]:
+def seconds_of_links(route: Route) -> list[float]:
     links = route._inner.grid._inner.cells.links
     return [] if links is None else links.seconds[route._inner.links.rows].tolist()
 
 
-def _fall(start: Vector, end: Vector, share: float) -> Vector:
+def fall(start: Vector, end: Vector, share: float) -> Vector:
     """The way that the scan found clear for a drop or a jump: across at the greater height, and straight up or down."""
     corner = (end[0], start[1], end[2]) if start[1] >= end[1] else (start[0], end[1], start[2])
     turn = math.dist(start, corner) / (math.dist(start, corner) + math.dist(corner, end))
@@ -140,7 +141,11 @@ def starting_position(grid: Grid, position: Vector) -> tuple[Vector, str | None]
 
 
 def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:
-    """The nearest cell that is still free, among those that could be walked to before: never one beyond a wall."""
+    return next(ways_out(before, after, position), None)
+
+
+def ways_out(before: Grid, after: Grid, position: Vector) -> Iterator[Vector]:
+    """The cells that are still free, nearest first, among those that could be walked to before: none beyond a wall."""
     cells, graph = before._inner.cells, before._inner.graph()
     spot = cells.layout.to_grid(np.array(position)).tolist()
     start = int(cells_under(before, np.array(position)))
@@ -148,9 +153,8 @@ def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:
     while frontier:
         _, cell = heapq.heappop(frontier)
         if is_free(after, place := locate(after, cells.center(cell))):
-            return after._inner.cells.center(place.cell)
+            yield after._inner.cells.center(place.cell)
         for other in cells.neighbours(np.full(8, cell), np.arange(8)).tolist():
             if other not in seen and graph.allows(np.array([cell, other]))[0]:
                 seen.add(other)
                 heapq.heappush(frontier, (math.dist(cells.column(other), spot), other))
-    return None
