@@ -28,12 +28,15 @@ def followed(
 
     `renumbered` gives each object's position in the `new` tree, if positions have changed.
     """
+    return tuple(
+        with_ends(link, lambda end: follow(end, old, new, renumbered) if isinstance(end, str) else end) for link in links
+    )
 
-    def follow(end: Vector | str) -> Vector | str:
-        was = object_at(old, end)
-        if was is None:
-            return end
-        now = was if renumbered is None else renumbered[was]
-        return end if object_at(new, end) == now else new.paths[now]
 
-    return tuple(with_ends(link, follow) for link in links)
+def follow(name: str, old: Hierarchy, new: Hierarchy, renumbered: dict[int, int] | None = None) -> str:
+    """The name, or the path of the object that it meant in the `old` tree if it no longer means that one."""
+    was = object_at(old, name)
+    if was is None:
+        return name
+    now = was if renumbered is None else renumbered[was]
+    return name if object_at(new, name) == now else new.paths[now]

@@ -35,6 +35,7 @@ COMMON_KEYS: dict[str, Any] = {
     "active": True,
     "parent": None,
     "patrol": None,
+    "opened_by": None,
 }
 # Each shape's own keys, with their defaults.
 SHAPE_KEYS: dict[str | None, dict[str, Any]] = {
@@ -84,6 +85,7 @@ class SceneObject(Frozen):
     active: bool
     parent: str | None
     patrol: Patrol | None
+    opened_by: str | None
     size: tuple[float, ...] | None
     radius: float | None
     height: float | None
@@ -242,6 +244,7 @@ READERS: dict[str, values.Reader] = {
     "active": values.flag,
     "parent": values.text,
     "patrol": read_patrol,
+    "opened_by": values.text,
     "size": values.anything,
     "radius": values.positive,
     "height": values.positive,

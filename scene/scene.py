@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from scene.errors import SceneError, emit, located
 from scene.hierarchy import ROOT, Hierarchy
+from scene.keys import following_keys, without_keys
 from scene.link_ends import followed, object_at, with_ends
 from scene.navigation import COLLIDERS, Navigation
 from scene.notes import Note, as_note, end_guess, own_layer
@@ -102,7 +103,8 @@ class Scene(Frozen):
     def remove(self, name: str) -> "Scene":
         """Return the scene without an object and its children.
 
-        A link that names one of them keeps that end where it is now, as a position, with a warning.
+        A link that names one of them keeps that end where it is now, as a position, with a warning. A door that
+        one of them opened stays shut, with a warning too.
         """
         tree = self._inner.tree
         gone = set(tree.family(tree.find(name)))
@@ -110,8 +112,9 @@ class Scene(Frozen):
         renumbered = {ROOT: ROOT} | {old: new for new, old in enumerate(kept)}
         parents = [renumbered[tree.parents[position]] for position in kept]
         level, warnings = self._inner.detached_from(gone)
-        emit(warnings)
-        return level._inner.rearranged([self.objects[position] for position in kept], parents, (), renumbered)
+        objects, keyless = without_keys([self.objects[position] for position in kept], tree, gone)
+        emit([*warnings, *keyless])
+        return level._inner.rearranged(objects, parents, (), renumbered)
 
     def update(self, name: str, /, **keys: Any) -> "Scene":
         """Return the scene with some keys of an object changed; None resets a key. Children follow their parent."""
@@ -418,9 +421,10 @@ class SceneInner(Frozen):
     ) -> Scene:
         """The scene with `objects` in a new tree. Only those that `moved` are placed again.
 
-        Links follow their objects, whose new positions are `renumbered` if any has changed.
+        Links and doors follow the objects that they name, whose new positions are `renumbered` if any has changed.
         """
         arranged = _arranged(objects, parents, moved)
+        arranged["objects"] = following_keys(arranged["objects"], self.tree, arranged["tree"], renumbered)
         before = dict.fromkeys(solids_of(self.objects))
         after = dict.fromkeys(solids_of(arranged["objects"]))
         index = self.index.edited([s for s in before if s not in after], [s for s in after if s not in before])

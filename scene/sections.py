@@ -157,6 +157,8 @@ def _points(key: str, value: Any) -> tuple[Vector, ...]:
 _CHECK_KEYS = {
     "route": ("from", "to", "reachable", "min_length", "max_length", "agent_radius"),
     "usual": (),
+    "no_traps": ("from", "to", "agent_radius"),
+    "no_falls": ("from", "agent_radius"),
     "fresh_bake": (),
 }
 _CHECK_READERS: dict[str, values.Reader] = {

@@ -11,6 +11,7 @@ from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
 from scene.grid_graph import GridGraph, read_graph_keys
 from scene.hierarchy import ROOT, Hierarchy
+from scene.keys import following_keys, keys_of_doors
 from scene.link_ends import followed
 from scene.models.load import read_mesh
 from scene.navigation import Bake, Navigation, read_bake_keys
@@ -77,6 +78,9 @@ class SceneFile:
             agents=_merged_records(old.agents, keys.get("agents", ()), read_agents),
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
+        inherited = following_keys(level.objects[: len(old.objects)], old._inner.tree, level._inner.tree)
+        level = level._inner.with_objects([*inherited, *level.objects[len(old.objects) :]])
+        keys_of_doors(level.objects, level._inner.tree)
         fields = level._inner.fields | {"links": self._links(old, level)}
         level = level._inner.but(triggers=old._inner.triggers, fields=fields, **self._navigations(old, level))
         given = base.given | {folded(key) for key, value in grid.items() if value is not None}

@@ -14,6 +14,7 @@ from scene.errors import SceneError
 from scene.formats.scene_file import FORMAT
 from scene.graph_input import as_graph_sees
 from scene.grid_graph import GridGraph
+from scene.keys import keys_of_doors
 from scene.models.load import fingerprint, read_mesh
 from scene.models.nodes import MIRROR, transformed
 from scene.models.ply import ply_bytes
@@ -53,6 +54,7 @@ def save_scene(level: Scene, path: str | os.PathLike[str]) -> None:
     if not layout:
         raise SceneError(f"{path}: a scene is saved as .toml or .json")
     level._inner.check_links()  # Or the file would not load.
+    keys_of_doors(level.objects, level._inner.tree)
     with replacing(path) as draft:
         draft.touch()  # If the folder is missing or locked, find out before any mesh is written.
         text = "\n".join(layout(_document(level, path.absolute()))) + "\n"
