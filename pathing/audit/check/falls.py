@@ -1,0 +1,215 @@
+"""Where a character ends up when it walks on past the edge of the walkable cells.
+
+From each cell with a missing step, its body is pushed that way in short strides. It follows the ground, slides down
+what is too steep, and falls wherever the whole of it clears the way down. Only colliders stop it, so this holds however
+far the cells keep from a brink.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pathing.audit.subject import Subject, patrolling
+from pathing.cells.neighbours import DX, DZ, NO_CELL
+from pathing.cells.steps import ALL_STEPS
+from pathing.scan.rules import HAIR, USUAL_STEP, WIDEST_CRACK, Body
+from scene.physics import probes
+from scene.support.arrays import Bools, Floats, Ints
+from scene.support.values import folded
+
+# How a push ends: against something; on a cell, without a fall or after one; in the void; after a fall, where there is
+# no cell; or on ground that goes on beyond the grid.
+STOPPED, WALKED, LANDED, VOID, LOST, OFF_GRID = range(6)
+_UP = np.array([0.0, 1.0, 0.0])
+_WAYS = np.column_stack([DX, np.zeros(8), DZ]) / np.hypot(DX, DZ)[:, None]
+_MOST_LANES = 4  # Pushes side by side from one cell, for a body that is narrower than the cells.
+_TURNS = np.radians([0.0, -15.0, 15.0])
+_AT_ONCE = 1 << 16
+
+
+class Falls(NamedTuple):
+    """A row for each push that was not stopped."""
+
+    tails: Ints
+    heads: Ints  # The cell that it ends on, or NO_CELL.
+    outcomes: Ints
+    brinks: Floats  # (n, 3): where it last stood before its first fall.
+    ends: Floats  # (n, 3)
+    depths: Floats  # Metres: the deepest of its falls, short of the void.
+
+    def where(self, rows: Bools | Ints) -> "Falls":
+        return Falls(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+
+def falls_of(subject: Subject) -> Falls:
+    """Push from every edge of a grid. One that has no ground has nothing to fall from, and so no rows."""
+    pusher = _Pusher(subject)
+    tails, ways = pusher.edges()
+    batches = (slice(first, first + _AT_ONCE) for first in range(0, max(len(tails), 1), _AT_ONCE))
+    parts = [part for rows in batches for part in pusher.tried(tails[rows], ways[rows])]
+    return Falls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class _Pusher:
+    def __init__(self, subject: Subject) -> None:
+        rules = self.rules = subject.rules
+        self.subject, self.cells, self.width = subject, subject.cells, subject.cells.layout.width
+        # What patrols can be stood on, but is not always there to stop anyone.
+        moving = patrolling(subject.level)
+        self.index = subject.index.edited(moving, ()) if moving else subject.index
+        self.layers = (*rules.ground, *rules.bodies[0].layers, *rules.forbidden)
+        self.step = subject.grid.settings.get("max_step", USUAL_STEP)
+        self.radius = max(rules.radius, WIDEST_CRACK / 2 + HAIR)
+        self.falling = rules.raised._replace(layers=self.layers, radius=self.radius * (1 - 1e-6))
+        self.axis = Body(self.layers, 0.0, self.step + HAIR, max(rules.raised.top - self.step - HAIR, 0.0))
+        self.bodies = [body for body in (*rules.bodies, self.axis) if body.layers and body not in rules.headroom]
+        self.bodies += [Body(rules.forbidden, 0.0, 0.0, rules.raised.top)] * bool(rules.forbidden)
+        # Cells may lie right against ground that is no obstacle. The body meets that once it has got clear of it.
+        firm = {folded(layer) for body in rules.bodies if body.radius for layer in body.layers}
+        self.against_ground = self.falling._replace(layers=tuple(one for one in rules.ground if folded(one) not in firm))
+        self.stride = max(self.radius / 2, self.width / 8)
+        self.reach = 2 * self.radius + 3 * self.width  # From the last cell to where the body is past the brink.
+        self.bottom = subject.index.bounds(self.layers)[:, 1].min(initial=math.inf) - rules.raised.top - 1
+
+    def edges(self) -> tuple[Ints, Floats]:
+        """Each cell, with each direction in which it has no step."""
+        cells, steps = self.cells, self.subject.grid._inner.graph().steps
+        stands = cells.walkable & bool(self.rules.ground)
+        if self.rules.is_graph:  # Whose nodes may be walkable with no ground under them.
+            nodes = np.flatnonzero(stands)
+            stands[nodes] = np.isfinite(self._ground(cells.centers(nodes))[0])
+            steps = steps & sum(cells.of_neighbours(stands.view(np.uint8), way, 0) << way for way in range(8))
+        edges = np.flatnonzero(stands & (steps != ALL_STEPS))
+        rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
+        return edges[rows], _WAYS[directions]
+
+    def tried(self, tails: Ints, ways: Floats) -> tuple[Falls, Falls]:
+        """Push straight on, and then with better aim wherever only the body's width kept it from a fall."""
+        lanes = min(math.ceil(self.width / (2 * self.radius) - 1e-6), _MOST_LANES)
+        asides = np.tile(((np.arange(lanes) + 0.5) / lanes - 0.5) * self.width, len(tails))
+        tails, ways = np.repeat(tails, lanes), np.repeat(ways, lanes, axis=0)
+        first = self._pushed(tails, ways, asides)
+        stopped = np.flatnonzero(first.outcomes == STOPPED)
+        rows = stopped[self._sees_a_drop(first.ends[stopped], ways[stopped])]
+        count = min(math.ceil(4 * self.width / lanes / self.radius - 1e-6), 4)
+        shifts = np.linspace(-0.5, 0.5, 2 * count + 1) * self.width / lanes
+        rows, shifts, turns = (part.ravel() for part in np.meshgrid(rows, shifts, _TURNS, indexing="ij"))
+        turned = ways[rows] * np.cos(turns)[:, None] + _across(ways[rows]) * np.sin(turns)[:, None]
+        second = self._pushed(tails[rows], turned, asides[rows] + shifts)
+        return first.where(first.outcomes != STOPPED), second.where(np.isin(second.outcomes, (LANDED, VOID)))
+
+    def _sees_a_drop(self, feet: Floats, ways: Floats) -> Bools:
+        """Whether a body with no width could go on from each place until it had nothing to stand on."""
+        sees = np.zeros(len(feet), dtype=bool)
+        rows = np.arange(len(feet))
+        for distance in (2 * self.radius, self.reach):
+            rows = rows[~self._touching(self.axis, feet[rows], ways[rows] * distance)]
+            sees[rows] |= self._ground(feet[rows] + ways[rows] * distance)[0] > self.step + distance * self.rules.grade
+        return sees
+
+    def _pushed(self, tails: Ints, ways: Floats, asides: Floats) -> Falls:
+        """Push each body from `asides` metres beside its cell's centre, until it is stopped or has got somewhere."""
+        count, feet, ways = len(tails), self.cells.centers(tails), ways.copy()
+        found = Falls(tails, np.full(count, NO_CELL), np.full(count, STOPPED), feet.copy(), feet, np.zeros(count))
+        is_cramped = self._touching(self.against_ground, feet)
+        left = np.full(count, self.reach)
+        stood = feet[:, 1].copy()  # The height at which it last stood,
+        slid = stood - self.step  # and that of the lowest steep ground since.
+        strides = np.full(count, self.stride)
+        rows = np.flatnonzero(asides)
+        moved = self._moved(feet, rows, _across(ways[rows]) * asides[rows, None], is_cramped)
+        live = np.concatenate([np.flatnonzero(asides == 0), moved])
+        while len(live):
+            live = self._moved(feet, live, ways[live] * strides[live, None], is_cramped)
+            left[live] -= strides[live]
+            depths, normals = self._ground(feet[live])
+            is_steep = np.isfinite(depths) & ~self.rules.gentle(normals[:, 1])
+            grounds = feet[live, 1] - depths
+            is_down = self._lowered(feet, live, depths, np.where(is_steep, normals[:, 1], 1.0))
+            strides[live] = np.where(is_down | is_steep, self.stride, self.stride / 3)
+
+            slides = is_steep & (grounds < slid[live] - HAIR)
+            rows, downhill = live[slides], normals[slides] * (1, 0, 1)
+            ways[rows] = downhill / np.linalg.norm(downhill, axis=1, keepdims=True)
+            slid[rows], left[rows] = grounds[slides], self.reach
+
+            is_void = is_down & np.isinf(depths)
+            found.outcomes[live[is_void]] = VOID
+
+            stands = is_down & ~is_void & ~is_steep
+            rows, fall = live[stands], stood[live[stands]] - grounds[stands]
+            has_fallen = fall > self.step + HAIR
+            found.depths[rows] = np.maximum(found.depths[rows], fall * has_fallen)
+            left[rows[has_fallen]] = self.reach
+            stood[rows] = grounds[stands]
+            slid[rows] = stood[rows] - self.step
+            level = rows[found.depths[rows] == 0]
+            found.brinks[level] = feet[level]
+            heads = self._cells_under(feet[rows], normals[stands])
+            found.heads[rows] = np.where(heads == tails[rows], NO_CELL, heads)
+            live = live[~is_void & (found.heads[live] == NO_CELL) & (left[live] > 0)]
+        self._settle(found, is_spent=(left <= 0) & (feet[:, 1] == stood))
+        return found
+
+    def _settle(self, found: Falls, is_spent: Bools) -> None:
+        """Fill in the outcomes. A body that has fallen beside the cells may turn to reach one."""
+        has_fallen = (found.depths > 0) & (found.outcomes != VOID)
+        for distance in np.arange(self.width, self.radius + 2 * self.width, self.width):
+            rows = np.flatnonzero(has_fallen & (found.heads == NO_CELL))
+            places = (found.ends[rows, None] + _WAYS * distance).reshape(-1, 3)
+            rows = np.repeat(rows, len(_WAYS))
+            heads = self._cells_under(places, np.tile(_UP, (len(rows), 1)), found.ends[rows])
+            found.heads[rows[heads != NO_CELL]] = heads[heads != NO_CELL]
+        found.outcomes[is_spent & (self.cells.at(found.ends) == NO_CELL) & (found.outcomes != VOID)] = OFF_GRID
+        # The body narrows to its feet, so those may dip into a hole that the rest of it does not fit.
+        found.outcomes[has_fallen & (found.depths > self.falling.lift)] = LOST
+        is_on_a_cell = found.heads != NO_CELL
+        found.outcomes[is_on_a_cell] = np.where(has_fallen[is_on_a_cell], LANDED, WALKED)
+
+    def _moved(self, feet: Floats, rows: Ints, moves: Floats, is_cramped: Bools) -> Ints:
+        """Move those bodies whose way is clear, and return their rows."""
+        for body in self.bodies:
+            is_clear = ~self._touching(body, feet[rows], moves)
+            rows, moves = rows[is_clear], moves[is_clear]
+        touches = self._touching(self.against_ground, feet[rows], moves)
+        is_cramped[rows] &= touches
+        is_clear = ~touches | is_cramped[rows]
+        feet[rows[is_clear]] += moves[is_clear]
+        return rows[is_clear]
+
+    def _lowered(self, feet: Floats, rows: Ints, depths: Floats, flatness: Floats) -> Bools:
+        """Let bodies down to the ground, or as near to a steep face as they fit. Returns whose way was clear."""
+        clearance = np.maximum(self.radius / np.maximum(flatness, 1e-3) - self.falling.lift + HAIR, 0.0)
+        is_steep = flatness < 1
+        drops = np.where(is_steep, np.maximum(depths - clearance, 0.0), np.minimum(depths, feet[rows, 1] - self.bottom))
+        is_clear = np.ones(len(rows), dtype=bool)
+        far = drops > np.where(is_steep, 0.0, self.step)
+        is_clear[far] = ~self._touching(self.falling, feet[rows[far]], -_UP * drops[far, None])
+        feet[rows[is_clear], 1] -= drops[is_clear]
+        return is_clear
+
+    def _touching(self, body: Body, feet: Floats, moves: Floats | None = None) -> Bools:
+        return body.touching(self.index, feet, moves) if body.layers and len(feet) else np.zeros(len(feet), dtype=bool)
+
+    def _ground(self, feet: Floats) -> tuple[Floats, Floats]:
+        """How far under each place the next surface is, which may be a step above it or infinitely far; its normal."""
+        lift = self.step + HAIR
+        down = np.tile(-_UP, (len(feet), 1))
+        distances, normals, _ = probes.cast(self.subject.index, self.layers, feet + _UP * lift, down, math.inf)
+        return distances - lift, normals
+
+    def _cells_under(self, feet: Floats, normals: Floats, seen_from: Floats | None = None) -> Ints:
+        """The walkable cell that each place on the ground belongs to, with nothing in between, or NO_CELL."""
+        middles = np.insert(self.cells.layout.to_world(self.cells.layout.columns_at(feet)), 1, feet[:, 1], axis=1)
+        middles[:, 1] -= ((middles - feet) * normals).sum(axis=1) / np.maximum(normals[:, 1], 0.1)
+        cells = self.cells.at(middles)
+        is_there = (cells != NO_CELL) & self.cells.walkable[cells]
+        is_there &= np.abs(self.cells.heights[cells] - middles[:, 1]) <= self.step
+        origins = (feet if seen_from is None else seen_from)[is_there]
+        is_there[is_there] = ~self._touching(self.axis, origins, self.cells.centers(cells[is_there]) - origins)
+        return np.where(is_there, cells, NO_CELL)
+
+
+def _across(ways: Floats) -> Floats:
+    return np.cross(ways, _UP)
