@@ -1,12 +1,13 @@
 """Lints: the usual mistakes in a level. Each test leaves out what looks alike but is usually meant."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pathing.audit.blockers import join_phrases
+from pathing.audit.check.hazards import Hazards
 from pathing.audit.check.pockets import pockets
 from pathing.audit.check.unbaked import unbaked_colliders
 from pathing.audit.subject import Subject, patrolling
@@ -17,9 +18,9 @@ from pathing.wording import extent, position
 from scene.formats.unlayered import walkers
 from scene.notes import TRIGGERS
 from scene.physics import probes
-from scene.physics.index import Index
+from scene.physics.index import Index, SolidSet
 from scene.shapes.solids import Solid
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector, folded
 from scene.support.words import counted, listing
 
@@ -35,20 +36,20 @@ class Lint(NamedTuple):
     position: Vector | None = None
 
 
-def lints(subject: Subject, route: Route | None, ever_open: Grid) -> Iterator[Lint]:
-    """`route` is the player's, if there is one. `ever_open` has all that patrolling objects open at some time."""
+def lints(subject: Subject, route: Route | None, hazards: Hazards) -> Iterator[Lint]:
+    """`route` is the player's, if there is one."""
     if not subject.cells.walkable.any():
         return  # The scan has said so, and why.
     if not subject.rules.is_bake:  # Which has no mask to get wrong.
         yield from _off_the_grid(subject)
         yield from _idle_obstacles(subject)
-        yield from _walked_through(subject, route) if route else ()
+        yield from _walked_through(subject, route, hazards.locks.opens) if route else ()
     elif unbaked := unbaked_colliders(subject):
         places = join_phrases([f"{one.path!r} at {position(one.position)}" for one in unbaked], _MOST_NAMED)
         message = f"{places}; make each a source of the bake, or give it a NavMeshObstacle that carves"
         paths = tuple(one.path for one in unbaked)
         yield Lint("Agents walk through a collider that the NavMesh leaves out", message, paths, unbaked[0].position)
-    found = pockets(subject, ever_open)
+    found = pockets(hazards)
     sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in found]
     hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]
     sealed = [(pocket, size) for pocket, size in sized if not pocket.shell]
@@ -103,12 +104,8 @@ def _idle_obstacles(subject: Subject) -> Iterator[Lint]:
     over = probes.contacts(Index(idle), None, columns, body.radius, rise=bounds[:, 4].max() - bottom)
     attached = {solid for _, solid, _ in over}
     excused = np.array([solid in attached for solid in idle])
-    frontier = np.flatnonzero(excused).tolist()
-    for number in frontier:
-        near = (bounds[:, :3] <= bounds[number, 3:] + _TOUCHING) & (bounds[:, 3:] >= bounds[number, :3] - _TOUCHING)
-        fresh = np.flatnonzero(near.all(axis=1) & ~excused)
-        excused[fresh] = True
-        frontier += fresh.tolist()
+    things = _things(idle)
+    excused = np.isin(things, things[excused])
     middles = (bounds[:, :3] + bounds[:, 3:]) / 2
     under = cells.at_clamped(middles)
     excused |= (_beyond_cells(subject.grid, bounds) > 0) | ~cells.walkable[under] | (bounds[:, 1] > rules.ground_below)
@@ -126,8 +123,19 @@ def _idle_obstacles(subject: Subject) -> Iterator[Lint]:
         yield Lint("An obstacle blocks no cell", join_phrases(phrases, _MOST_NAMED), tuple(paths), first)
 
 
-def _walked_through(subject: Subject, route: Route) -> Iterator[Lint]:
-    """Tall colliders that the grid ignores, other than the floor, the characters and what stands at the ends."""
+def _things(solids: list[Solid]) -> Ints:
+    """A label for each solid, which it shares with those whose bounds touch its own."""
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    parts = SolidSet(solids, indexed=True)
+    pairs = parts.meeting(parts.bounds[:, :3] - _TOUCHING, parts.bounds[:, 3:] + _TOUCHING)
+    touching = coo_matrix((np.ones(len(pairs[0])), pairs), (len(solids), len(solids)))
+    return connected_components(touching, directed=False)[1]  # type: ignore[no-any-return]
+
+
+def _walked_through(subject: Subject, route: Route, keys: Iterable[str]) -> Iterator[Lint]:
+    """Tall colliders that the grid ignores, other than the floor, the characters, keys and what stands at the ends."""
     level, rules = subject.level, subject.rules
     used = set(map(folded, rules.layers))
     layers = tuple(layer for layer in level.layers if folded(layer) not in used)
@@ -150,6 +158,7 @@ def _walked_through(subject: Subject, route: Route) -> Iterator[Lint]:
     ends = feet[[0, -1, *linked, *(row + 1 for row in linked)]]
     spared = {solid for _, solid, _ in subject.contacts(thin_body._replace(radius=rules.radius), ends)}
     spared |= {level.objects[member]._inner.solid for member in walkers(level)}  # type: ignore[misc]
+    spared |= {solid for key in keys for solid in level._inner.solids_under(key)}
     # Hills under a flat grid are floor too: they lie under or over most of the way.
     points_over = Counter(solid for _, solid, _ in subject.contacts(Body(layers, 1e-6, -1e3, 2e3), feet))
     found = [

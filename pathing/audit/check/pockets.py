@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.check.hazards import Hazards
 from pathing.audit.check.rooms import are_rooms
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import ALL_STEPS, NO_REGION
@@ -29,8 +30,12 @@ class Pocket(NamedTuple):
     shell: str | None  # The path of the closed mesh that it lies in.
 
 
-def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
-    """The areas, largest first, that the player (or the largest area) does not reach and that are not the outdoors."""
+def pockets(hazards: Hazards) -> list[Pocket]:
+    """The areas, largest first, that the player (or the largest area) does not reach and that are not the outdoors.
+
+    Doors count as open, since a key that cannot be had is a finding of its own. So is a place that one falls into.
+    """
+    subject, ever_open = hazards.locks.scan_without(hazards.locks.every_door), hazards.locks.opened.grid
     if moving := patrolling(subject.level):
         subject = subject.without(moving)
     grid, graph = subject.grid, subject.grid._inner.graph()
@@ -42,7 +47,7 @@ def pockets(subject: Subject, ever_open: Grid) -> list[Pocket]:
     has_player = main != NO_REGION
     if not has_player:
         main = _largest_indoors(subject, sizes, points)
-    reached = graph.reaches(middles[main], middles)
+    reached = graph.reaches(middles[main], middles) | hazards.player_enters(points)
     if not has_player:
         reached |= graph.reached_from(middles[main], middles)
     if moving:  # A lift is no use once it has been taken away.
@@ -138,11 +143,11 @@ def shells_round(subject: Subject, feet: Floats) -> list[set[str]]:
     """For each of (n, 3) places, the closed meshes round it whose colliders are only a surface."""
     cores = feet + np.array([0.0, subject.rules.bodies[0].lift + HAIR, 0.0])
     filled = {}
-    for solid in subject.index.solids(subject.mask):
+    candidates = subject.index.candidates(subject.mask, cores, cores) if len(cores) else ()
+    for solid in (subset.solids[slot] for subset, _, slots in candidates for slot in np.unique(slots).tolist()):
         item = subject.owner(solid)
         surface = item._inner.geometry if item.collider == "surface" else None
-        is_hollow = surface or subject.rules.is_bake  # A bake sees only the faces of any shape.
-        if not is_hollow or not ((cores > solid.bounds[:3]) & (cores < solid.bounds[3:])).all(axis=1).any():
+        if not (surface or subject.rules.is_bake):  # A bake sees only the faces of any shape.
             continue
         if surface is None:
             filled[solid] = item.path

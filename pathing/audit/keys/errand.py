@@ -11,6 +11,8 @@ import numpy as np
 from pathing.audit.keys.faults import KeyFault, KeyFaults
 from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Progress, State
+from pathing.cells.neighbours import NO_CELL
+from scene.support.values import Vector
 from pathing.routing.ends import place_of
 from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route, Status
@@ -28,6 +30,11 @@ class Errand(NamedTuple):
     opened: int
     order: str  # Such as "'Key' opens 'Gate', then 'Lever' opens 'Hatch'".
     faults: tuple[KeyFault, ...]  # With a route, keys that can be left behind; without, what keeps a door shut.
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        lead = "On the way" if self.route else "As far as one gets"
+        return (*[f"{lead}, {self.order}."] * bool(self.order), *(fault.sentence for fault in self.faults))
 
 
 class _Walk(NamedTuple):
@@ -47,12 +54,18 @@ class Errands:
     def _progress(self) -> Progress:
         return Progress(self.locks)
 
-    def run(self, start: int, goal_cells: Ints, *, cheapest: bool) -> Errand:
-        """From a walkable cell to any of others. Unless the `cheapest` is asked for, the first order that works."""
+    def run(self, origin: Vector, place: Vector, path: str | None = None, *, cheapest: bool = False) -> Errand | None:
+        """To a place, or the object at it. Unless the `cheapest` is asked for, this takes the first order that works.
+
+        None if the level has no doors, or nobody can stand at the origin.
+        """
+        start = self.locks.start_at(origin) if self.locks.doors else NO_CELL
+        if start == NO_CELL:
+            return None
         region = int(self._progress.regions[start])
         if region not in self._faults:
             self._faults[region] = KeyFaults(self._progress, region)
-        faults, goal = self._faults[region], Goal(self._progress, goal_cells)
+        faults, goal = self._faults[region], Goal(self._progress, self.locks.cells_of(place, path))
         if not goal.is_open_to(faults.first):
             keys = [key for state in faults.states for key in self._keys_to(state.doors)]
             fault = faults.in_the_way(goal)
