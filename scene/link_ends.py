@@ -29,7 +29,8 @@ def followed(
     `renumbered` gives each object's position in the `new` tree, if positions have changed.
     """
     return tuple(
-        with_ends(link, lambda end: follow(end, old, new, renumbered) if isinstance(end, str) else end) for link in links
+        with_ends(link, lambda end: follow(end, old, new, renumbered) if isinstance(end, str) else end)
+        for link in links
     )
 
 

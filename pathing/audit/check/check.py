@@ -156,7 +156,8 @@ def _usual_findings(label: str, subject: Subject, checker: RouteChecker, *, with
         yield from agent_findings(label, checker)
     if with_bake:
         yield from bake_findings(label, subject.scene, is_required=False)
-    for lint in lints(subject, reach._inner.route, checker.ever_open):
+    yield from checker.hazards.usual()
+    for lint in lints(subject, reach._inner.route, checker.hazards):
         yield Finding(label, lint.name, "warning", lint.message, lint.objects, lint.position)
 
 

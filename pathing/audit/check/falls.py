@@ -67,7 +67,9 @@ class _Pusher:
         self.bodies += [Body(rules.forbidden, 0.0, 0.0, rules.raised.top)] * bool(rules.forbidden)
         # Cells may lie right against ground that is no obstacle. The body meets that once it has got clear of it.
         firm = {folded(layer) for body in rules.bodies if body.radius for layer in body.layers}
-        self.against_ground = self.falling._replace(layers=tuple(one for one in rules.ground if folded(one) not in firm))
+        self.against_ground = self.falling._replace(
+            layers=tuple(one for one in rules.ground if folded(one) not in firm)
+        )
         self.stride = max(self.radius / 2, self.width / 8)
         self.reach = 2 * self.radius + 3 * self.width  # From the last cell to where the body is past the brink.
         self.bottom = subject.index.bounds(self.layers)[:, 1].min(initial=math.inf) - rules.raised.top - 1

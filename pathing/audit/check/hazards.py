@@ -12,13 +12,11 @@ from pathing.audit.check.void_gaps import VoidGap, gaps_of, unmeant_gaps
 from pathing.audit.keys.faults import KeyFault, KeyFaults, describe_move
 from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Moves, Progress
-from pathing.cells.links import WRITTEN
 from pathing.cells.neighbours import NO_CELL
 from pathing.scan.rules import HAIR
 from pathing.wording import position
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
-from scene.support.words import counted
 
 _NO_GROUND = 'the grid is flat, with no ground to fall from; name the ground\'s layers (ground), or set floor = "auto"'
 Finder = Callable[..., Finding]  # `Finding`, with its level filled in.
@@ -70,9 +68,13 @@ class Hazards:
             fault = visits.in_the_way(goal)
             why = "nobody can stand at the goal" if not len(goal_cells) else "no way leads from the start to the goal"
             message = f"{why}, even by falling" if fault is None else f"{why}: {fault.sentence}"
-            yield self._finding(name, "fail", message, fault.objects if fault else (), fault.position if fault else start)
+            yield self._finding(
+                name, "fail", message, fault.objects if fault else (), fault.position if fault else start
+            )
             return
-        found = [self._about_trap(name, "fail", trap, "get to the goal") for trap in traps_of(visits, goal, self._squeezes)]
+        found = [
+            self._about_trap(name, "fail", trap, "get to the goal") for trap in traps_of(visits, goal, self._squeezes)
+        ]
         found += [self._about_key(name, "fail", fault) for fault in visits.left_behind(goal)]
         passed = f"the goal can be reached from all {self._extent(visits)}"
         if not self.locks.opened.rules.ground:
@@ -91,7 +93,9 @@ class Hazards:
             falls = self._falls_of(visits)
             void = falls.where(falls.outcomes == VOID)
             found = [self._about_gap(name, "fail", gap) for gap in gaps_of(self.locks.opened, void.tails, void.brinks)]
-            yield from found or [self._passed(name, f"there is no way into the void from the {self._extent(visits)}", visits)]
+            yield from found or [
+                self._passed(name, f"there is no way into the void from the {self._extent(visits)}", visits)
+            ]
 
     @cached_property
     def _falls(self) -> Falls:
@@ -104,7 +108,9 @@ class Hazards:
     @cached_property
     def _progress(self) -> Progress:
         falls = self._falls.where((self._falls.outcomes == LANDED) & (self._falls.depths <= self._deepest))
-        return Progress(self.locks, Moves(falls.tails, falls.heads, self.locks.fall_needs(falls.tails, falls.ends, falls.heads)))
+        return Progress(
+            self.locks, Moves(falls.tails, falls.heads, self.locks.fall_needs(falls.tails, falls.ends, falls.heads))
+        )
 
     @cached_property
     def _squeezes(self) -> tuple[Ints, Ints]:

@@ -9,7 +9,6 @@ from pathing.audit.check.hazards import Hazards
 from pathing.audit.check.rooms import are_rooms
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import ALL_STEPS, NO_REGION
-from pathing.grid import Grid
 from pathing.scan.rules import HAIR
 from pathing.search.graph import Graph
 from scene.physics import probes

@@ -9,10 +9,13 @@ from typing import Any
 
 from pathing.audit.blockers import end_blockers, join_phrases
 from pathing.audit.check.doors import through_time
+from pathing.audit.check.hazards import Hazards
 from pathing.audit.check.report import Finding, FindingInner, Outcome
-from pathing.audit.explain.explain import why_not
+from pathing.audit.explain.explain import in_brief, why_not
 from pathing.audit.explain.explanation import Explanation, answer_of, center_of, culprits_of
 from pathing.audit.explain.removal import Remover
+from pathing.audit.keys.errand import Errands
+from pathing.audit.keys.locks import Locks
 from pathing.audit.subject import Subject
 from pathing.grid import Grid
 from pathing.routing.approach import cells_beside, ends_in_its_goal, onto_the_mesh, route_beside
@@ -27,6 +30,8 @@ from scene.support.values import Vector, folded
 from scene.support.words import listing, nearest
 
 _REACH = "The player reaches the target"
+# To explain a failure in full takes scans of the whole level. So it is done for a few, or for this many cells in all.
+_LEAST_EXPLAINED, _CELLS_EXPLAINED = 8, 200_000
 _Paths = tuple[str | None, str | None]
 
 
@@ -44,11 +49,24 @@ class RouteChecker:
         self._subject = subject
         self._scans: dict[float | None, tuple[Remover, Grid]] = {None: _scanned(subject)}
         self._explained: dict[Any, Explanation] = {}
+        self._hazards: dict[float | None, tuple[Hazards, Errands]] = {}
+        self._removers: dict[tuple[float | None, int], Remover] = {}  # By radius and open doors.
         self.routes_tested = 0
 
     @property
     def ever_open(self) -> Grid:
         return self._scans[None][1]
+
+    @property
+    def hazards(self) -> Hazards:
+        return self._for_radius(None)[0]
+
+    def _for_radius(self, radius: float | None) -> tuple[Hazards, Errands]:
+        if radius not in self._hazards:
+            remover, ever_open = self._scans[radius]
+            locks = Locks(remover.subject, ever_open, lambda scanned: through_time(scanned)[1])
+            self._hazards[radius] = Hazards(self._finding, locks), Errands(locks)
+        return self._hazards[radius]
 
     def usual(self) -> Finding:
         """Whether the player reaches the target."""
@@ -63,7 +81,8 @@ class RouteChecker:
     def written(self, rule: Check) -> Iterator[Finding]:
         """A finding for each pair of ends that a check names."""
         try:
-            starts, goals = self._places("from", rule.start), self._places("to", rule.goal)
+            starts = self._places("from", rule.start)
+            goals = [("", starts[0][1], None)] if rule.kind == "no_falls" else self._places("to", rule.goal)
             if rule.agent_radius not in self._scans:
                 self._scans[rule.agent_radius] = _scanned(self._subject.but(agent_radius=rule.agent_radius))
         except SceneError as error:
@@ -71,9 +90,11 @@ class RouteChecker:
             return
         for (start_name, start, start_path), (goal_name, goal, path) in product(starts, goals):
             which = " ".join(filter(None, (start_name, goal_name)))
-            found = self._judge(rule.name + f" ({which})" * bool(which), rule, start, goal, (start_path, path))
+            name = rule.name + f" ({which})" * bool(which)
+            asked = name, rule, start, goal, (start_path, path)
             size = describe_character(self._scans[rule.agent_radius][1])
-            yield replace(found, message=f"for {size}, {found.message}") if rule.agent_radius else found
+            for found in [self._judge(*asked)] if rule.kind == "route" else self._judge_hazard(*asked):
+                yield replace(found, message=f"for {size}, {found.message}") if rule.agent_radius else found
 
     def _places(self, key: str, place: Vector | str) -> list[tuple[str, Vector, str | None]]:
         """Words that tell apart the matches of a pattern, where each lies, and its path if it is an object."""
@@ -101,6 +122,20 @@ class RouteChecker:
         self.routes_tested += 1
         finding = self._judge_route(name, rule, start, goal, paths[1])
         ends = {"start": paths[0] or start, "goal": paths[1] or goal}
+        return self._doubted(finding, start, goal, ends)
+
+    def _judge_hazard(self, name: str, rule: Check, start: Vector, goal: Vector, paths: _Paths) -> Iterator[Finding]:
+        hazards, ends = self._for_radius(rule.agent_radius)[0], {"start": paths[0] or start}
+        if rule.kind == "no_falls":
+            findings = hazards.no_falls(name, start)
+        else:
+            findings = hazards.no_traps(name, start, hazards.locks.cells_of(goal, paths[1]))
+            ends["goal"] = paths[1] or goal
+            self.routes_tested += 1
+        return (self._doubted(finding, start, goal, ends) for finding in findings)
+
+    def _doubted(self, finding: Finding, start: Vector, goal: Vector, ends: dict[str, Vector | str]) -> Finding:
+        """A finding, with what is doubtful about the heights of its ends."""
         if not (doubts := height_warnings(self._subject.grid, ends)):
             return finding
         if not finding:
@@ -123,6 +158,18 @@ class RouteChecker:
             and not len(cells_beside(ever_open, path))
         ):
             return self._judge_route(name, rule, start, near, None)
+        errands, doors = self._for_radius(rule.agent_radius)[1], ()
+        is_measured = rule.min_length is not None or rule.max_length is not None
+        if errand := errands.run(start, goal, path, cheapest=is_measured) if is_measured or not route else None:
+            if errand.route:
+                outcome, message = _judge_length(rule, errand.route)
+                first, *rest = message.split("\n")
+                message = "\n".join([first + f", in which {errand.order}" * bool(errand.order), *rest])
+                return self._finding(name, outcome, message, _inner=FindingInner(errand.route))
+            doors = errand.sentences
+            if errand.opened:  # What is explained is what still stands in the way.
+                scanned = errands.locks.scan_without(errand.opened)
+                remover = self._removers.setdefault((rule.agent_radius, errand.opened), Remover(scanned))
         if route:
             return self._finding(name, *_judge_length(rule, route), _inner=FindingInner(route))
         if not rule.reachable:
@@ -134,10 +181,14 @@ class RouteChecker:
         route = find_path(grid, start, goal)
         key = object()
         if route.status is Status.no_route:
-            key = (rule.agent_radius, *(grid._inner.graph().regions[end.cell] for end in route._inner.ends))
+            key = (remover, *(grid._inner.graph().regions[end.cell] for end in route._inner.ends))
         if key not in self._explained or self._removes_floor(remover, self._explained[key], route):
-            self._explained[key] = why_not(remover, route, (start, goal))
-        found = replace(self._explained[key], route=route)
+            is_afforded = len(self._explained) < max(_LEAST_EXPLAINED, _CELLS_EXPLAINED // len(remover.subject.cells))
+            self._explained[key] = (
+                why_not(remover, route, (start, goal)) if is_afforded else in_brief(remover.subject, route)
+            )
+        found = self._explained[key]
+        found = replace(found, route=route, _inner=found._inner._replace(doors=doors))
         return self._finding(name, "fail", answer_of(found), culprits_of(found), center_of(found), found)
 
     @staticmethod

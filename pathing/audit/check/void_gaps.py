@@ -78,7 +78,12 @@ def _outline(subject: Subject, area: Bools) -> Ints:
     plan[cells.faces_of(np.flatnonzero(area))] = True
     plan, faces = cells.face(plan), cells.face(np.arange(cells.face_count))
     seen = []
-    for flags, numbers in ((plan, faces), (plan[:, ::-1], faces[:, ::-1]), (plan.T, faces.T), (plan.T[:, ::-1], faces.T[:, ::-1])):
+    for flags, numbers in (
+        (plan, faces),
+        (plan[:, ::-1], faces[:, ::-1]),
+        (plan.T, faces.T),
+        (plan.T[:, ::-1], faces.T[:, ::-1]),
+    ):
         rows = np.flatnonzero(flags.any(axis=1))
         seen.append(numbers[rows, flags.argmax(axis=1)[rows]])
     return np.concatenate(seen)

@@ -12,10 +12,12 @@ from pathing.audit.explain.gaps import finer_route, narrowest_gap, slimmer_route
 from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.useless_links import useless_links
 from pathing.audit.explain.width import tightest_spot, widest
+from pathing.audit.keys.errand import Errand, Errands
+from pathing.audit.keys.locks import Locks
 from pathing.audit.subject import Level, Subject
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.end_warnings import height_warnings
-from pathing.routing.ends import End, Place, locate, place_of, point_of
+from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
 from scene.errors import emit
@@ -53,8 +55,12 @@ def _about_place(subject: Subject, at: End) -> Explanation:
 
 def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explanation:
     route = find_path(subject.grid, start, goal, snap=snap)
+    errands = Errands(Locks(subject))
     if not route:
-        return why_not(Remover(subject), route, route._inner.ends if snap else (start, goal))
+        ends = route._inner.ends if snap else (start, goal)
+        first, last = (tuple(point_of(subject.grid, end).tolist()) for end in route._inner.ends)
+        errand = errands.run(first, last)
+        return _about_errand(errands.locks, errand, ends) if errand else why_not(Remover(subject), route, ends)
     found = Explanation(ExplanationInner(subject.grid), route)
     if subject.grid.scene is None:
         return found
@@ -62,6 +68,27 @@ def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explana
     found = replace(found, _inner=found._inner._replace(wider=wider))
     tightest = tightest_spot(subject, route.points, route.links)
     return replace(found, tightest=tightest, widest_radius=radius, bottleneck=bottleneck, gap=gap)
+
+
+def _about_errand(locks: Locks, errand: Errand, ends: tuple[End, End]) -> Explanation:
+    """The route that fetches keys, or else what is still in the way once every door that can be opened has been."""
+    scanned = locks.scan_without(errand.opened)
+    if errand.route:
+        tightest = tightest_spot(scanned, errand.route.points, errand.route.links)
+        found = Explanation(ExplanationInner(locks.subject.grid), errand.route, tightest=tightest)
+    else:
+        start, goal = (read_end(locks.subject.grid, end, "end") for end in ends)  # Cells have other numbers there.
+        found = why_not(Remover(scanned), find_path(scanned.grid, start, goal), (start, goal))
+    return replace(found, _inner=found._inner._replace(doors=errand.sentences))
+
+
+def in_brief(subject: Subject, route: Route) -> Explanation:
+    """As `why_not`, with only what needs no further scan: why an end is blocked."""
+    found = Explanation(ExplanationInner(subject.grid, is_brief=True), route)
+    start, goal = route._inner.ends
+    if route.status is Status.no_route:
+        return replace(found, _inner=found._inner._replace(cell=goal.cell))
+    return _about_cell(subject, found, start if route.status in (Status.start_blocked, Status.start_outside) else goal)
 
 
 def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanation:

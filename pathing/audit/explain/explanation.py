@@ -41,6 +41,8 @@ class ExplanationInner(NamedTuple):
     reached: int = NO_CELL  # Where no way leads to `cell` even through the barrier: the nearest that can be reached.
     walled_in: Vector | None = None  # The end, if it is that and not its cell which cannot be stood on.
     links: tuple[UselessLink, ...] = ()
+    doors: tuple[str, ...] = ()  # Sentences about keys and doors.
+    is_brief: bool = False  # Whether nothing was tried that would open a route.
     warnings: tuple[str, ...] = ()  # About the ends' heights.
     wider: Route | None = None  # The route of a character of `widest_radius`.
     asked: tuple[End, ...] = ()  # The ends, or the one place, as they were given.
@@ -110,6 +112,7 @@ class Explanation:
             yield f"A character {2 * spot.clearance:.3g} m across would touch {spot.object!r} there."
 
     def _about_room(self, route: Route) -> Iterator[str]:
+        yield from self._inner.doors
         if spot := self.tightest:
             place = f"{position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}"
             yield f"Its tightest spot is {place}, which leaves room for a character {2 * spot.clearance:.3g} m across."
@@ -156,6 +159,11 @@ class Explanation:
         return ", on the grid's edge" if on_edge else ""
 
     def _about_barrier(self, route: Route) -> Iterator[str]:
+        yield from self._inner.doors
+        if self._inner.is_brief and self._inner.cell != NO_CELL:
+            yield from [f"At {position(center_of(self))}, {join_phrases(self.blockers)}."] * bool(self.blockers)
+            yield "This level has many failures; ask `unwalk explain` what would mend this one."
+            return
         if self.cell is None:
             yield f"The grid {extent(self._inner.grid)}; move it (center) or enlarge it (size)."
             return

@@ -12,12 +12,12 @@ from pathing.audit.keys.faults import KeyFault, KeyFaults
 from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Progress, State
 from pathing.cells.neighbours import NO_CELL
-from scene.support.values import Vector
 from pathing.routing.ends import place_of
 from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route, Status
 from pathing.search.table import Query
 from scene.support.arrays import Ints
+from scene.support.values import Vector
 from scene.support.words import listing
 
 _MOST_LEGS = 100  # Searches for a cheaper order than the first that works.
@@ -97,7 +97,7 @@ class Errands:
             keys = self._keys_to(following.doors & ~state.doors)
             while keys:
                 here = cells.center(walk.cells[-1])
-                key = min(keys, key=lambda one: math.dist(here, level._inner.place_of(one)))  # noqa: B023
+                key = min(keys, key=lambda one: math.dist(here, level._inner.place_of(one)))
                 keys.remove(key)
                 near = self.locks.key_cells[key]
                 near = near[self._progress.areas(state.doors)[self._progress.regions[near]] == state.area]

@@ -160,7 +160,7 @@ class KeyFaults:
 
     @cached_property
     def _ways(self) -> tuple[Floats, Floats, Ints]:
-        """A weight for each move, which is greatest at a door that never opens; each region's cost, and the one before."""
+        """Each move's weight, greatest at a door that never opens; each region's cost, and the region before it."""
         from scipy.sparse.csgraph import dijkstra
 
         progress = self.progress

@@ -28,7 +28,9 @@ from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector
 
 Needs = NDArray[np.object_]  # A set of doors for each row.
-_ARMS_LENGTH = 1.5  # Metres beyond the character's radius, from which it picks up a key that lies where it cannot stand.
+_ARMS_LENGTH = (
+    1.5  # Metres beyond the character's radius, from which it picks up a key that lies where it cannot stand.
+)
 _ROUNDING = 3  # Cells: how much farther than the character's radius a door can change a grid.
 
 
@@ -98,7 +100,7 @@ class Locks:
     def steps(self) -> tuple[Ints, Ints, Needs]:
         """The steps that doors bar: their tails, their directions from 0 to 3, and their needs."""
         cells, reach = self.opened.cells, self._reach + self.opened.cells.layout.width
-        near = [cells.under(solid.bounds[:3] - reach, solid.bounds[3:] + reach) for solid in self._bits]
+        near = [cells.under(bounds[:3] - reach, bounds[3:] + reach) for bounds in self._index.bounds()]
         tails = np.unique(np.concatenate([np.empty(0, np.int64), *near]))
         twins = self._in_shut(tails)
         kept = np.where(twins == NO_CELL, 0, self.shut._inner.graph().steps[twins])

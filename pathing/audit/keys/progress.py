@@ -48,6 +48,8 @@ class Progress:
         self._sets, which = np.unique(moves.needs, return_inverse=True)
         ways = np.column_stack([self.regions[moves.tails], self.regions[moves.heads], which]).astype(np.int64)
         rows = np.flatnonzero((ways[:, 0] != ways[:, 1]) & (ways[:, :2] >= 0).all(axis=1))
+        spans = locks.opened.cells.centers(moves.heads[rows]) - locks.opened.cells.centers(moves.tails[rows])
+        rows = rows[np.argsort(np.linalg.norm(spans, axis=1), kind="stable")]  # The shortest stands for its like.
         rows = rows[np.unique(ways[rows], axis=0, return_index=True)[1]]
         self.moves = Moves(*(column[rows] for column in moves))  # type: ignore[arg-type]
         self.sources, self.targets, self._which = ways[rows].T.copy()  # Sorted by source.
