@@ -1,0 +1,176 @@
+import numpy as np
+import pytest
+
+from pathing import Scene, SceneObject, build_grid, check, find_path, load_scene, save_scene
+from tests.support.levels import BARE, PERSON, STACKED, box, room, slab
+
+TRAPPED, FALLS = "The player can be trapped", "The player can fall out of the level"
+PLAIN = {"ground": ["Ground"]} | PERSON
+BAKED = {"method": "navmesh", "agent_radius": 0.3, "agent_height": 1.8, "max_step": 0.4}
+GRAPH = PLAIN | {"method": "graph", "max_step": 0.4, "agent_height": 1.0, "max_slope": 45}
+KINDS = {"plain": PLAIN, "stacked": STACKED | PERSON, "bare": BARE | PERSON, "baked": BAKED, "graph": GRAPH}
+every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def yard(*more, kind="plain", gap=0.0, at=0.0, pit=None, apron=0.0, **settings):
+    """Walls round 12 x 12 m, with a `gap` in the east one, and in the middle a hole 3 m wide and `pit` deep."""
+    layer, half = "Ground" if kind in ("bare", "baked") else "UnWalk", 6.2 + apron
+    sides = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+    middle, width = (half + 1.5) / 2, half - 1.5
+    parts = [
+        slab(f"Floor {x} {z}", [x * middle, -2, z * middle], [width if x else 3, 4, 2 * half if x else width])
+        for x, z in sides
+    ]
+    parts += [slab("Middle", [0, -0.1 - (pit or 0), 0], [3, 0.2, 3])] if pit != np.inf else []
+    parts += [wall for wall in room(0, 0, 12, layer=layer) if "east" not in wall.name]
+    for end in (-6.2, 6.2):
+        jamb = at + np.sign(end) * gap / 2
+        parts.append(box(f"East {end}", [6, 1, (end + jamb) / 2], [0.4, 2, abs(end - jamb)], layer))
+    return Scene([*parts, *more], player=[-4, 0, -4], target=[4, 0, 4], settings=KINDS[kind] | settings)
+
+
+def warned(level):
+    return [finding.name for finding in check(level).warnings]
+
+
+def judged(level, kind, **keys):
+    return check(level.replace(checks=[{"kind": kind, **keys}])).findings
+
+
+def outcomes(level, kind, **keys):
+    return [finding.outcome for finding in judged(level, kind, **keys)]
+
+
+@every_kind
+def test_a_sound_yard_passes(kind):
+    level = yard(kind=kind)
+    assert (warned(level), outcomes(level, "no_traps"), outcomes(level, "no_falls")) == ([], ["pass"], ["pass"])
+
+
+@every_kind
+def test_a_pit_is_a_trap_and_not_sealed_off_and_a_gap_is_one_finding(kind):
+    trap, gap = check(yard(kind=kind, pit=3, gap=2, at=1)).warnings
+    assert (trap.name, gap.name, trap.objects, gap.objects) == (TRAPPED, FALLS, (), ())
+    assert trap.position == pytest.approx((0, -3, 0), abs=0.4)
+    assert gap.position == pytest.approx((6.2, 0, 1), abs=0.5)
+    assert "the way in is a fall of" in trap.message
+    assert np.abs(trap._inner.patch[0] - (0, -3, 0)).max() < 1.5
+
+
+def test_a_pit_is_no_trap_with_a_way_out_or_no_way_in():
+    level = yard(pit=3)
+    assert outcomes(level, "no_traps") == ["fail"]
+    ladder = {"from": [0, -3, 0], "to": [2.5, 0, 0]}
+    assert outcomes(level.replace(links=[ladder]), "no_traps") == ["pass"]
+    assert warned(level.replace(links=[ladder])) == []
+    rails = [box("Rail", wall.position, [*wall.size[:1], 0.1, *wall.size[2:]]) for wall in room(0, 0, 3.6)]
+    assert outcomes(yard(*rails, pit=3), "no_traps") == ["pass"]
+    assert outcomes(yard(pit=0.35), "no_traps") == ["pass"]
+    assert outcomes(level, "no_traps", to=[0, -3, 0]) == ["pass"]
+
+
+@pytest.mark.parametrize(("max_drop", "expected"), [(None, TRAPPED), (3.5, TRAPPED), (2, "An area is sealed off")])
+def test_falls_count_up_to_max_drop(max_drop, expected):
+    assert warned(yard(pit=3, max_drop=max_drop)) == [expected]
+
+
+def test_one_slides_into_a_pit_with_steep_sides():
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    vertices = [(x * half, y, z * half) for half, y in ((9, 0), (5, 0), (1, -7)) for x, z in corners]
+    quads = [(ring + a, ring + (a + 1) % 4, ring + 4 + (a + 1) % 4, ring + 4 + a) for ring in (0, 4) for a in range(4)]
+    faces = [face for a, b, c, d in [*quads, (8, 9, 10, 11)] for face in ((a, c, b), (a, d, c))]
+    crater = SceneObject("Crater", layer="Ground", vertices=vertices, faces=faces)
+    level = Scene([crater], player=[-7, 0, -7], target=[7, 0, 7], settings=BARE | PERSON)
+    (trap,) = judged(level, "no_traps")
+    assert (trap.outcome, trap.position[1]) == ("fail", pytest.approx(-7))
+
+
+def test_a_one_way_link_leads_into_a_trap_on_a_flat_grid():
+    links = [{"name": "Portal", "from": [-5, 0, 0], "to": [0, 0, 0]}]
+    level = Scene(room(0, 0, 4), player=[-5, 0, -5], target=[5, 0, 5], links=links)
+    (trap,) = judged(level, "no_traps")
+    assert (trap.outcome, "the link 'Portal'" in trap.message) == ("fail", True)
+    assert "no falls to try" in judged(level.replace(links=[]), "no_traps")[0].message
+
+
+@pytest.mark.parametrize("kind", ["plain", "baked"])
+@pytest.mark.parametrize("at", [0.0, 0.13, 0.25])
+def test_a_gap_counts_when_the_body_fits_wherever_the_cells_lie(kind, at):
+    assert outcomes(yard(kind=kind, gap=0.55, at=at), "no_falls") == ["pass"]
+    assert outcomes(yard(kind=kind, gap=0.7, at=at), "no_falls") == ["fail"]
+
+
+def test_a_check_has_its_own_radius_and_start():
+    level = yard(SceneObject("Spawn", position=[3, 0, -3]), gap=1)
+    assert outcomes(level, "no_falls", agent_radius=0.6) == ["pass"]
+    assert outcomes(level, "no_falls", **{"from": "Spawn"}) == ["fail"]
+
+
+def test_a_low_beam_stops_the_body_and_a_kerb_does_not():
+    assert outcomes(yard(box("Beam", [6, 1.5, 0], [0.2, 0.2, 3]), gap=2), "no_falls") == ["pass"]
+    assert outcomes(yard(slab("Kerb", [6, 0.15, 0], [0.4, 0.3, 3]), gap=2), "no_falls") == ["fail"]
+
+
+def test_a_door_that_patrols_does_not_close_a_gap():
+    door = box("Door", [6, 1, 0], [0.2, 2, 2], patrol={"points": [[6, 1, 0], [6, 1, 2]]})
+    assert outcomes(yard(door, gap=2), "no_falls") == ["fail"]
+
+
+def test_each_gap_is_a_finding_and_a_hole_in_the_floor_is_one():
+    found = judged(yard(pit=np.inf, gap=1.5, at=-3), "no_falls")
+    assert [round(one.position[0]) > 5 for one in found] == [False, True]
+
+
+def test_a_gap_is_found_where_the_ground_goes_on_outside_the_wall():
+    (gap,) = check(yard(gap=1.5, at=2, apron=1.5)).warnings
+    assert (gap.name, gap.position) == (FALLS, pytest.approx((6, 0, 2), abs=0.8))
+    assert warned(yard(apron=1.5)) == []
+
+
+def test_an_island_is_a_design_unless_a_check_says_otherwise():
+    crates = [box(f"Crate {x} {z}", [x, 0.5, z], [1, 1, 1]) for x in (-3, 0, 3) for z in (-3, 0, 3)]
+    for things in (crates, room(0, 0, 4)[1:]):
+        island = [slab("Island", [0, -0.5, 0], [12, 1, 12]), *things]
+        level = Scene(island, player=[-1.25, 0, -1.25], target=[1.25, 0, 1.25], settings=PLAIN)
+        assert (warned(level), outcomes(level, "no_falls")) == ([], ["fail"])
+
+
+def test_nothing_passes_that_was_not_tested():
+    (flat,) = judged(yard(ground=None), "no_falls")
+    assert (flat.outcome, "no ground to fall from" in flat.message) == ("fail", True)
+    for kind in ("no_traps", "no_falls"):
+        assert outcomes(yard(), kind, **{"from": [-6, 0, 0]}) == ["fail"]
+        assert outcomes(yard(size=[10, 10]), kind)[0] == "warning"  # The walls lie beyond the grid.
+    assert outcomes(yard(), "no_traps", to=[50, 0, 0]) == ["fail"]
+    lava = box("Lava", [0, -2.9, 0], [3, 0.2, 3])
+    (lost,) = judged(yard(lava, pit=3), "no_traps")
+    assert (lost.outcome, "no cell to stand on" in lost.message) == ("warning", True)
+
+
+def test_the_kinds_are_saved_and_take_only_their_own_keys(tmp_path):
+    level = yard().replace(checks=[{"kind": "no_traps", "to": [1, 0, 1]}, {"kind": "no_falls", "agent_radius": 0.2}])
+    save_scene(level, tmp_path / "yard.toml")
+    assert load_scene(tmp_path / "yard.toml").checks == level.checks
+    with pytest.raises(ValueError, match="takes no 'to'"):
+        level.replace(checks=[{"kind": "no_falls", "to": "target"}])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_traps_among_terraces_are_those_that_routes_with_any_drop_show(seed):
+    heights = np.random.default_rng(seed).integers(0, 4, (4, 4))
+    heights[0, 0] = 4
+    tops = {(x, z): [3.0 * x, float(height), 3.0 * z] for (x, z), height in np.ndenumerate(heights)}
+    blocks = [slab(f"Block {key}", [x, y - 3, z], [3, 6, 3]) for key, (x, y, z) in tops.items()]
+    level = Scene(blocks, player=tops[0, 0], settings=STACKED | PERSON)
+    grid = build_grid(level, max_drop=9)
+    reached = [top for top in tops.values() if find_path(grid, level.player, top)]
+    goal = reached[len(reached) // 2]
+    expected = {(x, z) for x, y, z in reached if not find_path(grid, [x, y, z], goal)}
+    patches = [one._inner.patch[0] for one in judged(level, "no_traps", to=goal) if one._inner.patch]
+    assert {tuple(3 * np.rint(point[::2] / 3)) for patch in patches for point in patch} == expected
+
+
+def test_the_sample_has_its_three_faults():
+    report = check("dungeon")
+    assert report
+    assert [one.name for one in report.warnings] == [TRAPPED, FALLS, "A key is behind its own door"]

@@ -1,0 +1,182 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from pathing import Scene, SceneError, SceneObject, build_grid, check, explain, find_path, load_scene, save_scene
+from tests.support.levels import BARE, PERSON, STACKED, box, slab
+
+KINDS = {
+    "flat": {},
+    "stacked": STACKED | PERSON,
+    "bare": BARE | PERSON,
+    "baked": {"method": "navmesh", "agent_radius": 0.3, "agent_height": 1.8},
+    "graph": {"method": "graph", "ground": ["Ground"]} | PERSON,
+}
+
+
+def rooms(doors, keys, *more, kind="flat", **fields):
+    """A row of rooms 5 m long, from the player's to the target's. `doors` has the key of each wall between two, or
+    None for a wall with no door, and `keys` the room of each key."""
+    layer, count = "Ground" if kind in ("bare", "baked") else "UnWalk", len(doors) + 1
+    parts = [slab("Floor", [2.5 * (count - 1), -0.6, 0], [5 * count, 1.2, 5])]
+    for number, key in enumerate(doors):
+        parts.append(box(f"Door {number}", [5 * number + 2.5, 1.5, 0], [0.2, 3, 5], layer, opened_by=key))
+    parts += [SceneObject(key, position=[5 * room, 0.5, 2]) for key, room in keys.items()]
+    settings = KINDS[kind] | {"size": [5 * count, 5], "center": [2.5 * (count - 1), 0, 0]}
+    return Scene([*parts, *more], player=[0, 0, 0], target=[5 * len(doors), 0, 0], settings=settings, **fields)
+
+
+def link(start, goal, **keys):
+    return {"from": [5 * start, 0, -1], "to": [5 * goal, 0, -1], **keys}
+
+
+def warned(level):
+    return {finding.name: finding for finding in check(level).warnings}
+
+
+def judged(level, **rule):
+    return check(level.replace(checks=[rule])).findings
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_doors_open_in_order_for_check_and_explain_but_not_for_find_path(kind):
+    level = rooms(["A", "B"], {"A": 0, "B": 1}, kind=kind)
+    order = "'A' opens 'Door 0', then 'B' opens 'Door 1'"
+    report, found = check(level), explain(level)
+    assert (bool(report), report.warnings, order in report.findings[0].message) == (True, (), True)
+    assert (bool(found), order in repr(found)) == (True, True)
+    for key in "AB":
+        assert np.linalg.norm((found.route.points - level[key].position)[:, ::2], axis=1).min() < 0.5
+    assert not find_path(build_grid(level), level.player, level.target)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_key_behind_its_own_door_is_named(kind):
+    level = rooms(["A", "B"], {"A": 0, "B": 2}, kind=kind)
+    sentence = "'B' lies behind its own door, 'Door 1'"
+    assert sentence in check(level).failures[0].message
+    assert sentence in repr(explain(level))
+    assert explain(level).remove == ("Door 1",)
+    found = warned(level)
+    assert list(found) == ["A key is behind its own door"]
+    assert found["A key is behind its own door"].position == level["B"].position
+
+
+def test_two_keys_behind_each_other_s_doors_are_one_finding():
+    level = rooms(["A", "B"], {"A": 2, "B": 0}).replace(player=[5, 0, 0])
+    (found,) = check(level).warnings
+    assert "'A', the key to 'Door 0', lies behind 'Door 1'; 'B', the key to 'Door 1', lies behind 'Door 0'" in found.message
+
+
+def test_a_key_that_cannot_be_had_says_why():
+    level = rooms(["A", None], {"A": 2}).replace(target=[5, 0, 0])
+    assert "even with every door open" in warned(level)["A key cannot be reached"].message
+    assert "is inactive" in repr(explain(rooms(["A"], {"A": 0}).update("A", active=False)))
+    assert not explain(rooms(["A"], {"A": 0}, kind="stacked").update("A", position=[0, 9, 0]))
+
+
+@pytest.mark.parametrize("kind", ["flat", "stacked", "baked"])
+def test_a_key_is_taken_from_a_table_or_a_wall_but_not_through_its_door(kind):
+    level = rooms(["A"], {"A": 0}, box("Table", [0, 0.4, 1.8], [1.4, 0.8, 1.4]), kind=kind)
+    assert explain(level.update("A", position=[0, 0.9, 1.8]))
+    lever = {"shape": "box", "size": [0.2, 1, 0.2], "layer": "UnWalk"}
+    for keys in ({}, lever):
+        assert explain(level.update("A", position=[2.25, 0.5, 0], **keys))
+        assert not explain(level.update("A", position=[2.75, 0.5, 0], **keys))
+
+
+def test_a_key_in_a_locked_chest_needs_the_chest_s_key():
+    level = rooms(["A"], {"A": 0, "B": 1}, box("Chest", [0, 0.5, 2], [1, 1.2, 1], opened_by="B"))
+    assert not explain(level)
+    assert "'B' opens 'Chest', then 'A' opens" in repr(explain(level.update("B", position=[-2, 0, -2])))
+
+
+def test_a_locked_door_does_not_open_by_patrolling():
+    patrol = {"points": [[2.5, 1.5, 0], [2.5, 1.5, 6]]}
+    assert not check(rooms(["A"], {"A": 1}).update("Door 0", patrol=patrol))
+
+
+def test_a_key_can_be_left_behind_a_one_way_link():
+    level = rooms([None, "A"], {"A": 0}, links=[link(0, 1, name="Chute")])
+    assert "'A' can be left behind: there is no way back after the link 'Chute'" in repr(explain(level))
+    assert warned(level)["A key can be left behind"].objects == ("A",)
+    assert [one.outcome for one in judged(level, kind="no_traps")] == ["fail"]
+    assert warned(level.replace(links=[link(0, 1, both_ways=True)])) == {}
+
+
+def test_a_key_can_be_left_on_a_ledge():
+    ledge = slab("Ledge", [-1, 1, 0], [3, 2, 5])
+    level = rooms(["A"], {"A": 0}, ledge, kind="stacked").update("A", position=[-2, 2.5, 2]).replace(player=[-1, 2, 0])
+    assert "after a fall of 2 m" in warned(level)["A key can be left behind"].message
+
+
+def test_a_key_down_a_one_way_link_cannot_be_brought_back():
+    level = rooms([None, "A"], {"A": 0}, links=[link(1, 0)]).replace(player=[5, 0, 0])
+    assert "one-way moves leave no way to then pass 'Door 1'" in check(level).failures[0].message
+
+
+def test_lengths_count_the_way_to_the_key_and_a_place_with_a_key_is_not_shut():
+    level = rooms(["A"], {"A": 0})
+    length = 2 + 3 + 2 * 2**0.5
+    assert [judged(level, max_length=length + slack)[0].outcome for slack in (0.01, -0.01)] == ["pass", "fail"]
+    assert judged(level, reachable=False)[0].outcome == "fail"
+    assert judged(rooms(["A"], {"A": 1}), reachable=False)[0].outcome == "pass"
+
+
+def test_a_key_that_is_not_needed_may_open_a_short_cut():
+    level = rooms(["A"], {"A": 0}, links=[link(0, 1, cost=99), link(1, 0)])
+    (found,) = judged(level, min_length=6, max_length=8)
+    assert (found.outcome, "'A' opens" in found.message) == ("pass", True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_against_trying_every_move_with_every_set_of_keys(seed):
+    random = np.random.default_rng(seed)
+    doors = [[None, "A", "B", "C"][number] for number in random.integers(0, 4, 4)]
+    keys = dict(zip("ABC", random.integers(0, 3, 3).tolist(), strict=True))
+    ways = [tuple(random.choice(5, 2, replace=False).tolist()) for _ in range(3)]
+
+    def states_from(first):
+        found = [first]
+        for room, held in found:
+            following = [(room, held | {key}) for key in keys if keys[key] == room]
+            following += [(goal, held) for start, goal in ways if start == room]
+            for pair, key in zip(pairwise(range(5)), doors, strict=True):
+                following += [(sum(pair) - room, held)] * (room in pair and key in held)
+            found += [state for state in following if state not in found]
+        return found
+
+    wins = [any(room == 4 for room, _ in states_from(state)) for state in states_from((0, frozenset()))]
+    level = rooms(doors, keys, links=[link(*way) for way in ways])
+    route, *traps = check(level.replace(checks=[{}, {"kind": "no_traps"}])).findings
+    assert (bool(route), all(traps)) == (wins[0], all(wins))
+
+
+def test_opened_by_is_saved_and_must_name_one_other_object(tmp_path):
+    level = rooms(["A"], {"A": 0})
+    for name in ("level.toml", "level.json"):
+        save_scene(level, tmp_path / name)
+        assert load_scene(tmp_path / name)["Door 0"].opened_by == "A"
+    twins = rooms(["A"], {"A": 0}, SceneObject("A"))
+    for broken, words in ((rooms(["Z"], {}), "no object"), (twins, "2 objects"), (rooms(["Door 0"], {}), "itself")):
+        with pytest.raises(SceneError, match=f"'Door 0': opened_by.*{words}"):
+            explain(broken)
+        with pytest.raises(SceneError, match=words):
+            save_scene(broken, tmp_path / "broken.toml")
+        assert check(broken).findings[0].outcome == "error"
+    (tmp_path / "typo.toml").write_text((tmp_path / "level.toml").read_text().replace('by = "A"', 'by = "Z"'))
+    with pytest.raises(SceneError, match="opened_by: no object is named 'Z'"):
+        load_scene(tmp_path / "typo.toml")
+
+
+def test_opened_by_follows_its_key(tmp_path):
+    level = rooms(["A"], {"A": 0})
+    assert level.update("A", name="Brass key")["Door 0"].opened_by == "Brass key"
+    assert level.remove("Floor")["Door 0"].opened_by == "A"
+    save_scene(level, tmp_path / "base.toml")
+    (tmp_path / "more.toml").write_text('base = "base.toml"\n[[objects]]\nname = "A"\n')
+    for twins in (level.add(SceneObject("A")), load_scene(tmp_path / "more.toml")):
+        assert twins[twins["Door 0"].opened_by].position == level["A"].position
+    with pytest.warns(UserWarning, match="stays shut"):
+        assert level.remove("A")["Door 0"].opened_by is None
