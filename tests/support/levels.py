@@ -3,6 +3,8 @@
 import numpy as np
 
 from pathing import Scene, SceneObject
+from scene.grid_graph import GridGraph
+from scene.navigation import Navigation
 
 
 def box(name, position, size, layer="UnWalk", **keys):
@@ -48,6 +50,14 @@ PERSON = {"node_radius": 0.25, "agent_radius": 0.3, "agent_height": 1.8}
 
 def slab(name, position, size, **keys):
     return box(name, position, size, "Ground", **keys)
+
+
+def on_a_graph(level):
+    """The level with an A* Pathfinding Project graph that follows its `[grid]` keys, if their method is "graph"."""
+    if level.settings.method != "graph":
+        return level
+    navigation = Navigation("graph 0", level.settings, graph=GridGraph())
+    return level._inner.but(navigations=(navigation,), navigation=navigation)
 
 
 def ramp(name="Ramp"):

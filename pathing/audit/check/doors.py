@@ -21,8 +21,8 @@ _STOPS_PER_LEG, _MOST_STOPS = 4, 33
 def through_time(subject: Subject) -> tuple[Grid, Grid]:
     """The grid as the patrols begin, and one with every cell, step and link that is open at some point of them."""
     grid, level = subject.grid, subject.scene
-    free = (item for item in level.objects if item._inner.live and not item.opened_by)  # A locked door waits.
-    patrols = {item.path: item.patrol for item in free if item.patrol}
+    unlocked = (item for item in level.objects if item._inner.live and not item.opened_by)
+    patrols = {item.path: item.patrol for item in unlocked if item.patrol}
     if not patrols:
         return grid, grid
     scenes = _moments(level, patrols)

@@ -6,6 +6,7 @@ far the cells keep from a brink.
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,8 @@ class _Pusher:
         if self.rules.is_graph:  # Whose nodes may be walkable with no ground under them.
             nodes = np.flatnonzero(stands)
             stands[nodes] = np.isfinite(self._ground(cells.centers(nodes))[0])
-            steps = steps & sum(cells.of_neighbours(stands.view(np.uint8), way, 0) << way for way in range(8))
+            onto_ground = [cells.of_neighbours(stands.view(np.uint8), way, 0) << way for way in range(8)]
+            steps = steps & np.bitwise_or.reduce(onto_ground)
         edges = np.flatnonzero(stands & (steps != ALL_STEPS))
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
         return edges[rows], _WAYS[directions]
@@ -95,8 +97,9 @@ class _Pusher:
         stopped = np.flatnonzero(first.outcomes == STOPPED)
         rows = stopped[self._sees_a_drop(first.ends[stopped], ways[stopped])]
         count = min(math.ceil(4 * self.width / lanes / self.radius - 1e-6), 4)
-        shifts = np.linspace(-0.5, 0.5, 2 * count + 1) * self.width / lanes
-        rows, shifts, turns = (part.ravel() for part in np.meshgrid(rows, shifts, _TURNS, indexing="ij"))
+        aims = np.array(list(product(np.linspace(-0.5, 0.5, 2 * count + 1) * self.width / lanes, _TURNS)))
+        shifts, turns = np.tile(aims, (len(rows), 1)).T
+        rows = np.repeat(rows, len(aims))
         turned = ways[rows] * np.cos(turns)[:, None] + _across(ways[rows]) * np.sin(turns)[:, None]
         second = self._pushed(tails[rows], turned, asides[rows] + shifts)
         return first.where(first.outcomes != STOPPED), second.where(np.isin(second.outcomes, (LANDED, VOID)))

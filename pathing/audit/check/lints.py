@@ -131,7 +131,7 @@ def _things(solids: list[Solid]) -> Ints:
     parts = SolidSet(solids, indexed=True)
     pairs = parts.meeting(parts.bounds[:, :3] - _TOUCHING, parts.bounds[:, 3:] + _TOUCHING)
     touching = coo_matrix((np.ones(len(pairs[0])), pairs), (len(solids), len(solids)))
-    return connected_components(touching, directed=False)[1]  # type: ignore[no-any-return]
+    return connected_components(touching, directed=False)[1]
 
 
 def _walked_through(subject: Subject, route: Route, keys: Iterable[str]) -> Iterator[Lint]:

@@ -158,7 +158,7 @@ class RouteChecker:
             and not len(cells_beside(ever_open, path))
         ):
             return self._judge_route(name, rule, start, near, None)
-        errands, doors = self._for_radius(rule.agent_radius)[1], ()
+        errands = self._for_radius(rule.agent_radius)[1]
         is_measured = rule.min_length is not None or rule.max_length is not None
         if errand := errands.run(start, goal, path, cheapest=is_measured) if is_measured or not route else None:
             if errand.route:
@@ -166,7 +166,6 @@ class RouteChecker:
                 first, *rest = message.split("\n")
                 message = "\n".join([first + f", in which {errand.order}" * bool(errand.order), *rest])
                 return self._finding(name, outcome, message, _inner=FindingInner(errand.route))
-            doors = errand.sentences
             if errand.opened:  # What is explained is what still stands in the way.
                 scanned = errands.locks.scan_without(errand.opened)
                 remover = self._removers.setdefault((rule.agent_radius, errand.opened), Remover(scanned))
@@ -188,7 +187,7 @@ class RouteChecker:
                 why_not(remover, route, (start, goal)) if is_afforded else in_brief(remover.subject, route)
             )
         found = self._explained[key]
-        found = replace(found, route=route, _inner=found._inner._replace(doors=doors))
+        found = replace(found, route=route, _inner=found._inner._replace(doors=errand.sentences if errand else ()))
         return self._finding(name, "fail", answer_of(found), culprits_of(found), center_of(found), found)
 
     @staticmethod

@@ -11,7 +11,7 @@ import numpy as np
 
 from pathing.audit.keys.locks import Locks, Needs
 from pathing.search.link_table import grouped
-from scene.support.arrays import Bools, Ints
+from scene.support.arrays import AnyArray, Bools, Ints
 
 _MOST_SETS = 2000  # Of open doors, beyond one for each door. Each fork between keys, with no way back, doubles them.
 NO_MOVE = -1
@@ -42,9 +42,9 @@ class Progress:
 
     def __init__(self, locks: Locks, falls: Moves | None = None) -> None:
         self.locks = locks
-        self.regions = locks.grid_with(0)._inner.graph().regions
+        self.regions: AnyArray = locks.grid_with(0)._inner.graph().regions
         self.count = int(self.regions.max(initial=-1)) + 1
-        moves = Moves(*map(np.concatenate, zip(*_moves_of(locks), *[falls] * bool(falls), strict=True)))  # type: ignore[arg-type]
+        moves = Moves(*map(np.concatenate, zip(*_moves_of(locks), *[falls] * bool(falls), strict=True)))
         self._sets, which = np.unique(moves.needs, return_inverse=True)
         ways = np.column_stack([self.regions[moves.tails], self.regions[moves.heads], which]).astype(np.int64)
         rows = np.flatnonzero((ways[:, 0] != ways[:, 1]) & (ways[:, :2] >= 0).all(axis=1))
@@ -74,7 +74,7 @@ class Progress:
             for tails, heads in ((self.sources, self.targets), (self.targets, self.sources))
         )
         areas = self.areas(0)
-        return ~np.isin(back, there) & (areas[self.sources] != areas[self.targets])  # type: ignore[no-any-return]
+        return ~np.isin(back, there) & (areas[self.sources] != areas[self.targets])
 
     def between(self, source: int, target: int) -> Ints:
         """The moves from one region to another."""
@@ -178,7 +178,7 @@ def _moves_of(locks: Locks) -> Iterator[Moves]:
     cells = locks.opened.cells
     tails, directions, needs = locks.steps
     if not locks.opened.grid._inner.graph().cut_corners:  # Then a diagonal needs both ways round it, and adds nothing.
-        tails, directions, needs = (column[directions % 2 == 0] for column in (tails, directions, needs))  # type: ignore[assignment]
+        tails, directions, needs = (column[directions % 2 == 0] for column in (tails, directions, needs))
     heads = cells.neighbours(tails, directions)
     yield Moves(tails, heads, needs)
     yield Moves(heads, tails, needs)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneError, SceneObject, build_grid, check, explain, find_path, load_scene, save_scene
-from tests.support.levels import BARE, PERSON, STACKED, box, slab
+from tests.support.levels import BARE, PERSON, STACKED, box, on_a_graph, slab
 
 KINDS = {
     "flat": {},
@@ -24,7 +24,9 @@ def rooms(doors, keys, *more, kind="flat", **fields):
         parts.append(box(f"Door {number}", [5 * number + 2.5, 1.5, 0], [0.2, 3, 5], layer, opened_by=key))
     parts += [SceneObject(key, position=[5 * room, 0.5, 2]) for key, room in keys.items()]
     settings = KINDS[kind] | {"size": [5 * count, 5], "center": [2.5 * (count - 1), 0, 0]}
-    return Scene([*parts, *more], player=[0, 0, 0], target=[5 * len(doors), 0, 0], settings=settings, **fields)
+    return on_a_graph(
+        Scene([*parts, *more], player=[0, 0, 0], target=[5 * len(doors), 0, 0], settings=settings, **fields)
+    )
 
 
 def link(start, goal, **keys):
@@ -66,7 +68,10 @@ def test_a_key_behind_its_own_door_is_named(kind):
 def test_two_keys_behind_each_other_s_doors_are_one_finding():
     level = rooms(["A", "B"], {"A": 2, "B": 0}).replace(player=[5, 0, 0])
     (found,) = check(level).warnings
-    assert "'A', the key to 'Door 0', lies behind 'Door 1'; 'B', the key to 'Door 1', lies behind 'Door 0'" in found.message
+    assert (
+        "'A', the key to 'Door 0', lies behind 'Door 1'; 'B', the key to 'Door 1', lies behind 'Door 0'"
+        in found.message
+    )
 
 
 def test_a_key_that_cannot_be_had_says_why():

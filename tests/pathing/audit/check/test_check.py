@@ -77,7 +77,7 @@ def test_a_door_that_patrols_neither_fails_nor_seals():
     assert outcomes(doorway(1.2).add(door)) == ["pass", "pass"]
 
 
-@pytest.mark.parametrize("name", sample_names())
+@pytest.mark.parametrize("name", [name for name in sample_names() if name != "dungeon"])  # Whose faults are planted.
 def test_the_samples_pass_without_a_lint(name):
     report = check(name)
     assert report, report

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneObject, build_grid, check, find_path, load_scene, save_scene
-from tests.support.levels import BARE, PERSON, STACKED, box, room, slab
+from tests.support.levels import BARE, PERSON, STACKED, box, on_a_graph, room, slab
 
 TRAPPED, FALLS = "The player can be trapped", "The player can fall out of the level"
 PLAIN = {"ground": ["Ground"]} | PERSON
 BAKED = {"method": "navmesh", "agent_radius": 0.3, "agent_height": 1.8, "max_step": 0.4}
-GRAPH = PLAIN | {"method": "graph", "max_step": 0.4, "agent_height": 1.0, "max_slope": 45}
+GRAPH = PLAIN | {"method": "graph", "max_step": 0.4, "agent_height": 1.0, "max_slope": 45, "center": [0, -5, 0]}
 KINDS = {"plain": PLAIN, "stacked": STACKED | PERSON, "bare": BARE | PERSON, "baked": BAKED, "graph": GRAPH}
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -26,7 +26,7 @@ def yard(*more, kind="plain", gap=0.0, at=0.0, pit=None, apron=0.0, **settings):
     for end in (-6.2, 6.2):
         jamb = at + np.sign(end) * gap / 2
         parts.append(box(f"East {end}", [6, 1, (end + jamb) / 2], [0.4, 2, abs(end - jamb)], layer))
-    return Scene([*parts, *more], player=[-4, 0, -4], target=[4, 0, 4], settings=KINDS[kind] | settings)
+    return on_a_graph(Scene([*parts, *more], player=[-4, 0, -4], target=[4, 0, 4], settings=KINDS[kind] | settings))
 
 
 def warned(level):
@@ -140,7 +140,7 @@ def test_nothing_passes_that_was_not_tested():
     assert (flat.outcome, "no ground to fall from" in flat.message) == ("fail", True)
     for kind in ("no_traps", "no_falls"):
         assert outcomes(yard(), kind, **{"from": [-6, 0, 0]}) == ["fail"]
-        assert outcomes(yard(size=[10, 10]), kind)[0] == "warning"  # The walls lie beyond the grid.
+        assert outcomes(yard(size=[4, 4]).replace(player=[0, 0, 0], target=[1, 0, 1]), kind) == ["warning"]
     assert outcomes(yard(), "no_traps", to=[50, 0, 0]) == ["fail"]
     lava = box("Lava", [0, -2.9, 0], [3, 0.2, 3])
     (lost,) = judged(yard(lava, pit=3), "no_traps")
@@ -161,7 +161,8 @@ def test_traps_among_terraces_are_those_that_routes_with_any_drop_show(seed):
     heights[0, 0] = 4
     tops = {(x, z): [3.0 * x, float(height), 3.0 * z] for (x, z), height in np.ndenumerate(heights)}
     blocks = [slab(f"Block {key}", [x, y - 3, z], [3, 6, 3]) for key, (x, y, z) in tops.items()]
-    level = Scene(blocks, player=tops[0, 0], settings=STACKED | PERSON)
+    corners = [box("Pillar", [3 * x + 1.5, 4, 3 * z + 1.5], [1, 9, 1]) for x, z in np.ndindex(3, 3)]  # No way aslant.
+    level = Scene(blocks + corners, player=tops[0, 0], settings=STACKED | PERSON)
     grid = build_grid(level, max_drop=9)
     reached = [top for top in tops.values() if find_path(grid, level.player, top)]
     goal = reached[len(reached) // 2]

@@ -47,7 +47,9 @@ def test_a_room_or_a_storey_is_sealed_off_unless_a_link_leads_there(kind, upstai
     level = two_storeys(*upstairs, kind=kind).replace(target=DOWNSTAIRS)
     (found,) = check(level).warnings
     assert ([found.name], found.position[1]) == (SEALED, pytest.approx(3))
-    assert warnings(level.replace(links=[LADDER])) == []
+    assert warnings(level.replace(links=[LADDER | {"both_ways": True}])) == []
+    is_walled = len(upstairs) > 1  # Otherwise one jumps back down.
+    assert warnings(level.replace(links=[LADDER])) == ["The player can be trapped"] * is_walled
     assert warnings(level.replace(links=[{"from": LADDER["to"], "to": LADDER["from"]}])) == SEALED
 
 
