@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pathing.audit.keys.locks import Locks, Needs
 from pathing.search.link_table import grouped
-from scene.support.arrays import AnyArray, Bools, Ints
+from scene.support.arrays import Bools, Ints
 
 _MOST_SETS = 2000  # Of open doors, beyond one for each door. Each fork between keys, with no way back, doubles them.
 NO_MOVE = -1
@@ -42,7 +43,7 @@ class Progress:
 
     def __init__(self, locks: Locks, falls: Moves | None = None) -> None:
         self.locks = locks
-        self.regions: AnyArray = locks.grid_with(0)._inner.graph().regions
+        self.regions: NDArray[Any] = locks.grid_with(0)._inner.graph().regions
         self.count = int(self.regions.max(initial=-1)) + 1
         moves = Moves(*map(np.concatenate, zip(*_moves_of(locks), *[falls] * bool(falls), strict=True)))
         self._sets, which = np.unique(moves.needs, return_inverse=True)

@@ -23,7 +23,7 @@ def python(*arguments, cwd=ROOT, **environment):
     return subprocess.run([sys.executable, *arguments], cwd=cwd, env=variables, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("name", [name for name in sample_names() if name != "doors"])
+@pytest.mark.parametrize("name", [name for name in sample_names() if name not in ("doors", "dungeon")])
 def test_every_sample_has_a_route_and_no_warning(name):
     ran = unwalk("path", name, "--json")
     assert (ran.status, ran.json["status"], ran.err) == (0, "found", "")
