@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.check.report import Finding, FindingInner
+from pathing.audit.check.report import Finding, FindingInner, Outcome
 from pathing.audit.check.route_checks import RouteChecker
 from pathing.grid import Grid
 from pathing.routing.approach import cells_beside, onto_the_mesh
@@ -20,6 +20,7 @@ from scene.support.values import Vector, folded
 from scene.support.words import counted, listing
 
 NAME = "Every agent reaches its target"
+_NO_TARGET = "neither the agent nor the scene has a target"
 _MOST_EXPLAINED = 8  # An explanation scans the whole level several times.
 _MOST_NAMED = 5
 
@@ -64,8 +65,10 @@ def agent_findings(label: str, checker: RouteChecker) -> Iterator[Finding]:
         )
         yield Finding(label, _heading(names), "warning", message, (), first.start, _inner=FindingInner(agents=names))
     for reason, own in aimless.items():
+        # In Unity a script usually sets the destination, so an agent with none is no mistake.
+        outcome: Outcome = "skip" if reason == _NO_TARGET else "warning"
         message = f"not checked for {listing(own, _MOST_NAMED)}: {reason}"
-        yield Finding(label, "An agent has no target to reach", "warning", message, _inner=FindingInner(agents=(*own,)))
+        yield Finding(label, NAME, outcome, message, _inner=FindingInner(agents=tuple(own)))
 
 
 def _heading(names: tuple[str, ...]) -> str:
@@ -83,7 +86,7 @@ def _trips(grid: Grid, level: Scene) -> tuple[list[_Trip], dict[str, list[str]]]
         path = None
         try:
             if target is None:
-                raise SceneError("neither the agent nor the scene has a target")
+                raise SceneError(_NO_TARGET)
             if isinstance(target, str) and target in level:
                 path = level[target].path
             elif isinstance(target, str) and (other := named.get(folded(target), agent)) is not agent:

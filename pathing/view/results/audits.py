@@ -42,7 +42,7 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
     draw_remedies(drawing, found)
     if wider := wider_route_of(found):
-        words = f"route if {2 * (found.widest_radius or 0):g} m across: {measure(wider)}"
+        words = f"route if {2 * (found.widest_radius or 0):g} m across"
         _draw_line(drawing, "route if wider", wider, LegendLine(palette.REMEDIES[1], words))
     drawing.title, *lines = repr(found).splitlines()
     set_text(drawing, lines)
@@ -124,7 +124,7 @@ def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
     if spot is None:
         return
     loop = circle(drawing.feet(spot.position), spot.clearance)
-    pin(drawing, words, loop, LegendLine(color, f"{words}: {2 * spot.clearance:.3g} m across"))
+    pin(drawing, words, loop, LegendLine(color, f"{words}: {spot.clearance:.2f} m clear"))
 
 
 def set_text(drawing: Drawing, lines: list[str]) -> None:

@@ -64,6 +64,7 @@ def test_no_agent_goes_unnamed_when_each_has_its_own_cause():
     found = about_agents(Scene([box("Rock", [5, 0, 5], [1, 1, 1])], agents=agents, **FIELD))
     assert sorted(name for one in found for name in one._inner.agents) == sorted(one["name"] for one in agents)
     assert len(found) < len(agents)
+    assert [(one._inner.agents, one.outcome) for one in found[-2:]] == [(("Idle",), "skip"), (("Confused",), "warning")]
 
 
 def test_a_run_that_tests_no_route_says_so_and_keeps_its_status(tmp_path):
