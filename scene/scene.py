@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,23 +13,21 @@ from scene.errors import SceneError, emit, located
 from scene.hierarchy import ROOT, Hierarchy
 from scene.keys import following_keys, without_keys
 from scene.link_ends import followed, object_at, with_ends
-from scene.navigation import COLLIDERS, Navigation
-from scene.notes import Note, as_note, end_guess, own_layer
+from scene.navigation import Navigation
+from scene.notes import as_note
 from scene.objects import SceneObject, placed_under, solids_of, with_keys
 from scene.physics import probes
 from scene.physics.index import Index
-from scene.queries import RayHit, raycast, read_mask, read_points
+from scene.queries import RayHit, raycast, read_points
+from scene.scan_choice import Layers, ScanChoice, is_leaky
 from scene.sections import Agent, Check, Link, Patrol, link_label, read_agents, read_checks, read_links, read_patrol
-from scene.settings import COLLIDER_KEYS, Settings, is_other_method, read_settings
-from scene.shapes.geometry import HOLLOW
+from scene.settings import Settings, read_settings
 from scene.shapes.solids import Solid
 from scene.support import values
 from scene.support.frozen import Frozen, replaced
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
 from scene.support.words import point
-
-Layers = str | Collection[str] | None
 
 
 class Scene(Frozen):
@@ -184,121 +181,29 @@ class Scene(Frozen):
         return f"<Scene of {len(self.objects)} objects on {self.layers}, player {self.player}, target {self.target}>"
 
 
-class SceneInner(Frozen):
+class SceneInner(ScanChoice):
     """A scene's state, and what the rest of the product may do with it. Each edit returns a new Scene.
 
     It does not refer back to its Scene, so the scenes of a drag are freed at once, and not by the cycle collector.
     """
 
-    fields: dict[str, Any]  # The Scene's attributes, but for `objects`.
-    objects: tuple[SceneObject, ...]
     tree: Hierarchy
-    notes: tuple[Note, ...]  # Every warning from the reader, whichever layer it is about.
     triggers: frozenset[int]  # The positions of the trigger volumes of the file that it was loaded from.
-    own_layers: dict[
-        int, str
-    ]  # By position, the layers that a guess took the characters' bodies and the backdrops off.
+    own_layers: dict[int, str]  # By position, the layers that a guess took bodies and backdrops off.
     source: Path | None  # The file that it was loaded from.
     files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
-    navigations: tuple[Navigation, ...]  # The likeliest first.
-    navigation: Navigation | None  # The one that it was loaded by.
-    navigation_is_asked: bool  # Whether the user named that one, or its method.
-    by_colliders: Settings | None  # The settings that it would have had without that one.
     is_twin: bool  # See `bake_input`.
     last_twin: Any = None  # A cache.
     last_graph_twin: Any = None  # And that of `graph_input`.
 
     def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
         self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
-        self._set(own_layers={})
         self._set(navigations=(), navigation=None, navigation_is_asked=False, by_colliders=None, is_twin=False)
+        self._set(own_layers={})
 
     @cached_property
     def index(self) -> Index:
         return Index(solids_of(self.objects))
-
-    @cached_property
-    def owners(self) -> dict[Solid, SceneObject]:
-        """The object behind each active collider."""
-        return {item._inner.solid: item for item in self.objects if item._inner.live and item._inner.solid}
-
-    @cached_property
-    def layers(self) -> tuple[str, ...]:
-        return tuple({solid.layer: item.layer for solid, item in self.owners.items()}.values())
-
-    @cached_property
-    def leaks(self) -> tuple[Note, ...]:
-        flaw = "has a solid collider but is not closed, so its inside is free"
-        leaky = filter(_is_leaky, self.objects)
-        return tuple(Note(f"object {item.path!r} {flaw}", "unread", item.layer) for item in leaky)
-
-    def settings_with(self, keys: Mapping[str, Any]) -> Settings:
-        """The settings, overridden by a scan's keywords. Naming the mask ends a guess."""
-        settings = self._settings_for(self._method_meant(keys))
-        guesses = [note for note in self.notes if note.kind == "guess"]
-        if guesses and settings.floor is not None and is_other_method(keys.get("method")):
-            guessed = {"unwalkable": None, "floor": None}
-            return settings.overridden(guessed).overridden(keys)
-        if guesses and keys.get("unwalkable") and not is_other_method(settings.method):
-            settings = end_guess(settings, keys, guesses)
-        else:
-            settings = settings.overridden(keys)
-        # Layers that someone names mean all that is on them in the file, as they do in Unity.
-        named = {key: self.mask_of(settings[key]) for key in ("unwalkable", "ground") if keys.get(key)}
-        return replace(settings, **named) if named else settings  # type: ignore[arg-type]
-
-    @property
-    def is_guessed(self) -> bool:
-        """Whether a guess at the obstacles may have moved objects to layers of its own."""
-        return any(note.kind == "guess" or note.sets_aside for note in self.notes)
-
-    def mask_of(self, layers: Layers) -> tuple[str, ...] | None:
-        """These layers, and those to which a guess has moved some of their objects."""
-        mask = read_mask(layers)
-        if mask is None or not self.is_guessed:
-            return mask
-        named = set(map(values.folded, mask))
-        moved = (layer for layer in self.layers if values.folded(layer) not in named)
-        return (*mask, *(layer for layer in moved if values.folded(own_layer(layer)) in named))
-
-    def _method_meant(self, keys: Mapping[str, Any]) -> str | None:
-        if isinstance(keys.get("method"), str):
-            return values.folded(keys["method"])
-        is_implied = self.by_colliders is not None and not self.navigation_is_asked
-        names_layers = any(keys.get(key) is not None for key in COLLIDER_KEYS)
-        return COLLIDERS if is_implied and names_layers else None
-
-    def _settings_for(self, method: str | None) -> Settings:
-        """A change of method starts again from the settings that the scene has for that one, if it has any."""
-        own: Settings = self.fields["settings"]
-        if method in (None, own.method or COLLIDERS):
-            return own
-        if method == COLLIDERS:
-            return own if self.by_colliders is None else self.by_colliders
-        return next((item.settings for item in self.navigations if item.settings.method == method), own)
-
-    def navigation_for(self, settings: Settings) -> Navigation | None:
-        """The navigation that a scan with these settings follows. One by colliders follows none."""
-        candidates = filter(None, (self.navigation, *self.navigations)) if is_other_method(settings.method) else ()
-        return next((item for item in candidates if item.settings.method == settings.method), None)
-
-    def notes_of(self, navigation: Navigation | None) -> tuple[Note, ...]:
-        """The reader's warnings that may matter under a navigation. A bake itself says which sources are missing."""
-        if navigation is None:
-            return self.notes
-        by_bake = navigation.bake is not None
-        kept = (
-            note
-            for note in self.notes
-            if note.kind != "guess" and not (by_bake and (note.layer or note.is_about_colliders))
-        )
-        is_2d = any(note.is_about_2d for note in navigation.notes)
-        return (*(note for note in kept if not (is_2d and note.is_about_2d)), *navigation.notes)
-
-    def warnings_for(self, settings: Settings) -> tuple[str, ...]:
-        leaks = () if settings.method == "navmesh" else self.leaks  # A bake takes no shape as solid.
-        notes = (note for note in (*self.notes_of(self.navigation_for(settings)), *leaks) if note.applies(settings))
-        return tuple(note for note in notes if not (note.kind == "idle_mask" and self._fills(settings.unwalkable)))
 
     def place_of(self, name: str) -> Vector:
         """Where an object is: its origin, or the middle of its meshes if they were modelled away from that."""
@@ -338,14 +243,6 @@ class SceneInner(Frozen):
         """Refuse a link whose object is missing. Edits do not, as the object may be added next."""
         for number, link in enumerate(self.fields["links"], 1):
             self.ends_of(link, number)
-
-    def links_of(self, navigation: Navigation | None) -> tuple[Link, ...]:
-        """The scene's own links, and those of one navigation and no other."""
-        links: tuple[Link, ...] = self.fields["links"]
-        if navigation is self.navigation:
-            return links
-        foreign = set(self.navigation.links if self.navigation else ())
-        return (*(navigation.links if navigation else ()), *(link for link in links if link not in foreign))
 
     def active_links(self, navigation: Navigation | None = None) -> Iterator[tuple[int, Link, tuple[Vector, Vector]]]:
         """Each of those that names no inactive object, with its number from 1 and its ends."""
@@ -408,7 +305,7 @@ class SceneInner(Frozen):
         before = solids_of(self.objects[member] for member in family)
         after = solids_of(objects[member] for member in family)
         caches: dict[str, Any] = {"index": self.index.edited(before, after)}
-        if not self.leaks and not any(_is_leaky(objects[member]) for member in family):
+        if not self.leaks and not any(is_leaky(objects[member]) for member in family):
             caches["leaks"] = ()  # Spares each frame of a drag a look at every object.
         return self.with_objects(objects, **caches)
 
@@ -441,11 +338,6 @@ class SceneInner(Frozen):
             vars(level._inner).pop(cache, None)
         return level
 
-    def _fills(self, mask: Collection[str]) -> bool:
-        """Whether an active collider lies on the mask. Unlike the index, this compiles nothing."""
-        layers = set(map(values.folded, mask))
-        return any(solid.layer in layers for solid in self.owners)
-
 
 def assemble(
     objects: Sequence[SceneObject], parents: Sequence[int] | None = None, *, notes: Iterable[str] = (), **fields: Any
@@ -477,10 +369,6 @@ def _arranged(
 
 def _check_size(objects: Iterable[SceneObject]) -> None:
     check_triangles(sum(len(mesh.faces) for item in objects if (mesh := item._inner.geometry)))
-
-
-def _is_leaky(item: SceneObject) -> bool:
-    return item.collider == "solid" and any(solid.filling == HOLLOW for solid in solids_of([item]))
 
 
 def _checked(item: object) -> SceneObject:
