@@ -63,10 +63,8 @@ def yard() -> None:
 
 
 def report() -> None:
-    """The page of a report on samples, two of them with a character that is too wide."""
-    levels = [build_grid(load_scene("doors"), agent_radius=1.2), build_grid(load_scene("building"), agent_radius=0.7)]
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        show(check(*levels, "tower"), html=(path := Path(folder) / "report.html"))
+        show(check("dungeon", "tower"), html=(path := Path(folder) / "report.html"))
         browser = playwright.chromium.launch(executable_path=which("chromium"), args=["--enable-unsafe-swiftshader"])
         page = browser.new_page(viewport={"width": 1100, "height": 620}, offline=True)
         page.goto(path.as_uri())

@@ -13,7 +13,7 @@ from pathing.audit.check.route_checks import RouteChecker
 from pathing.grid import Grid
 from pathing.routing.approach import cells_beside, onto_the_mesh
 from pathing.routing.ends import is_free, locate, snapped
-from pathing.wording import position
+from pathing.routing.route import Status
 from scene import Scene, SceneError
 from scene.sections import Agent, Check
 from scene.support.values import Vector, folded
@@ -21,7 +21,6 @@ from scene.support.words import counted, listing
 
 NAME = "Every agent reaches its target"
 _NO_TARGET = "neither the agent nor the scene has a target"
-_MOST_EXPLAINED = 8  # An explanation scans the whole level several times.
 _MOST_NAMED = 5
 
 
@@ -40,15 +39,13 @@ def agent_findings(label: str, checker: RouteChecker) -> Iterator[Finding]:
     tested = checker.routes_tested + len(trips)
     groups = sorted(_stopped(grid, trips), key=len, reverse=True)
     causes: dict[Hashable, tuple[Finding, list[_Trip]]] = {}
-    for number, group in enumerate(groups[:_MOST_EXPLAINED]):
+    for number, group in enumerate(groups):
         first = group[0]
         failure, *_ = checker.written(Check(NAME, first.start, first.path or first.goal))
         if not failure:
-            remedy = failure.explanation.remove if failure.explanation is not None else ()
-            causes.setdefault(remedy or number, (failure, []))[1].extend(group)
+            causes.setdefault(_cause_of(failure) or number, (failure, []))[1].extend(group)
     checker.routes_tested = tested
-    unexplained = [trip for group in groups[_MOST_EXPLAINED:] for trip in group]
-    if arriving := len(trips) - len(unexplained) - sum(len(group) for _, group in causes.values()):
+    if arriving := len(trips) - sum(len(group) for _, group in causes.values()):
         name = NAME if arriving == len(grid.scene.agents) else "The other agents reach their targets"
         yield Finding(label, name, "pass", counted(arriving, "agent"))
     for failure, group in causes.values():
@@ -56,19 +53,21 @@ def agent_findings(label: str, checker: RouteChecker) -> Iterator[Finding]:
         lead = f"{listing(names, _MOST_NAMED)} are stopped alike. For {names[0]!r}, " if len(names) > 1 else ""
         inner = failure._inner._replace(agents=names)
         yield replace(failure, name=_heading(names), outcome="warning", message=lead + failure.message, _inner=inner)
-    if unexplained:
-        names = tuple(trip.agent.name for trip in unexplained)
-        first = unexplained[0]
-        message = (
-            f"{listing(names, _MOST_NAMED)}, for other causes than those above. "
-            f"For {names[0]!r}, nothing leads from {position(first.start)} to {position(first.goal)}."
-        )
-        yield Finding(label, _heading(names), "warning", message, (), first.start, _inner=FindingInner(agents=names))
     for reason, own in aimless.items():
         # In Unity a script usually sets the destination, so an agent with none is no mistake.
         outcome: Outcome = "skip" if reason == _NO_TARGET else "warning"
         message = f"not checked for {listing(own, _MOST_NAMED)}: {reason}"
         yield Finding(label, NAME, outcome, message, _inner=FindingInner(agents=tuple(own)))
+
+
+def _cause_of(failure: Finding) -> Hashable:
+    """What failures between different regions may have in common: the objects in the way, or an end off the grid."""
+    found = failure.explanation
+    if found is None or found.route is None:
+        return None
+    if found.route.status in (Status.start_outside, Status.goal_outside):
+        return found.route.status
+    return found.remove or tuple(one.object for one in found.blockers if found.route.status is not Status.no_route)
 
 
 def _heading(names: tuple[str, ...]) -> str:

@@ -58,12 +58,12 @@ def test_a_hundred_agents_with_one_cause_share_a_warning(tmp_path):
     assert (ran.status, ran.json["routes_tested"], "Removing" in warning["message"]) == (0, 100, True)
 
 
-def test_no_agent_goes_unnamed_when_each_has_its_own_cause():
+def test_agents_whose_targets_are_off_the_grid_or_nowhere_are_all_named():
     agents = [agent(f"Rat {n}", 0, 0, [50 + n, 0, 0]) for n in range(12)]
     agents += [agent("Idle", 0, 0), agent("Confused", 0, 0, "Nowhere")]
     found = about_agents(Scene([box("Rock", [5, 0, 5], [1, 1, 1])], agents=agents, **FIELD))
     assert sorted(name for one in found for name in one._inner.agents) == sorted(one["name"] for one in agents)
-    assert len(found) < len(agents)
+    assert len(found) == 3
     assert [(one._inner.agents, one.outcome) for one in found[-2:]] == [(("Idle",), "skip"), (("Confused",), "warning")]
 
 
