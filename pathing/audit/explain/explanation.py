@@ -29,6 +29,7 @@ from pathing.wording import (
 from scene.support.values import Vector
 from scene.support.words import listing
 
+_VERDICTS = {True: "Yes, ", False: "No: "}
 _DETOUR = 1.25  # A route that is this many times as long as another goes another way.
 
 
@@ -74,8 +75,7 @@ class Explanation:
         return not self.blockers if self.route is None else bool(self.route)
 
     def __repr__(self) -> str:
-        verdict = "Yes, " if self else "No: "
-        return f"{self._question()}\n{verdict}{answer_of(self)}"
+        return f"{self._question()}\n{_VERDICTS[bool(self)]}" + "\n".join(self._answer())
 
     def _question(self) -> str:
         grid = self._inner.grid
@@ -115,7 +115,7 @@ class Explanation:
         yield from self._inner.doors
         if spot := self.tightest:
             place = f"{position(spot.position)}, {spot.clearance:.3f} m from {spot.object!r}"
-            yield f"Its tightest spot is {place}, which leaves room for a character {2 * spot.clearance:.3g} m across."
+            yield f"Its tightest spot is {place}, so a character {2 * spot.clearance:.3g} m across would touch it."
         radius, limit = self.widest_radius, self.bottleneck
         if radius == 0:
             yield "No character really gets through: the route crosses something thin between cells."
@@ -241,7 +241,7 @@ class Explanation:
 
 def answer_of(found: Explanation) -> str:
     """An explanation without its question, for a check whose name has asked it."""
-    return "\n".join(found._answer())
+    return repr(found).partition("\n")[2].removeprefix(_VERDICTS[bool(found)])
 
 
 def wider_route_of(found: Explanation) -> Route | None:
