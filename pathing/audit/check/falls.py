@@ -46,9 +46,9 @@ class Falls(NamedTuple):
 def falls_of(subject: Subject) -> Falls:
     """Push from every edge of a grid. One that has no ground has nothing to fall from, and so no rows."""
     pusher = _Pusher(subject)
-    tails, ways = pusher.edges()
+    tails, directions = pusher.edges()
     batches = (slice(first, first + _AT_ONCE) for first in range(0, max(len(tails), 1), _AT_ONCE))
-    parts = [part for rows in batches for part in pusher.tried(tails[rows], ways[rows])]
+    parts = [part for rows in batches for part in pusher.tried(tails[rows], directions[rows])]
     return Falls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -75,7 +75,7 @@ class _Pusher:
         self.reach = 2 * self.radius + 3 * self.width  # From the last cell to where the body is past the brink.
         self.bottom = subject.index.bounds(self.layers)[:, 1].min(initial=math.inf) - rules.raised.top - 1
 
-    def edges(self) -> tuple[Ints, Floats]:
+    def edges(self) -> tuple[Ints, Ints]:
         """Each cell, with each direction in which it has no step."""
         cells, steps = self.cells, self.subject.grid._inner.graph().steps
         stands = cells.walkable & bool(self.rules.ground)
@@ -86,15 +86,19 @@ class _Pusher:
             steps = steps & np.bitwise_or.reduce(onto_ground)
         edges = np.flatnonzero(stands & (steps != ALL_STEPS))
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
-        return edges[rows], _WAYS[directions]
+        return edges[rows], directions
 
-    def tried(self, tails: Ints, ways: Floats) -> tuple[Falls, Falls]:
+    def tried(self, tails: Ints, directions: Ints) -> tuple[Falls, Falls]:
         """Push straight on, and then with better aim wherever only the body's width kept it from a fall."""
         lanes = min(math.ceil(self.width / (2 * self.radius) - 1e-6), _MOST_LANES)
         asides = np.tile(((np.arange(lanes) + 0.5) / lanes - 0.5) * self.width, len(tails))
-        tails, ways = np.repeat(tails, lanes), np.repeat(ways, lanes, axis=0)
+        tails, directions = np.repeat(tails, lanes), np.repeat(directions, lanes)
+        ways = _WAYS[directions]
         first = self._pushed(tails, ways, asides)
-        stopped = np.flatnonzero(first.outcomes == STOPPED)
+        # A push next to one that fell would only find the same brink.
+        fell = np.isin(first.outcomes, (LANDED, VOID))
+        covered = [8 * tails[fell] + (directions[fell] + turn) % 8 for turn in (-1, 1)]
+        stopped = np.flatnonzero((first.outcomes == STOPPED) & ~np.isin(8 * tails + directions, covered))
         rows = stopped[self._sees_a_drop(first.ends[stopped], ways[stopped])]
         count = min(math.ceil(4 * self.width / lanes / self.radius - 1e-6), 4)
         aims = np.array(list(product(np.linspace(-0.5, 0.5, 2 * count + 1) * self.width / lanes, _TURNS)))
@@ -122,6 +126,7 @@ class _Pusher:
         stood = feet[:, 1].copy()  # The height at which it last stood,
         slid = stood - self.step  # and that of the lowest steep ground since.
         strides = np.full(count, self.stride)
+        has_hung = np.zeros(count, dtype=bool)
         rows = np.flatnonzero(asides)
         moved = self._moved(feet, rows, _across(ways[rows]) * asides[rows, None], is_cramped)
         live = np.concatenate([np.flatnonzero(asides == 0), moved])
@@ -132,7 +137,10 @@ class _Pusher:
             is_steep = np.isfinite(depths) & ~self.rules.gentle(normals[:, 1])
             grounds = feet[live, 1] - depths
             is_down = self._lowered(feet, live, depths, np.where(is_steep, normals[:, 1], 1.0))
-            strides[live] = np.where(is_down | is_steep, self.stride, self.stride / 3)
+            # Once well over a brink it edges on, so as not to miss a hole that it only just fits.
+            hangs = ~is_down & ~is_steep
+            strides[live] = np.where(hangs & has_hung[live], self.stride / 3, self.stride)
+            has_hung[live] = hangs
 
             slides = is_steep & (grounds < slid[live] - HAIR)
             rows, downhill = live[slides], normals[slides] * (1, 0, 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.audit.check.hazards import Hazards
-from pathing.audit.check.rooms import are_rooms
+from pathing.audit.check.rooms import are_platforms, are_rooms, are_tables
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import ALL_STEPS, NO_REGION
 from pathing.scan.rules import HAIR
@@ -53,21 +53,26 @@ def pockets(hazards: Hazards) -> list[Pocket]:
         there = ever_open._inner.cells.at(points)
         reached |= ever_open._inner.graph().reaches(there[main], there) & ever_open._inner.cells.walkable[there]
     least = _LEAST_AREA * max(1.0, (grid.settings.body_radius / grid.settings.node_radius) ** 2)
-    rise, unevenness = _relief(subject, sizes, main)
+    rise, least_rise, unevenness = _relief(subject, sizes, main)
     step = subject.rules.max_step
     # The tops of things, and uneven shelves among hills.
     is_top = ((rise > step) | (unevenness > step / 4)) & (sizes < _LARGEST_TOP * sizes[main])
+    is_table = are_tables(subject, sizes, rise) & (sizes < sizes[main])
+    is_top |= is_table
     excused = _outdoors(graph, len(sizes), main) | is_top
     counts = ~reached
+    in_doubt = is_table
     if subject.cells.stack is not None:
         # Every roof, wall top and buried floor is a region here. Of those, only a room or a storey was meant.
         shown = np.bincount(graph.regions[: graph.cells.face_count] + 1, minlength=len(sizes) + 1)[1:]
         is_floor = (2 * shown >= sizes) & (subject.rules.follows_floor | (rise <= step))
         # With no player, a walled top may be the level itself, and the largest area only the sea round it.
         in_doubt = ~is_floor | (is_top & has_player)
-        is_room = are_rooms(subject, sizes, in_doubt & ~reached & (sizes >= least))
-        excused &= ~is_room
-        counts &= is_floor | is_room
+        counts &= is_floor
+    is_meant = are_rooms(subject, sizes, in_doubt & ~reached & (sizes >= least), is_table)
+    is_meant |= are_platforms(subject, sizes, rise, least_rise) & ~reached & has_player
+    excused &= ~is_meant
+    counts |= is_meant
     regions = np.flatnonzero(counts)
     regions = regions[np.argsort(-sizes[regions], kind="stable")].tolist()
     round_main, *shells = shells_round(subject, points[[main, *regions]])
@@ -120,12 +125,14 @@ def _cells_among_obstacles(subject: Subject, count: int) -> Ints:
     return np.bincount(labels[labels != NO_REGION], minlength=count)
 
 
-def _relief(subject: Subject, sizes: Ints, main: int) -> tuple[Floats, Floats]:
-    """For each region, in metres on average: how far it lies above the main one, and how far from its own mean."""
+def _relief(subject: Subject, sizes: Ints, main: int) -> tuple[Floats, Floats, Floats]:
+    """For each region, in metres: how far it lies above the main one, on average and at least; and how far from its
+    own mean height, on average.
+    """
     from scipy.ndimage import distance_transform_edt
 
     if subject.cells.height is None:
-        return np.zeros(len(sizes)), np.zeros(len(sizes))
+        return np.zeros(len(sizes)), np.zeros(len(sizes)), np.zeros(len(sizes))
     cells = np.flatnonzero(subject.cells.walkable)
     labels, heights = subject.grid._inner.graph().regions[cells], subject.cells.height[cells]
     x, z = subject.cells.columns(cells).T
@@ -133,9 +140,11 @@ def _relief(subject: Subject, sizes: Ints, main: int) -> tuple[Floats, Floats]:
     main_heights = np.full(subject.grid.shape, -np.inf)
     np.maximum.at(main_heights, (x[labels == main], z[labels == main]), heights[labels == main])
     nearest = distance_transform_edt(np.isinf(main_heights), return_distances=False, return_indices=True)
-    rise = np.bincount(labels, heights - main_heights[tuple(nearest)][x, z]) / sizes
+    rises = heights - main_heights[tuple(nearest)][x, z]
+    least_rise = np.full(len(sizes), np.inf)
+    np.minimum.at(least_rise, labels, rises)
     unevenness = np.bincount(labels, np.abs(heights - (np.bincount(labels, heights) / sizes)[labels])) / sizes
-    return rise, unevenness
+    return np.bincount(labels, rises) / sizes, least_rise, unevenness
 
 
 def shells_round(subject: Subject, feet: Floats) -> list[set[str]]:

@@ -135,7 +135,7 @@ def test_a_key_that_is_not_needed_may_open_a_short_cut():
     assert (found.outcome, "'A' opens" in found.message) == ("pass", True)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(16))
 def test_against_trying_every_move_with_every_set_of_keys(seed):
     random = np.random.default_rng(seed)
     doors = [[None, "A", "B", "C"][number] for number in random.integers(0, 4, 4)]

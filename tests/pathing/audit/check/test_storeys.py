@@ -53,6 +53,23 @@ def test_a_room_or_a_storey_is_sealed_off_unless_a_link_leads_there(kind, upstai
     assert warnings(level.replace(links=[{"from": LADDER["to"], "to": LADDER["from"]}])) == SEALED
 
 
+@pytest.mark.parametrize("stacked", [True, False])
+def test_a_large_table_by_walls_is_not_sealed_off(kind, stacked):
+    walls = [slab(f"Wall {z}", [-4, 1.5, z], [8, 3, 0.2]) for z in (-2.9, 2.9)]
+    table, end = slab("Table", [-6, 0.4, 0], [4, 0.8, 5.6]), slab("End", [-7.9, 1.5, 0], [0.2, 3, 6])
+    level = two_storeys(table, end, *walls, kind=kind, stacked=stacked).remove("Deck")
+    assert warnings(level.replace(player=[0, 0, 0], target=DOWNSTAIRS)) == []
+
+
+def test_an_open_platform_is_sealed_off_if_it_shows_that_it_is_no_roof(kind):
+    level = two_storeys(kind=kind).replace(target=DOWNSTAIRS)
+    assert warnings(level.add(SceneObject("Coin", position=[4, 3.5, 0]))) == SEALED
+    assert warnings(level.add(SceneObject("Sun", position=[4, 9, 0]))) == []
+    short_ramp = slab("Ramp", [-1.34, 1.87, 2], [3.5, 0.2, 2], rotation=[0, 0, 36.87])
+    assert warnings(level.add(short_ramp)) == SEALED
+    assert warnings(level.add(ramp())) == []
+
+
 def test_a_link_does_not_walk_through_what_it_passes(kind):
     level = two_storeys(box("Screen", [-3, 1, 0], [0.2, 2, 6], "Props"), kind=kind).replace(target=DOWNSTAIRS)
     assert len(warnings(level)) == 1
