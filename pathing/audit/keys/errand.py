@@ -57,15 +57,15 @@ class Errands:
     def run(self, origin: Vector, place: Vector, path: str | None = None, *, cheapest: bool = False) -> Errand | None:
         """To a place, or the object at it. Unless the `cheapest` is asked for, this takes the first order that works.
 
-        None if the level has no doors, or nobody can stand at the origin.
+        None if the level has no doors, or nobody can stand at one of the ends.
         """
         start = self.locks.start_at(origin) if self.locks.doors else NO_CELL
-        if start == NO_CELL:
+        if start == NO_CELL or not len(goal_cells := self.locks.cells_of(place, path)):
             return None
         region = int(self._progress.regions[start])
         if region not in self._faults:
             self._faults[region] = KeyFaults(self._progress, region)
-        faults, goal = self._faults[region], Goal(self._progress, self.locks.cells_of(place, path))
+        faults, goal = self._faults[region], Goal(self._progress, goal_cells)
         if not goal.is_open_to(faults.first):
             keys = [key for state in faults.states for key in self._keys_to(state.doors)]
             fault = faults.in_the_way(goal)
