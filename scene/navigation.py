@@ -36,6 +36,7 @@ class Bake:
     asset: Path | None = None  # What Unity saved when it last baked.
     areas: tuple[str, ...] = ()  # The names of the asset's areas, by number.
     unread: tuple[Unread, ...] = ()
+    agent_is_unknown: bool = False  # Whether its size could not be read, so that the keys are only defaults.
     layers: tuple[str, ...] | None = None  # If set, the sources are the colliders on these, and no object's parts.
 
 
@@ -82,5 +83,6 @@ _READERS: dict[str, values.Reader] = {
     "asset": values.text,
     "areas": lambda key, value: tuple(values.text(key, name) for name in values.sequence(key, value)),
     "unread": _unread,
+    "agent_is_unknown": values.flag,
     "layers": values.layer_names,
 }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from scene.navigation import COLLIDERS, Navigation
-from scene.notes import Note, end_guess, own_layer
+from scene.notes import WALKERS, Note, end_guess, own_layer
 from scene.objects import SceneObject, solids_of
 from scene.queries import read_mask
 from scene.sections import Link
@@ -58,6 +58,10 @@ class ScanChoice(Frozen):
             settings = settings.overridden(keys)
         # Layers that someone names mean all that is on them in the file, as they do in Unity.
         named = {key: self.mask_of(settings[key]) for key in ("unwalkable", "ground") if keys.get(key)}
+        if "ground" in named:  # Nobody means the characters' heads by that.
+            named["ground"] = tuple(
+                name for name in named["ground"] or () if name in settings["ground"] or not name.startswith(WALKERS)
+            )
         return replace(settings, **named) if named else settings  # type: ignore[arg-type]
 
     @property

@@ -24,7 +24,7 @@ from scene.support.frozen import quickly
 from scene.support.values import Vector
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
-_NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
+NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
 
 
 class InScene(Protocol):
@@ -85,7 +85,7 @@ def near_on_the_mesh(grid: Grid, place: Place) -> Place:
     if place.position is None or nearest is place or not is_free(grid, nearest):
         return place
     (x, y, z), settings = grid._inner.cells.center(nearest.cell), grid.settings
-    is_near = math.dist((x, z), place.position[::2]) <= settings.body_radius + _NEAR_THE_MESH
+    is_near = math.dist((x, z), place.position[::2]) <= settings.body_radius + NEAR_THE_MESH
     height = settings["agent_height"] if settings.method == "navmesh" else math.inf  # A graph has one storey.
     return nearest._replace(position=(x, y, z)) if is_near and abs(y - place.position[1]) <= height else place
 

@@ -1,5 +1,6 @@
 """Routes on a NavMesh. One from a grid goes through that grid's router; a bake's are searched in one batch."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.bake_batch import BakeBatch
-from pathing.routing.ends import End, locate, point_of, read_end
+from pathing.routing.ends import NEAR_THE_MESH, End, locate, point_of, read_end
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Status
@@ -28,6 +29,7 @@ def routes_on(mesh: NavMesh, starts: Sequence[End], goals: Sequence[End], query:
     options, grid = options_on_a_navmesh(query), mesh._inner.grid
     if grid is None:
         ends = _positions(mesh, starts, "start"), _positions(mesh, goals, "goal")
+        _take_own_ends_onto(mesh, ends, options)
         return Routes([None] * len(starts), BakeBatch(mesh, *ends, query, options), np.arange(len(starts)))
     query = query._replace(algorithm="navmesh")
 
@@ -35,6 +37,19 @@ def routes_on(mesh: NavMesh, starts: Sequence[End], goals: Sequence[End], query:
         return [_across_cells(mesh, grid, *ends, query) for ends in zip(starts[chunk], goals[chunk], strict=True)]
 
     return Routes([route for chunk in in_chunks(answer, len(starts)) for route in chunk])
+
+
+def _take_own_ends_onto(mesh: NavMesh, ends: Sequence[Floats], options: Options) -> None:
+    """A scene's player and target may lie just off its bake, as they may on a prediction."""
+    level = mesh._inner.scene
+    for own in filter(None, (level.player, level.target)) if level else ():
+        rows = [np.flatnonzero((points == own).all(axis=1)) for points in ends]
+        if level and any(map(len, rows)):
+            spot = np.array([own])
+            route = Routes([None], BakeBatch(mesh, spot, spot, Query(snap=True), options), np.arange(1))[0]
+            if route and math.dist(route.points[0], own) <= level.settings.body_radius + NEAR_THE_MESH:
+                for points, chosen in zip(ends, rows, strict=True):
+                    points[chosen] = route.points[0]
 
 
 def _positions(mesh: NavMesh, ends: Sequence[End], role: str) -> Floats:

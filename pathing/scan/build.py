@@ -4,13 +4,13 @@ import dataclasses
 from typing import Any
 
 from pathing.cells.cells import Cells
-from pathing.cells.layout import layout_of
+from pathing.cells.layout import Layout, layout_of
 from pathing.cells.links import Links, all_links
 from pathing.grid import Grid, grid_of
 from pathing.scan.bake.scan import Baked, scan_bake
 from pathing.scan.diagnosis import diagnose
 from pathing.scan.drops import drops_and_jumps
-from pathing.scan.fitting import fitted
+from pathing.scan.fitting import fitted, stray_source
 from pathing.scan.floor import Areas
 from pathing.scan.graph.scan import Tested, scan_graph
 from pathing.scan.numbering import highest, numbered
@@ -56,7 +56,7 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
         if asked.stacked and not asked.ground and asked.floor is None and not is_bake:
             raise SceneError('stacked needs something to stand on: name its layers in ground, or set floor = "auto"')
         by_default = asked.stacked is None and (is_bake or (asked.floor == "auto" and asked.ground_below is None))
-        resolved, layout = dataclasses.replace(asked, stacked=True) if by_default else asked, layout_of(asked)
+        resolved, layout = dataclasses.replace(asked, stacked=True) if by_default else asked, _layout_for(level, asked)
         if is_bake:
             scan = Scan(resolved, *scan_bake(level, resolved, layout))
         elif asked.method == "graph":
@@ -67,6 +67,17 @@ def build_grid(level: Scene, **settings: Any) -> Grid:
     notes = level._inner.warnings_for(asked)
     emit(note for note in grid.warnings if note not in notes or note not in level.warnings)
     return grid
+
+
+def _layout_for(level: Scene, settings: Settings) -> Layout:
+    try:
+        return layout_of(settings)
+    except SceneError as error:
+        if settings.method == "navmesh" and (stray := stray_source(level, settings)):
+            raise SceneError(
+                f"{error}; {stray!r} alone makes it this large, so --center and --size may do better"
+            ) from None
+        raise
 
 
 def check_scene(level: object) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
+from pathing.scan.bake.scan import bake_of
 from pathing.scan.graph.diagnosis import why_no_node
 from pathing.scan.graph.nodes import NodeTests
 from pathing.scan.graph.scan import node_tests
@@ -43,7 +44,9 @@ def _about_a_bake(level: Scene, settings: Settings, cells: Cells) -> Iterator[st
     twin = as_scanned(level, settings)._inner
     baked = [item for solid, item in twin.owners.items() if solid.layer in (GROUND, OBSTACLES, VOLUMES)]
     areas = {folded(area): area for area in (*map(area_of, baked), JUMP_AREA)}
-    if not level.navigations and (idle := [area for area in settings.costs or () if folded(area) not in areas]):
+    areas |= {folded(area): area for area in bake_of(level, settings).areas if not re.fullmatch(r"Area \d+", area)}
+    own = getattr(level._inner.navigation_for(settings), "settings", {}).get("costs", ())
+    if idle := [area for area in settings.costs or () if folded(area) not in areas and area not in own]:
         yield f"nothing lies on {listing(idle)}, named in costs; the areas are {listing(areas.values(), most=32)}"
     names = areas | {folded(item.layer): item.layer for item in baked}
     for layer in (layer for layer in settings.unwalkable if folded(layer) not in names):

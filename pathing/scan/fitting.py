@@ -65,3 +65,15 @@ def _collected(bounds: Floats, bake: Bake) -> Floats:
     turn = rotation_matrix(bake.rotation)
     middle, half = bake.origin + turn @ bake.center, np.abs(turn) @ bake.size / 2
     return bounds.reshape(-1, 3).clip(middle - half, middle + half)
+
+
+def stray_source(level: Scene, settings: Settings) -> str | None:
+    """The path of the one source of a bake, if there is one, that makes the level many times as large by itself."""
+    owners = as_scanned(level, settings)._inner.owners
+    solids = [solid for solid in owners if solid.layer == GROUND]
+    if len(solids) < 2:
+        return None
+    plans = np.array([solid.bounds for solid in solids]).reshape(-1, 2, 3)[..., ::2]
+    row = int(np.abs(plans - np.median(plans, axis=(0, 1))).max(axis=(1, 2)).argmax())
+    whole, rest = (np.ptp(some.reshape(-1, 2), axis=0).prod() for some in (plans, np.delete(plans, row, axis=0)))
+    return owners[solids[row]].path if whole > 10 * rest else None

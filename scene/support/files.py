@@ -36,10 +36,15 @@ def recording() -> Iterator[Collection[Path]]:
         _RECORDS.reset(token)
 
 
-def read_bytes(path: Path) -> bytes:
-    """Return a file's contents. Errors give the cause; the caller adds the file's name."""
+def look_for(path: Path) -> None:
+    """Tell whatever is `recording` that a file is wanted."""
     for record in _RECORDS.get():
         record[path.absolute()] = None
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's contents. Errors give the cause; the caller adds the file's name."""
+    look_for(path)
     try:
         if not path.is_file():
             raise SceneError("this is a folder, not a file" if path.is_dir() else "no such file")

@@ -20,6 +20,7 @@ from scene.bake_input import CARVERS, LEFT_OUT, as_scanned
 from scene.navigation import Bake
 from scene.physics.index import Index
 from scene.settings import Settings
+from scene.shapes.solids import Solid
 from scene.shapes.transforms import rotation_matrix
 from scene.support.arrays import Bools
 from scene.support.kernels import kernel
@@ -29,7 +30,7 @@ class Baked(NamedTuple):
     """What a rescan starts from."""
 
     bake: Bake
-    colliders: Index
+    solids: frozenset[Solid]
     tiles: dict[Tile, Surfaces]
     uncarved: Cells
 
@@ -48,17 +49,18 @@ def scan_bake(
     """
     twin, bake, rules = as_scanned(level, settings), bake or bake_of(level, settings), Rules.of(settings)
     baker, index = Baker(twin, settings, layout, bake), twin._inner.index
+    solids = frozenset(twin._inner.owners)
     if last is None or last.bake != bake:
         baker.refuse_if_too_large()
         last, stale = None, baker.all_tiles()
     else:
-        changed = last.colliders.difference(index)
+        changed = last.solids ^ solids
         stale = baker.tiles_near([solid for solid in changed if solid.layer not in (CARVERS, LEFT_OUT)])
     if last and not stale:
-        baked = last._replace(colliders=index)
+        baked = last._replace(solids=solids)
     else:
         tiles = (last.tiles if last else {}) | baker.bake(stale)
-        baked = Baked(bake, index, tiles, _cells(stitched(tiles, layout.shape), layout, rules, bake))
+        baked = Baked(bake, solids, tiles, _cells(stitched(tiles, layout.shape), layout, rules, bake))
     cells = _carved(baked.uncarved, index, settings)
     return with_wall_cost(cells if settings.stacked else cells.flattened(), rules), baked
 

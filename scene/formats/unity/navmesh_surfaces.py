@@ -15,6 +15,7 @@ from scene.formats.unity.tree import GameObject
 from scene.navigation import Bake
 from scene.notes import Note
 from scene.settings import read_settings
+from scene.support.files import look_for
 
 # A NavMeshSurface's Collect Objects.
 ALL, WITHIN_VOLUME, CHILDREN, UNDER_MODIFIERS = range(4)
@@ -78,6 +79,7 @@ def component_surface(owner: GameObject, fields: Fields, project: Project, share
         rotation=(0.0, math.sin(half_yaw), 0.0, math.cos(half_yaw)),
         min_region_area=max(number(fields, "m_MinRegionArea", number(build, "minRegionArea", 2)), 0),
         asset=asset,
+        agent_is_unknown=bool(shared.notes) or agent_type not in shared.agent_types,
     )
     if flag(fields, "m_OverrideTileSize"):
         bake = replace(bake, tile_size=_tile_size(fields, "m_TileSize"))
@@ -139,6 +141,7 @@ def _asset(data: Ref, usual_stem: str, project: Project) -> tuple[Path | None, l
         path = project.locate(data.guid)
     except SceneError:  # With no .meta file, it may still be where Unity puts it.
         path = project.scene.with_suffix("") / f"{_NOT_IN_FILE_NAMES.sub('_', usual_stem)}.asset"
+    look_for(path)
     if os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long)
         return path, []
     return path, [Note(f"the baked NavMesh {project.label(path)} is missing; restore it, or bake again in Unity")]

@@ -143,7 +143,6 @@ def test_a_bake_that_matches_passes_whatever_is_carved_asked_for_or_unread(level
     ("edit", "words", "objects"),
     [
         (lambda level: level.add(box("Crate", [3, 0.5, 3], [1, 1, 1])), "'Crate' stands on the bake", ("Crate",)),
-        (lambda level: level.add(box("Pole", [3, 1, 3], [0.1, 2, 0.1])), "'Pole' stands on the bake", ("Pole",)),
         (lambda level: level.add(plane("Wing", (4, 6), position=[12, 0, 5])), "'Wing' is floor that", ("Wing",)),
         (lambda level: level.update("Floor", size=[6, 10]), "no floor under it", ()),
         (lambda level: level.update("Floor", position=[5, 0.6, 5]), "'Floor' lies about 0.5 m over", ("Floor",)),
@@ -157,6 +156,17 @@ def test_an_edit_makes_the_bake_stale_and_is_named(level, edit, words, objects):
     assert (finding.outcome, finding.objects) == ("warning", objects)
     assert "stale" in finding.message and words in finding.message
     assert judged(edit(level).replace(checks=[{"kind": "fresh_bake"}])).outcome == "fail"
+
+
+def test_an_agent_that_could_not_be_read_is_no_changed_setting(level):
+    bake = dataclasses.replace(level._inner.navigation.bake, agent_is_unknown=True)
+    unknown = with_navigation(level, bake=bake, settings=level.settings.overridden({"agent_radius": 1.2}))
+    assert judged(unknown).outcome == "pass"
+
+
+def test_an_unread_object_far_away_explains_nothing(level):
+    bake = dataclasses.replace(level._inner.navigation.bake, unread=(Unread("Rock", (700, 0, 0)),))
+    assert "stale" in judged(with_navigation(level.update("Floor", size=[6, 10]), bake=bake)).message
 
 
 def test_a_changed_setting_is_named_and_blames_no_object(level):

@@ -216,6 +216,12 @@ def test_a_rescan_equals_a_full_scan(seed, monkeypatch):
         assert same(grid, build_grid(pickle.loads(pickle.dumps(level))))
 
 
+def test_a_pickled_grid_can_still_be_edited():
+    grid = pickle.loads(pickle.dumps(build_grid(clutter(0))))
+    edited = grid.scene.remove("Thing 1")
+    assert same(rescan(grid, edited), build_grid(edited))
+
+
 def test_an_edit_bakes_only_the_tiles_that_it_touches():
     level = baked(plane(size=(70, 70)), box("Crate", [-25, 0.5, -25], [1, 1, 1]))
     before = build_grid(level)
@@ -263,6 +269,8 @@ def test_a_saved_scene_and_a_saved_grid_are_the_same_again(tmp_path, suffix):
 def test_a_level_too_large_for_its_voxels_is_refused_with_a_size_that_fits():
     with pytest.raises(SceneError, match=r"beyond the limit.*node_radius = 0\.\d+ would fit"):
         build_grid(baked(plane(size=(4000, 4000))))
+    with pytest.raises(SceneError, match="'Stray' alone makes it this large"):
+        build_grid(baked(plane(), plane("Mat", (1, 1)), box("Stray", [5000, 0, 5000], [1, 1, 1])))
     with pytest.raises(SceneError, match=r"agent_radius is 2,500 voxels.*0\.0833 would fit"):
         build_grid(baked(plane(size=(0.01, 0.01))), node_radius=1e-4)
 

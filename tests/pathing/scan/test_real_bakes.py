@@ -1,14 +1,17 @@
 """The prediction against bakes that Unity made. docs/navmesh.md gives these figures."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from pathing import build_grid, load_scene, save_scene
+from tests.support.rooms import box, plane
+from pathing import build_grid, find_path, load_navmesh, load_scene, save_scene
 from pathing.audit.check.bake.coverage import coverage_of_bake, coverage_of_cells, key_of
 from pathing.audit.check.bake.fresh_bake import bake_findings
 from pathing.search.graph import Graph
+from scene.navigation import Unread
 from tests.support import needs_shared
 from tests.support.bakes import BAKES, NAVMESH, bake_name, shared_bakes
 
@@ -88,6 +91,30 @@ def test_a_converted_scene_gives_the_same_grid_and_still_knows_its_bake(words, t
     again = load_scene(tmp_path / "level.toml")
     assert build_grid(again)._inner.cells.same_as(build_grid(level)._inner.cells)
     assert judged(again).outcome == "pass"
+
+
+@pytest.mark.parametrize(("words", "name"), [("skykim", "Bridge Water"), ("head-first", "Wide Stair")])
+def test_a_narrow_way_that_has_gone_makes_the_bake_stale(words, name):
+    assert "stale" in judged(level_of(case_named(words)).update(name, active=False)).message
+
+
+@pytest.mark.parametrize("thing", [box("Pole", [-10, 1, -6], [0.2, 2, 0.2]), plane("Pier", (30, 1.8), position=[35, 0, 0])])
+def test_a_slim_new_object_is_named(thing):
+    assert judged(level_of(case_named("head-first")).add(thing)).objects == (thing.name,)
+
+
+@pytest.mark.parametrize(("words", "floor"), [("head-first", "Floor"), ("NavMesh-Geometry.asset", "Plane")])
+def test_a_floor_that_cannot_be_read_puts_no_blame_on_what_stands_on_it(words, floor):
+    level = level_of(case_named(words))
+    navigation = level._inner.navigation
+    navigation = replace(navigation, bake=replace(navigation.bake, unread=(Unread(floor, None),)))
+    level = level.update(floor, active=False)._inner.but(navigation=navigation, navigations=(navigation,))
+    assert "cannot tell" in judged(level).message
+
+
+def test_a_scene_s_own_target_is_reached_just_off_the_mesh():
+    level = level_of(case_named("skykim"))
+    assert all(find_path(ground, "player", "target") for ground in (build_grid(level), load_navmesh(level)))
 
 
 def test_naming_the_layers_means_colliders_as_it_always_has():

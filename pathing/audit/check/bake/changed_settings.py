@@ -1,9 +1,11 @@
 """The settings of a bake that have changed since it was saved."""
 
 import dataclasses
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 
 from pathing.scan.rules import USUAL_SLOPE, USUAL_STEP
+from scene.bake_parts import JUMP_AREA
 from scene.formats.unity.navmesh_data import BuildSettings
 from scene.settings import Settings
 
@@ -24,6 +26,14 @@ def changed_settings(saved: BuildSettings, settings: Settings) -> Iterator[str]:
     for name, was, now, unit, leeway in compared:
         if was is not None and now is not None and abs(was - now) > leeway + 2e-3 * max(was, now):
             yield f"the {name} was {was:.4g} {unit} and is now {now:.4g} {unit}"
+
+
+def lost_links(kinds: Collection[str], settings: Settings) -> Iterator[str]:
+    """`kinds` are those of the links that the bake generated."""
+    is_masked = (settings.costs or {}).get(JUMP_AREA) == math.inf
+    for kind, reach in (("drop", settings.max_drop), ("jump", settings.max_jump)):
+        if kind in kinds and reach is None and not is_masked:
+            yield f"it has {kind}s, which would no longer be generated"
 
 
 def as_saved(saved: BuildSettings, settings: Settings) -> Settings:

@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.audit.check.bake.coverage import Coverage, coverage_of_bake
+from pathing.audit.check.bake.islands import split_floors
 from pathing.audit.check.bake.patches import Comparison, Patch
 from pathing.audit.check.bake.prediction import FLOATING, Prediction, plan_area
 from pathing.audit.check.pockets import shells_round
 from pathing.audit.erosion import obstacles_beside
-from pathing.scan.bake.scan import bake_of
 from pathing.scan.rules import Body
 from pathing.wording import position
 from scene import Scene
 from scene.bake_input import BLOCKING_VOLUMES, CARVERS, GROUND, LEFT_OUT, OBSTACLES, VOLUMES
 from scene.formats.unity.navmesh_data import NavMeshData
+from scene.navigation import Bake
 from scene.settings import Settings
 from scene.shapes.solids import Solid
 from scene.support.arrays import Floats
@@ -64,9 +65,9 @@ class Change(NamedTuple):
 class BakeComparison:
     """A saved bake, placed in the world, beside the scene."""
 
-    def __init__(self, level: Scene, settings: Settings, data: NavMeshData) -> None:
-        self._bake = bake_of(level, settings)
-        self._most, self._least = (Prediction(level, settings, leeway) for leeway in (1, -1))
+    def __init__(self, level: Scene, settings: Settings, bake: Bake, data: NavMeshData) -> None:
+        self._bake, self._radius = bake, settings.body_radius
+        self._most, self._least = (Prediction(level, settings, bake, leeway) for leeway in (1, -1))
         self._saved = coverage_of_bake(data, self._most.cells.layout)
         self._patches = Comparison(2 * settings.node_radius, settings["agent_height"]).patches
         self._small_island = 2 * self._bake.min_region_area + 1  # One near the limit may be kept or dropped.
@@ -81,8 +82,26 @@ class BakeComparison:
         found = [self._only_saved(self._place(saved, patch)) for patch in self._patches(saved, most)]
         found += [self._only_predicted(self._place(least, patch)) for patch in self._patches(least, saved)]
         if self._bake.areas and len(np.union1d(saved.areas, least.areas)) > 1:
-            found += map(self._other_area, self._patches(least, saved, by_area=True, margin=self._least.rules.radius))
-        return sorted(filter(None, [*found, *self._lifted()]), key=lambda change: -change.place.area)
+            found += map(self._other_area, self._patches(least, saved, by_area=True, margin=self._radius))
+        changes = [change for change in (*found, *self._lifted()) if change] or list(self._rejoined())
+        return sorted(changes, key=lambda change: -change.place.area)
+
+    def _rejoined(self) -> Iterator[Change]:
+        """Ways that have come or gone, and are too narrow or too uneven to make a patch."""
+        from scipy.spatial import cKDTree
+
+        layout, saved = self._most.cells.layout, self._saved
+        cases = (
+            (saved, self._most.coverage, "the bake leads to a floor that would now be cut off"),
+            (self._least.coverage, saved, "the bake leaves a floor cut off that would now be joined"),
+        )
+        for joined, apart, words in cases:
+            for main, rest in split_floors(joined, apart, layout.width):
+                points = apart.points(rest, layout)
+                gaps = cKDTree(apart.points(main, layout), balanced_tree=False).query(points)[0]
+                edge = Place(points[gaps <= gaps.min() + 2 * self._radius], len(rest) * layout.width**2, True)
+                path = self._path(self._most.floor_of(edge.few))
+                yield Change(f"{words}{f', {path!r}' if path else ''}, from {position(edge.middle)} on", edge, path)
 
     def _place(self, coverage: Coverage, patch: Patch) -> Place:
         return Place(coverage.points(patch.rows, self._most.cells.layout), patch.area, patch.is_smooth)
@@ -94,16 +113,22 @@ class BakeComparison:
         now, feet = self._most, place.few
         depth, floors = now.floors_under(feet)
         feet[:, 1] -= depth
-        spots = (feet[:, None] + _WAYS * now.rules.radius / 2).reshape(-1, 3)
+        spots = (feet[:, None] + _WAYS * self._radius / 2).reshape(-1, 3)
         hits = {(row // len(_WAYS), solid) for row, solid in obstacles_beside(now, spots) if solid.layer != CARVERS}
         floor = now.commonest(floors, len(feet))
         # Rough ground is often in its own way, and so is its neighbour, as a stair is in the next one's.
         doubted = set() if place.is_beyond_noise else {floor, *now.floors_under(self._round(place))[1]}
         if culprit := now.commonest((solid for _, solid in hits if solid not in doubted), len(feet)):
+            # With no floor round it, the floor may be what is missing, and this only an island in the object.
+            beside = self._round(place)
+            beside = beside[np.abs(beside[:, 1] - place.middle[1]) < FLOATING]
+            is_in_a_floor = floor not in (None, culprit) and floor in now.floors_under(beside)[1]
             verb = {OBSTACLES: "is Not Walkable, and stands on", BLOCKING_VOLUMES: "covers"}.get(
                 culprit.layer, "stands on"
             )
-            return Change(f"{self._path(culprit)!r} {verb} the bake: {place}", place, self._path(culprit), True)
+            return Change(
+                f"{self._path(culprit)!r} {verb} the bake: {place}", place, self._path(culprit), is_in_a_floor
+            )
         if not place.is_beyond_noise:
             return None
         if floors.count(None) > 0.8 * len(floors):
@@ -113,9 +138,11 @@ class BakeComparison:
 
     def _round(self, place: Place) -> Floats:
         """Points of the present mesh beside a patch."""
-        cells, reach = self._most.cells, 2 * self._most.rules.radius + 0.5
+        cells, reach = self._most.cells, 2 * self._radius + 0.5
         near = cells.under(place.points.min(axis=0) - reach, place.points.max(axis=0) + reach)
         near = near[cells.walkable[near] & (np.abs(cells.heights[near] - place.middle[1]) < reach + FLOATING)]
+        islands = self._most.island_areas[self._most.grid._inner.graph().regions[near]]
+        near = near[islands > self._small_island]
         return cells.centers(near[:: 1 + len(near) // _MOST_PROBED])
 
     def _only_predicted(self, place: Place) -> Change | None:

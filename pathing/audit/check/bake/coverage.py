@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout
 from pathing.scan.crossings import COLUMN, HEIGHT, NORMAL_Y, OWNER, find_crossings
 from pathing.scan.patch import Patch
+from pathing.search.graph import Graph
 from scene import SceneError
 from scene.formats.unity.navmesh_data import NavMeshData
+from scene.formats.unity.navmesh_data_tile import AREAS
 from scene.physics.index import Index
 from scene.shapes.kinds import TRIANGLE
 from scene.shapes.solids import Solid
@@ -31,13 +34,15 @@ class Coverage:
     keys: Ints  # See `key_of`.
     heights: Floats
     areas: Ints  # Unity's numbers.
+    islands: Ints
     is_level: Bools
     is_smooth: Bools  # Whether the floor is flat there, and well within the greatest slope.
 
     @classmethod
-    def of(cls, columns: Ints, heights: Floats, areas: Ints, is_level: Bools, is_smooth: Bools) -> "Coverage":
+    def of(cls, columns: Ints, *rest: Any) -> "Coverage":
+        """From (n, 2) columns and the other fields, in any order of samples."""
         keys = key_of(columns[:, 0], columns[:, 1])
-        return cls(keys, heights, areas, is_level, is_smooth).part(np.argsort(keys, kind="stable"))
+        return cls(keys, *rest).part(np.argsort(keys, kind="stable"))
 
     def part(self, rows: Ints) -> "Coverage":
         return Coverage(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -79,19 +84,22 @@ def coverage_of_cells(cells: Cells, grade: float) -> Coverage:
     is_level = steepness <= math.tan(math.acos(_LEVEL))
     is_smooth = is_level | ((bend < 1e-3) & (steepness < grade / 2))
     areas = cells.costs[free].astype(np.int64) - 1
-    return Coverage.of(cells.columns(free), cells.heights[free], areas, is_level, is_smooth)
+    islands = Graph(cells, 8, False).regions[free].astype(np.int64)
+    return Coverage.of(cells.columns(free), cells.heights[free], areas, islands, is_level, is_smooth)
 
 
 def coverage_of_bake(data: NavMeshData, layout: Layout) -> Coverage:
     """On the columns of a layout, which the bake may reach beyond."""
     if not len(data.triangles):
-        return Coverage.of(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, np.int64), *np.empty((2, 0), bool))
-    corners, areas = data.triangles.reshape(-1, 3), data.areas[data.triangle_polygons]
+        return Coverage.of(
+            np.empty((0, 2), np.int64), np.empty(0), *np.empty((2, 0), np.int64), *np.empty((2, 0), bool)
+        )
+    corners, kinds = data.triangles.reshape(-1, 3), (_islands_of(data) * AREAS + data.areas)[data.triangle_polygons]
     first, last = layout.columns_at(np.array([corners.min(axis=0), corners.max(axis=0)]))
     nx, nz = (last - first + 1).tolist()
     if nx * nz > MAX_CELLS or np.abs([first, last]).max() >= _ROW // 2:
         raise SceneError(f"the bake spans {nx:,} x {nz:,} of the scene's voxels, which is too many to compare")
-    solids = {_solid_of(data.triangles[areas == area]): area for area in np.unique(areas).tolist()}
+    solids = {_solid_of(data.triangles[kinds == kind]): kind for kind in np.unique(kinds).tolist()}
     x, z = layout.to_world(first - 0.5).tolist()
     patch = Patch.of(Index(list(solids)), Layout((x, z), layout.width, (nx, nz)))
 
@@ -103,7 +111,16 @@ def coverage_of_bake(data: NavMeshData, layout: Layout) -> Coverage:
     columns, heights, normals, owners = np.concatenate(on_all_cores(in_strip, patch.strips())).T
     spots = np.column_stack(np.divmod(columns.astype(np.int64), nz)) + first
     is_level = np.abs(normals) >= _LEVEL
-    return Coverage.of(spots, heights, np.array([*solids.values()])[owners.astype(np.int64)], is_level, is_level)
+    islands, areas = np.divmod(np.array([*solids.values()])[owners.astype(np.int64)], AREAS)
+    return Coverage.of(spots, heights, areas, islands, is_level, is_level)
+
+
+def _islands_of(data: NavMeshData) -> Ints:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    joins = coo_array((np.ones(len(data.portals.polygons), bool), data.portals.polygons.T), (len(data.areas),) * 2)
+    return np.asarray(connected_components(joins, directed=False)[1], np.int64)
 
 
 def _solid_of(triangles: Floats) -> Solid:

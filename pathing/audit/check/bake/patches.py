@@ -10,7 +10,7 @@ from pathing.audit.check.bake.coverage import Coverage, key_of
 from pathing.cells.neighbours import DX, DZ
 from scene.support.arrays import Bools, Ints
 
-_MARGIN, _MARGIN_VOXELS = 0.35, 2  # Outlines that are nearer than both, in metres and in voxels, agree.
+_MARGIN = 0.35  # Metres. Outlines that are nearer agree. A prediction's own leeway gives one voxel of that.
 _LEVEL_GAP = 0.9  # Metres between level floors that agree. On slopes and stairs, a bake strays much farther.
 _MOST_TRIED = 64  # Samples of a patch.
 _LEAST_AREA = 0.2  # Square metres.
@@ -27,7 +27,7 @@ class Comparison:
 
     def __init__(self, width: float, height: float) -> None:
         self._width, self._loose_gap = width, max(1.5 * height, _LEVEL_GAP)
-        self._margin = max(math.ceil(_MARGIN / width - 0.5), _MARGIN_VOXELS)
+        self._margin = max(math.ceil(_MARGIN / width - 1.5), 1)
 
     def patches(self, ours: Coverage, theirs: Coverage, *, by_area: bool = False, margin: float = 0.0) -> list[Patch]:
         """Where ours lies and theirs does not, the largest first. `by_area` also asks for the same area.
@@ -68,19 +68,14 @@ class Comparison:
         yield from np.split(rows[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1])
 
     def _measured(self, ours: Coverage, theirs: Coverage, rows: Ints) -> Patch | None:
-        """None for a speck, or for a sliver of mesh, which one bake may keep and the next drop."""
+        """None for a speck."""
         area = len(np.unique(ours.keys[rows])) * self._width**2
         if area < _LEAST_AREA:
             return None
-        tried, ring = rows[:: math.ceil(len(rows) / _MOST_TRIED)], _ring(self._margin)
-        # A disc as wide as the margin must fit in the mesh somewhere over the sample.
-        offsets = np.append(ring, 0)[:, None] + np.append(ring, 0)
-        held = self._holds(ours, ours, tried.repeat(offsets.size), np.tile(offsets.ravel(), len(tried)))
-        if np.mean(np.any(np.all(held.reshape(len(tried), *offsets.shape), axis=2), axis=1)) < 0.5:
-            return None
+        tried = rows[:: math.ceil(len(rows) / _MOST_TRIED)]
         shares = []
         for coverage in (ours, theirs):
-            around = (ours.keys[tried, None] + np.append(_ring(2 * self._margin), 0)).ravel()
+            around = (ours.keys[tried, None] + np.append(_ring(2 * self._margin + 2), 0)).ravel()
             found, gaps = coverage.nearest(around, ours.heights[tried].repeat(9))
             is_smooth = coverage.is_smooth[found[gaps <= self._loose_gap]]
             shares.append(is_smooth.mean() if len(is_smooth) else 0.0)

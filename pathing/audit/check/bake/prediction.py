@@ -11,11 +11,13 @@ from pathing.audit.check.bake.coverage import Coverage, coverage_of_cells
 from pathing.audit.subject import Subject
 from pathing.cells.layout import layout_of
 from pathing.grid import grid_of
-from pathing.scan.bake.scan import bake_of, scan_bake
+from pathing.scan.bake.agent import VoxelAgent
+from pathing.scan.bake.scan import scan_bake
 from pathing.scan.fitting import fitted
 from pathing.scan.rules import USUAL_SLOPE, USUAL_STEP
 from scene import Scene
 from scene.bake_input import GROUND, OBSTACLES
+from scene.navigation import Bake
 from scene.physics import probes
 from scene.settings import Settings
 from scene.shapes.solids import Solid
@@ -26,16 +28,17 @@ _SLOPE_LEEWAY = 1.0  # Degrees.
 
 
 class Prediction(Subject):
-    """A step, a ceiling or a slope that is just at the agent's limit may go either way in Unity.
+    """A gap, a step, a ceiling or a slope that is just at the agent's limit may go either way in Unity.
 
-    So the limits are eased by one voxel with a `leeway` of 1, which also keeps every island, and tightened
-    by as much with -1.
+    So a `leeway` of 1 eases the limits by one voxel and keeps every island, and -1 tightens them by as much.
     """
 
-    def __init__(self, level: Scene, settings: Settings, leeway: int) -> None:
-        bake, voxel = bake_of(level, settings), settings.node_radius  # A voxel is half as high as it is wide.
+    def __init__(self, level: Scene, settings: Settings, bake: Bake, leeway: int) -> None:
+        voxel = settings.node_radius  # A voxel is half as high as it is wide.
+        settings = fitted(level, settings)
         settings = dataclasses.replace(
-            fitted(level, settings),
+            settings,
+            agent_radius=max(VoxelAgent.of(settings, 0.0).radius - leeway, 1e-6) * 2 * voxel,
             max_step=max(settings.get("max_step", USUAL_STEP) + leeway * voxel, 0.0),
             agent_height=max(settings["agent_height"] - leeway * voxel, voxel),
             max_slope=min(max(settings.get("max_slope", USUAL_SLOPE) + leeway * _SLOPE_LEEWAY, 0.0), 90.0),
