@@ -16,7 +16,7 @@ from scene.link_ends import followed
 from scene.models.load import read_mesh
 from scene.navigation import Bake, Navigation, read_bake_keys
 from scene.notes import Kind, Note
-from scene.objects import READERS, SceneObject
+from scene.objects import READERS, SceneObject, given_keys
 from scene.scene import Scene, assemble
 from scene.sections import Agent, Check, Link, read_agents, read_checks, read_link, read_patrol
 from scene.settings import Settings
@@ -65,6 +65,9 @@ class SceneFile:
         with located("[grid]"):
             settings = _merged_settings(old.settings, grid)
         own = [self._object(number, item) for number, item in enumerate(keys.get("objects", ()), 1)]
+        # A name and a key, and nothing else, lock an object of the base.
+        locks = [item for item in own if given_keys(item).keys() == {"name", "opened_by"} and item.name in old]
+        own = [item for item in own if item not in locks]
         target = keys.get("target", {})
         patrol = target.get("patrol", None if target else old.target_patrol)
         level = assemble(
@@ -80,6 +83,8 @@ class SceneFile:
         )
         inherited = following_keys(level.objects[: len(old.objects)], old._inner.tree, level._inner.tree)
         level = level._inner.with_objects([*inherited, *level.objects[len(old.objects) :]])
+        for lock in locks:
+            level = level.update(level.objects[old._inner.tree.find(lock.name)].path, opened_by=lock.opened_by)
         keys_of_doors(level.objects, level._inner.tree)
         fields = level._inner.fields | {"links": self._links(old, level)}
         level = level._inner.but(triggers=old._inner.triggers, fields=fields, **self._navigations(old, level))

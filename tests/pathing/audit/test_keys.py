@@ -185,3 +185,13 @@ def test_opened_by_follows_its_key(tmp_path):
         assert twins[twins["Door 0"].opened_by].position == level["A"].position
     with pytest.warns(UserWarning, match="stays shut"):
         assert level.remove("A")["Door 0"].opened_by is None
+
+
+def test_a_file_locks_a_door_of_its_base(tmp_path):
+    (tmp_path / "base.toml").write_text('[[objects]]\nname = "Gate"\nshape = "box"\n[[objects]]\nname = "Key"\n')
+    (tmp_path / "level.toml").write_text('base = "base.toml"\n[[objects]]\nname = "Gate"\nopened_by = "Key"\n')
+    level = load_scene(tmp_path / "level.toml")
+    assert [(item.name, item.shape, item.opened_by) for item in level.objects] == [
+        ("Gate", "box", "Key"),
+        ("Key", None, None),
+    ]

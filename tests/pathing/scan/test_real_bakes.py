@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from tests.support.rooms import box, plane
 from pathing import build_grid, find_path, load_navmesh, load_scene, save_scene
 from pathing.audit.check.bake.coverage import coverage_of_bake, coverage_of_cells, key_of
 from pathing.audit.check.bake.fresh_bake import bake_findings
@@ -14,6 +13,7 @@ from pathing.search.graph import Graph
 from scene.navigation import Unread
 from tests.support import needs_shared
 from tests.support.bakes import BAKES, NAVMESH, bake_name, shared_bakes
+from tests.support.rooms import box, plane
 
 pytestmark = [needs_shared, pytest.mark.filterwarnings("ignore::pathing.SceneWarning")]
 FRESH = [case for case in BAKES if case["state"] == "fresh"]
@@ -98,7 +98,9 @@ def test_a_narrow_way_that_has_gone_makes_the_bake_stale(words, name):
     assert "stale" in judged(level_of(case_named(words)).update(name, active=False)).message
 
 
-@pytest.mark.parametrize("thing", [box("Pole", [-10, 1, -6], [0.2, 2, 0.2]), plane("Pier", (30, 1.8), position=[35, 0, 0])])
+@pytest.mark.parametrize(
+    "thing", [box("Pole", [-10, 1, -6], [0.2, 2, 0.2]), plane("Pier", (30, 1.8), position=[35, 0, 0])]
+)
 def test_a_slim_new_object_is_named(thing):
     assert judged(level_of(case_named("head-first")).add(thing)).objects == (thing.name,)
 
