@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks import algorithms, interaction, release, scan, search, startup, storeys
+from benchmarks import algorithms, crowds, interaction, release, scan, search, startup, storeys
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
@@ -78,6 +78,9 @@ def main() -> None:
         "stacked-search": storeys.queries,
         "release": lambda: release.against(RELEASED),
         "living": _living,
+        "crowd-circle": crowds.against_rvo2,
+        "crowd-growth": crowds.growth,
+        "crowd-jams": crowds.getting_through,
         "startup": startup.startup,
     }
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -26,6 +26,7 @@ def simulate(
 ) -> bool:
     """Run the scene through time and say who arrived, and when. Exits with 1 unless everyone did."""
     from pathing import Simulation
+    from pathing.simulation.jams import bottlenecks
     from pathing.simulation.summary import describe_outcomes, outcomes
     from scene.errors import located
 
@@ -47,7 +48,8 @@ def simulate(
             PictureOptions(html=html).draw(simulation)
     if json:
         agents = [outcome._asdict() for outcome in outcomes(simulation)]
-        say_json({"time": simulation.time, "agents": agents, "warnings": warnings})
+        jams = [bottleneck._asdict() for bottleneck in bottlenecks(simulation)]
+        say_json({"time": simulation.time, "agents": agents, "bottlenecks": jams, "warnings": warnings})
     else:
         say(describe_outcomes(simulation))
     return set(simulation.states) == {"arrived"}

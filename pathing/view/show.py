@@ -21,6 +21,7 @@ from pathing.view.editor.opening import editor_for, open_window
 from pathing.view.editor.storage import unused_path
 from pathing.view.render import opengl
 from pathing.view.results.dispatch import draw_panels, flattened, panels_of, size_for
+from pathing.view.results.waiting import is_waiting
 from pathing.view.web.page import page as web_page
 from pathing.view.web.report_page import report_page
 from scene import Scene
@@ -56,7 +57,7 @@ def show(
 
     screenshot: a picture to write, such as "level.png".
     html: a page to write, which rotates offline. That of a report by itself lists its findings, for all its levels.
-    color_by: colour the cells by "cost", "height", "clearance" or "region".
+    color_by: colour the cells by "cost", "height", "clearance" or "region", or a simulation's by "waiting".
     step: for a route found with `trace=True`, how many steps of its search to show; all when None.
     below: cut away all that is higher than this Y, in metres. None takes the roof off a level with storeys where it
         would hide the route, and `math.inf` leaves the level whole.
@@ -131,7 +132,8 @@ def _checked(
     panels = panels_of(drawn)
     if len(panels) > _MOST_PANELS:
         raise ValueError(f"these things need {len(panels)} panels, and one picture holds at most {_MOST_PANELS}")
-    return panels, {"color_by": checked_coloring(color_by), "step": step, "below": checked_below(below)}
+    color_by = color_by if is_waiting(color_by) else checked_coloring(color_by)
+    return panels, {"color_by": color_by, "step": step, "below": checked_below(below)}
 
 
 def _page(panels: Panels, options: dict[str, Any]) -> str:

@@ -38,7 +38,7 @@ def is_claimed(claims: Floats, count: int, x: float, y: float, z: float, radius:
     return False
 
 
-@kernel
+@kernel(inner=True)
 def _add(
     claims: Floats, count: int, x: float, y: float, z: float, dx: float, dz: float, radius: float, along: float
 ) -> int:

@@ -75,7 +75,7 @@ class Crowd:
         self._nearby = new_nearby(count, (SIGHT + 1) * widest, widest, self._ground.headroom)
         self._search = new_search(len(grid._inner.cells), widest)
         self._group = new_group(count)
-        self._scratch = np.empty((_HEEDED, 5)), np.empty((2 * count, 3))
+        self._scratch = np.empty((_HEEDED, 6)), np.empty((2 * count, 3))
 
     def _take_over(self, earlier: "Crowd", entries: Sequence[Entry]) -> None:
         self.waiting = earlier.waiting
@@ -184,7 +184,7 @@ class Crowd:
         if world.searched is not before or carried:
             self._adapt(before, carried)
         self._land(time)
-        has_new_goals = self._planner.plan(world, self._ground, lambda number: self.footing(number, time))
+        has_new_goals = self._planner.plan(world, self._ground, lambda number: self.footing(number, time), time)
         if has_new_goals or is_first or world.searched is not before:
             self._progressed = time
             self.is_deadlocked = False

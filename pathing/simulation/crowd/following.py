@@ -14,6 +14,7 @@ from scene.support.arrays import Ints
 from scene.support.kernels import kernel
 
 _LOOK_EVERY = 5  # Ticks.
+_SETTLING = 0.4  # Seconds without headway after which twice as far from a crowded goal will do.
 _TOUCHING = 0.3  # A gap of this share of the radius, or less.
 # A party that has arrived fills a disc whose radius, in radii, is this times the root of its number.
 _PACKING = 1.4
@@ -88,7 +89,7 @@ def _look_ahead(ground: Ground, routes: Routes, body: Body) -> None:
         stride *= 2
 
 
-@kernel
+@kernel(inner=True)
 def _keep_in_sight(ground: Ground, routes: Routes, body: Body) -> None:
     """One that was jostled round a corner goes back to an earlier waypoint, or else asks for a new route."""
     stride = 1
@@ -199,11 +200,11 @@ def room_for(body: Body, present: int) -> float:
     return float(body.radius * (1 + _PACKING * math.sqrt(present)))
 
 
-@kernel
+@kernel(inner=True)
 def _is_near_enough(bodies: Bodies, nearby: Nearby, found: Ints, number: int, present: int) -> bool:
     """Whether it touches the agent that it seeks, or those of its party who already fill the ground round the goal."""
     body = bodies[number]
-    room = room_for(body, present) * (2 if body.stalled > 1 else 1)
+    room = room_for(body, present) * (2 if body.stalled > _SETTLING else 1)
     has_joined = present > 0 and body.left <= room + 2 * max(nearby.widest - body.radius, 0)
     if not has_joined and (body.quarry == NOBODY or body.left > 4 * nearby.widest + 2):
         return False
@@ -217,7 +218,7 @@ def _is_near_enough(bodies: Bodies, nearby: Nearby, found: Ints, number: int, pr
     return False
 
 
-@kernel
+@kernel(inner=True)
 def _board(ground: Ground, bodies: Bodies, nearby: Nearby, found: Ints, number: int) -> bool:
     """Take the link if its far end is free."""
     body = bodies[number]

@@ -12,7 +12,7 @@ import numpy as np
 from pathing.cells.neighbours import DX, DZ, REGULAR, column_of, neighbour
 from pathing.cells.steps import ALL_STEPS
 from pathing.grid import Grid
-from scene.support.arrays import Bytes, Floats, read_only
+from scene.support.arrays import Bytes, Floats
 from scene.support.kernels import kernel
 
 _SHORT = 1e-7  # Cell widths by which a body stops short of an edge, so that rounding never puts it over.
@@ -27,16 +27,17 @@ class Ground(NamedTuple):
 
 
 def ground_of(grid: Grid) -> Ground:
-    """Every grid gives the same types, so that the kernels are compiled once."""
+    """Every grid gives the same types, so that the kernels are compiled once. Copies are all alike in being writable."""
     cells, graph = grid._inner.cells, grid._inner.graph(8, False)
     width, count = cells.layout.width, len(cells)
     depth, stack = cells.lattice
     if stack is None:
         none = np.empty(0, np.int32)
-        stack = tuple(map(read_only, (none, np.full(count, REGULAR, np.int32), none.reshape(0, 8), cells.walkable)))
+        stack = none, np.full(count, REGULAR, np.int32), none.reshape(0, 8), cells.walkable
+    lattice = depth, tuple(array.copy() for array in stack)
     headroom = grid.settings.agent_height or 2 * grid.settings.body_radius
     costs = np.empty(0) if graph.cost is None else graph.cost
-    return Ground(read_only(graph.steps), (depth, stack), cells.heights / width, read_only(costs), headroom / width)
+    return Ground(graph.steps.copy(), lattice, cells.heights / width, costs.copy(), headroom / width)
 
 
 @kernel(inner=True)
@@ -59,7 +60,7 @@ def _while_over(offset: float, rate: float, limit: float) -> tuple[float, float]
     return (crossing, math.inf) if rate > 0 else (-math.inf, crossing)
 
 
-@kernel
+@kernel(inner=True)
 def _first_edge(steps: int, u: float, v: float, dx: float, dz: float, slack: float, now: float) -> float:
     """When a line, at (u, v) from a cell's centre at time 0, meets an edge. One that is over an edge may come back."""
     first = math.inf
@@ -109,7 +110,7 @@ def trace(
         cell = following
 
 
-@kernel
+@kernel(inner=True)
 def sees(ground: Ground, body: Any, cell: int, dearest: float) -> bool:
     """Whether a body can walk straight to the centre of a cell."""
     x, _, z = centre(ground, cell)

@@ -57,11 +57,11 @@ class Planner:
         self._sought: dict[int, Place] = {}  # The goal that each agent's route was found for.
         bodies["needs_route"] = bodies["arrival"] == math.inf
 
-    def plan(self, world: World, ground: Ground, footing: Footing) -> bool:
+    def plan(self, world: World, ground: Ground, footing: Footing, time: float) -> bool:
         """Give a route to each body that needs one. Says whether any has set off for a new goal."""
         bodies = self._bodies
         if (goals := self._targets.goals(world, footing)) is not self._goals:
-            self._aim_at(goals, world)
+            self._aim_at(goals, world, time)
         numbers = np.flatnonzero(bodies["needs_route"] & (bodies["mode"] != RIDING))
         if not len(numbers):
             return False
@@ -76,7 +76,7 @@ class Planner:
         reset(bodies, *_PROGRESS, rows=redirected)
         return len(redirected) > 0
 
-    def _aim_at(self, goals: list[Place], world: World) -> None:
+    def _aim_at(self, goals: list[Place], world: World, time: float) -> None:
         """Note where the targets are now, and who should turn towards one that has moved."""
         bodies, targets, grid = self._bodies, self._targets, world.searched
         if not self._goals:
@@ -85,6 +85,11 @@ class Planner:
         self._goals = goals
         cells = np.array([goal.cell for goal in goals])[targets.rows]
         has_moved = (cells != bodies["goal"]) & (bodies["arrival"] == math.inf) & (bodies["errand"] == NO_CELL)
+        is_met = has_moved & (bodies["mode"] == WALKING) & (bodies["cell"] == cells)  # The target has run into it.
+        bodies["arrival"][is_met] = time
+        bodies["needs_route"][is_met] = False
+        reset(bodies, "mode", "rank", "role", rows=is_met)
+        has_moved &= ~is_met
         bodies["goal"] = cells
         bodies["party"] = np.unique(cells, return_inverse=True)[1]
         bodies["needs_route"] |= has_moved & (bodies["mode"] == STANDING)

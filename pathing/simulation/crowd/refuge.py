@@ -15,6 +15,7 @@ from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
 SQUEEZE = 0.101  # Cell widths of overlap that a plan may have, since the least slack lets a body slide past.
+_SQUEEZE_TOLL = 3.0
 # A row of `obstacles`: a disc, and the factor on the cost of a step through it. An infinite one bars the step.
 X, Y, Z, RADIUS, TOLL = range(5)
 
@@ -36,8 +37,10 @@ def new_search(cells: int, widest: float) -> Search:
     return Search(*by_cell, np.zeros(1, np.int64), new_heap(8 * budget + 16), np.empty(budget + 1, np.int32))
 
 
-@kernel
-def _toll(obstacles: Floats, count: int, ground: Ground, radius: float, x: float, z: float, cell: int) -> float:
+@kernel(inner=True)
+def _toll(
+    obstacles: Floats, count: int, ground: Ground, radius: float, squeeze: float, x: float, z: float, cell: int
+) -> float:
     """The cost of a step from (x, z) to a cell. Stepping away from a disc is free."""
     to_x, y, to_z = centre(ground, cell)
     toll = 1.0
@@ -46,8 +49,10 @@ def _toll(obstacles: Floats, count: int, ground: Ground, radius: float, x: float
         is_towards = off_x * (to_x - x) + off_z * (to_z - z) > 0
         if is_towards and obstacles[row, TOLL] > toll and abs(obstacles[row, Y] - y) < ground.headroom:
             gap = distance_to_segment(off_x, off_z, to_x - x, to_z - z) - radius - obstacles[row, RADIUS]
-            if gap < -SQUEEZE:
+            if gap < -squeeze:
                 toll = obstacles[row, TOLL]
+            elif gap < 0:
+                toll = max(toll, _SQUEEZE_TOLL)
     return toll * (length(to_x - x, to_z - z) + 1e-9)
 
 
@@ -64,10 +69,12 @@ def find_refuge(
 ) -> tuple[int, bool]:
     """Dijkstra from a body to the first cell where a disc of radius `clearance` touches no claim.
 
-    Returns that cell and True, or else the farthest cell that was reached and False.
+    Returns that cell and True, or else the farthest cell that was reached and False. A body may squeeze past
+    an obstacle by as much as `clearance` is short of its radius.
     """
     search.stamp[0] += 2
     opened, closed = search.stamp[0], search.stamp[0] + 1
+    squeeze = max(body.radius - clearance, 0.0)
     size = 0
     cell = NO_CELL  # The first round starts from where the body stands, which is seldom the centre of its cell.
     for _ in range(len(search.way) - 1):
@@ -80,7 +87,7 @@ def find_refuge(
             other = neighbour(ground.lattice, here, direction) if direction < 8 else here
             if search.stamps[other] == closed or (is_start and not sees(ground, body, other, math.inf)):
                 continue
-            cost = _toll(obstacles, obstacle_count, ground, body.radius, x, z, other)
+            cost = _toll(obstacles, obstacle_count, ground, body.radius, squeeze, x, z, other)
             cost += 0.0 if is_start else search.cost_so_far[cell]
             if cost < (search.cost_so_far[other] if search.stamps[other] == opened else math.inf):
                 search.stamps[other] = opened
@@ -101,7 +108,7 @@ def find_refuge(
     return cell, False
 
 
-@kernel
+@kernel(inner=True)
 def take_detour(search: Search, body: Body, refuge: int) -> int:
     """Give a body the start of the way that was just found. Returns the row of `search.way` at which that begins."""
     first = len(search.way)

@@ -20,7 +20,7 @@ from pathing.simulation.crowd.ground import Ground, length
 from pathing.simulation.crowd.nearby import Nearby, gather
 from pathing.simulation.crowd.refuge import SQUEEZE, Search, find_refuge, take_detour
 from scene.support.arrays import Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, signed
 
 ROUND = 0.25  # Seconds between one handing out of roles and the next.
 _PATIENCE = 0.5  # Seconds without headway before an agent insists, beyond the time that it takes to walk its width.
@@ -101,7 +101,7 @@ def give_way(
                 leader.rank = math.inf
 
 
-@kernel
+@kernel(inner=True)
 def _clear_the_way(
     ground: Ground, routes: Routes, bodies: Bodies, nearby: Nearby, search: Search, group: Group, number: int
 ) -> tuple[int, bool, bool]:
@@ -112,7 +112,7 @@ def _clear_the_way(
     leader, claims, members = bodies[number], group.claims, group.members
     leader.role = GOING
     leader.leader = number
-    claimed = claim_route(ground, routes, claims, 0, leader, _LEADERS_CLAIM * leader.radius)
+    claimed = claim_route(ground, routes, claims, signed(0), leader, _LEADERS_CLAIM * leader.radius)
     members[0, 0], members[0, 1], members[0, 2] = number, 0, claimed
     count = 1
     nearest = NOBODY
@@ -175,12 +175,13 @@ def _agreement(body: Body, other: Body) -> float:
     return float(body.heading_x * other.heading_x + body.heading_z * other.heading_z)
 
 
-@kernel
+@kernel(inner=True)
 def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int) -> int:
     """What a body near one of a mover's claims must do. `first` is the mover's first claim."""
     is_on_it = gap_to(claims, row, body.x, body.z, body.radius) < -1e-6
     if body.mode != WALKING:
-        return YIELDING if is_on_it else FREE
+        is_joined = body.arrival < math.inf and mover.role == GOING and body.party == mover.party
+        return YIELDING if is_on_it and (_has_stalled(mover) or not is_joined) else FREE
     off_x, off_z = body.x - mover.x, body.z - mover.z
     span = length(claims[row, DX], claims[row, DZ])
     goes_along = body.heading_x * claims[row, DX] + body.heading_z * claims[row, DZ] > 0.3 * span
@@ -202,7 +203,7 @@ def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int) -> 
     return FREE
 
 
-@kernel
+@kernel(inner=True)
 def _yield(
     ground: Ground,
     bodies: Bodies,
@@ -217,12 +218,12 @@ def _yield(
     """Send a body to a refuge. Returns the new number of claims, and its role: FREE if it has nowhere to go."""
     body, obstacles = bodies[number], group.obstacles
     # A tight fit is tried first, as it may be the only one.
-    clearance = body.radius - SQUEEZE if bodies[leader].thwarted < _GIVE_UP / 3 else body.radius * 1.2
+    clearance = body.radius - SQUEEZE if bodies[leader].thwarted < 2 * ROUND else body.radius * 1.2
     if not is_claimed(group.claims, claimed, body.x, body.y, body.z, clearance + SQUEEZE / 2, ground.headroom):
         return claimed, HOLDING
     _set_obstacle(obstacles, 0, bodies[mover], math.inf)
     _set_obstacle(obstacles, 1, bodies[leader], math.inf)
-    count = 2
+    count = signed(2)
     for at in range(min(gather(nearby, body.x, body.y, body.z, 4 * body.radius, number, group.around), 22)):
         other = bodies[nearby.owners[group.around[at]]]
         toll = _TOLL if other.role == FREE else _HIGH_TOLL
@@ -243,7 +244,7 @@ def _set_obstacle(obstacles: Floats, row: int, body: Body, toll: float) -> None:
     obstacle[0], obstacle[1], obstacle[2], obstacle[3], obstacle[4] = body.x, body.y, body.z, body.radius, toll
 
 
-@kernel
+@kernel(inner=True)
 def _rank_followers(bodies: Bodies, nearby: Nearby, found: Ints, number: int) -> None:
     """Those going a leader's way rank next, so that a file gets through together."""
     leader = bodies[number]
@@ -254,7 +255,7 @@ def _rank_followers(bodies: Bodies, nearby: Nearby, found: Ints, number: int) ->
             body.unopposed = 0.0
 
 
-@kernel
+@kernel(inner=True)
 def _hand_over(ground: Ground, bodies: Bodies, search: Search, group: Group, number: int, to: int, time: float) -> None:
     """A leader goes to the back of the queue, and the one in its way takes its rank."""
     leader, body = bodies[number], bodies[to]
@@ -272,7 +273,9 @@ def _hand_over(ground: Ground, bodies: Bodies, search: Search, group: Group, num
         claims[0, RADIUS] = math.inf
         claims[0, Y] = body.y
         everywhere = Ground(ground.steps, ground.lattice, ground.heights, ground.costs, math.inf)
-        body.errand, _ = find_refuge(everywhere, search, body, claims, 1, body.radius, group.obstacles, 0)
+        body.errand, _ = find_refuge(
+            everywhere, search, body, claims, signed(1), body.radius, group.obstacles, signed(0)
+        )
         body.errand_for = number
         body.needs_route = body.errand != NO_CELL
     body.rank = leader.rank

@@ -10,17 +10,18 @@ import math
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
-from pathing.simulation.crowd.bodies import FREE, HOLDING, NOBODY, RIDING, WALKING, YIELDING, Bodies, Body
+from pathing.simulation.crowd.bodies import FREE, HOLDING, NOBODY, RIDING, STANDING, WALKING, YIELDING, Bodies, Body
 from pathing.simulation.crowd.following import Routes, room_for
 from pathing.simulation.crowd.ground import Ground, centre, height_at, length, sees, trace
 from pathing.simulation.crowd.nearby import Nearby, gather
 from scene.support.arrays import Floats, Ints
 from scene.support.kernels import kernel
 
-SIGHT = 7.0  # Radii from its centre within which a body heeds others.
+SIGHT = 8.0  # Radii from its centre within which a body heeds others.
 _HORIZON = 1.5  # Seconds ahead that a collision matters.
 _COMFORT = 1.1  # The distance that bodies like to keep, over that at which they touch.
-_CAUTION = 0.3  # Seconds: a collision this soon is about as bad as standing still.
+_CAUTION, _REFLEX = 1.1, 0.4  # Seconds. A collision in t seconds costs _CAUTION / (t + _REFLEX); standing still, 1.
+_STEADINESS = 0.25  # The cost of changing velocity by the whole of the speed.
 _AGILITY = 0.5  # The share of a change of velocity that is made in one tick.
 _KEEP_RIGHT = 0.08  # The extra cost of turning left, which settles who passes on which side.
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -37,8 +38,8 @@ def _fan() -> Floats:
 
 _FAN = _fan()
 _SLIDES = np.radians([-15, 15, -35, 35, -55, 55, -72, 72, -86, 86])
-# A row of `others`: the offset to a disc, its velocity, and the distance at which the two touch.
-_X, _Z, _VX, _VZ, _TOUCH = range(5)
+# A row of `others`: the offset to a disc, its velocity, the distance at which they touch, and 1 if it swerves too.
+_X, _Z, _VX, _VZ, _TOUCH, _SHARES = range(6)
 # A row of `limits`: a unit vector towards a disc, and how far the body may move along it.
 _ROOM = 2
 
@@ -63,6 +64,8 @@ def steer(
         body = bodies[number]
         if body.mode == RIDING or body.cell == NO_CELL:
             continue
+        if body.role != FREE and bodies[body.leader].mode == STANDING:
+            body.role = FREE
         wish_x, wish_z, away = _wish(ground, routes, body, seconds)
         looks_ahead = away > 0 and body.role == FREE
         stride = body.speed * seconds
@@ -100,7 +103,7 @@ def _note_loss(body: Body, has_company: bool, wished: float, stride: float) -> N
         body.losing = max(wished - headway, 0.0) / stride
 
 
-@kernel
+@kernel(inner=True)
 def _wish(ground: Ground, routes: Routes, body: Body, seconds: float) -> tuple[float, float, float]:
     """The velocity that it would take if it were alone, and how far off the point is that it heads for."""
     if body.role == YIELDING:
@@ -122,7 +125,7 @@ def _wish(ground: Ground, routes: Routes, body: Body, seconds: float) -> tuple[f
     return (x - body.x) * rate, (z - body.z) * rate, away
 
 
-@kernel
+@kernel(inner=True)
 def _way_apart(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: int) -> tuple[float, float]:
     """A unit vector away from the discs that a body overlaps, or zero."""
     body = bodies[number]
@@ -141,7 +144,7 @@ def _way_apart(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: 
     return (sum_x / size, sum_z / size) if size > 0 else (0.0, 0.0)
 
 
-@kernel
+@kernel(inner=True)
 def _heed(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: int, present: int, others: Floats) -> int:
     """Fill `others` with the nearest discs that are to be steered round, and say how many there are."""
     body = bodies[number]
@@ -160,16 +163,17 @@ def _heed(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: int, 
         heeded = min(heeded + 1, len(others))
         row = heeded - 1
         while row and others[row - 1, _X] ** 2 + others[row - 1, _Z] ** 2 > squared:
-            for column in range(5):
+            for column in range(others.shape[1]):
                 others[row, column] = others[row - 1, column]
             row -= 1
         others[row, _X], others[row, _Z] = x, z
         others[row, _VX], others[row, _VZ] = other.vx, other.vz
         others[row, _TOUCH] = body.radius + disc[3]
+        others[row, _SHARES] = other.role == FREE and other.vx * x + other.vz * z < 0
     return heeded
 
 
-@kernel
+@kernel(inner=True)
 def _choose_velocity(
     ground: Ground, body: Body, wish_x: float, wish_z: float, away: float, others: Floats, heeded: int
 ) -> None:
@@ -181,12 +185,12 @@ def _choose_velocity(
         if cost >= least:
             break
         vx, vz = along * wish_x - leftward * wish_z, along * wish_z + leftward * wish_x
-        soonest = _time_to_collide(vx, vz, others, heeded, horizon)
+        soonest = _time_to_collide(body, vx, vz, others, heeded, horizon)
         if sample == 0 and soonest == horizon and away < 4 * body.radius:
             body.vx, body.vz = wish_x, wish_z  # Easing into it would overshoot a near waypoint.
             return
-        cost += 1.5 * _CAUTION * (1 / (soonest + _CAUTION / 2) - 1 / (horizon + _CAUTION / 2))
-        cost += 0.3 * length(vx - body.vx, vz - body.vz) / body.speed
+        cost += _CAUTION * (1 / (soonest + _REFLEX) - 1 / (horizon + _REFLEX))
+        cost += _STEADINESS * length(vx - body.vx, vz - body.vz) / body.speed
         if cost < least and leftward != 0:
             ahead = 2 * body.radius / body.speed
             cost += 1 - trace(ground, body.cell, body.x, body.z, vx * ahead, vz * ahead, body.slack, math.inf)[0]
@@ -198,11 +202,14 @@ def _choose_velocity(
 
 
 @kernel(inner=True)
-def _time_to_collide(vx: float, vz: float, others: Floats, heeded: int, horizon: float) -> float:
+def _time_to_collide(body: Body, vx: float, vz: float, others: Floats, heeded: int, horizon: float) -> float:
     soonest = horizon
+    # One that is coming the other way is expected to step as far to its own side.
+    sideways = vz * body.heading_x - vx * body.heading_z - (body.vz * body.heading_x - body.vx * body.heading_z)
     for row in range(heeded):
         x, z = others[row, _X], others[row, _Z]
-        closing_x, closing_z = vx - others[row, _VX], vz - others[row, _VZ]
+        closing_x = vx - others[row, _VX] - others[row, _SHARES] * sideways * body.heading_z
+        closing_z = vz - others[row, _VZ] + others[row, _SHARES] * sideways * body.heading_x
         approach = x * closing_x + z * closing_z
         if approach > 0:
             excess = max(x * x + z * z - (_COMFORT * others[row, _TOUCH]) ** 2, 0.02 * others[row, _TOUCH] ** 2)
@@ -212,7 +219,7 @@ def _time_to_collide(vx: float, vz: float, others: Floats, heeded: int, horizon:
     return soonest
 
 
-@kernel
+@kernel(inner=True)
 def _limit(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: int, stride: float, limits: Floats) -> int:
     """Fill `limits` for the discs that a stride could reach, given the moves already chosen, and say how many."""
     body = bodies[number]
@@ -251,7 +258,7 @@ def _safe_share(ground: Ground, body: Body, dx: float, dz: float, limits: Floats
     return share * trace(ground, body.cell, body.x, body.z, dx * share, dz * share, body.slack, math.inf)[0]
 
 
-@kernel
+@kernel(inner=True)
 def _move(ground: Ground, body: Body, dx: float, dz: float, stride: float, limits: Floats, count: int) -> None:
     """Set a body's move to the safe one that goes farthest along (dx, dz), sliding past bodies and along walls."""
     best = _safe_share(ground, body, dx, dz, limits, count)

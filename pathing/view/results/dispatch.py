@@ -18,6 +18,7 @@ from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results import audits, findings, navmeshes, searches, simulations
+from pathing.view.results.waiting import is_waiting, waiting_coloring
 from scene import Scene
 
 # Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`, None for a bake.
@@ -88,7 +89,7 @@ def draw(
     routes = [thing for thing in things if isinstance(thing, Route)]
     grids = [thing for thing in things if isinstance(thing, Grid)] or list(filter(None, map(_grid_of, things)))
     scenes = [thing for thing in things if isinstance(thing, Scene)]
-    drawing.set_coloring(color_by)
+    drawing.set_coloring(None if is_waiting(color_by) else color_by)
     if grids:
         drawing.set_grid(grids[0])
     meshes = dict.fromkeys(mesh for mesh in map(_navmesh_of, things) if mesh)
@@ -103,6 +104,8 @@ def draw(
     for thing in [*meshes, *(thing for thing in things if not isinstance(thing, NavMesh))]:
         if type(thing) in DRAWERS:
             DRAWERS[type(thing)](drawing, thing)
+    if is_waiting(color_by):
+        drawing.set_coloring(waiting_coloring(things))
     if len(routes) == 1 and (routes[0].trace is not None or step is not None):
         drawing.set_replay(routes[0], step)
     elif step is not None:

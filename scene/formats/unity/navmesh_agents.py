@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from scene.errors import SceneError
@@ -26,6 +27,7 @@ class NavMeshAgent(NamedTuple):
     feet: Vector
     speed: float
     area_mask: int
+    radius: float | None = None  # None if its obstacle avoidance is off.
 
 
 def find_agents(objects: list[GameObject]) -> list[NavMeshAgent]:
@@ -37,8 +39,13 @@ def find_agents(objects: list[GameObject]) -> list[NavMeshAgent]:
             feet = x, y - number(fields, "m_BaseOffset") * abs(float(item.pose.scale[1])), z
             speed = max(number(fields, "m_Speed"), 0) or Agent.speed
             mask = whole(fields, "m_WalkableMask", -1)
-            agents.append(NavMeshAgent(item, whole(fields, "m_AgentTypeID"), feet, speed, mask))
+            agents.append(NavMeshAgent(item, whole(fields, "m_AgentTypeID"), feet, speed, mask, _radius(item, fields)))
     return sorted(agents, key=lambda agent: (not is_player(agent.owner), agent.owner.name))
+
+
+def _radius(item: GameObject, fields: Fields) -> float | None:
+    radius = number(fields, "m_Radius") * max(abs(float(scale)) for scale in item.pose.scale[::2])
+    return radius if radius > 0 and whole(fields, "m_ObstacleAvoidanceType") else None
 
 
 class Destinations:
@@ -71,6 +78,8 @@ class Destinations:
             Agent(agent.owner.name, agent.feet, None if goal is target else self._place(goal), agent.speed)
             for agent, goal in zip(agents, (goals[agent.owner] for agent in agents), strict=True)
         ]
+        if len(agents) > 1:  # One by itself has nobody to avoid, and keeps to its route.
+            made = [replace(walker, radius=agent.radius) for walker, agent in zip(made, agents, strict=True)]
         return {"player": self._feet[first], "target": self._place(target), "agents": tuple(made)}
 
     def _place(self, item: GameObject | None) -> Vector | None:

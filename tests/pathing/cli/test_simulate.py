@@ -90,3 +90,12 @@ def test_a_name_cannot_forge_a_line(tmp_path):
     save_scene(Scene(agents=[agent]), tmp_path / "level.json")
     first, _ = unwalk("simulate", tmp_path / "level.json").out.splitlines()
     assert first.startswith(r"'Spy\n9 of 9 arrived'  arrived at")
+
+
+def test_the_crowd_sample_jams_at_its_door_and_its_passage():
+    ran = unwalk("simulate", "crowd", "--json")
+    assert (ran.status, ran.json["warnings"]) == (0, [])
+    assert {jam["near"].split()[-1] for jam in ran.json["bottlenecks"][:2]} == {"doorpost", "wall"}
+    assert sum(agent["lost"] for agent in ran.json["agents"]) > ran.json["bottlenecks"][0]["seconds"] > 5
+    assert "s to others\nbottleneck at (" in unwalk("simulate", "crowd").out
+    assert "lost" not in unwalk("simulate", "crowd", "--no-avoid").out

@@ -387,3 +387,11 @@ def test_a_huge_navmesh_that_was_never_baked_is_only_offered(scene, asset, metho
     surface(scene, asset=asset)
     level = scene.load()
     assert (level.settings.method, len(level.navigations)) == (method, 1)
+
+
+def test_several_agents_keep_apart_unless_their_avoidance_is_off(scene):
+    surface(scene)
+    agent(scene, "Guard", m_Radius=0.4, m_ObstacleAvoidanceType=4)
+    assert [one.radius for one in scene.load().agents] == [None]
+    agent(scene, "Ghost", m_Radius=0.4, m_ObstacleAvoidanceType=0)
+    assert {one.name: one.radius for one in scene.load().agents} == {"Guard": pytest.approx(0.4), "Ghost": None}
