@@ -1,4 +1,4 @@
-"""Make drag.gif and doors.png in docs/images: `python -m docs.make_drag_gif` from the repository's root.
+"""Make drag.gif, doors.png and crowd.png in docs/images: `python -m docs.make_drag_gif` from the repository's root.
 
 The drag is made by sending mouse events to the viewer's own window, drawn off screen. Only the pointer is painted on.
 """
@@ -80,7 +80,13 @@ def save_doors() -> None:
     (IMAGES / "doors.png").write_bytes(small_png(picture))
 
 
+def save_crowd() -> None:
+    picture = photograph([[Simulation(load_scene("crowd")).run(7)]], size=(1000, 600), color_by="waiting")
+    (IMAGES / "crowd.png").write_bytes(small_png(picture))
+
+
 if __name__ == "__main__":
     require_opengl()
     save_doors()
+    save_crowd()
     write_gif(frames(), IMAGES / "drag.gif", fps=15, hold=0.8)

@@ -65,6 +65,8 @@ _FIELDS: dict[str, Any] = {
     "rank": math.inf,  # The least goes first. Infinite unless it insists on its way.
     "unopposed": 0.0,  # Seconds for which it has insisted with nobody in its way.
     "thwarted": 0.0,  # Seconds for which it has insisted in vain.
+    "attempts": 0,  # How often it has insisted in vain and handed its rank over.
+    "cornered": 0.0,  # Above 0 for some seconds after it had nowhere to step aside to.
     "role": FREE,
     "leader": NOBODY,  # For whose sake it has that role.
     "last_leader": NOBODY,

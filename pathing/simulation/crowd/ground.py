@@ -27,7 +27,7 @@ class Ground(NamedTuple):
 
 
 def ground_of(grid: Grid) -> Ground:
-    """Every grid gives the same types, so that the kernels are compiled once. Copies are all alike in being writable."""
+    """Every grid gives the same types, so that the kernels are compiled once. That is why all arrays are copies."""
     cells, graph = grid._inner.cells, grid._inner.graph(8, False)
     width, count = cells.layout.width, len(cells)
     depth, stack = cells.lattice

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.neighbours import NO_CELL, neighbour
+from pathing.cells.neighbours import DX, DZ, NO_CELL, neighbour
 from pathing.search.queues.heap import new_heap, pop, push
 from pathing.simulation.crowd.bodies import DETOUR_CELLS, Body
 from pathing.simulation.crowd.claims import distance_to_segment, is_claimed
@@ -37,23 +37,27 @@ def new_search(cells: int, widest: float) -> Search:
     return Search(*by_cell, np.zeros(1, np.int64), new_heap(8 * budget + 16), np.empty(budget + 1, np.int32))
 
 
-@kernel(inner=True)
+@kernel
 def _toll(
-    obstacles: Floats, count: int, ground: Ground, radius: float, squeeze: float, x: float, z: float, cell: int
+    obstacles: Floats,
+    count: int,
+    headroom: float,
+    radius: float,
+    squeeze: float,
+    step: tuple[float, float, float, float, float],
 ) -> float:
-    """The cost of a step from (x, z) to a cell. Stepping away from a disc is free."""
-    to_x, y, to_z = centre(ground, cell)
+    """The factor on the cost of a step: from x, y and z, by dx and dz. Stepping away from a disc is free."""
+    x, y, z, dx, dz = step
     toll = 1.0
     for row in range(count):
         off_x, off_z = obstacles[row, X] - x, obstacles[row, Z] - z
-        is_towards = off_x * (to_x - x) + off_z * (to_z - z) > 0
-        if is_towards and obstacles[row, TOLL] > toll and abs(obstacles[row, Y] - y) < ground.headroom:
-            gap = distance_to_segment(off_x, off_z, to_x - x, to_z - z) - radius - obstacles[row, RADIUS]
+        if off_x * dx + off_z * dz > 0 and obstacles[row, TOLL] > toll and abs(obstacles[row, Y] - y) < headroom:
+            gap = distance_to_segment(off_x, off_z, dx, dz) - radius - obstacles[row, RADIUS]
             if gap < -squeeze:
                 toll = obstacles[row, TOLL]
             elif gap < 0:
                 toll = max(toll, _SQUEEZE_TOLL)
-    return toll * (length(to_x - x, to_z - z) + 1e-9)
+    return toll
 
 
 @kernel
@@ -80,15 +84,22 @@ def find_refuge(
     for _ in range(len(search.way) - 1):
         is_start = cell == NO_CELL
         here = body.cell if is_start else cell
-        x, _, z = (body.x, body.y, body.z) if is_start else centre(ground, cell)
+        x, y, z = (body.x, body.y, body.z) if is_start else centre(ground, cell)
         for direction in range(9 if is_start else 8):
             if direction < 8 and not ground.steps[here] >> direction & 1:
                 continue
             other = neighbour(ground.lattice, here, direction) if direction < 8 else here
             if search.stamps[other] == closed or (is_start and not sees(ground, body, other, math.inf)):
                 continue
-            cost = _toll(obstacles, obstacle_count, ground, body.radius, squeeze, x, z, other)
-            cost += 0.0 if is_start else search.cost_so_far[cell]
+            to_x, _, to_z = centre(ground, other)
+            step = x, y, z, to_x - x, to_z - z
+            toll = _toll(obstacles, obstacle_count, ground.headroom, body.radius, squeeze, step)
+            if is_start and direction < 8 and direction % 2 == 0:
+                # One that is wedged against a wall can only slide along it, and not head for a cell's centre.
+                step = x, y, z, float(DX[direction]), float(DZ[direction])
+                slide = _toll(obstacles, obstacle_count, ground.headroom, body.radius, 0.0, step)
+                toll = min(toll, _SQUEEZE_TOLL * slide)
+            cost = toll * (length(to_x - x, to_z - z) + 1e-9) + (0.0 if is_start else search.cost_so_far[cell])
             if cost < (search.cost_so_far[other] if search.stamps[other] == opened else math.inf):
                 search.stamps[other] = opened
                 search.cost_so_far[other] = cost

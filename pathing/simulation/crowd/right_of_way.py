@@ -29,6 +29,9 @@ _GIVE_UP = 3.0  # Seconds of insisting in vain before it hands its rank over.
 # In radii: how much of its route a leader claims, how much the others do, and how much of a claim must be left at once.
 _LEADERS_CLAIM, _CLAIM, _URGENT = 40.0, 10.0, 6.0
 _NEXT_RANK = 1e-3
+_ROOMY = 1.2  # Radii
+_REMEMBERED = 10.0  # Seconds for which one that had nowhere to go is not asked again if there is another way.
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 # The factors on the cost of a step through a body that can be asked to move, and through one that cannot.
 _TOLL, _HIGH_TOLL = 4.0, 30.0
 
@@ -56,6 +59,7 @@ def rank(bodies: Bodies, time: float) -> None:
         body.last_leader = body.leader if body.role == HOLDING or body.role == YIELDING else NOBODY
         body.role = FREE
         body.leader = NOBODY
+        body.cornered -= ROUND
         if body.mode == WALKING and body.rank == math.inf and _has_stalled(body):
             body.rank = time + ROUND * body.left / (body.left + 100)
             body.unopposed = body.thwarted = 0.0
@@ -64,6 +68,18 @@ def rank(bodies: Bodies, time: float) -> None:
 @kernel(inner=True)
 def _has_stalled(body: Body) -> bool:
     return bool(body.stalled > _PATIENCE + 2 * body.radius / body.speed)
+
+
+@kernel(inner=True)
+def _is_thwarted(leader: Body) -> bool:
+    """A tight fit is tried first, as it may be the only one. After that a leader asks for room."""
+    return bool(leader.thwarted >= 2 * ROUND)
+
+
+@kernel(inner=True)
+def _whim(leader: Body, other: int) -> float:
+    """A number from 0 to 1 that differs with each attempt, so that no failure is repeated exactly."""
+    return float(leader.attempts * (other + 1) * _GOLDEN_RATIO % 1)
 
 
 @kernel
@@ -92,10 +108,10 @@ def give_way(
             leader.blocker = nearest
             if _has_stalled(leader):
                 leader.thwarted += ROUND * (4 if is_cornered else 1)
-            if leader.thwarted > _GIVE_UP:
+            if leader.thwarted > _GIVE_UP * (1 + _whim(leader, number)):
                 _hand_over(ground, bodies, search, group, number, nearest, time)
         elif not _has_stalled(leader):
-            leader.role = FREE
+            leader.role = FREE  # It steers as usual, but is still its own leader, whom no lower rank may move.
             leader.unopposed += ROUND
             if leader.unopposed > _LET_GO:
                 leader.rank = math.inf
@@ -128,10 +144,10 @@ def _clear_the_way(
             for at in range(_gather_by(nearby, claims, row, leader.speed * ROUND, mover, group.found)):
                 other = nearby.owners[group.found[at]]
                 body = bodies[other]
-                is_at_hand = body.role == FREE or (body.role == HOLDING and body.leader == number)
+                is_at_hand = body.leader == NOBODY or (body.role == HOLDING and body.leader == number)
                 if not is_at_hand or body.mode == RIDING or not (is_urgent or body.last_leader == number):
                     continue
-                role = _role_for(bodies[mover], body, claims, first, row)
+                role = _role_for(bodies[mover], body, claims, first, row, _is_thwarted(leader))
                 if role == FREE or role == body.role or count == len(members):
                     continue
                 before = claimed
@@ -176,14 +192,17 @@ def _agreement(body: Body, other: Body) -> float:
 
 
 @kernel(inner=True)
-def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int) -> int:
+def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int, needs_room: bool) -> int:
     """What a body near one of a mover's claims must do. `first` is the mover's first claim."""
-    is_on_it = gap_to(claims, row, body.x, body.z, body.radius) < -1e-6
+    off_x, off_z = body.x - mover.x, body.z - mover.z
+    span = length(claims[row, DX], claims[row, DZ])
+    ahead = off_x * claims[first, DX] + off_z * claims[first, DZ]
+    is_beside = ahead > -0.5 * body.radius * length(claims[first, DX], claims[first, DZ])
+    radius = body.radius * _ROOMY if needs_room and is_beside else body.radius - 1e-6
+    is_on_it = gap_to(claims, row, body.x, body.z, radius) < 0
     if body.mode != WALKING:
         is_joined = body.arrival < math.inf and mover.role == GOING and body.party == mover.party
         return YIELDING if is_on_it and (_has_stalled(mover) or not is_joined) else FREE
-    off_x, off_z = body.x - mover.x, body.z - mover.z
-    span = length(claims[row, DX], claims[row, DZ])
     goes_along = body.heading_x * claims[row, DX] + body.heading_z * claims[row, DZ] > 0.3 * span
     goes_away = body.heading_x * off_x + body.heading_z * off_z > 0
     if mover.role == GOING and body.landing != NO_CELL and body.landing == mover.landing:
@@ -192,8 +211,7 @@ def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int) -> 
         return GOING if is_on_it else FREE
     if is_on_it:
         return YIELDING
-    is_behind = off_x * claims[first, DX] + off_z * claims[first, DZ] < 0
-    if is_behind and span > 0:
+    if ahead < 0 and span > 0:
         return FREE
     stride = min(body.speed * ROUND, body.left - body.beyond)
     for share in (0.5, 1.0):
@@ -217,22 +235,25 @@ def _yield(
 ) -> tuple[int, int]:
     """Send a body to a refuge. Returns the new number of claims, and its role: FREE if it has nowhere to go."""
     body, obstacles = bodies[number], group.obstacles
-    # A tight fit is tried first, as it may be the only one.
-    clearance = body.radius - SQUEEZE if bodies[leader].thwarted < 2 * ROUND else body.radius * 1.2
+    clearance = body.radius * _ROOMY if _is_thwarted(bodies[leader]) else body.radius - SQUEEZE
     if not is_claimed(group.claims, claimed, body.x, body.y, body.z, clearance + SQUEEZE / 2, ground.headroom):
         return claimed, HOLDING
     _set_obstacle(obstacles, 0, bodies[mover], math.inf)
     _set_obstacle(obstacles, 1, bodies[leader], math.inf)
     count = signed(2)
     for at in range(min(gather(nearby, body.x, body.y, body.z, 4 * body.radius, number, group.around), 22)):
-        other = bodies[nearby.owners[group.around[at]]]
-        toll = _TOLL if other.role == FREE else _HIGH_TOLL
+        owner = nearby.owners[group.around[at]]
+        other = bodies[owner]
+        toll = _TOLL * (1 + 4 * _whim(bodies[leader], owner))
+        if other.role != FREE or other.cornered > 0:
+            toll = _HIGH_TOLL
         if other.leader == leader and other.role != FREE:
-            toll = 2 * _TOLL if other.role == HOLDING else math.inf
+            toll = math.inf if other.role != HOLDING else _HIGH_TOLL if other.cornered > 0 else 2 * _TOLL
         _set_obstacle(obstacles, count, other, toll)
         count += 1
     refuge, is_found = find_refuge(ground, search, body, group.claims, claimed, clearance, obstacles, count)
     if not is_found:
+        body.cornered = _REMEMBERED
         return claimed, FREE
     first = take_detour(search, body, refuge)
     return claim_way(ground, group.claims, claimed, body, search.way, first, len(search.way) - 1, math.inf), YIELDING
@@ -281,6 +302,7 @@ def _hand_over(ground: Ground, bodies: Bodies, search: Search, group: Group, num
     body.rank = leader.rank
     body.thwarted = body.unopposed = 0.0
     leader.rank = time + ROUND
+    leader.attempts += 1
     leader.thwarted = 0.0
     if leader.errand != NO_CELL:
         end_errand(leader)

@@ -25,6 +25,7 @@ _STEADINESS = 0.25  # The cost of changing velocity by the whole of the speed.
 _AGILITY = 0.5  # The share of a change of velocity that is made in one tick.
 _KEEP_RIGHT = 0.08  # The extra cost of turning left, which settles who passes on which side.
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_ROUNDING = 1e-9  # Cell widths. Without it, two that just touch could not slide past each other.
 OVERLAP = 1e-6  # Cell widths. Any less is rounding.
 
 
@@ -232,7 +233,9 @@ def _limit(bodies: Bodies, nearby: Nearby, found: Ints, count: int, number: int,
         if distance < OVERLAP:
             continue
         other = bodies[nearby.owners[found[at]]]
-        room = max(max(distance - body.radius - disc[3], 0.0) + (other.dx * x + other.dz * z) / distance, 0.0)
+        room = max(
+            max(distance - body.radius - disc[3] + _ROUNDING, 0.0) + (other.dx * x + other.dz * z) / distance, 0.0
+        )
         if room < stride:
             limits[limit_count, _X], limits[limit_count, _Z] = x / distance, z / distance
             limits[limit_count, _ROOM] = room
