@@ -92,6 +92,11 @@ def test_opposing_crowds_get_through(make):
     all_arrive(make(), 90)
 
 
+@pytest.mark.parametrize("count", [22, 23, 24, 30])
+def test_two_that_are_wedged_in_a_door_get_free(count):
+    all_arrive(door(count))
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_all_arrive_in_random_rooms(seed):
     all_arrive(random_rooms(seed))
