@@ -81,7 +81,7 @@ def save_doors() -> None:
 
 
 def save_crowd() -> None:
-    picture = photograph([[Simulation(load_scene("crowd")).run(7)]], size=(1000, 600), color_by="waiting")
+    picture = photograph([[Simulation(load_scene("crowd")).run()]], size=(1000, 600), color_by="waiting")
     (IMAGES / "crowd.png").write_bytes(small_png(picture))
 
 

@@ -33,7 +33,7 @@ def bottlenecks(simulation: Simulation) -> list[Bottleneck]:
     cells = np.flatnonzero(crowd.waiting)
     points, seconds = simulation.grid._inner.cells.centers(cells), crowd.waiting[cells]
     reach, least = _REACH * float(crowd.radii.mean()), max(_LEAST_SECONDS, _LEAST_SHARE * seconds.sum())
-    found = []
+    found: list[Bottleneck] = []
     while len(seconds) and len(found) < _MOST:
         candidates = points[np.argsort(-seconds, kind="stable")[:_CANDIDATES]]
         within = max((_within(points, point, reach) for point in candidates), key=lambda mask: seconds[mask].sum())
@@ -50,7 +50,7 @@ def bottlenecks(simulation: Simulation) -> list[Bottleneck]:
 
 def _within(points: Floats, middle: Floats, reach: float) -> Bools:
     x, y, z = (points - middle).T
-    return (np.hypot(x, z) <= reach) & (np.abs(y) < _STOREY)  # type: ignore[no-any-return]
+    return (np.hypot(x, z) <= reach) & (np.abs(y) < _STOREY)
 
 
 def _landmark(level: Scene, place: Vector, reach: float) -> str | None:

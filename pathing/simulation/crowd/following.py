@@ -14,7 +14,7 @@ from scene.support.arrays import Ints
 from scene.support.kernels import kernel
 
 _LOOK_EVERY = 5  # Ticks.
-_SETTLING = 0.4  # Seconds without headway after which twice as far from a crowded goal will do.
+_SETTLING = 0.4  # Seconds without headway after which a little farther from a crowded goal will do.
 _TOUCHING = 0.3  # A gap of this share of the radius, or less.
 # A party that has arrived fills a disc whose radius, in radii, is this times the root of its number.
 _PACKING = 1.4
@@ -153,7 +153,7 @@ def follow(
         elif at_end and away < 1e-6 and body.routed_to != body.goal:
             body.mode = STANDING
             body.needs_route = True
-        elif (at_end and away < 1e-6) or _is_near_enough(bodies, nearby, found, number, present[body.party]):
+        elif (at_end and away < 1e-6) or _is_near_enough(routes, bodies, nearby, found, number, present[body.party]):
             arrive(body, time)
             present[body.party] += 1
             is_progress = True
@@ -201,11 +201,12 @@ def room_for(body: Body, present: int) -> float:
 
 
 @kernel(inner=True)
-def _is_near_enough(bodies: Bodies, nearby: Nearby, found: Ints, number: int, present: int) -> bool:
+def _is_near_enough(routes: Routes, bodies: Bodies, nearby: Nearby, found: Ints, number: int, present: int) -> bool:
     """Whether it touches the agent that it seeks, or those of its party who already fill the ground round the goal."""
     body = bodies[number]
-    room = room_for(body, present) * (2 if body.stalled > _SETTLING else 1)
-    has_joined = present > 0 and body.left <= room + 2 * max(nearby.widest - body.radius, 0)
+    room = room_for(body, present) * (1.2 if body.stalled > _SETTLING else 1)
+    is_round_a_corner = body.waypoint < body.last and body.left < routes.farthest
+    has_joined = present > 0 and not is_round_a_corner and body.left <= room + 2 * max(nearby.widest - body.radius, 0)
     if not has_joined and (body.quarry == NOBODY or body.left > 4 * nearby.widest + 2):
         return False
     for at in range(gather(nearby, body.x, body.y, body.z, body.radius * (1 + _TOUCHING), number, found)):

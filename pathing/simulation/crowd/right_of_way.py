@@ -77,6 +77,13 @@ def _is_thwarted(leader: Body) -> bool:
 
 
 @kernel(inner=True)
+def _is_joining(body: Body, other: Body) -> bool:
+    """Whether the other has arrived at the goal that a body is walking to."""
+    is_on_last_leg = body.errand == NO_CELL and body.landing == NO_CELL
+    return bool(other.arrival < math.inf and other.party == body.party and is_on_last_leg)
+
+
+@kernel(inner=True)
 def _whim(leader: Body, other: int) -> float:
     """A number from 0 to 1 that differs with each attempt, so that no failure is repeated exactly."""
     return float(leader.attempts * (other + 1) * _GOLDEN_RATIO % 1)
@@ -108,7 +115,11 @@ def give_way(
             leader.blocker = nearest
             if _has_stalled(leader):
                 leader.thwarted += ROUND * (4 if is_cornered else 1)
-            if leader.thwarted > _GIVE_UP * (1 + _whim(leader, number)):
+            if leader.thwarted <= _GIVE_UP * (1 + _whim(leader, number)):
+                continue
+            if is_cornered and _is_joining(leader, bodies[nearest]):
+                arrive(leader, time)  # There is no room nearer to their goal.
+            else:
                 _hand_over(ground, bodies, search, group, number, nearest, time)
         elif not _has_stalled(leader):
             leader.role = FREE  # It steers as usual, but is still its own leader, whom no lower rank may move.
@@ -201,7 +212,7 @@ def _role_for(mover: Body, body: Body, claims: Floats, first: int, row: int, nee
     radius = body.radius * _ROOMY if needs_room and is_beside else body.radius - 1e-6
     is_on_it = gap_to(claims, row, body.x, body.z, radius) < 0
     if body.mode != WALKING:
-        is_joined = body.arrival < math.inf and mover.role == GOING and body.party == mover.party
+        is_joined = mover.role == GOING and _is_joining(mover, body)
         return YIELDING if is_on_it and (_has_stalled(mover) or not is_joined) else FREE
     goes_along = body.heading_x * claims[row, DX] + body.heading_z * claims[row, DZ] > 0.3 * span
     goes_away = body.heading_x * off_x + body.heading_z * off_z > 0
@@ -280,14 +291,6 @@ def _rank_followers(bodies: Bodies, nearby: Nearby, found: Ints, number: int) ->
 def _hand_over(ground: Ground, bodies: Bodies, search: Search, group: Group, number: int, to: int, time: float) -> None:
     """A leader goes to the back of the queue, and the one in its way takes its rank."""
     leader, body = bodies[number], bodies[to]
-    if (
-        body.arrival < math.inf
-        and body.party == leader.party
-        and leader.errand == NO_CELL
-        and leader.landing == NO_CELL
-    ):
-        arrive(leader, time)  # There is no room nearer to their goal.
-        return
     if body.mode != WALKING:
         # It has no route of its own to insist on, so it heads for the farthest place, until the leader has let it by.
         claims = group.claims

@@ -18,7 +18,7 @@ from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results import audits, findings, navmeshes, searches, simulations
-from pathing.view.results.waiting import is_waiting, waiting_coloring
+from pathing.view.results.waiting import draw_waiting, is_waiting
 from scene import Scene
 
 # Scenes, grids and routes are the ground that these are drawn on. Each has an `_inner.grid`, None for a bake.
@@ -105,7 +105,7 @@ def draw(
         if type(thing) in DRAWERS:
             DRAWERS[type(thing)](drawing, thing)
     if is_waiting(color_by):
-        drawing.set_coloring(waiting_coloring(things))
+        draw_waiting(drawing, things)
     if len(routes) == 1 and (routes[0].trace is not None or step is not None):
         drawing.set_replay(routes[0], step)
     elif step is not None:

@@ -61,7 +61,16 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
     TERRAIN_RENDERER: ("m_GameObject", "m_Enabled", "m_TerrainData", "m_PreserveTreePrototypeLayers"),
     NAVMESH_PROJECT: ("areas", "m_Settings"),
     NAVMESH_SETTINGS: ("m_BuildSettings", "m_NavMeshData"),
-    NAVMESH_AGENT: ("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Speed", "m_BaseOffset", "m_WalkableMask"),
+    NAVMESH_AGENT: (
+        "m_GameObject",
+        "m_Enabled",
+        "m_AgentTypeID",
+        "m_Speed",
+        "m_BaseOffset",
+        "m_WalkableMask",
+        "m_Radius",
+        "m_ObstacleAvoidanceType",
+    ),
     NAVMESH_OBSTACLE: ("m_GameObject", "m_Enabled", "m_Carve", "m_Shape", "m_Center", "m_Extents"),
     OFF_MESH_LINK: (
         *("m_GameObject", "m_Enabled", "m_AgentTypeID", "m_Start", "m_End"),

@@ -102,10 +102,16 @@ def test_all_arrive_in_random_rooms(seed):
     all_arrive(random_rooms(seed))
 
 
-def test_many_with_one_goal_share_a_flow_field():
+def test_many_with_one_goal_all_pass_the_door_and_gather_round_it():
     level = door()
-    simulation = all_arrive(level.replace(agents=[agent(one.position, (3.25, 0.25)) for one in level.agents]))
-    assert np.linalg.norm(simulation.positions - [3.25, 0, 0.25], axis=1).max() < 4
+    simulation = all_arrive(level.replace(agents=[agent(one.position, (6.25, 0.25)) for one in level.agents]))
+    ends = simulation.trajectories[np.arange(50), np.round(simulation.arrivals * 20).astype(int)]
+    assert np.linalg.norm(ends - [6.25, 0, 0.25], axis=1).max() < 4
+
+
+def test_a_party_fills_a_dead_end():
+    level = tiled(["...####", "......#", "...##.#"], [agent((x, z), (5, 0)) for x in (0, 1) for z in range(3)])
+    assert all_arrive(level).positions[:, 0].min() > 1.5
 
 
 def test_those_on_other_storeys_are_ignored():
