@@ -43,7 +43,7 @@ def cast_of(simulation: Simulation) -> list[LegendLine]:
 
 def bodies_of(drawing: Drawing, simulation: Simulation, feet: Floats) -> Part:
     """Agents that keep apart are round, and of their true radius."""
-    radii = getattr(simulation._inner, "radii", None)
+    radii = simulation._inner.radii
     if radii is None:
         share = 0.7 if simulation.level.agents else 0.96
         shapes = blocks(feet, share * drawing.unit, 2 * share * drawing.unit, "white")
