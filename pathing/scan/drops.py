@@ -63,9 +63,11 @@ class _Finder:
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
         tails, may_drop = edges[rows], np.full(len(rows), rules.max_drop > rules.max_step)
         bank = min(rules.max_drop, np.ptp(cells.height_range)) / rules.grade
+        eroded = math.ceil(rules.radius / cells.layout.width - 1e-4)
         for count in range(1, max(cells.layout.shape)):
             stride = cells.layout.width * CELL_WIDTHS[directions & 1]
-            margin = rules.radius + 1.5 * stride  # How far from a brink the nearest cell that is clear of it may lie.
+            # How far from a brink the nearest cell that is clear of it may lie. A bake erodes by whole voxels.
+            margin = (eroded + 2.5) * stride if rules.is_bake else rules.radius + 1.5 * stride
             may_drop &= count * stride <= 2 * margin + bank
             may_jump = count * stride <= rules.max_jump + _TINY
             faces = cells.in_columns(cells.columns(tails) + count * _WAYS[directions])

@@ -12,6 +12,7 @@ from pathing.audit.check.report import Finding, FindingInner, Outcome
 from pathing.audit.check.route_checks import RouteChecker
 from pathing.grid import Grid
 from pathing.routing.approach import cells_beside, onto_the_mesh
+from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import is_free, locate, snapped
 from pathing.routing.route import Status
 from scene import Scene, SceneError
@@ -45,9 +46,18 @@ def agent_findings(label: str, checker: RouteChecker) -> Iterator[Finding]:
         if not failure:
             causes.setdefault(_cause_of(failure) or number, (failure, []))[1].extend(group)
     checker.routes_tested = tested
-    if arriving := len(trips) - sum(len(group) for _, group in causes.values()):
+    stopped = {trip for _, group in causes.values() for trip in group}
+    doubted = _doubted(grid, [trip for trip in trips if trip not in stopped])
+    for doubt, group in doubted.items():
+        names = tuple(trip.agent.name for trip in group)
+        message = f"this proves little for {listing(names, _MOST_NAMED)}, as {doubt}"
+        yield Finding(label, NAME, "warning", message, position=group[0].goal, _inner=FindingInner(agents=names))
+    stopped_count = sum(len(group) for _, group in causes.values()) + sum(map(len, doubted.values()))
+    if arriving := len(trips) - stopped_count:
         name = NAME if arriving == len(grid.scene.agents) else "The other agents reach their targets"
-        yield Finding(label, name, "pass", counted(arriving, "agent"))
+        is_wider = any((trip.agent.radius or 0) > grid.settings.body_radius for trip in trips)
+        size = f", each taken to be only {2 * grid.settings.body_radius:g} m across" * is_wider
+        yield Finding(label, name, "pass", counted(arriving, "agent") + size)
     for failure, group in causes.values():
         names = tuple(trip.agent.name for trip in group)
         lead = f"{listing(names, _MOST_NAMED)} are stopped alike. For {names[0]!r}, " if len(names) > 1 else ""
@@ -58,6 +68,16 @@ def agent_findings(label: str, checker: RouteChecker) -> Iterator[Finding]:
         outcome: Outcome = "skip" if reason == _NO_TARGET else "warning"
         message = f"not checked for {listing(own, _MOST_NAMED)}: {reason}"
         yield Finding(label, NAME, outcome, message, _inner=FindingInner(agents=tuple(own)))
+
+
+def _doubted(grid: Grid, trips: list[_Trip]) -> dict[str, list[_Trip]]:
+    """The trips whose target is on a floor that the grid lacks, or far from any, by the words for that."""
+    doubts = cache(lambda goal: height_warnings(grid, {"target": goal}))
+    found = defaultdict(list)
+    for trip in trips:
+        for doubt in doubts(trip.path or trip.goal):
+            found[doubt].append(trip)
+    return found
 
 
 def _cause_of(failure: Finding) -> Hashable:

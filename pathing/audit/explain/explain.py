@@ -7,6 +7,7 @@ import numpy as np
 
 from pathing.audit.blockers import end_blockers, step_blockers
 from pathing.audit.explain.barrier import crossing, nearest_approach, thinnest
+from pathing.audit.explain.dropping import drop_advice
 from pathing.audit.explain.explanation import Explanation, ExplanationInner, center_of
 from pathing.audit.explain.gaps import finer_route, narrowest_gap, slimmer_route, through_gap
 from pathing.audit.explain.removal import Remover
@@ -113,6 +114,7 @@ def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanatio
     if route.status is not Status.no_route:
         return _about_cell(subject, found, start if route.status is Status.start_blocked else goal, way)
     found = replace(found, _inner=found._inner._replace(links=useless_links(subject, start.cell, goal.cell)))
+    found = replace(found, _inner=found._inner._replace(drop=drop_advice(subject, start.cell, goal.cell)))
     way = way or thinnest(subject, start.cell, goal.cell)
     cell, blockers = crossing(subject, way) if way else (NO_CELL, ())
     if blockers:

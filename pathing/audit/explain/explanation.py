@@ -42,6 +42,7 @@ class ExplanationInner(NamedTuple):
     reached: int = NO_CELL  # Where no way leads to `cell` even through the barrier: the nearest that can be reached.
     walled_in: Vector | None = None  # The end, if it is that and not its cell which cannot be stood on.
     links: tuple[UselessLink, ...] = ()
+    drop: str | None = None  # A sentence about the drop that would open a route.
     doors: tuple[str, ...] = ()  # Sentences about keys and doors.
     is_brief: bool = False  # Whether nothing was tried that would open a route.
     warnings: tuple[str, ...] = ()  # About the ends' heights.
@@ -170,6 +171,7 @@ class Explanation:
         place = position(center_of(self))
         if route.status is not Status.no_route:
             yield f"At {place}, {join_phrases(self.blockers)}."
+        yield from filter(None, [self._inner.drop])
         if self._inner.slimmer:
             yield self._about_width(self._inner.slimmer)
         yield from map(str, self._inner.links)

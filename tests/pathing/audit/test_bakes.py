@@ -48,6 +48,18 @@ def test_a_cell_that_no_object_blocks_says_why():
     assert causes == ["edge", "island", "no_ground"]
 
 
+@pytest.mark.parametrize("keys", [{}, {"method": "colliders", "ground": ["Default"], "node_radius": 0.25}])
+def test_a_ledge_on_the_way_down_is_explained_by_the_drop_that_it_needs(keys):
+    level = baked(plane(), box("Shed", [-2, 1, 0], [4, 2, 4]), player=[-2, 2, 0], target=[3, 0, 0])
+    assert "may drop 2 m (max_drop) gets there" in repr(explain(level, **keys))
+    assert explain(level, max_drop=2, **keys)
+
+
+def test_an_agent_whose_target_is_far_off_the_ground_does_not_pass():
+    level = baked(plane(), agents=[{"name": "Bat", "position": [-3, 0, 0], "target": [3, 9, 0]}])
+    assert [one.outcome for one in check(level).findings if one.name.startswith("Every agent")] == ["warning"]
+
+
 def test_the_widest_agent_is_found_by_baking_again():
     found = explain(two_rooms(1.6))
     assert 0.5 <= found.widest_radius < 0.8 and found.gap.width == pytest.approx(1.6)

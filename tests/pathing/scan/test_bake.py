@@ -173,6 +173,15 @@ def test_drops_start_only_on_sources_that_generate_links(generates):
     assert [link.kind for link in route.links] == ["drop"] * generates
 
 
+@pytest.mark.parametrize("radius", [0.3, 0.5])
+@pytest.mark.parametrize("keys", [{"position": [x, 1, 0]} for x in (0, 0.03, 0.07, 0.12)] + [{"rotation": [0, 30, 0]}])
+def test_a_drop_is_found_wherever_the_ledge_lies_among_the_voxels(keys, radius):
+    shed = SceneObject("Shed", shape="box", size=[4, 2, 4], **{"position": [0, 1, 0]} | keys)
+    links = build_grid(baked(plane(size=(12, 12)), shed), max_drop=3, agent_radius=radius)._inner.cells
+    ways = links.centers(links.links.heads) - links.centers(links.links.tails)
+    assert (ways[:, ::2].max(axis=0) > radius).all() and (ways[:, ::2].min(axis=0) < -radius).all()
+
+
 def test_drops_cost_as_the_jump_area_does():
     level = baked(plane(), box("Shed", [0, 0.75, 0], [4, 1.5, 4]), settings={"max_drop": 2})
     plain, dear, shut = (build_grid(level, costs={"Jump": cost})._inner.cells.links for cost in (1, 2, math.inf))
