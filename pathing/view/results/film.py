@@ -38,6 +38,7 @@ class Film:
         self.opens_at = simulation.time
         run = simulation if simulation.time else copy.deepcopy(simulation).run()
         self.arrivals, self.cast = run.arrivals, cast_of(run)
+        self.keeps_trails = shown.coloring is None  # Long ones would hide the colours of the floor.
         self._level, self._patrols = run.level, patrols_of(run.level)
         self.stage = self._stage(shown, run)
         moving = self._moving(shown)
@@ -51,7 +52,7 @@ class Film:
         bodies = bodies_of(shown, run, np.zeros((len(feet), 3)))
         self.movers, self.agent_height = [Mover(bodies, range(len(feet)))], bodies.leeway
         if run.level.target is not None:
-            target = rim(np.zeros((1, 3)), shown.unit, palette.TARGET)
+            target = rim(np.zeros((1, 3)), max(shown.unit, bodies.leeway), palette.TARGET)
             self.movers.append(Mover(target, range(len(feet), len(feet) + 1)))
         for path, parts in moving.items():
             self.movers += [Mover(part, range(len(tracks), len(tracks) + 1)) for part in parts]

@@ -50,7 +50,7 @@ class Film {
   // Trails and names lie over the picture. Those above the cut are dimmed.
   label(pen, project, ink, plane, dimmed) {
     const areFew = this.cast.length <= MOST_NAMED;
-    const since = areFew ? 0 : Math.ceil(this.frameAt(this.time - TRAIL_SECONDS));
+    const since = areFew && this.keepsTrails ? 0 : Math.ceil(this.frameAt(this.time - TRAIL_SECONDS));
     pen.save();
     Object.assign(pen, { lineCap: "round", lineJoin: "round", font: "600 11px system-ui, sans-serif", textAlign: "center" });
     this.cast.slice(0, MOST_TRAILED).forEach(([color], agent) => {

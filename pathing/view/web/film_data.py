@@ -31,6 +31,7 @@ def film_data(
         "unit": unit,
         "tracks": add(np.rint(tracks / unit).transpose(1, 0, 2).reshape(len(film.times), -1), "<i4"),
         "movers": movers,
+        "keepsTrails": film.keeps_trails,
         "cast": film.cast,
         "height": film.agent_height,
         "arrivals": sorted(film.arrivals[np.isfinite(film.arrivals)].round(4).tolist()),
