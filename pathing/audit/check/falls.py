@@ -2,15 +2,17 @@
 
 From each cell with a missing step, its body is pushed that way in short strides. It follows the ground, slides down
 what is too steep, and falls wherever the whole of it clears the way down. Only colliders stop it, so this holds however
-far the cells keep from a brink.
+far the cells keep from a brink. Where it lands on ground that has no cell, it walks about in search of one.
 """
 
 import math
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pathing.audit.check.nooks import NO_NOOK, Strides, explored
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.steps import ALL_STEPS
@@ -19,9 +21,15 @@ from scene.physics import probes
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import folded
 
-# How a push ends: against something; on a cell, without a fall or after one; in the void; after a fall, where there is
-# no cell; or on ground that goes on beyond the grid.
-STOPPED, WALKED, LANDED, VOID, LOST, OFF_GRID = range(6)
+# How a push ends.
+STOPPED = 0  # Against something.
+WALKED = 1  # On a cell, without a fall.
+STEPPED = 2  # The same, over an obstacle that is no higher than a step.
+LANDED = 3  # On a cell, after a fall.
+STUCK = 4  # After a fall, in a nook that has no cell and no way out.
+LOST = 5  # After a fall, where there is no cell and the body cannot be followed.
+VOID = 6
+OFF_GRID = 7  # On ground that goes on beyond the grid.
 _UP = np.array([0.0, 1.0, 0.0])
 _WAYS = np.column_stack([DX, np.zeros(8), DZ]) / np.hypot(DX, DZ)[:, None]
 _MOST_LANES = 4  # Pushes side by side from one cell, for a body that is narrower than the cells.
@@ -38,6 +46,7 @@ class Falls(NamedTuple):
     brinks: Floats  # (n, 3): where it last stood before its first fall.
     ends: Floats  # (n, 3)
     depths: Floats  # Metres: the deepest of its falls, short of the void.
+    nooks: Ints  # A number that those share which are stuck in the same place, or NO_NOOK.
 
     def where(self, rows: Bools | Ints) -> "Falls":
         return Falls(*(column[rows] for column in self))  # type: ignore[arg-type]
@@ -49,6 +58,10 @@ def falls_of(subject: Subject) -> Falls:
     tails, directions = pusher.edges()
     batches = (slice(first, first + _AT_ONCE) for first in range(0, max(len(tails), 1), _AT_ONCE))
     parts = [part for rows in batches for part in pusher.tried(tails[rows], directions[rows])]
+    return pusher.followed(_joined(parts))
+
+
+def _joined(parts: list[Falls]) -> Falls:
     return Falls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -62,9 +75,17 @@ class _Pusher:
         self.layers = (*rules.ground, *rules.bodies[0].layers, *rules.forbidden)
         self.step = subject.grid.settings.get("max_step", USUAL_STEP)
         self.radius = max(rules.radius, WIDEST_CRACK / 2 + HAIR)
-        self.falling = rules.raised._replace(layers=self.layers, radius=self.radius * (1 - 1e-6))
+        self.falling = _slimmed(rules.raised._replace(layers=self.layers, radius=self.radius))
         self.axis = Body(self.layers, 0.0, self.step + HAIR, max(rules.raised.top - self.step - HAIR, 0.0))
-        self.bodies = [body for body in (*rules.bodies, self.axis) if body.layers and body not in rules.headroom]
+        self.character = _slimmed(rules.bodies[0])
+        lift = self.step + HAIR + self.character.radius
+        self.stepping = self.character._replace(
+            lift=lift, rise=max(self.character.top - self.character.radius - lift, 0.0)
+        )
+        self.flank = self.axis._replace(layers=self.character.layers)
+        self.bodies = [
+            _slimmed(body) for body in (*rules.bodies[1:], self.axis) if body.layers and body not in rules.headroom
+        ]
         self.bodies += [Body(rules.forbidden, 0.0, 0.0, rules.raised.top)] * bool(rules.forbidden)
         # Cells may lie right against ground that is no obstacle. The body meets that once it has got clear of it.
         firm = {folded(layer) for body in rules.bodies if body.radius for layer in body.layers}
@@ -106,7 +127,66 @@ class _Pusher:
         rows = np.repeat(rows, len(aims))
         turned = ways[rows] * np.cos(turns)[:, None] + _across(ways[rows]) * np.sin(turns)[:, None]
         second = self._pushed(tails[rows], turned, asides[rows] + shifts)
-        return first.where(first.outcomes != STOPPED), second.where(np.isin(second.outcomes, (LANDED, VOID)))
+        return first.where(first.outcomes != STOPPED), second.where(np.isin(second.outcomes, (LANDED, LOST, VOID)))
+
+    def followed(self, falls: Falls) -> Falls:
+        """Walk on from where bodies are lost. Each then has a row for every region that it gets to, or is stuck."""
+        lost = np.flatnonzero(falls.outcomes == LOST)
+        if not len(lost):
+            return falls
+        nooks, exits, is_closed, brinks = explored(falls.ends[lost], self.stride / 2, self.step, self._strode)
+        is_stuck = is_closed[nooks]
+        falls.outcomes[lost[is_stuck]] = STUCK
+        falls.nooks[lost[is_stuck]] = nooks[is_stuck]
+        regions = self.subject.grid._inner.graph().regions
+        exits = exits[np.unique(np.column_stack([exits[:, 0], regions[exits[:, 1]]]), axis=0, return_index=True)[1]]
+        firsts, lasts = np.searchsorted(exits[:, 0], [nooks, nooks + 1])
+        counts = lasts - firsts
+        own_exits = np.arange(counts.sum()) + np.repeat(lasts - counts.cumsum(), counts)
+        landed = falls.where(np.repeat(lost, counts))
+        landed.heads[:] = exits[own_exits, 1]
+        landed.outcomes[:] = LANDED
+        # One row for each region that it is entered from, since a gap is measured by its rows' cells.
+        ways_in = np.unique(np.column_stack([nooks, regions[falls.tails[lost]]]), axis=0, return_index=True)[1]
+        ways_in = ways_in[np.isfinite(brinks[nooks[ways_in], 0])]
+        void = falls.where(lost[ways_in])
+        void.brinks[:] = brinks[nooks[ways_in]]
+        void.outcomes[:] = VOID
+        return _joined([falls.where(np.delete(np.arange(len(falls.tails)), lost[counts > 0])), landed, void])
+
+    def _strode(self, feet: Floats, moves: Floats) -> Strides:
+        """Take one stride from each place, along ground that stays where it is."""
+        feet, count = feet.copy(), len(feet)
+        rows = self._moved(feet, np.arange(count), moves, np.zeros(count, dtype=bool))[0]
+        ends = feet[rows]
+        depths, normals = self._ground(ends)
+        lift, down = self.step + HAIR, np.tile(-_UP, (len(ends), 1))
+        to_firm_ground = probes.cast(self.index, self.rules.ground, ends + _UP * lift, down, math.inf)[0] - lift
+        is_level = depths <= lift
+        # Over a brink it goes on at the same height, until the whole of it clears the way down.
+        drops = np.zeros(len(rows), dtype=bool)
+        drops[~is_level] = self._lowered(
+            ends.copy(), np.flatnonzero(~is_level), depths[~is_level], np.ones((~is_level).sum())
+        )
+        is_void = drops & np.isinf(depths)
+        is_open = np.where(
+            is_level, (to_firm_ground > depths + HAIR) | (self.cells.at(ends) == NO_CELL), drops & ~is_void
+        )
+        # A steep face is no foothold, so the next step is measured from where the body last stood.
+        stands = is_level & self.rules.gentle(normals[:, 1])
+        ends[stands, 1] -= depths[stands]
+        heads = np.full(len(rows), NO_CELL)
+        heads[stands] = self._cells_under(ends[stands], normals[stands])
+        is_open |= self._link_starts.query(ends)[0] <= self.reach
+        return Strides(rows, ends, heads, is_open, is_void)
+
+    @cached_property
+    def _link_starts(self) -> Any:
+        """A tree of where links begin. The grid drops one that begins on no cell, but a player could take it."""
+        from scipy.spatial import cKDTree
+
+        links = self.subject.scene._inner.active_links()
+        return cKDTree(np.reshape([end for _, link, ends in links for end in ends[: 1 + link.both_ways]], (-1, 3)))
 
     def _sees_a_drop(self, feet: Floats, ways: Floats) -> Bools:
         """Whether a body with no width could go on from each place until it had nothing to stand on."""
@@ -120,18 +200,22 @@ class _Pusher:
     def _pushed(self, tails: Ints, ways: Floats, asides: Floats) -> Falls:
         """Push each body from `asides` metres beside its cell's centre, until it is stopped or has got somewhere."""
         count, feet, ways = len(tails), self.cells.centers(tails), ways.copy()
-        found = Falls(tails, np.full(count, NO_CELL), np.full(count, STOPPED), feet.copy(), feet, np.zeros(count))
+        heads, nooks = np.full(count, NO_CELL), np.full(count, NO_NOOK)
+        found = Falls(tails, heads, np.full(count, STOPPED), feet.copy(), feet, np.zeros(count), nooks)
         is_cramped = self._touching(self.against_ground, feet)
         left = np.full(count, self.reach)
         stood = feet[:, 1].copy()  # The height at which it last stood,
         slid = stood - self.step  # and that of the lowest steep ground since.
         strides = np.full(count, self.stride)
         has_hung = np.zeros(count, dtype=bool)
+        has_stepped = np.zeros(count, dtype=bool)
+        has_sunk = np.zeros(count, dtype=bool)
         rows = np.flatnonzero(asides)
-        moved = self._moved(feet, rows, _across(ways[rows]) * asides[rows, None], is_cramped)
+        moved = self._moved(feet, rows, _across(ways[rows]) * asides[rows, None], is_cramped)[0]
         live = np.concatenate([np.flatnonzero(asides == 0), moved])
         while len(live):
-            live = self._moved(feet, live, ways[live] * strides[live, None], is_cramped)
+            live, steps_over = self._moved(feet, live, ways[live] * strides[live, None], is_cramped)
+            has_stepped[live] |= steps_over
             left[live] -= strides[live]
             depths, normals = self._ground(feet[live])
             is_steep = np.isfinite(depths) & ~self.rules.gentle(normals[:, 1])
@@ -157,15 +241,25 @@ class _Pusher:
             left[rows[has_fallen]] = self.reach
             stood[rows] = grounds[stands]
             slid[rows] = stood[rows] - self.step
+            fallen = rows[(found.depths[rows] > 0) & ~has_sunk[rows]]
+            has_sunk[fallen] = self._fits(feet[fallen], found.depths[fallen])
             level = rows[found.depths[rows] == 0]
             found.brinks[level] = feet[level]
             heads = self._cells_under(feet[rows], normals[stands])
             found.heads[rows] = np.where(heads == tails[rows], NO_CELL, heads)
             live = live[~is_void & (found.heads[live] == NO_CELL) & (left[live] > 0)]
-        self._settle(found, is_spent=(left <= 0) & (feet[:, 1] == stood))
+        self._settle(found, has_sunk, is_spent=(left <= 0) & (feet[:, 1] == stood))
+        found.outcomes[has_stepped & (found.outcomes == WALKED)] = STEPPED
         return found
 
-    def _settle(self, found: Falls, is_spent: Bools) -> None:
+    def _fits(self, feet: Floats, depths: Floats) -> Bools:
+        """Whether whole bodies are down. Their narrow feet may dip into a hole that is too small for the rest."""
+        fits = depths > self.falling.lift
+        ball = Body(self.layers, self.falling.radius, self.radius + HAIR, 0.0)
+        fits[~fits] = ~self._touching(ball, feet[~fits])
+        return fits
+
+    def _settle(self, found: Falls, has_sunk: Bools, is_spent: Bools) -> None:
         """Fill in the outcomes. A body that has fallen beside the cells may turn to reach one."""
         has_fallen = (found.depths > 0) & (found.outcomes != VOID)
         for distance in np.arange(self.width, self.radius + 2 * self.width, self.width):
@@ -175,21 +269,32 @@ class _Pusher:
             heads = self._cells_under(places, np.tile(_UP, (len(rows), 1)), found.ends[rows])
             found.heads[rows[heads != NO_CELL]] = heads[heads != NO_CELL]
         found.outcomes[is_spent & (self.cells.at(found.ends) == NO_CELL) & (found.outcomes != VOID)] = OFF_GRID
-        # The body narrows to its feet, so those may dip into a hole that the rest of it does not fit.
-        found.outcomes[has_fallen & (found.depths > self.falling.lift)] = LOST
+        found.outcomes[has_fallen & has_sunk] = LOST
         is_on_a_cell = found.heads != NO_CELL
         found.outcomes[is_on_a_cell] = np.where(has_fallen[is_on_a_cell], LANDED, WALKED)
 
-    def _moved(self, feet: Floats, rows: Ints, moves: Floats, is_cramped: Bools) -> Ints:
-        """Move those bodies whose way is clear, and return their rows."""
+    def _moved(self, feet: Floats, rows: Ints, moves: Floats, is_cramped: Bools) -> tuple[Ints, Bools]:
+        """Move those bodies whose way is clear. Returns their rows, and whether each had to step over something."""
         for body in self.bodies:
             is_clear = ~self._touching(body, feet[rows], moves)
             rows, moves = rows[is_clear], moves[is_clear]
+        steps_over = self._touching(self.character, feet[rows], moves)
+        is_clear = ~steps_over
+        is_clear[steps_over] = self._clears_a_step(feet[rows[steps_over]], moves[steps_over])
+        rows, moves, steps_over = rows[is_clear], moves[is_clear], steps_over[is_clear]
         touches = self._touching(self.against_ground, feet[rows], moves)
         is_cramped[rows] &= touches
         is_clear = ~touches | is_cramped[rows]
         feet[rows[is_clear]] += moves[is_clear]
-        return rows[is_clear]
+        return rows[is_clear], steps_over[is_clear]
+
+    def _clears_a_step(self, feet: Floats, moves: Floats) -> Bools:
+        """Whether nothing higher than a step is in the way. The flanks meet low walls that a round foot misses."""
+        aside = _across(moves) * self.character.radius / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), HAIR)
+        is_clear = np.ones(len(feet), dtype=bool)
+        for body, starts in ((self.stepping, feet), (self.flank, feet + aside), (self.flank, feet - aside)):
+            is_clear[is_clear] = ~self._touching(body, starts[is_clear], moves[is_clear])
+        return is_clear
 
     def _lowered(self, feet: Floats, rows: Ints, depths: Floats, flatness: Floats) -> Bools:
         """Let bodies down to the ground, or as near to a steep face as they fit. Returns whose way was clear."""
@@ -222,6 +327,11 @@ class _Pusher:
         origins = (feet if seen_from is None else seen_from)[is_there]
         is_there[is_there] = ~self._touching(self.axis, origins, self.cells.centers(cells[is_there]) - origins)
         return np.where(is_there, cells, NO_CELL)
+
+
+def _slimmed(body: Body) -> Body:
+    """A body that may graze a wall, as one does that has fallen down its face."""
+    return body._replace(radius=body.radius * (1 - 1e-6))
 
 
 def _across(ways: Floats) -> Floats:

@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from pathing.audit.check.falls import LANDED, LOST, OFF_GRID, VOID, WALKED, Falls, falls_of
+from pathing.audit.check.falls import LANDED, LOST, OFF_GRID, STEPPED, STUCK, VOID, WALKED, Falls, falls_of
 from pathing.audit.check.report import Finding, FindingInner
-from pathing.audit.check.traps import Trap, traps_of
+from pathing.audit.check.traps import Trap, middle_of, traps_of
 from pathing.audit.check.void_gaps import VoidGap, gaps_of, unmeant_gaps
 from pathing.audit.keys.faults import KeyFault, KeyFaults, describe_move
 from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Moves, Progress
 from pathing.cells.neighbours import NO_CELL
 from pathing.scan.rules import HAIR
+from pathing.search.link_table import grouped
 from pathing.wording import position
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.values import Vector
 
 _NO_GROUND = 'the grid is flat, with no ground to fall from; name the ground\'s layers (ground), or set floor = "auto"'
+_TRAPPED = "The player can be trapped"
 Finder = Callable[..., Finding]  # `Finding`, with its level filled in.
 
 
@@ -41,10 +44,11 @@ class Hazards:
         goal = goal if has_goal else Goal(self._progress, start)
         # With no goal, a drop may be the way on. It is taken for that if it leads to more than it leaves.
         largest = np.inf if has_goal else self._cells_in(self._progress.areas(0) == visits.first.area).sum()
+        aim = "get to the target" if has_goal else "get back"
         for trap in traps_of(visits, goal, self._squeezes):
             if not trap.can_squeeze_out and len(trap.cells) < largest:
-                words = "get to the target" if has_goal else "get back"
-                yield self._about_trap("The player can be trapped", "warning", trap, words)
+                yield self._about_trap(_TRAPPED, "warning", trap, aim)
+        yield from self._about_nooks(_TRAPPED, "warning", visits, aim)
         falls = self._falls_of(visits)
         is_open = np.isin(falls.outcomes, (VOID, LOST, OFF_GRID)) | (falls.depths > self._deepest)
         void, ends = falls.where(falls.outcomes == VOID), np.append(start, target if has_goal else start)
@@ -75,6 +79,7 @@ class Hazards:
         found = [
             self._about_trap(name, "fail", trap, "get to the goal") for trap in traps_of(visits, goal, self._squeezes)
         ]
+        found += self._about_nooks(name, "fail", visits, "get to the goal")
         found += [self._about_key(name, "fail", fault) for fault in visits.left_behind(goal)]
         passed = f"the goal can be reached from all {self._extent(visits)}"
         if not self.locks.opened.rules.ground:
@@ -107,7 +112,9 @@ class Hazards:
 
     @cached_property
     def _progress(self) -> Progress:
-        falls = self._falls.where((self._falls.outcomes == LANDED) & (self._falls.depths <= self._deepest))
+        falls = self._falls.where(
+            np.isin(self._falls.outcomes, (LANDED, STEPPED)) & (self._falls.depths <= self._deepest)
+        )
         return Progress(
             self.locks, Moves(falls.tails, falls.heads, self.locks.fall_needs(falls.tails, falls.ends, falls.heads))
         )
@@ -142,9 +149,10 @@ class Hazards:
         return falls.where(self.locks.fall_needs(falls.tails, falls.ends) & ~visits.openable == 0)
 
     def _extent(self, visits: KeyFaults) -> str:
-        return f"{self._area(int(self._cells_in(visits.reached).sum()))} that one can get to"
+        return f"{self.area(int(self._cells_in(visits.reached).sum()))} that one can get to"
 
-    def _area(self, cells: int) -> str:
+    def area(self, cells: int) -> str:
+        """A number of cells in square metres, as words."""
         return f"{round(cells * self.locks.opened.cells.layout.width**2, 1):,.10g} m²"
 
     def _passed(self, name: str, message: str, visits: KeyFaults) -> Finding:
@@ -168,13 +176,31 @@ class Hazards:
         cells = self.locks.opened.cells
         middle = cells.center(trap.middle)
         message = (
-            f"from {self._area(len(trap.cells))} round {position(middle)} one cannot {aim}; "
+            f"from {self.area(len(trap.cells))} round {position(middle)} one cannot {aim}; "
             f"the way in is {describe_move(cells, *trap.way_in)}"
         )
         return self._finding(name, outcome, message, (), middle, _inner=self._marking(trap.cells))
 
+    def _about_nooks(self, name: str, outcome: str, visits: KeyFaults, aim: str) -> Iterator[Finding]:
+        """The traps that have no cell."""
+        falls = self._falls_of(visits)
+        falls = falls.where((falls.outcomes == STUCK) & (falls.depths <= self._deepest))
+        nooks, labels = np.unique(falls.nooks, return_inverse=True)
+        begins, rows = grouped(labels, len(nooks), np.arange(len(labels)))
+        cells = self.locks.opened.cells
+        for begin, end in pairwise(begins):
+            own = falls.where(rows[begin:end])
+            middle = middle_of(own.ends)
+            x, y, z = place = own.ends[middle].tolist()
+            message = (
+                f"from a narrow place at {position(place)} one cannot {aim}; "
+                f"the way in is a fall of {own.depths[middle]:.3g} m from {position(cells.center(own.tails[middle]))}"
+            )
+            marking = FindingInner(patch=(own.ends[[middle]], cells.layout.width))
+            yield self._finding(name, outcome, message, (), (x, y, z), _inner=marking)
+
     def _about_gap(self, name: str, outcome: str, gap: VoidGap) -> Finding:
-        message = f"a gap of about {round(gap.length, 1):g} m at {position(gap.position)} leads to the void"
+        message = f"an open edge about {round(gap.length, 1):g} m long, at {position(gap.position)}, leads to the void"
         return self._finding(name, outcome, message, (), gap.position, _inner=self._marking(gap.cells))
 
     def _about_key(self, name: str, outcome: str, fault: KeyFault) -> Finding:

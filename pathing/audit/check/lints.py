@@ -50,7 +50,9 @@ def lints(subject: Subject, route: Route | None, hazards: Hazards) -> Iterator[L
         paths = tuple(one.path for one in unbaked)
         yield Lint("Agents walk through a collider that the NavMesh leaves out", message, paths, unbaked[0].position)
     found = pockets(hazards)
-    sized = [(one, f"{counted(one.cells, 'cell')} at {position(one.position)}") for one in found]
+    sized = [
+        (one, f"{counted(one.cells, 'cell')} ({hazards.area(one.cells)}) at {position(one.position)}") for one in found
+    ]
     hollow = [(pocket, f"{pocket.shell!r} has {size} free inside it") for pocket, size in sized if pocket.shell]
     sealed = [(pocket, size) for pocket, size in sized if not pocket.shell]
     if hollow:

@@ -116,7 +116,7 @@ def test_floors_characters_pickups_and_roofs_off_the_mask_are_fine():
 
 
 def test_a_sealed_room_but_not_a_nook_or_the_outdoors():
-    assert "36 cells" in lints(*room(0, 0, 7))["An area is sealed off"].message
+    assert "36 cells (36 m²)" in lints(*room(0, 0, 7))["An area is sealed off"].message
     assert "An area is sealed off" in lints(*room(0, 0, 7), player=None, target=None)
     assert not lints(*room(0.5, 0.5, 2))
     for ends in ({"player": [-2, 0, 0], "target": [2, 0, 0]}, {}):

@@ -58,6 +58,73 @@ def test_a_pit_is_a_trap_and_not_sealed_off_and_a_gap_is_one_finding(kind):
     assert np.abs(trap._inner.patch[0] - (0, -3, 0)).max() < 1.5
 
 
+def lined(width, length=None, depth=3):
+    """Blocks that narrow the yard's pit to `width` along X and `length` along Z."""
+    x, z = width / 2, (length or width) / 2
+    return [
+        slab(f"Lining {side} {axis}", position, size)
+        for side in (-1, 1)
+        for axis, position, size in (
+            ("x", [side * (x + 0.75), -depth / 2, 0], [1.5, depth, 3]),
+            ("z", [0, -depth / 2, side * (z + 0.75)], [3, depth, 1.5]),
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "width", "length", "depth"),
+    [("stacked", 1, 1, 3), ("stacked", 1, 1, 0.6), ("bare", 0.8, 3, 3), ("baked", 0.8, 0.8, 3), ("plain", 0.8, 3, 3)],
+)
+def test_a_pit_that_holds_the_body_is_a_trap_however_few_cells_it_has(kind, width, length, depth):
+    level = yard(*lined(width, length, depth), kind=kind, pit=depth)
+    (trap,) = check(level).warnings
+    assert (trap.name, trap.position[1]) == (TRAPPED, pytest.approx(-depth, abs=0.1))
+    assert (outcomes(level, "no_traps"), outcomes(level, "no_falls")) == (["fail"], ["pass"])
+
+
+def test_a_shaft_is_no_trap_if_it_is_too_narrow_too_deep_or_has_a_ladder():
+    assert outcomes(yard(*lined(0.5), kind="stacked", pit=3), "no_traps") == ["pass"]
+    assert outcomes(yard(*lined(0.5, depth=0.6), kind="stacked", pit=0.6), "no_traps") == ["pass"]
+    assert outcomes(yard(*lined(1), kind="stacked", pit=3, max_drop=2), "no_traps") == ["pass"]
+    level = yard(*lined(1), SceneObject("Foot", position=[0, -3, 0]), kind="stacked", pit=3)
+    for foot in ([0, -3, 0], "Foot"):
+        assert TRAPPED not in warned(level.replace(links=[{"from": foot, "to": [2.5, 0, 0]}]))
+
+
+@pytest.mark.parametrize(("kind", "turn"), [("stacked", 0), ("stacked", 20), ("baked", 0)])
+@pytest.mark.parametrize(("width", "expected"), [(0.8, "pass"), (0.4, "fail")])
+def test_a_trench_is_followed_to_its_mouth_as_far_as_the_body_fits(kind, turn, width, expected):
+    parts = [
+        slab("Bed", [0, -1.1, 0], [16, 0.2, 6]),
+        slab("End", [-7, -0.5, 0], [2, 1, 6]),
+        box("Post", [7, 0, 2], [0.2, 2, 0.2]),
+    ]
+    parts += [slab(f"Bank {side}", [-1, -0.5, side * 1.7], [10, 1, 2.6]) for side in (-1, 1)]
+    parts += [slab(f"Neck {side}", [3, -0.5, side * (width / 2 + 0.5)], [2, 1, 1]) for side in (-1, 1)]
+    cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+    turned = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+    parts = [box(one.name, turned @ one.position, one.size, one.layer, rotation=[0, turn, 0]) for one in parts]
+    level = Scene(parts, player=turned @ [-7, 0, 0], target=turned @ [6, -1, 0], settings=KINDS[kind])
+    assert outcomes(level, "no_traps") == [expected]
+
+
+def test_a_trench_that_leads_only_to_the_void_is_a_trap_and_a_gap():
+    parts = [slab(f"Bank {side}", [side * 3.3, -2, 0], [5.8, 4, 12.4]) for side in (-1, 1)]
+    parts += [slab("Bridge", [0, -2, -3.1], [0.8, 4, 6.2]), slab("Bed", [0, -3.1, 3.1], [0.8, 0.2, 6.2])]
+    level = Scene(parts + room(0, 0, 12), player=[-4, 0, -4], target=[4, 0, 4], settings=KINDS["stacked"])
+    trap, gap = check(level).warnings
+    assert (trap.name, gap.name, gap.position) == (TRAPPED, FALLS, pytest.approx((0, -3, 6.4), abs=0.3))
+
+
+@pytest.mark.parametrize("kind", ["stacked", "baked"])
+def test_a_fall_beside_a_ramp_is_no_trap(kind):
+    ramp = SceneObject(
+        "Ramp", layer="Ground", shape="box", position=[0.3, -0.5, 0], size=[2.6, 0.2, 1.2], rotation=[0, 0, 19]
+    )
+    level = yard(ramp, kind=kind, pit=0.9)
+    assert outcomes(level, "no_traps") + outcomes(level, "no_falls") == ["pass", "pass"]
+
+
 def test_a_pit_is_no_trap_with_a_way_out_or_no_way_in():
     level = yard(pit=3)
     assert outcomes(level, "no_traps") == ["fail"]
@@ -111,6 +178,20 @@ def test_a_low_beam_stops_the_body_and_a_kerb_does_not():
     assert outcomes(yard(slab("Kerb", [6, 0.15, 0], [0.4, 0.3, 3]), gap=2), "no_falls") == ["fail"]
 
 
+@pytest.mark.parametrize("kind", ["plain", "stacked", "graph"])
+@pytest.mark.parametrize("apron", [0, 2])
+def test_an_obstacle_no_higher_than_a_step_is_stepped_over(kind, apron):
+    for height, expected in ((0.1, "fail"), (0.38, "fail"), (0.5, "pass")):
+        kerb = box("Kerb", [6, height / 2, 0], [0.4, height, 3])
+        assert outcomes(yard(kerb, kind=kind, gap=2, apron=apron), "no_falls") == [expected]
+
+
+def test_low_walls_stop_the_whole_width_of_the_body():
+    for gap, expected in ((0.5, "pass"), (0.8, "fail")):
+        walls = [box(f"Low {side}", [6, 0.225, side * (1 + gap / 2)], [0.4, 0.45, 2]) for side in (-1, 1)]
+        assert outcomes(yard(*walls, gap=3), "no_falls") == [expected]
+
+
 def test_a_door_that_patrols_does_not_close_a_gap():
     door = box("Door", [6, 1, 0], [0.2, 2, 2], patrol={"points": [[6, 1, 0], [6, 1, 2]]})
     assert outcomes(yard(door, gap=2), "no_falls") == ["fail"]
@@ -119,12 +200,29 @@ def test_a_door_that_patrols_does_not_close_a_gap():
 def test_each_gap_is_a_finding_and_a_hole_in_the_floor_is_one():
     found = judged(yard(pit=np.inf, gap=1.5, at=-3), "no_falls")
     assert [round(one.position[0]) > 5 for one in found] == [False, True]
+    assert "an open edge about 1" in found[0].message  # Round the hole, and not across it.
 
 
 def test_a_gap_is_found_where_the_ground_goes_on_outside_the_wall():
     (gap,) = check(yard(gap=1.5, at=2, apron=1.5)).warnings
     assert (gap.name, gap.position) == (FALLS, pytest.approx((6, 0, 2), abs=0.8))
     assert warned(yard(apron=1.5)) == []
+
+
+@pytest.mark.parametrize("kind", ["plain", "stacked", "baked"])
+def test_a_yard_on_a_wide_bare_plane_has_a_gap(kind):
+    (gap,) = check(yard(kind=kind, gap=2, at=2, apron=8)).warnings
+    assert (gap.name, gap.position) == (FALLS, pytest.approx((6, 0, 2), abs=1))
+
+
+def test_a_pen_or_a_house_on_an_island_has_a_door():
+    pen = yard(gap=2, apron=8)
+    assert warned(pen.replace(target=[10, 0, 10])) == []
+    assert FALLS not in warned(pen.replace(target=None))
+    assert warned(yard(box("Tree", [11, 2, 11], [1, 4, 1]), gap=2, apron=8)) == []
+    house = [slab("Island", [0, -0.5, 0], [24, 1, 24]), *(wall for wall in room(0, 0, 6) if "east" not in wall.name)]
+    house.append(box("Front", [3, 1, -0.7], [0.4, 2, 5]))
+    assert warned(Scene(house, player=[-1, 0, -1], target=[1, 0, -1], settings=PLAIN)) == []
 
 
 def test_an_island_is_a_design_unless_a_check_says_otherwise():
