@@ -33,8 +33,9 @@ def load_navmesh(
     chooses among several bakes, as for `load_scene`. A bare `.asset` stands where it was baked, with only the links
     that the bake generated. Obstacles do not carve it; a warning names those that would.
 
-    >>> load_navmesh("Assets/Scenes/Level.unity")  # doctest: +SKIP
-    <NavMesh of 214 triangles over 701.4 square metres>
+    >>> load_navmesh("tutorial")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    scene.errors.SceneError: tutorial: this scene has no baked NavMesh; ...
     """
     if not isinstance(source, Scene | str | os.PathLike):
         raise values.wrong("source", "a Scene, or the path of a scene or a baked NavMesh", source)
