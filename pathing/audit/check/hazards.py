@@ -54,7 +54,7 @@ class Hazards:
         void, ends = falls.where(falls.outcomes == VOID), np.append(start, target if has_goal else start)
         for gap in unmeant_gaps(opened, self._cells_in(visits.reached), void, falls.tails[is_open], ends):
             yield self._about_gap("The player can fall out of the level", "warning", gap)
-        for fault in (*visits.shut_for_good(), *(visits.left_behind(goal) if has_goal else ())):
+        for fault in (*visits.shut_for_good(), *(visits.left_behind(goal, int(start[0])) if has_goal else ())):
             yield self._about_key(fault.name, "warning", fault)
 
     def player_enters(self, points: Floats) -> Bools:
@@ -80,7 +80,9 @@ class Hazards:
             self._about_trap(name, "fail", trap, "get to the goal") for trap in traps_of(visits, goal, self._squeezes)
         ]
         found += self._about_nooks(name, "fail", visits, "get to the goal")
-        found += [self._about_key(name, "fail", fault) for fault in visits.left_behind(goal)]
+        found += [
+            self._about_key(name, "fail", fault) for fault in visits.left_behind(goal, self.locks.start_at(start))
+        ]
         passed = f"the goal can be reached from all {self._extent(visits)}"
         if not self.locks.opened.rules.ground:
             passed += "; the grid is flat, so there were no falls to try"

@@ -72,14 +72,16 @@ def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explana
 
 
 def _about_errand(locks: Locks, errand: Errand, ends: tuple[End, End]) -> Explanation:
-    """The route that fetches keys, or else what is still in the way once every door that can be opened has been."""
+    """The route that fetches keys, or else what is still in the way once the doors that one can pass are open."""
     scanned = locks.scan_without(errand.opened)
     if errand.route:
         tightest = tightest_spot(scanned, errand.route.points, errand.route.links)
         found = Explanation(ExplanationInner(locks.subject.grid), errand.route, tightest=tightest)
     else:
         start, goal = (read_end(locks.subject.grid, end, "end") for end in ends)  # Cells have other numbers there.
-        found = why_not(Remover(scanned), find_path(scanned.grid, start, goal), (start, goal))
+        if route := find_path(scanned.grid, start, goal):  # The errand's verdict stands, whatever this scan finds.
+            scanned, route = locks.subject, find_path(locks.subject.grid, start, goal)
+        found = why_not(Remover(scanned), route, (start, goal))
     return replace(found, _inner=found._inner._replace(doors=errand.sentences))
 
 

@@ -31,6 +31,8 @@ from scene.support.words import listing
 
 _VERDICTS = {True: "Yes, ", False: "No: "}
 _DETOUR = 1.25  # A route that is this many times as long as another goes another way.
+# Causes that add nothing to the names of what to remove. A bake finds no ground under a wall, although it is there.
+_SAID_BY_REMOVAL = ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable", "eroded", "no_ground")
 
 
 class ExplanationInner(NamedTuple):
@@ -179,11 +181,7 @@ class Explanation:
             count = len(self.remove)
             through = f", through {place}" if route.status is Status.no_route else ""
             yield f"Removing {listing(self.remove, most=20)} opens a route{through}."
-            terrain = [
-                one
-                for one in self.blockers
-                if one.cause not in ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable", "eroded")
-            ]
+            terrain = [one for one in self.blockers if one.cause not in _SAID_BY_REMOVAL]
             if terrain and route.status is Status.no_route:
                 yield f"On the way, {join_phrases(terrain)}."
             if self.alternatives:

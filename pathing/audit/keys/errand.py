@@ -24,7 +24,7 @@ _MOST_LEGS = 100  # Searches for a cheaper order than the first that works.
 
 
 class Errand(NamedTuple):
-    """What came of fetching keys. With no route, `opened` has every door that one can open."""
+    """What came of fetching keys. With no route, `opened` has the doors that one can count on opening."""
 
     route: Route | None
     opened: int
@@ -67,16 +67,16 @@ class Errands:
             self._faults[region] = KeyFaults(self._progress, region)
         faults, goal = self._faults[region], Goal(self._progress, goal_cells)
         if not goal.is_open_to(faults.first):
-            keys = [key for state in faults.states for key in self._keys_to(state.doors)]
+            keys = [key for state in faults.states for key in self._keys_to(state.doors & faults.passable)]
             fault = faults.in_the_way(goal)
-            return Errand(None, faults.openable, self._order(keys), (fault,) if fault else ())
+            return Errand(None, faults.passable, self._order(keys), (fault,) if fault else ())
         walk = self._walk(start, self._way(faults, goal), goal)
         walk = self._cheapest(start, goal, walk) if cheapest else walk
         grid = self.locks.opened.grid
         found = grid._inner.graph().walked(np.array(walk.cells), 0)
         ends = place_of(grid, start), place_of(grid, walk.cells[-1])
         route = Route(Status.found, found, grid, ends, "dijkstra", optimal=False)
-        return Errand(route, self._doors(walk), self._order(walk.keys), tuple(faults.left_behind(goal)))
+        return Errand(route, self._doors(walk), self._order(walk.keys), tuple(faults.left_behind(goal, start)))
 
     def _way(self, faults: KeyFaults, goal: Goal) -> list[State]:
         """States from the first to the goal, with no key picked up that could have been left."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathing.audit.keys.locks import numbers_in
+from pathing.audit.keys.passing import Passing
 from pathing.audit.keys.progress import NO_MOVE, Goal, Progress, doors_of
 from pathing.cells.cells import Cells
 from pathing.cells.links import DROP, KINDS
@@ -18,6 +19,7 @@ from scene.support.values import Vector
 from scene.support.words import listing
 
 _MOST_CHOICES = 256  # Of which keys to leave lying, beyond one for each key.
+_NO_WAY_BACK = "there is no way back from a drop or a one-way link"
 
 
 class KeyFault(NamedTuple):
@@ -46,6 +48,18 @@ class KeyFaults:
         self.openable = doors_of(self.states)
         self.reached = progress.regions_in(self.states)
 
+    @cached_property
+    def passable(self) -> int:
+        """Doors that may be taken for open from the start, as that leads nowhere that one cannot really get to."""
+        from scipy.sparse.csgraph import breadth_first_order
+
+        progress = self.progress
+        ways = progress.matrix(progress.usable(self.openable))
+        if self.reached[breadth_first_order(ways, self.region, return_predecessors=False)].all():
+            return self.openable
+        # Some key cannot be brought to its door, so only those count with which one can come back to the start.
+        return doors_of(state for state in self.states if state == progress.state_in(self.region, state.doors))
+
     def shut_for_good(self) -> Iterator[KeyFault]:
         """A fault for each key that is never reached. Keys that wait on the same one share a fault."""
         told: set[str] = set()
@@ -64,20 +78,23 @@ class KeyFaults:
             return None
         if shut := [door for door in doors if not self.locks.opens[self.locks.key_of[door]] & self.openable]:
             return self._unfetched(self._chain(self.locks.key_of[shut[0]]))
+        doors = [door for door in doors if door not in self.locks.names(self.passable)] or doors
         keys = list(dict.fromkeys(map(self.locks.key_of.__getitem__, doors)))
-        sentence = f"{listing(keys)} can be reached, but one-way moves leave no way to then pass {listing(doors)}."
+        sentence = f"{listing(keys)} can be reached, but not brought to {listing(doors)}: {_NO_WAY_BACK}."
         return KeyFault("A key cannot be brought to its door", sentence, (*keys, *doors), self._place(keys[0]))
 
-    def left_behind(self, goal: Goal) -> Iterator[KeyFault]:
-        """A fault for each set of keys without which a one-way move shuts one out from the goal."""
+    def left_behind(self, goal: Goal, start: int) -> Iterator[KeyFault]:
+        """A fault for each set of keys that can be missed from the cell `start`, so that the goal is lost for good."""
         progress, told = self.progress, set()
+        passing = Passing(progress, start)
         for shunned in self._choices():
             for state in progress.explore(self.first, shunned):
                 for following, move in progress.next_states(state, shunned):
                     if move == NO_MOVE or goal.is_open_to(following) or not goal.is_open_to(state):
                         continue
-                    keys = self._lacked(goal, int(progress.targets[move]), state.doors)
-                    if keys and keys not in told:
+                    region = int(progress.targets[move])
+                    keys = self._lacked(goal, region, state.doors)
+                    if keys and keys not in told and passing.can_miss(keys, state.doors, region):
                         told.add(keys)
                         yield self._forgotten(keys, move)
 
@@ -150,9 +167,9 @@ class KeyFaults:
             return f"is out of reach, as {doubts[0]}"
         place = position(self._place(key))
         if not len(self.locks.key_cells[key]):
-            return f"is at {place}, where nobody can stand near it"
+            return f"is at {place}, where nobody can stand within reach of it"
         if self._doors_before(self.progress.regions[self.locks.key_cells[key]]):
-            return f"is at {place}, behind doors that one-way moves keep one from opening in time"
+            return f"is at {place}, behind a door to which no key can be brought, as {_NO_WAY_BACK}"
         return f"is at {place}, where no route leads even with every door open"
 
     def _place(self, key: str) -> Vector:

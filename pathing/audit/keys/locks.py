@@ -1,6 +1,7 @@
 """Locks: a level with all its doors open, and which doors each step or link of that one needs.
 
 Two scans are enough for any number of doors. A set of doors is an int, with a bit for each.
+A key that is carried off goes with its doors, so whatever it blocks needs those.
 """
 
 import math
@@ -19,18 +20,20 @@ from pathing.grid import Grid, with_arrays
 from pathing.routing.approach import cells_beside, onto_the_mesh
 from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import is_free, locate, snapped
+from pathing.scan.end_heights import FAR
 from pathing.scan.rescan import rescan
 from pathing.scan.rules import HAIR
 from scene.keys import keys_of_doors
 from scene.physics import probes
 from scene.physics.index import Index
+from scene.shapes.solids import Solid
 from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector
 
 Needs = NDArray[np.object_]  # A set of doors for each row.
-_ARMS_LENGTH = (
-    1.5  # Metres beyond the character's radius, from which it picks up a key that lies where it cannot stand.
-)
+_ARMS_LENGTH = 1.5  # Metres beyond the character's radius, from which it picks up a key.
+_STOOP = 1.0  # Metres under its feet, from which it does so.
+_LARGEST_CARRIED = 1.5  # Metres each way. A larger key, such as a winch, stays where it is.
 _ROUNDING = 3  # Cells: how much farther than the character's radius a door can change a grid.
 
 
@@ -73,9 +76,10 @@ class Locks:
         return [self.doors[number] for number in numbers_in(doors)]
 
     def scan_without(self, doors: int) -> Subject:
-        """The level scanned without some doors and their children."""
+        """The level scanned without some doors, the keys to them that are carried off, and the children of both."""
         if doors not in self._scans:
             level, paths = self.subject.scene, self.names(doors)
+            paths += [key for key in self._carried if self.opens[key] & doors]
             tree = level._inner.tree
             # A link still works when the door that it names is open.
             level, _ = level._inner.detached_from({member for path in paths for member in tree.family(tree.find(path))})
@@ -162,16 +166,54 @@ class Locks:
         nearest = snapped(grid, locate(grid, point))
         if not is_free(grid, nearest):
             return np.empty(0, np.int64)
-        distance = math.dist(grid._inner.cells.center(nearest.cell)[::2], point[::2])
-        is_near = distance <= self.opened.rules.radius + max(_ARMS_LENGTH, grid._inner.layout.width)
-        cells = np.array([nearest.cell] * is_near, np.int64)
+        cells = np.array([nearest.cell] * self._is_in_reach(key, grid._inner.cells.center(nearest.cell)), np.int64)
         return cells if is_inside else self._in_opened(cells)
+
+    @property
+    def arms_reach(self) -> float:
+        """From how far a key is picked up, as seen from above."""
+        return self.opened.rules.radius + max(_ARMS_LENGTH, self.opened.cells.layout.width)
+
+    def _is_in_reach(self, key: str, feet: Vector) -> bool:
+        rules, point = self.subject.rules, self.subject.scene._inner.place_of(key)
+        distance = math.dist(feet[::2], point[::2])
+        heights = [point[1], *(y for solid in self.subject.scene._inner.solids_under(key) for y in solid.bounds[1::3])]
+        up = max(FAR, rules.raised.top)
+        down = _STOOP if rules.ground else up
+        if point[1] == 0 and distance < self.opened.cells.layout.width:
+            down = math.inf  # People write 0 when they do not know how high the ground is.
+        return distance <= self.arms_reach and min(heights) - feet[1] <= up and feet[1] - max(heights) <= down
+
+    @cached_property
+    def _carried(self) -> list[str]:
+        """The keys that may block until they are reached, and are then gone."""
+        return [key for key in self.opens if self._is_carried(key)]
+
+    def _is_carried(self, key: str) -> bool:
+        subject, tree = self.subject, self.subject.scene._inner.tree
+        own = self._scanned_solids.intersection(subject.level._inner.solids_under(key))
+        if not own or any(tree.paths[member] in self.key_of for member in tree.family(tree.find(key))):
+            return False
+        bounds = np.array([solid.bounds for solid in own])
+        low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
+        if (high - low).max() > _LARGEST_CARRIED:
+            return False
+        # One that is stood on, as a pressure plate is, may be all the floor that there is.
+        cells = subject.cells.under(low, high)
+        cells = cells[subject.cells.walkable[cells]]
+        return not (subject.rules.ground and len(cells)) or own.isdisjoint(subject.ground_under(cells)[1])
+
+    @cached_property
+    def _scanned_solids(self) -> set[Solid]:
+        return set(self.subject.index.solids(self.subject.rules.layers))
 
     @cached_property
     def _bits(self) -> dict[Any, int]:
-        """The door that each collider is part of. Of doors within doors, that is the innermost."""
+        """The door that each collider is part of. Of doors within doors, that is the innermost. A key has its own."""
         level, tree = self.subject.level, self.subject.scene._inner.tree
         by_path: dict[str, int] = {}
+        for key in self._carried:
+            by_path |= {tree.paths[member]: self.opens[key] for member in tree.family(tree.find(key))}
         for number, door in sorted(enumerate(self.doors), key=lambda pair: len(pair[1])):
             by_path |= {tree.paths[member]: 1 << number for member in tree.family(tree.find(door))}
         solids = self.subject.index.solids(self.subject.rules.layers) if self.doors else []

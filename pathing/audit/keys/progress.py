@@ -46,6 +46,7 @@ class Progress:
         self.regions: NDArray[Any] = locks.grid_with(0)._inner.graph().regions
         self.count = int(self.regions.max(initial=-1)) + 1
         moves = Moves(*map(np.concatenate, zip(*_moves_of(locks), *[falls] * bool(falls), strict=True)))
+        self.every_move = moves  # `moves` keeps only one of those that join the same regions.
         self._sets, which = np.unique(moves.needs, return_inverse=True)
         ways = np.column_stack([self.regions[moves.tails], self.regions[moves.heads], which]).astype(np.int64)
         rows = np.flatnonzero((ways[:, 0] != ways[:, 1]) & (ways[:, :2] >= 0).all(axis=1))

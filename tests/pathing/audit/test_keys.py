@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneError, SceneObject, build_grid, check, explain, find_path, load_scene, save_scene
+from pathing.audit.explain.explanation import explanation_json
 from tests.support.levels import BARE, PERSON, STACKED, box, on_a_graph, slab
 
 KINDS = {
@@ -118,7 +119,76 @@ def test_a_key_can_be_left_on_a_ledge():
 
 def test_a_key_down_a_one_way_link_cannot_be_brought_back():
     level = rooms([None, "A"], {"A": 0}, links=[link(1, 0)]).replace(player=[5, 0, 0])
-    assert "one-way moves leave no way to then pass 'Door 1'" in check(level).failures[0].message
+    found, message = explain(level), check(level).failures[0].message
+    assert (bool(found), explanation_json(found)["status"], found.remove) == (False, "no_route", ("Door 1",))
+    assert message.startswith("nothing leads from")
+    for text in (repr(found), message):
+        assert "'A' can be reached, but not brought to 'Door 1': there is no way back" in text
+        assert "'A' opens" not in text
+
+
+@pytest.mark.parametrize("kind", ["stacked", "baked"])
+def test_a_key_in_a_pit_does_not_open_its_door_but_another_does(kind):
+    ledge = slab("Ledge", [5, 1, -1.25], [15, 2, 2.5])
+    level = rooms(["A", "B"], {}, ledge, SceneObject("A", position=[0, 2.5, -1]), kind=kind)
+    level = level.add(SceneObject("B", position=[5, 0.5, 1.5])).replace(player=[-1, 2, -1], target=[10, 2, -1])
+    for door in ("Door 0", "Door 1"):
+        level = level.update(door, size=[0.2, 9, 5])
+    found = explain(level, max_drop=3)
+    assert (bool(found), {one.object for one in found.blockers} - {None}) == (False, {"Door 1"})
+    assert "gets, 'A' opens 'Door 0'.\n'B' can be reached, but not brought to 'Door 1'" in repr(found)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_key_is_reached_only_at_the_character_s_height(kind):
+    level = rooms(["A"], {"A": 0}, kind=kind).update("A", shape="sphere", radius=0.2, layer="Pickups")
+    assert not check(level.update("A", position=[0, 30, 1]))
+    for height in (0.8, 5):
+        raised = level.add(box("Stand", [0, height / 2, 1.5], [0.8, height, 0.8]))
+        assert bool(check(raised.update("A", position=[0, height + 0.3, 1.5]))) == (height < 1)
+    assert check(level.add(box("Chest", [0, 0.5, 1.5], [0.8, 1, 0.8])).update("A", position=[0, 0.5, 1.5]))
+
+
+def narrowed(level, x):
+    """With a wall across it, whose doorway is 1.4 m wide."""
+    for side in (-1, 1):
+        level = level.add(box(f"Jamb {side}", [x, 1.5, 1.7 * side], [0.4, 3, 2]))
+    return level
+
+
+@pytest.mark.parametrize("kind", ["flat", "stacked", "baked"])
+def test_a_key_in_a_doorway_stops_blocking_once_it_is_reached(kind):
+    level = narrowed(rooms(["A"], {"A": 0}, kind=kind), 2.5).update("A", shape="sphere", radius=0.2, layer="UnWalk")
+    assert explain(level.update("A", position=[2.1, 0.5, 0]))
+    behind = level.update("A", position=[2.9, 0.5, 0])
+    assert list(warned(behind)) == ["A key is behind its own door"]
+    assert "no ground" not in repr(explain(behind))
+
+
+def test_a_key_that_is_large_or_stood_on_stays():
+    winch = {"shape": "box", "size": [0.2, 3, 5], "layer": "UnWalk", "position": [1.5, 1.5, 0]}
+    assert not explain(rooms(["A"], {"A": 0}).update("A", **winch))
+    plate = {"shape": "box", "size": [1.4, 0.2, 1.4], "layer": "Ground", "position": [1, -0.1, 0]}
+    level = rooms(["A"], {"A": 0}, slab("Near", [-1.1, -0.1, 0], [2.8, 0.2, 5]), kind="stacked").update("A", **plate)
+    assert explain(level.update("Floor", position=[4.6, -0.6, 0], size=[5.8, 1.2, 5]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_key_at_the_start_is_not_left_behind(kind):
+    level = rooms([None, "A"], {"A": 0}, links=[link(0, 1)], kind=kind).replace(player=[-1, 0, 1])
+    for place, outcome in (([-1, 0.5, 1], "pass"), ([-1, 0.5, 2], "pass"), ([1, 0.5, 2], "fail")):
+        found = judged(level.update("A", position=place), kind="no_traps")
+        assert any("left behind" in one.message for one in found) == (outcome == "fail")
+        assert bool(explain(level.update("A", position=place)))
+
+
+def test_a_key_on_the_only_way_forward_is_not_left_behind():
+    level = rooms([None, "A"], {"A": 0}, links=[{"from": [1.5, 0, 0], "to": [5, 0, 0]}], kind="stacked")
+    level = level.replace(player=[-2, 0, 2]).update("A", position=[0, 0.5, 0])
+    assert "A key can be left behind" in warned(level)
+    assert "A key can be left behind" not in warned(narrowed(level, 0))
+    walled_off = narrowed(level, 0).replace(player=[-0.8, 0, 2]).update("A", position=[0.8, 0.5, 2])
+    assert "A key can be left behind" in warned(walled_off)
 
 
 def test_lengths_count_the_way_to_the_key_and_a_place_with_a_key_is_not_shut():
