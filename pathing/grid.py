@@ -22,6 +22,7 @@ from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
 from scene.support.limits import MAX_CELLS
+from scene.support.tables import unlabelled
 
 
 class GridInner(Frozen):
@@ -169,7 +170,7 @@ class Grid(Frozen):
 
     def center_of(self, cell: ArrayLike) -> Any:
         """The world position (x, y, z) of a cell's centre, or (n, 3) positions for (n, 2) cells."""
-        given = np.asarray(cell)
+        given = np.asarray(unlabelled("cell", cell))
         if given.ndim not in (1, 2) or given.shape[-1] != 2 or given.dtype.kind not in "iu":
             raise ValueError(f"a cell is two integers, and many have shape (n, 2); not {given.dtype} {given.shape}")
         columns = given.reshape(-1, 2)

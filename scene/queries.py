@@ -15,6 +15,7 @@ from scene.shapes.solids import Solid
 from scene.support import values
 from scene.support.arrays import Floats, read_only
 from scene.support.limits import MAX_MAGNITUDE
+from scene.support.tables import unlabelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def read_mask(layers: Any) -> tuple[str, ...] | None:
 
 def read_points(key: str, value: ArrayLike) -> tuple[Floats, bool]:
     """Return (n, 3) finite points, and whether just one was given."""
-    points = np.array(value, dtype=np.float64, order="C")
+    points = np.array(unlabelled(key, value), dtype=np.float64, order="C")
     if points.ndim not in (1, 2) or points.shape[-1] != 3:
         raise ValueError(f"{key} must have shape (3,) or (n, 3), not {points.shape}")
     rows = points.reshape(-1, 3)

@@ -103,6 +103,18 @@ class Comparison(Frozen, Sequence[Entry]):
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries)
 
+    def table(self) -> dict[str, list[Any]]:
+        """Columns for `pandas.DataFrame`, named as the entries' and their routes' attributes. None is no value.
+
+        >>> compare(Grid.from_array([[True] * 3]), (0, 0), (0, 2), algorithms=["astar"]).table()["status"]
+        ['found']
+        """
+        routes = [entry.route for entry in self]
+        columns: dict[str, list[Any]] = {"algorithm": [entry.algorithm for entry in self]}
+        columns["status"] = [None if route is None else route.status.value for route in routes]
+        columns |= {name: [getattr(route, name, None) for route in routes] for name in ("length", "cost", "expanded")}
+        return columns | {name: [getattr(entry, name) for entry in self] for name in ("excess", "seconds", "reason")}
+
     def __repr__(self) -> str:
         rows = [_HEADINGS, *map(_texts, self)]
         widths = [max(len(row[at]) for row in rows if at == 0 or len(row) > 2) for at in range(len(_HEADINGS))]

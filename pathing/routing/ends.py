@@ -2,6 +2,8 @@
 
 import math
 import operator
+from collections.abc import Set, Sized
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +23,7 @@ from scene import Scene, SceneObject
 from scene.support import values
 from scene.support.arrays import Floats
 from scene.support.frozen import quickly
+from scene.support.tables import unlabelled
 from scene.support.values import Vector
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
@@ -124,26 +127,33 @@ def read_end(grid: InScene, end: End, role: str) -> Column | Vector:
         return position_named(grid, end, role)
     if end is None:
         raise ValueError(f"the {role} is None: the scene has no {'player' if role == 'start' else 'target'}")
-    try:
-        x, z = end
-        return operator.index(x), operator.index(z)
-    except (TypeError, ValueError):
-        pass
     if isinstance(end, Place):
         return end.end
     if isinstance(end, SceneObject):
         return grid.scene._inner.place_of(end.path) if grid.scene and end in grid.scene.objects else end.world_position
-    if not hasattr(end, "__len__") or len(end) != 3:
+    end = unlabelled(f"the {role}", end)
+    if isinstance(end, np.ndarray) and end.shape[:1] == (1,):  # A table of one row.
+        return read_end(grid, end.tolist()[0], role)
+    if not isinstance(end, Set):  # Which has no order.
+        with suppress(TypeError, ValueError):
+            x, z = end
+            return operator.index(x), operator.index(z)
+    if not isinstance(end, Sized) or getattr(end, "ndim", 1) != 1 or len(end) != 3:
         raise values.wrong(f"the {role}", "a cell (two integers), a position (three numbers) or a name", end)
     return values.vector(f"the {role}", end)
 
 
-def many_ends(ends: Any) -> Any:
-    """The ends as an array or a list, or None if this is a single end."""
-    if isinstance(ends, str | dict) or not hasattr(ends, "__iter__"):
+def many_ends(ends: Any, key: str = "ends") -> Any:
+    """The ends as an array or a list, or None if this is a single end. `key` names them in errors."""
+    ends = unlabelled(key, ends)
+    if isinstance(ends, str) or not np.iterable(ends):
         return None
-    items = ends if isinstance(ends, np.ndarray) else list(ends)
-    return None if len(items) and isinstance(items[0], int | float | np.number) else items
+    items = ends if isinstance(ends, np.ndarray) and ends.dtype.kind in "iuf" else list(ends)
+    if len(items) and isinstance(items[0], int | float | np.number):
+        return None
+    if isinstance(items, np.ndarray) or set(map(type, items)) <= {tuple, list, str}:
+        return items
+    return [str(item) if isinstance(item, str) else unlabelled(key, item) for item in items]
 
 
 def position_named(grid: InScene, name: str, role: str) -> Vector:

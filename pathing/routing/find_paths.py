@@ -62,7 +62,8 @@ def find_paths(
 ) -> Routes:
     """Return what `find_path` would for each pair of ends, in order.
 
-    `starts` and `goals` are lists of ends, (n, 2) cells or (n, 3) positions. A single end serves every query.
+    `starts` and `goals` are lists of ends, or arrays or tables of (n, 2) cells or (n, 3) positions. A single end
+    serves every query.
 
     >>> grid = Grid.from_array([[True, True, False, True]])
     >>> find_paths(grid, (0, 0), [(0, 1), (0, 3)]).status.tolist()
@@ -126,7 +127,7 @@ def _cells_of(grid: Grid, ends: Any) -> Ints:
 
 
 def _paired(starts: Any, goals: Any) -> tuple[Sequence[End], Sequence[End]]:
-    many_starts, many_goals = many_ends(starts), many_ends(goals)
+    many_starts, many_goals = many_ends(starts, "starts"), many_ends(goals, "goals")
     if many_starts is None:
         many_starts = [starts] * (1 if many_goals is None else len(many_goals))
     if many_goals is None:

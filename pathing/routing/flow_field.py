@@ -104,7 +104,7 @@ def flow_field(
     """
     query = Query("dijkstra", moves=moves, cut_corners=cut_corners)
     router_for(grid, query)
-    ends = many_ends(goals)
+    ends = many_ends(goals, "goals")
     cells = [_goal_cell(grid, end, snap) for end in ([goals] if ends is None else ends)]
     if not cells:
         raise ValueError("a flow field needs at least one goal")

@@ -67,6 +67,15 @@ class Routes(Frozen, Sequence[Route]):
     def expanded(self) -> Ints:
         return self._column("expanded", np.int64)
 
+    def table(self) -> dict[str, NDArray[Any]]:
+        """The columns `status`, `length`, `cost` and `expanded`, with a row for each route, for `pandas.DataFrame`.
+
+        >>> from pathing import Grid, find_paths
+        >>> find_paths(Grid.from_array([[True] * 3]), (0, 0), [(0, 1), (0, 2)]).table()["length"].tolist()
+        [1.0, 2.0]
+        """
+        return {name: getattr(self, name).copy() for name in ("status", "length", "cost", "expanded")}
+
     @cached_property
     def _rows(self) -> list[int]:
         """Each batched query's row in the batch."""

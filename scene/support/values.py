@@ -12,6 +12,7 @@ import numpy as np
 
 from scene.errors import SceneError
 from scene.support.limits import MAX_MAGNITUDE
+from scene.support.tables import unlabelled
 from scene.support.words import listing, nearest
 
 Vector = tuple[float, float, float]
@@ -40,12 +41,20 @@ def table(value: Any, readers: Mapping[str, Reader]) -> dict[str, Any]:
     for written, item in value.items():
         key = written if written in readers else folded(str(written))
         if key not in readers:
-            raise SceneError(f"unknown key {written!r}; the nearest known key is {nearest(key, readers)[0]!r}")
+            raise SceneError(f"unknown key {written!r}; {_known_instead(key, readers)}")
         if key in result:
             raise SceneError(f"the key {key!r} is given twice")
         if item is not None:
             result[key] = readers[key](key, item)
     return result
+
+
+def _known_instead(key: str, known: Collection[str]) -> str:
+    """The key that was probably meant, or all of them when none is much like it."""
+    longer = [name for name in known if len(key) > 2 and key in name]
+    if close := nearest(key, known, cutoff=0.7) or nearest(key, longer):
+        return f"the nearest known key is {close[0]!r}"
+    return f"the keys here are {listing(known, most=30)}"
 
 
 def require(keys: Mapping[str, Any], *needed: str) -> None:
@@ -90,6 +99,8 @@ def numbers(key: str, value: Any, *forms: str, each: Reader = number) -> tuple[f
     >>> numbers("size", {"z": 2, "x": 1}, "xz", "xy")
     (1.0, 2.0)
     """
+    if hasattr(value, "__array__"):
+        value = unlabelled(key, value)
     if isinstance(value, Mapping):
         by_axis = {str(axis).lower(): item for axis, item in value.items()}
         for form in forms:
@@ -115,6 +126,8 @@ def rotation(key: str, value: Any) -> tuple[float, ...]:
 
 
 def sequence(key: str, value: Any) -> list[Any]:
+    if hasattr(value, "__array__"):
+        value = unlabelled(key, value)
     if not isinstance(value, _LISTS) or getattr(value, "ndim", 1) == 0:
         raise wrong(key, "a list", value)
     return list(value)

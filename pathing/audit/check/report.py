@@ -21,6 +21,7 @@ from scene.support.words import listing
 Outcome = Literal["pass", "fail", "error", "warning", "skip"]
 _COUNTED = {"pass": "passed", "fail": "failed", "error": "not opened", "warning": "to look at", "skip": "skipped"}
 _WORST_FIRST = ("error", "fail", "warning", "pass", "skip")
+_COLUMNS = ("level", "name", "outcome", "message", "objects", "position")
 _UNTESTED = "no route was tested"
 _TO_TEST = "Give a level a player and a target, or write [[checks]] between two places."
 # What XML cannot hold even when escaped, with the other controls, which a CI page would hide or obey.
@@ -109,6 +110,10 @@ class Report:
     def warnings(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.outcome == "warning")
 
+    def table(self) -> dict[str, list[Any]]:
+        """Columns for `pandas.DataFrame`, with a row for each finding, named as its attributes."""
+        return {name: [getattr(finding, name) for finding in self.findings] for name in _COLUMNS}
+
     def save_junit(self, path: str | os.PathLike[str]) -> None:
         """Write JUnit XML, with a suite for each level. A warning is a passed case that has output."""
         cases = list(self.findings)
@@ -168,9 +173,8 @@ def summary_of(report: Report) -> str:
 
 
 def report_json(report: Report) -> dict[str, Any]:
-    keys = ("level", "name", "outcome", "message", "objects", "position")
     findings = [
-        {key: getattr(finding, key) for key in keys}
+        {key: getattr(finding, key) for key in _COLUMNS}
         | {"explanation": None if finding.explanation is None else explanation_json(finding.explanation)}
         | {"agents": finding._inner.agents}
         for finding in report.findings
