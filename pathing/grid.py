@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pathing.search.neighbourhood import Neighbourhood, as_node
 from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout, layout_of
 from pathing.cells.neighbours import NO_CELL
@@ -34,6 +35,7 @@ class GridInner(Frozen):
     sweep: Sweep | None  # What does that for other lines. A grid that has no scene has none.
     stacked_by_default: bool  # Whether it has storeys although nobody asked for them.
     stepping: Stepping  # For a query that does not say.
+    is_stacked: bool  # Whether it may have storeys, so that users' functions know its cells by their positions.
     surfaces: Any  # What the scan found in each column, if `rescan` needs that.
 
     def __init__(self, **fields: Any) -> None:
@@ -181,6 +183,22 @@ class Grid(Frozen):
         points = self._inner.cells.centers(cells)
         return tuple(points[0].tolist()) if given.ndim == 1 else points
 
+    def neighbors(self, end: Any) -> list[tuple[Any, float]]:
+        """(neighbour, cost in metres) for every legal step and link from a cell or a position. None from a blocked one.
+
+        A cell (x, z) gets cells, and so only those that `walkable` shows. A position, or an object's name, gets the
+        positions of their centres, on any storey.
+
+        >>> Grid.from_array([[True, True], [True, False]]).neighbors((0, 0))
+        [((1, 0), 1.0), ((0, 1), 1.0)]
+        """
+        if isinstance(end, str) and self.scene is not None:
+            end = self.scene._inner.position_of(end)
+        node = as_node(end, "end")
+        graph = self._inner.graph(*self._inner.stepping)
+        around = Neighbourhood(graph if len(node) == 3 else graph.face, by_position=len(node) == 3)
+        return [(around.node(cell), cost) for cell, cost in around.moves(around.inside(node))]
+
     def sample(self, n: int, *, seed: int | np.random.Generator | None = None) -> Ints:
         """Draw (n, 2) walkable cells at random. A cell may be drawn more than once."""
         free = np.flatnonzero(self.walkable)
@@ -234,6 +252,7 @@ def grid_of(
         cells=cells,
         swept=swept,
         sweep=sweep,
+        is_stacked=bool(settings.stacked) or cells.stack is not None,
         stacked_by_default=stacked_by_default,
         surfaces=surfaces,
         stepping=stepping or Stepping(),

@@ -18,7 +18,7 @@ import typer
 from pathing.cli.output import complain, warnings_to_stderr
 
 COMMANDS = ("view", "path", "scan", "compare", "simulate", "explain", "check", "diff", "convert")
-YES, NO, BAD_INPUT = range(3)
+YES, NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -80,7 +80,7 @@ def _command(function: Callable[..., bool | None]) -> Callable[..., None]:
             raise  # typer ends quietly, as `unwalk ... | head` expects.
         except (ValueError, OSError, ImportError) as error:
             complain(error)
-            raise typer.Exit(BAD_INPUT) from None
+            raise typer.Exit(INTERRUPTED if isinstance(error.__cause__, KeyboardInterrupt) else BAD_INPUT) from None
         raise typer.Exit(NO if answer is False else YES)
 
     run.__doc__ = function.__doc__

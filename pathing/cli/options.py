@@ -31,6 +31,10 @@ def option(panel: str, metavar: str | None, explanation: str, *names: str) -> An
 
 SnapFlag = Annotated[bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")]
 PartialFlag = Annotated[bool, option("Route", None, "Go as near as possible to an unreachable goal.", "--partial")]
+HeuristicOption = Annotated[
+    str | None, option("Route", "NAME", "For A*: octile, manhattan, euclidean, chebyshev, none or FILE.py:FUNCTION.")
+]
+WeightOption = Annotated[float | None, option("Route", "FACTOR", "For A*: a factor on the heuristic.")]
 
 
 def numbers(flag: str, text: str, form: str) -> list[float]:
@@ -179,7 +183,12 @@ class SearchOptions:
     """The options of `find_path`."""
 
     algorithm: Annotated[
-        str, option("Route", "NAME", "auto, astar, dijkstra, jps, bstar, dstar, theta, navmesh or tutorial.")
+        str,
+        option(
+            "Route",
+            "NAME",
+            "auto, astar, dijkstra, jps, bstar, dstar, theta, navmesh, tutorial, bfs, greedy or FILE.py:FUNCTION.",
+        ),
     ] = "auto"
     moves: Annotated[int | None, option("Route", "4|8", "The steps from a cell.")] = None
     cut_corners: Annotated[
@@ -187,14 +196,17 @@ class SearchOptions:
     ] = None
     snap: SnapFlag = False
     partial: PartialFlag = False
-    heuristic: Annotated[
-        str | None, option("Route", "NAME", "For A*: octile, manhattan, euclidean, chebyshev or none.")
-    ] = None
-    weight: Annotated[float | None, option("Route", "FACTOR", "For A*: a factor on the heuristic.")] = None
+    heuristic: HeuristicOption = None
+    weight: WeightOption = None
     max_expanded: Annotated[int | None, option("Route", "CELLS", "Give up after expanding this many.")] = None
 
     def keywords(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        """The keywords for `find_path`. Files that `--algorithm` and `--heuristic` name are run."""
+        from pathing.search.own.loading import HEURISTIC_ARGUMENTS, SEARCH_ARGUMENTS, named_function
+
+        algorithm = named_function(self.algorithm, SEARCH_ARGUMENTS)
+        heuristic = named_function(self.heuristic, HEURISTIC_ARGUMENTS)
+        return dataclasses.asdict(self) | {"algorithm": algorithm, "heuristic": heuristic}
 
     def find(self, grid: "Grid | NavMesh", start: Any, goal: Any) -> "Route":
         from pathing import find_path

@@ -9,6 +9,7 @@ def path(
     scene: SceneArgument, ends: EndOptions, search: SearchOptions, level: LevelOptions, json: JsonFlag = False
 ) -> bool:
     """Find the route from the player to the target. Exits with 1 when there is none."""
+    from pathing.routing.teaching import lesson_from
     from pathing.wording import describe_route, describe_turns
     from scene.formats.load import is_bake
 
@@ -22,7 +23,7 @@ def path(
         start, goal = ends.required(grid.scene)
         route = search.find(grid, start, goal)
         warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
-    hint = advice(route, search.keywords())
+    hint = "\n".join(lesson_from(route).sentences) or advice(route, vars(search))
     if json:
         keys = ("status", "length", "cost", "cells", "points", "links", "expanded", "optimal", "algorithm")
         say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": warnings})

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from pathing.search.own.faults import SearchError
 from pathing.grid import Grid
 from pathing.routing.ends import End
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
-from pathing.search.table import Query
+from pathing.search.table import NameOrFunction, Query
 from scene.errors import emit
 
 if TYPE_CHECKING:
@@ -18,12 +19,12 @@ def find_path(
     start: End,
     goal: End,
     *,
-    algorithm: str = "auto",
+    algorithm: NameOrFunction = "auto",
     moves: int | None = None,
     cut_corners: bool | None = None,
     snap: bool = False,
     partial: bool = False,
-    heuristic: str | None = None,
+    heuristic: NameOrFunction | None = None,
     weight: float | None = None,
     max_expanded: int | None = None,
     trace: bool = False,
@@ -35,11 +36,12 @@ def find_path(
     On a NavMesh the route has `points` and no `cells`, and the options are `snap`, `partial` and `max_expanded`.
 
     algorithm: "auto" is the fastest that is exact for this grid. `docs/algorithms.md` has the rest.
+        Or your own `function(graph, start, goal)`, over `graph.neighbors`: see `docs/own-search.md`.
     moves: 8, or 4 for straight steps only.
     cut_corners: allow a diagonal step past a blocked cell.
     snap: move a blocked or outside end to the nearest walkable cell.
     partial: go as near as possible to a goal that cannot be reached.
-    heuristic: for A*, "octile", "manhattan", "euclidean", "chebyshev" or "none".
+    heuristic: for A*, "octile", "manhattan", "euclidean", "chebyshev", "none" or `function(cell, goal)`, in metres.
     weight: for A*, a factor on the heuristic. Above 1, the route may cost up to that many times the least.
     max_expanded: end with `gave_up` rather than expand more cells than this.
     trace: record the search in `Route.trace`.
@@ -55,7 +57,15 @@ def find_path(
         from pathing.routing.mesh_routing import routes_on
 
         return routes_on(grid, [start], [goal], Query(*key))[0]
-    router = grid._inner.routers.get(key) or router_for(grid, Query(*key))
+    try:
+        router = grid._inner.routers[key]
+    except (KeyError, TypeError):
+        router = None
+    router = router or router_for(grid, Query(*key))
     if router.warning:
         emit([router.warning])
-    return router.route(grid, start, goal)
+    try:
+        return router.route(grid, start, goal)
+    except SearchError as error:
+        raised = error.for_the_caller()
+    raise raised  # Out here, so that the user's own exception is not shown as one that arose in handling ours.

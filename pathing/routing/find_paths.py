@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from pathing.routing.find_path import find_path
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, many_ends, place_of
@@ -14,7 +15,7 @@ from pathing.routing.routes import Routes
 from pathing.routing.standing import are_astray
 from pathing.search import auto
 from pathing.search.jps.batch import Answers, search_many
-from pathing.search.table import Query
+from pathing.search.table import NameOrFunction, Query
 from scene.errors import emit
 from scene.support.arrays import Ints
 from scene.support.limits import MAX_MAGNITUDE
@@ -50,12 +51,12 @@ def find_paths(
     starts: Any,
     goals: Any,
     *,
-    algorithm: str = "auto",
+    algorithm: NameOrFunction = "auto",
     moves: int | None = None,
     cut_corners: bool | None = None,
     snap: bool = False,
     partial: bool = False,
-    heuristic: str | None = None,
+    heuristic: NameOrFunction | None = None,
     weight: float | None = None,
     max_expanded: int | None = None,
     trace: bool = False,
@@ -81,6 +82,9 @@ def find_paths(
     if router.warning:
         emit([router.warning])
     starts, goals = _paired(starts, goals)
+    if query.is_own:  # One by one, since the user's function need not be fit for threads.
+        found = [find_path(grid, start, goal, **query._asdict()) for start, goal in zip(starts, goals, strict=True)]
+        return Routes(list(found), None, np.empty(0, np.int64))
     batch, batched = _search_in_one_call(router.as_seen(grid), router, starts, goals)
     routes: list[Route | None] = [None] * len(starts)
     rest = np.delete(np.arange(len(starts)), batched).tolist()

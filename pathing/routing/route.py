@@ -7,17 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pathing.search.neighbourhood import Neighbourhood
+from pathing.search.own.faults import SearchError
+from pathing.search.own.legality import checked_steps, nodes_of
+from scene.support.values import Vector
 from pathing.cells.cells import Cells
 from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
-from pathing.routing.ends import Place
+from pathing.routing.ends import Place, locate, place_of
 from pathing.search.contract import Found, Taken
 from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, cached, quickly
 from scene.support.words import counted
+
+_GIVEN = "given"  # The `algorithm` of a route that no search found.
 
 
 class Status(StrEnum):
@@ -43,7 +49,8 @@ class TraceInner(NamedTuple):
 class Trace(Frozen):
     """What a search did, one entry per event: a cell was opened, given a better parent, or closed.
 
-    `g`, `h` and `f` are costs in metres. `parent` is (-1, -1) where there is none.
+    `g`, `h` and `f` are costs in metres. `parent` is (-1, -1) where there is none. A search of your own keeps its
+    scores to itself: there `g` and `parent` follow the cheapest way that it was shown, and `h` and `f` are NaN.
     """
 
     cells: Ints
@@ -122,6 +129,31 @@ class Route(Frozen):
         fields["trace"] = None if events is None else Trace(events, grid._inner.cells)
         fields["_inner"] = quickly(RouteInner, (grid, ends, cells, line, query, links))
 
+    @staticmethod
+    def from_cells(grid: Grid, cells: Any) -> "Route":
+        """Make a route of your own from its cells, or on a stacked grid from positions.
+
+        A step that `grid.neighbors` would not offer is a ValueError that names it.
+
+        >>> Route.from_cells(Grid.from_array([[True, True], [True, False]]), [(1, 0), (0, 0), (0, 1)]).length
+        2.0
+        """
+        if not isinstance(grid, Grid):
+            raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid")
+        if not (nodes := nodes_of(cells, "the route")):
+            raise ValueError("a route needs at least one cell")
+        graph = grid._inner.graph(*grid._inner.stepping)
+        around = Neighbourhood(graph, by_position=len(nodes[0]) == 3)
+        try:
+            numbers = checked_steps(around, nodes, "the route")
+        except SearchError as error:
+            if error.step:
+                start, goal = (locate(grid, node) for node in (nodes[0], nodes[-1]))
+                error.route = FaultyRoute(error, grid, (start, goal), _GIVEN)
+            raise
+        ends = place_of(grid, numbers[0]), place_of(grid, numbers[-1])
+        return Route(Status.found, graph.walked(numbers, 0), grid, ends, _GIVEN, optimal=False)
+
     @cached
     def cells(self) -> Ints:
         """(n, 2): the cells crossed, start and goal included."""
@@ -152,3 +184,22 @@ class Route(Frozen):
     def __repr__(self) -> str:
         measures = f": {self.length:.2f} m over {counted(len(self.cells), 'cell')}, cost {self.cost:.2f}"
         return f"<Route {self.status}{measures if len(self.cells) else ''}>"
+
+
+class FaultyRoute(Route):
+    """What a search had done when a SearchError ended it, and its route as far as that is legal."""
+
+    fault: str
+    step: tuple[Vector, Vector] | None  # The illegal one.
+
+    def __init__(
+        self, error: SearchError, grid: Grid, ends: tuple[Place, Place], algorithm: str, query: Query | None = None
+    ) -> None:
+        super().__init__(Status.gave_up, error.found, grid, ends, algorithm, False, query)
+        self._set(fault=str(error), step=error.step)
+
+
+def is_by(route: Route, algorithm: str) -> bool:
+    """Whether a built-in algorithm found a route, and not a user's function of the same name."""
+    query = getattr(route._inner, "query", None)
+    return route.algorithm == algorithm and not (query and callable(query.algorithm))

@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from pathing.search.own import estimating, running
+from pathing.search.own.faults import SearchError
+from pathing.search.own.loading import NamedFunction
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid, grid_of
 from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end, snapped
-from pathing.routing.route import Route, Status
+from pathing.routing.route import FaultyRoute, Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found
 from pathing.search.graph import Search
 from pathing.search.table import Query, choose
@@ -24,16 +27,27 @@ class Router:
         self.algorithm, self.graph, self.options, self.optimal, self.warning, self.overlooks_steps = choice
         self.searched = self.graph.simplest
         self._face = grid_of(self.graph.cells, grid.settings, sweep=self.graph.sweep)._inner if self.warning else None
-        self._search: Search = self.algorithm.load()
+        self._search: Search = self._own_search(grid) if query.is_own else self.algorithm.load()
         if self.overlooks_steps:
             from pathing.search.barred_steps import minding_barred_steps
 
             self._search = minding_barred_steps(self._search)
         self._cell_rule = self.algorithm.cell_rule
         self._moves_ends = bool(self._cell_rule or query.snap)
-        # Whether region labels may answer for the search. They would hide what a trace is there to show,
+        # Whether region labels may answer for the search. They would hide what a trace or a user's function does,
         # and would make `gave_up` depend on whether they had been built yet.
-        self.skips_hopeless = self.algorithm.checks_ends and not query.trace and query.max_expanded is None
+        is_watched = query.trace or query.is_own or query.max_expanded is not None
+        self.skips_hopeless = self.algorithm.checks_ends and not is_watched
+
+    def _own_search(self, grid: Grid) -> Search:
+        algorithm, heuristic = self.query.algorithm, self.query.heuristic
+        self.searched = self.graph
+        # On the command line nobody expects to name a limit, and the window must come back.
+        if self.query.max_expanded is None and isinstance(algorithm, NamedFunction):
+            self.options = self.options._replace(max_expanded=running.patience_for(self.graph))
+        if callable(algorithm):
+            return partial(running.search, algorithm, grid)
+        return partial(estimating.search, heuristic, self.algorithm.name == "greedy", grid)
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
@@ -43,12 +57,16 @@ class Router:
             start, goal = read_end(grid, start, "start"), read_end(grid, goal, "goal")
         start, goal = locate(seen, start, "start"), locate(seen, goal, "goal")
         ends = (self._settled(seen, start), self._settled(seen, goal)) if self._moves_ends else (start, goal)
-        status, found = self._between(ends[0], ends[1], search)
-        if self.query.partial and status in _SHORT_OF_THE_GOAL:
-            nearest = self._towards(seen, ends[0], goal)
-            if nearest.outcome in (FOUND, GAVE_UP):
-                status = Status.partial if nearest.outcome == FOUND else Status.gave_up
-                found = nearest
+        try:
+            status, found = self._between(ends[0], ends[1], search)
+            if self.query.partial and status in _SHORT_OF_THE_GOAL:
+                nearest = self._towards(seen, ends[0], goal)
+                if nearest.outcome in (FOUND, GAVE_UP):
+                    status = Status.partial if nearest.outcome == FOUND else Status.gave_up
+                    found = nearest
+        except SearchError as error:
+            error.route = FaultyRoute(error, grid, ends, self.algorithm.name, self.query)
+            raise
         return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
 
     def as_seen(self, grid: Grid) -> Grid:
@@ -101,10 +119,11 @@ class Router:
 
 
 def router_for(grid: Grid, query: Query) -> Router:
-    """Check a query's options. The answer is kept with the grid."""
+    """Check a query's options. The answer is kept with the grid, unless that would keep a user's function alive."""
     try:
         return grid._inner.routers[query]
-    except (KeyError, AttributeError):
+    except (KeyError, AttributeError, TypeError):
         if not isinstance(grid, Grid):
             raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid") from None
-    return grid._inner.routers.setdefault(query, Router(grid, query))
+    router = Router(grid, query)
+    return router if query.is_own else grid._inner.routers.setdefault(query, router)

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route
+from pathing.routing.route import Route, is_by
 from pathing.search.string_pulling import Legs, legs_of, taut
 from pathing.search.table import RADIUS_WITHOUT_SCENE
 from scene.support.frozen import replaced
@@ -31,7 +31,7 @@ def smooth(grid: Grid, route: Route) -> Route:
     same_grid = _alike(grid, inner.grid)
     if graph.swept and graph.sweep is None:
         raise ValueError(f"smooth cannot honour {RADIUS_WITHOUT_SCENE}; make the grid with build_grid")
-    if not len(inner.cells) or (same_grid and route.algorithm == "navmesh"):  # It is taut already.
+    if not len(inner.cells) or (same_grid and is_by(route, "navmesh")):  # It is taut already.
         return route
     found = taut(graph, _legs_as_found(route) if same_grid else _legs_on(grid, route))._replace(expanded=route.expanded)
     smoothed = Route(route.status, found, grid, inner.ends, route.algorithm, optimal=False)
@@ -62,7 +62,7 @@ def _legs_on(grid: Grid, route: Route) -> Legs:
     found_on, _, cells, _, query, _ = route._inner
     if not grid._inner.cells.numbered_as(found_on._inner.cells):
         raise ValueError(f"the route was found on other cells than these: {found_on}, not {grid}")
-    graph = grid._inner.graph(8, route.algorithm == "tutorial" or (query.cut_corners if query else None))
+    graph = grid._inner.graph(8, is_by(route, "tutorial") or (query.cut_corners if query else None))
     usable = graph.cells.walkable[cells]
     usable[1:] &= graph.allows(cells)
     if not usable.all():

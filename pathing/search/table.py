@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -9,9 +10,10 @@ from typing import Any, NamedTuple
 
 from pathing.search.contract import NO_LIMIT, Options
 from pathing.search.graph import Graph
-from scene.support.words import either, listing
+from scene.support.words import either, listing, one_line
 
 HEURISTICS = ("octile", "manhattan", "euclidean", "chebyshev", "none")
+NameOrFunction = str | Callable[..., Any]
 
 # What a query or a grid may ask of an algorithm, in the words that errors use.
 FOUR_MOVES = "moves=4"
@@ -45,6 +47,7 @@ class Algorithm:
     # False for the tutorial alone, which has its own way to find an end's cell and searches from blocked ones.
     checks_ends: bool = True
     any_angle: bool = False  # Whether its routes may leave the steps from cell to cell.
+    fewest_moves: bool = False  # Whether it promises those, which are the cheapest where every move costs the same.
 
     def load(self, function: str | None = None) -> Callable[..., Any]:
         module, own = self.function.rsplit(".", 1)
@@ -73,6 +76,8 @@ ALGORITHMS = {
             optimal=False,
             checks_ends=False,
         ),
+        Algorithm("bfs", "first_seen.breadth_first", _ANY_RULES, optimal=False, fewest_moves=True),
+        Algorithm("greedy", "first_seen.greedy", _ANY_RULES | {HEURISTIC}, optimal=False),
     )
 }
 
@@ -86,15 +91,24 @@ class UnsupportedError(ValueError):
 class Query(NamedTuple):
     """`find_path`'s options, as they were given."""
 
-    algorithm: str = "auto"
+    algorithm: NameOrFunction = "auto"
     moves: int | None = None
     cut_corners: bool | None = None
     snap: bool = False
     partial: bool = False
-    heuristic: str | None = None
+    heuristic: NameOrFunction | None = None
     weight: float | None = None
     max_expanded: int | None = None
     trace: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it runs a function of the user's."""
+        return callable(self.algorithm) or callable(self.heuristic)
+
+    @property
+    def has_heuristic(self) -> bool:
+        return self.heuristic is not None or self.weight not in (None, 1)
 
 
 class Stepping(NamedTuple):
@@ -115,6 +129,20 @@ class Choice(NamedTuple):
     overlooks_steps: bool  # Whether some steps are barred that the algorithm cannot see, so its routes need checking.
 
 
+def name_of(choice: Any) -> str:
+    """What to call an algorithm or a heuristic, built in or not."""
+    if not callable(choice):
+        return str(choice).strip().lower()
+    function = getattr(choice, "func", choice)  # Of a `functools.partial`.
+    return one_line(str(getattr(choice, "__name__", None) or getattr(function, "__name__", type(function).__name__)))
+
+
+def algorithm_for(query: Query) -> Algorithm:
+    if callable(query.algorithm):
+        return Algorithm(name_of(query.algorithm), "own.running.search", _ANY_RULES, optimal=False)
+    return ALGORITHMS[_word("algorithm", query.algorithm, ALGORITHMS, "function(graph, start, goal)")]
+
+
 def stepping_for(algorithm: Algorithm, query: Query, usual: Stepping) -> Stepping:
     """What a query leaves open is as `usual` on its grid, if the algorithm can honour that."""
     honours = algorithm.honours
@@ -129,7 +157,7 @@ def choose(
     graph_for: Callable[[int, bool], Graph], query: Query, usual: Stepping, *, face_will_do: bool = False
 ) -> Choice:
     """Check a query's options. With `face_will_do`, an algorithm that cannot honour storeys is not refused for that."""
-    algorithm = ALGORITHMS[_word("algorithm", query.algorithm, ALGORITHMS)]
+    algorithm = algorithm_for(query)
     options = _options(query)
     moves, cut_corners = query.moves, query.cut_corners
     if moves not in (None, 4, 8):
@@ -142,7 +170,7 @@ def choose(
         EIGHT_MOVES: moves == 8,
         CUT_CORNERS: cut_corners,
         KEEP_CORNERS: cut_corners is not None and not cut_corners,
-        HEURISTIC: query.heuristic is not None or options.weight != 1,
+        HEURISTIC: query.has_heuristic,
         TRACE: options.trace,
     }
     needs = [need for need, needed in asked.items() if needed]
@@ -165,15 +193,17 @@ def choose(
         error.needs = unmet
         raise error
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)
-    optimal = algorithm.optimal and not warning and (options.heuristic == "none" or not overestimates)
+    moves_cost_the_same = graph.moves == 4 and graph.uniform and graph.links is None
+    optimal = algorithm.optimal or (algorithm.fewest_moves and moves_cost_the_same)
+    optimal = optimal and not (warning or query.is_own) and (options.heuristic == "none" or not overestimates)
     return Choice(algorithm, graph, options, optimal, warning, overlooks_steps)
 
 
 def options_on_a_navmesh(query: Query) -> Options:
     """Check the options of a query on a NavMesh, which has one search and no cells."""
-    algorithm = _word("algorithm", query.algorithm, ALGORITHMS)
+    algorithm = algorithm_for(query).name
     asked = {
-        f"algorithm={algorithm!r}": algorithm not in ("auto", "navmesh"),
+        f"algorithm={algorithm!r}": algorithm not in ("auto", "navmesh") or callable(query.algorithm),
         **{name: getattr(query, name) is not None for name in ("moves", "cut_corners", "heuristic", "weight")},
         "trace": query.trace,
     }
@@ -210,16 +240,19 @@ def _options(query: Query) -> Options:
         raise ValueError(f"weight must be a finite number, 0 or more, not {weight!r}")
     if max_expanded is not None and not (isinstance(max_expanded, Integral) and max_expanded >= 0):
         raise ValueError(f"max_expanded must be a whole number, 0 or more, not {max_expanded!r}")
+    is_named = heuristic is not None and not callable(heuristic)
+    if is_named and getattr(heuristic, "ndim", 0) == 2:
+        raise ValueError("heuristic takes no array; look the cell up in it: heuristic=lambda cell, goal: array[cell]")
     return Options(
-        heuristic=None if heuristic is None else _word("heuristic", heuristic, HEURISTICS),
+        heuristic=_word("heuristic", heuristic, HEURISTICS, "function(cell, goal)") if is_named else None,
         weight=1.0 if weight is None else float(weight),
         max_expanded=NO_LIMIT if max_expanded is None else min(int(max_expanded), NO_LIMIT),
         trace=bool(query.trace),
     )
 
 
-def _word(key: str, value: object, choices: Any) -> str:
-    word = str(value).strip().lower()
+def _word(key: str, value: object, choices: Any, function: str) -> str:
+    word = name_of(value) if isinstance(value, str) else None
     if word not in choices:
-        raise ValueError(f"{key} must be one of {listing(choices, most=20)}, not {value!r}")
-    return word
+        raise ValueError(f"{key} must be one of {listing(choices, most=20)} or a {function}, not {reprlib.repr(value)}")
+    return str(word)

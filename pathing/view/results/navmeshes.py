@@ -6,7 +6,7 @@ import numpy as np
 
 from pathing.cells.links import KINDS
 from pathing.routing.navmesh import NavMesh, PlacedBake, build_navmesh
-from pathing.routing.route import Route
+from pathing.routing.route import Route, is_by
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import depth_bias, thickness
 from pathing.view.drawing.coloring import Coloring, LegendLine
@@ -44,7 +44,7 @@ def erase_navmesh(drawing: Drawing) -> None:
 
 def navmeshes_of(routes: Sequence[Route]) -> list[NavMesh]:
     """The triangles behind those of a grid's routes that were found on a navmesh."""
-    return [build_navmesh(route._inner.grid) for route in routes if route.algorithm == "navmesh"]
+    return [build_navmesh(route._inner.grid) for route in routes if is_by(route, "navmesh")]
 
 
 def _faces(corners: Floats, colors: Bytes, groups: np.ndarray) -> Part:
