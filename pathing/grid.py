@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pathing.search.neighbourhood import Neighbourhood, as_node
 from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout, layout_of
 from pathing.cells.neighbours import NO_CELL
 from pathing.search import auto
 from pathing.search.graph import Graph, Sweep
+from pathing.search.neighbourhood import Neighbourhood, as_node
 from pathing.search.table import Stepping
 from scene import Scene
 from scene.bake_input import as_scanned

@@ -11,7 +11,7 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route, RouteLink, Status
+from pathing.routing.route import Route, RouteLink, Status, is_by
 from scene.support.values import folded
 from scene.support.words import counted, one_line
 
@@ -141,6 +141,8 @@ def describe_route(route: Route) -> str:
         short = "" if route else f", ending at cell {_cell_name(grid, last)} instead of {goal}"
         cells = counted(len(route.cells), "cell")
         return f"{route.status}: {route.length:.2f} m over {cells}{_cost_and_links(route)}{short}"
+    if route.status is Status.no_route and not is_by(route, route.algorithm):
+        return f"{route.status}: {route.algorithm} found nothing from cell {start} to cell {goal}"
     whole = "the grid of {} x {} cells".format(*grid.shape)
     why = {
         Status.no_route: f"nothing leads from cell {start} to cell {goal}",

@@ -1,5 +1,6 @@
 """compare: every algorithm on one query, side by side."""
 
+import itertools
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,10 +11,23 @@ import numpy as np
 
 from pathing.grid import Grid, OnGrid
 from pathing.routing.ends import End, locate, place_of, read_end
-from pathing.routing.route import Route, Trace
+from pathing.routing.route import Route, Status, Trace
 from pathing.routing.router import Router, router_for
+from pathing.routing.teaching import lesson_from
 from pathing.search.contract import NO_LIMIT
-from pathing.search.table import ALGORITHMS, STOREYS, Query, UnsupportedError, stepping_for
+from pathing.search.own.faults import SearchError
+from pathing.search.own.running import patience_for
+from pathing.search.table import (
+    ALGORITHMS,
+    HEURISTIC,
+    STOREYS,
+    NameOrFunction,
+    Query,
+    UnsupportedError,
+    algorithm_for,
+    name_of,
+    stepping_for,
+)
 from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
@@ -37,22 +51,31 @@ class _Question(NamedTuple):
     def ask(self) -> Route:
         return self.router.route(self.grid, self.start, self.goal)
 
+    def but(self, **options: Any) -> "_Question":
+        return self._replace(query=self.query._replace(**options))
+
     def leaves_the_face(self) -> bool:
         return any(locate(self.grid, end).cell >= self.grid.walkable.size for end in (self.start, self.goal))
 
 
+class EntryInner(NamedTuple):
+    query: Query
+    drawn: Route | None  # Its route, or else what a user's function had done when it failed.
+
+
 class Entry(Frozen):
-    """One algorithm's row of a Comparison. If it cannot run there is a `reason`, and the rest is None."""
+    """One algorithm's row of a Comparison. If it cannot run, or fails, there is a `reason`, and the rest is None."""
 
     algorithm: str
     route: Route | None
     reason: str | None
     excess: float | None  # 0.1 is 10% dearer than the best under its own rules. None when that is not known.
     seconds: float | None  # The best of several runs, without compiling, building tables or tracing.
+    _inner: EntryInner
     _question: _Question
 
-    def __init__(self, question: _Question) -> None:
-        self._set(algorithm=question.query.algorithm.strip().lower(), _question=question)
+    def __init__(self, name: str, question: _Question) -> None:
+        self._set(algorithm=name, _question=question, _inner=EntryInner(question.query, None))
         self._set(route=None, reason=None, excess=None, seconds=None)
         try:
             # A search of the face alone would answer for other ends than the rest do.
@@ -61,15 +84,22 @@ class Entry(Frozen):
             unmet = error.needs
         if unmet:
             self._set(reason=f"cannot honour {either(unmet)}")
-        else:
+            return
+        try:
             route = question.ask()
-            self._set(route=route, seconds=_seconds(question), excess=_excess(route, question))
+            seconds = _seconds(question if route.status is Status.gave_up else question.but(max_expanded=NO_LIMIT))
+        except SearchError as error:
+            if error.is_interrupt:
+                raise error.for_the_caller() from error.__cause__
+            self._set(reason=str(error), _inner=EntryInner(question.query, error.route))
+        else:
+            self._set(route=route, seconds=seconds, excess=_excess(route, question))
+            self._set(_inner=EntryInner(question.query, route))
 
     @cached_property
     def trace(self) -> Trace | None:
         """The search's trace, from a run of its own on first use. None if nothing was searched."""
-        traced = self._question._replace(query=self._question.query._replace(trace=True))
-        return None if self.route is None else traced.ask().trace
+        return None if self.route is None else self._question.but(trace=True).ask().trace
 
     @cached_property
     def explored(self) -> Ints:
@@ -118,12 +148,12 @@ class Comparison(Frozen, Sequence[Entry]):
     def __repr__(self) -> str:
         rows = [_HEADINGS, *map(_texts, self)]
         widths = [max(len(row[at]) for row in rows if at == 0 or len(row) > 2) for at in range(len(_HEADINGS))]
-        return "\n".join(
-            "  ".join(
-                text.rjust(widths[at]) if at > 1 else text.ljust(widths[at]) for at, text in enumerate(row)
-            ).rstrip()
+        lines = [
+            "  ".join(text.rjust(widths[at]) if at > 1 else text.ljust(widths[at]) for at, text in enumerate(row))
             for row in rows
-        )
+        ]
+        lines += [f"\n{entry.algorithm}: {lesson}" for entry in self if (lesson := lesson_of(entry))]
+        return "\n".join(line.rstrip() for line in lines)
 
 
 def compare(
@@ -131,37 +161,78 @@ def compare(
     start: End,
     goal: End,
     *,
-    algorithms: Iterable[str] | None = None,
+    algorithms: Iterable[NameOrFunction] | NameOrFunction | None = None,
     moves: int | None = None,
     cut_corners: bool | None = None,
     snap: bool = False,
     partial: bool = False,
+    heuristic: NameOrFunction | None = None,
+    weight: float | None = None,
 ) -> Comparison:
     """Run `find_path` with every algorithm, or with those named. One that cannot run is listed with the reason.
 
     Each is measured against the best route under its own rules: `tutorial` against the shortest that cuts corners,
-    and `theta` against the navmesh's.
+    and `theta` against the navmesh's. Your own functions are listed under their `__name__`, with what went wrong in
+    them. `heuristic` and `weight` go to the algorithms that take them.
 
     >>> rows = compare(Grid.from_array([[True] * 3] * 2), (0, 0), (1, 2), algorithms=["astar", "jps"], moves=4)
     >>> rows["astar"].route.length, rows["astar"].excess, rows["jps"].reason
     (3.0, 0.0, 'cannot honour moves=4')
     """
-    names = ALGORITHMS if algorithms is None else [algorithms] if isinstance(algorithms, str) else algorithms
+    is_one = isinstance(algorithms, str) or callable(algorithms)
+    chosen: Any = ALGORITHMS if algorithms is None else [algorithms] if is_one else algorithms
     ends = read_end(grid, start, "start"), read_end(grid, goal, "goal")
     # With any limit, region labels never answer in a search's place.
     query = Query(moves=moves, cut_corners=cut_corners, snap=snap, partial=partial, max_expanded=NO_LIMIT)
-    questions = [_Question(grid, *ends, query._replace(algorithm=str(name))) for name in dict.fromkeys(names)]
-    entries = [Entry(question) for question in questions]
+    named = _by_name(chosen)
+    asked = _Question(grid, *ends, query)
+    questions = [_put_to(algorithm, asked, heuristic, weight) for algorithm in named.values()]
+    if asked.but(heuristic=heuristic, weight=weight).query.has_heuristic and not any(
+        question.query.has_heuristic for question in questions
+    ):
+        raise ValueError(f"none of these algorithms takes {HEURISTIC}; astar and greedy do")
+    entries = [Entry(name, question) for name, question in zip(named, questions, strict=True)]
     ran = [question for question, entry in zip(questions, entries, strict=True) if entry.route is not None]
     emit(question.router.warning for question in ran if question.router.warning)
     return Comparison(entries, grid)
+
+
+def lesson_of(entry: Entry) -> str:
+    """What the teacher says of a user's function. Empty for any other entry."""
+    query, route = entry._inner
+    return "\n".join(lesson_from(route).sentences) if query.is_own and route is not None else ""
+
+
+def _by_name(algorithms: Iterable[NameOrFunction]) -> dict[str, NameOrFunction]:
+    """Once each. A function that shares its name with a built-in one beside it, or with another, is told apart."""
+    given = list(algorithms)
+    built_in = {name_of(algorithm) for algorithm in given if not callable(algorithm)}
+    named: dict[str, NameOrFunction] = {}
+    for algorithm in given:
+        name = name_of(algorithm)
+        if not callable(algorithm):
+            named[name] = algorithm
+        elif algorithm not in named.values():
+            name += " (yours)" * (name in built_in)
+            names = (name + f" {number}" * (number > 1) for number in itertools.count(1))
+            named[next(name for name in names if name not in named)] = algorithm
+    return named
+
+
+def _put_to(algorithm: NameOrFunction, question: _Question, heuristic: Any, weight: float | None) -> _Question:
+    question = question.but(algorithm=algorithm)
+    if HEURISTIC in algorithm_for(question.query).honours:
+        question = question.but(heuristic=heuristic, weight=weight)
+    if question.query.is_own:  # An endless loop must not keep the other rows from being shown.
+        question = question.but(max_expanded=patience_for(question.grid._inner.cells))
+    return question
 
 
 def _texts(entry: Entry) -> tuple[str, ...]:
     """The cells of an entry's line in the table, under `_HEADINGS`."""
     route = entry.route
     if route is None or entry.seconds is None:
-        return entry.algorithm, str(entry.reason)
+        return entry.algorithm, str(entry.reason) if entry._inner.drawn is None else "failed"
     length, cost = (f"{value:.2f}" if value < math.inf else "-" for value in (route.length, route.cost))
     excess = "-" if entry.excess is None else f"{entry.excess:.1%}"
     return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{entry.seconds * 1e3:.3f} ms"
@@ -180,7 +251,7 @@ def _seconds(question: _Question) -> float:
 def _excess(route: Route, question: _Question) -> float | None:
     if not len(route.cells):
         return None
-    grid, query, row = question.grid, question.query, ALGORITHMS[route.algorithm]
+    grid, query, row = question.grid, question.query, algorithm_for(question.query)
     moves, cut_corners = stepping_for(row, query, grid._inner.stepping)
     start, goal = (place_of(grid, cell) for cell in route._inner.cells[[0, -1]])
     try:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from pathing.search.own.faults import SearchError
 from pathing.grid import Grid
 from pathing.routing.ends import End
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
+from pathing.search.own.faults import SearchError
 from pathing.search.table import NameOrFunction, Query
 from scene.errors import emit
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pathing.routing.find_path import find_path
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, many_ends, place_of
+from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
 from pathing.routing.router import Router, router_for
 from pathing.routing.routes import Routes
@@ -83,8 +83,7 @@ def find_paths(
         emit([router.warning])
     starts, goals = _paired(starts, goals)
     if query.is_own:  # One by one, since the user's function need not be fit for threads.
-        found = [find_path(grid, start, goal, **query._asdict()) for start, goal in zip(starts, goals, strict=True)]
-        return Routes(list(found), None, np.empty(0, np.int64))
+        return Routes([find_path(grid, *ends, **query._asdict()) for ends in zip(starts, goals, strict=True)])
     batch, batched = _search_in_one_call(router.as_seen(grid), router, starts, goals)
     routes: list[Route | None] = [None] * len(starts)
     rest = np.delete(np.arange(len(starts)), batched).tolist()

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pathing.search.neighbourhood import Neighbourhood
-from pathing.search.own.faults import SearchError
-from pathing.search.own.legality import checked_steps, nodes_of
-from scene.support.values import Vector
 from pathing.cells.cells import Cells
 from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import Place, locate, place_of
 from pathing.search.contract import Found, Taken
+from pathing.search.neighbourhood import Neighbourhood
+from pathing.search.own.faults import SearchError
+from pathing.search.own.legality import checked_steps, nodes_of
 from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, cached, quickly
+from scene.support.values import Vector
 from scene.support.words import counted
 
 _GIVEN = "given"  # The `algorithm` of a route that no search found.

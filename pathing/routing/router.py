@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from pathing.search.own import estimating, running
-from pathing.search.own.faults import SearchError
-from pathing.search.own.loading import NamedFunction
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid, grid_of
 from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end, snapped
 from pathing.routing.route import FaultyRoute, Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found
 from pathing.search.graph import Search
+from pathing.search.own import estimating, running
+from pathing.search.own.faults import SearchError
+from pathing.search.own.loading import NamedFunction
 from pathing.search.table import Query, choose
 from scene.support.frozen import replaced
 
@@ -43,8 +43,8 @@ class Router:
         algorithm, heuristic = self.query.algorithm, self.query.heuristic
         self.searched = self.graph
         # On the command line nobody expects to name a limit, and the window must come back.
-        if self.query.max_expanded is None and isinstance(algorithm, NamedFunction):
-            self.options = self.options._replace(max_expanded=running.patience_for(self.graph))
+        if self.query.max_expanded is None and NamedFunction in (type(algorithm), type(heuristic)):
+            self.options = self.options._replace(max_expanded=running.patience_for(self.graph.cells))
         if callable(algorithm):
             return partial(running.search, algorithm, grid)
         return partial(estimating.search, heuristic, self.algorithm.name == "greedy", grid)

@@ -80,7 +80,7 @@ def _endless(route: Route) -> tuple[str, ...]:
 
 def _shortfall(route: Route, best: Route) -> str:
     if route.cost == math.inf:
-        return f"{route.algorithm} found no route, but there is one that costs {best.cost:.2f}."
+        return f"{route.algorithm} missed a route that costs {best.cost:.2f}."
     digits = max(2, 1 - math.floor(math.log10(route.cost - best.cost)))
     costs = f"it costs {route.cost:.{digits}f}, and the cheapest {best.cost:.{digits}f}"
     return f"This route is not the cheapest: {costs}."
@@ -112,5 +112,6 @@ def _estimates(router: Router, around: Neighbourhood, cells: Ints, goal: int) ->
         with blaming(function):
             return np.array([weight and weight * estimate_by(function, around, cell, goal) for cell in cells.tolist()])
     heuristic = heuristic_for(graph, goal, router.options.heuristic, weight)
-    units = heuristic.over(graph.cells.columns(cells) - graph.cells.column(goal)).clip(max=heuristic.cap)
+    units = heuristic.over(graph.cells.columns(cells) - graph.cells.column(goal))
+    units = units if heuristic.cap is None else units.clip(max=heuristic.cap)
     return units * (graph.common_cost * graph.cells.layout.width / STRAIGHT)

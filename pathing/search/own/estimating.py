@@ -28,7 +28,7 @@ def estimate_by(function: Any, around: Neighbourhood, cell: int, goal: int) -> f
 
 
 def search(function: Any, is_greedy: bool, grid: Any, graph: Graph, start: int, goal: int, options: Options) -> Found:
-    """A* opens a closed cell again if it finds a cheaper way there, so never overestimating is enough for least cost."""
+    """A* reopens a cell if it finds a cheaper way there, so never overestimating is enough for least cost."""
     around = Neighbourhood(graph, by_position=grid._inner.is_stacked)
     progress = Progress(around, options)
     frontier: list[tuple[float, float, int, float, int]] = []

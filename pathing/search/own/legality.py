@@ -56,7 +56,10 @@ def check_ends(around: Neighbourhood, nodes: list[Node], start: int, goal: int, 
     first, last = around.cell(nodes[0]), around.cell(nodes[-1])
     if first == goal != start:
         raise SearchError(f"{whose} runs backwards, from the goal {words_for(nodes[0])}; reverse it")
-    for verb, role, node, cell, end in (("start", "start", nodes[0], first, start), ("end", "goal", nodes[-1], last, goal)):
+    for verb, role, node, cell, end in (
+        ("start", "start", nodes[0], first, start),
+        ("end", "goal", nodes[-1], last, goal),
+    ):
         if cell != end:
             at = words_for(around.node(end))
             raise SearchError(f"{whose} {verb}s on {words_for(node)}, but it must {verb} on the {role}, {at}")

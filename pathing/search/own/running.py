@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.search.contract import EXHAUSTED, GAVE_UP, NO_LIMIT, Found, Options
 from pathing.search.graph import Graph
@@ -21,9 +22,9 @@ from scene.support.arrays import Floats
 _MOST_GUARDED = 128 * 128
 
 
-def patience_for(graph: Graph) -> int:
+def patience_for(cells: Cells) -> int:
     """A limit on expansions that no search that ends should come near."""
-    return 50_000 + 50 * len(graph.steps)
+    return 50_000 + 50 * len(cells)
 
 
 class _OutOfExpansions(BaseException):
@@ -133,7 +134,7 @@ class WatchedGraph:
 def search(function: Any, grid: Any, graph: Graph, start: int, goal: int, options: Options) -> Found:
     around = Neighbourhood(graph, by_position=grid._inner.is_stacked)
     progress = Progress(around, options)
-    whose = f"the route of {name_of(function)}"
+    whose = f"{name_of(function)}'s route"
 
     def run() -> Found:
         answer = function(WatchedGraph(grid, around, progress, start), around.node(start), around.node(goal))

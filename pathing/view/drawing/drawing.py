@@ -12,10 +12,11 @@ from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
+from pathing.routing.teaching import Lesson, lesson_from
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.simulation.simulation import Simulation
-from pathing.view.drawing import camera, cell_shapes, palette, replay
+from pathing.view.drawing import camera, cell_shapes, lessons, palette
 from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
@@ -55,6 +56,8 @@ class Drawing:
         self.bake: NavMesh | None = None  # One that is drawn, and so must be in view.
         self.routes: tuple[Route, ...] = ()
         self.route_names: tuple[str, ...] = ()  # For the legend, if the routes have any.
+        self.teaches = True  # Whether a route that falls short is drawn with its lesson.
+        self.lesson = Lesson()
         self.end_names = ("player", "target")
         self.color_by: str | None = None
         self.replay: Replay | None = None
@@ -161,12 +164,17 @@ class Drawing:
 
     def set_routes(self, routes: Iterable[Route]) -> None:
         """Draw routes, each in its own colour."""
-        self.routes = tuple(routes)
+        old, self.routes = self.routes, tuple(routes)
+        if self.routes != old:
+            self.lesson = lesson_from(self.routes[0]) if len(self.routes) == 1 and self.teaches else Lesson()
         searching = self.replay is not None and self.step < self.replay.steps
         solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
         self.put("routes", None if self.replay else solid)
         is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self._has_storeys
         self.put("route lines", None if self.replay and is_plain else line)
+        marks = lessons.lesson_parts(self.routes[0], self.lesson) if self.routes and not searching else {}
+        for name in lessons.NAMES:
+            self.put(name, *marks.get(name, (None,)))
         self._entries["routes"] = route_entries(self.routes, self.route_names)
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
@@ -258,7 +266,8 @@ class Drawing:
     def status(self) -> str:
         if self._status is not None:
             return self._status
-        return self.summary + (f"\n{self.replay.describe(self.step)}" if self.replay else "")
+        step = [self.replay.describe(self.step)] if self.replay else []
+        return "\n".join([self.summary, *self.lesson.sentences, *step])
 
     @property
     def caption(self) -> str:
@@ -412,7 +421,7 @@ class Drawing:
         if "slab" in self.parts:
             self._entries["cells"] = [*self._entries["cells"], LegendLine(palette.SLAB, "blocked")]
         self._entries["marks"] = [entry for _, entry in self._marks.values()]
-        self._entries["replay"] = replay.ENTRIES if self.replay else ()
+        self._entries["replay"] = self.replay.entries if self.replay else ()
         self.put("cells", self.shape.painted(texels))
 
 

@@ -21,6 +21,7 @@ AREAS = ("#8fdcf0", "#c3a6f0", "#f6b26b", "#f49ac1", "#efe08a", "#b5e08a", "#c99
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
 NOT_WALKABLE, CARVER, VOLUME = "#a8675a", "#e08a3c", "#8b7fd1"
 PATROL, SELECTED = "#7b8798", "#f59e0b"
+CHEAPEST = "#7e22ce"
 CUT_OFF = "#efd9b8"
 CHEAP, DEAR = "#f3f4f6", "#8d8579"
 CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"

@@ -6,19 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from pathing.cells.neighbours import NO_CELL
-from pathing.routing.route import Route
+from pathing.routing.route import Route, is_by
 from pathing.view.drawing import palette
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import Indices, Texels
 from scene.support.arrays import Floats, Ints
 
-ENTRIES = (
+_ENTRIES = (
     LegendLine(palette.OPEN, "open"),
     LegendLine(palette.CLOSED, "closed"),
     LegendLine(palette.CURRENT, "just closed"),
     LegendLine(palette.ARROW, "to parent"),
-    LegendLine(palette.INK, "F, under G and H"),
 )
+_SCORES = {None: "F, under G and H", "G": "G, the cost so far", "H": "H, the estimate to go"}
 # Pixels across a cell from which it has room for its arrow, for F, and for G and H as well.
 ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 19, 40
 _DIAGONAL_EXCESS = 1 - 1.4 / math.sqrt(2)
@@ -36,6 +36,10 @@ class Replay:
         self.closings = np.flatnonzero(self.trace.closed)
         self.steps = len(self.closings)
         self.highest = self.cells.heights[self.visited].max(initial=-np.inf)
+        # Its only score, if it does not add G and H. A user's search keeps its own scores to itself.
+        has_no_h = is_by(route, "bfs") or bool(np.isnan(self.trace.h).any())
+        self.sole_score = "H" if is_by(route, "greedy") else "G" if has_no_h else None
+        self.entries = (*_ENTRIES, LegendLine(palette.INK, _SCORES[self.sole_score]))
 
     def events_at(self, step: int) -> Indices:
         """The latest event of each cell that the search had reached."""
@@ -62,11 +66,12 @@ class Replay:
 
     @cached_property
     def scores(self) -> Ints:
-        """(n, 2): each event's G and H, where a straight step is 10 and a diagonal one 14."""
+        """(n, 2): each event's G and H, where a straight step is 10 and a diagonal one 14. One that is unused is 0."""
         width = self.cells.layout.width
-        g, h = self.trace.g / width, self.trace.h / width
-        if self.route.algorithm != "tutorial":  # The others count a diagonal as the square root of 2.
+        g, h = self.trace.g / width, np.nan_to_num(self.trace.h / width, posinf=np.inf).clip(0)
+        if not is_by(self.route, "tutorial"):  # The others count a diagonal as the square root of 2.
             g, h = g - _DIAGONAL_EXCESS * self._diagonal_g(g), h - _DIAGONAL_EXCESS * self._diagonal_h(h)
+        g, h = (np.zeros_like(g) if self.sole_score == "H" else g), (np.zeros_like(h) if self.sole_score == "G" else h)
         return np.rint(10 * np.nan_to_num(np.column_stack([g, h]), posinf=-0.1).clip(max=1e8)).astype(np.int64)
 
     @cached_property

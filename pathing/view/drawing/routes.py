@@ -9,7 +9,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.ends import Place
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route
+from pathing.routing.route import FaultyRoute, Route
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import draped, has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
@@ -73,6 +73,8 @@ def route_entries(routes: Sequence[Route], names: Sequence[str] = ()) -> list[Le
 
 def measure(route: Route) -> str:
     """A route in a word or two."""
+    if isinstance(route, FaultyRoute):
+        return "failed" if route.step is None else "up to an illegal step"
     status = route.status.replace("_", " ")
     if route.length == math.inf:
         return status

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pathing.search.table import ALGORITHMS, UnsupportedError
+from pathing.search.table import ALGORITHMS, UnsupportedError, name_of
 from pathing.view.drawing.coloring import COLORINGS
 from pathing.view.editor import edits
 from pathing.view.editor.pointer import Pointer
@@ -49,7 +49,7 @@ def run(pointer: Pointer, name: str) -> None:
 
 def choices(editor: Editor, menu: str) -> list[Choice]:
     if menu == "algorithm":
-        return [Choice(name, name == folded(editor.query.algorithm), _can_run(editor, name)) for name in ALGORITHMS]
+        return [Choice(name, name == name_of(editor.query.algorithm), _can_run(editor, name)) for name in ALGORITHMS]
     if menu == "color":
         return [Choice(name, name == (editor.color_by or PLAIN)) for name in (PLAIN, *COLORINGS)]
     if menu == "layer" and editor.selected:

@@ -115,5 +115,6 @@ def describe_hover(grid: Grid, cell: int, route: Route | None, drawing: Drawing)
         trace, replay = route.trace, drawing.replay
         events = replay.events_at(drawing.step) if replay else np.arange(len(trace))
         for event in events[trace._inner.cells[events] == cell][-1:]:
-            words.append(f"G {trace.g[event]:.2f} + H {trace.h[event]:.2f} = F {trace.f[event]:.2f} m")
+            rest = "" if np.isnan(trace.h[event]) else f" + H {trace.h[event]:.2f} = F {trace.f[event]:.2f}"
+            words.append(f"G {trace.g[event]:.2f}{rest} m")
     return f"{place}\n{'  ·  '.join(words)}"

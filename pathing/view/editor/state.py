@@ -11,7 +11,7 @@ from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.routing.router import router_for
-from pathing.search.table import Query, UnsupportedError
+from pathing.search.table import Query, UnsupportedError, algorithm_for
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing.cell_shapes import over
@@ -25,7 +25,6 @@ from scene import Scene
 from scene.errors import SceneError, SceneWarning
 from scene.notes import as_note
 from scene.support.frozen import replaced
-from scene.support.values import folded
 
 _POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
 
@@ -211,7 +210,7 @@ class Editor:
         if not self.routes or self.routes[0].trace is None:
             # "auto" jumps across large grids, which is not what someone who asks for a replay expects to see.
             algorithm = self.query.algorithm
-            self.search_by(trace=True, algorithm="astar" if folded(algorithm) == "auto" else algorithm)
+            self.search_by(trace=True, algorithm="astar" if algorithm_for(self.query).name == "auto" else algorithm)
         self.live, self.playhead = None, Playhead()
         self.playhead.load(self.replayed)
         self.playhead.seek(self.playhead.steps if step is None else step)

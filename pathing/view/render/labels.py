@@ -33,7 +33,7 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
     g, h = replay.scores[events].T
     f = np.where((g < 0) | (h < 0), -1, g + h)
     numbers: list[tuple[Indices, tuple[float, float], float, float]]  # Values, where, how high and how wide at most.
-    if room < ROOM_FOR_ALL:
+    if room < ROOM_FOR_ALL or replay.sole_score:
         numbers, arrow_at, arrow_length = [(f, (0, 0.14), 0.46, 0.86)], -0.25, 0.32
     else:
         numbers = [(g, (-0.22, 0.3), 0.23, 0.41), (h, (0.22, 0.3), 0.23, 0.41), (f, (0, 0.02), 0.38, 0.84)]

@@ -69,8 +69,8 @@ class ComparisonPanel:
 
 def comparison_panels(comparison: Comparison) -> list[ComparisonPanel]:
     """A panel for each algorithm that ran, and one that says why the others did not."""
-    groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry.route is not None]
-    left_out = tuple(entry for entry in comparison if entry.route is None)
+    groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry._inner.drawn is not None]
+    left_out = tuple(entry for entry in comparison if entry._inner.drawn is None)
     if left_out or not groups:
         groups.append(left_out)
     return [ComparisonPanel(comparison._inner, group) for group in groups]
@@ -81,9 +81,12 @@ def draw_comparison_panel(drawing: Drawing, panel: ComparisonPanel) -> None:
     drawing.title = "cannot run here"
     drawing.set_status("\n".join(f"{entry.algorithm} {entry.reason}" for entry in panel.entries))
     for entry in panel.entries:
-        if entry.route is not None:
-            draw_routes(drawing, [entry.route])
-            closed = entry.trace._inner.cells[entry.trace.closed] if entry.trace else np.empty(0, np.int64)
-            drawing.mark_cells(f"{entry.route.expanded:,} expanded", closed, palette.EXPLORED)
+        if (route := entry._inner.drawn) is not None:
+            drawing.teaches = entry._inner.query.is_own
+            draw_routes(drawing, [route])
+            trace = route.trace or entry.trace
+            closed = trace._inner.cells[trace.closed] if trace else np.empty(0, np.int64)
+            drawing.mark_cells(f"{route.expanded:,} expanded", closed, palette.EXPLORED)
             drawing.title = entry.algorithm
-            drawing.set_status(measure(entry.route) + (f" ({entry.excess:+.1%})" if entry.excess else ""))
+            words = measure(route) + (f" ({entry.excess:+.1%})" if entry.excess else "")
+            drawing.set_status("\n".join([words, *drawing.lesson.sentences]))

@@ -138,7 +138,7 @@ def _panel(drawing: Drawing, origin: Floats, store: Store) -> dict[str, Any]:
     if search is not None and shape is not None:
         # The page paints the search itself, and shows the route at the last step.
         drawing.set_replay(search.route)
-        parts, status = dict(drawing.parts), drawing.summary
+        parts, status = dict(drawing.parts), "\n".join([drawing.summary, *drawing.lesson.sentences])
         parts["cells"] = shape.painted(drawing.cell_colors().texels)
         drawing.set_replay(search.route, step)
     return {
@@ -179,7 +179,7 @@ def _replay(search: replay.Replay, shape: cell_shapes.Shape, origin: Floats, sto
         "route": store.add(shape.texels_of(search.route._inner.cells), "<u4"),
         "spans": store.add(spans, "<f4"),
         "width": search.cells.layout.width,
-        "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
+        "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, 10**9 if search.sole_score else replay.ROOM_FOR_ALL),
         "texels": [int(palette.texel(c)) for c in (palette.OPEN, palette.CLOSED, palette.CURRENT, palette.ON_ROUTE)],
         "arrow": palette.ARROW,
     }
