@@ -20,7 +20,7 @@ _POSITION = re.compile(r"[-−+.,，\d\s()\[\]eE]*[,，][^,]*|[\s(\[]*[-−+.\d]
 
 SceneArgument = Annotated[
     str,
-    typer.Argument(metavar="SCENE", help="A scene file, Unity scene or project, model, tile map, or sample."),
+    typer.Argument(metavar="SCENE", help="A scene file, Unity scene or project, model, tile map, ROS map, or sample."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -76,7 +76,7 @@ class LevelOptions:
         list[str] | None, option("Reading", "LAYER=PATTERN", "Put objects on a layer by name. May be repeated.")
     ] = None
     up: Annotated[str, option("Reading", "y|z", "A model's up axis. z lays an XY Unity level flat.")] = "y"
-    scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit.")] = 1
+    scale: Annotated[float, option("Reading", "METRES", "The size of a model's unit, or of a tile or pixel.")] = 1
     navigation: Annotated[
         str | None, option("Reading", "NAME", "A Unity scene's grid script, graph or NavMesh, or colliders.")
     ] = None

@@ -13,6 +13,7 @@ from pathing.saving.npz import read_npz, write_npz
 from pathing.scan.build import build_grid
 from scene import load_scene
 from scene.errors import SceneError, emit, located
+from scene.formats.load import MAP_SUFFIXES
 from scene.support.arrays import Bools
 from scene.support.files import read_bytes, replacing, text_of
 from scene.support.words import counted, listing
@@ -32,11 +33,13 @@ def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
 def load_grid(path: str | os.PathLike[str]) -> Grid:
     """Read what `save_grid` wrote. Only `.npz` keeps the grid's place; the rest give 1 m cells from the origin."""
     suffix = Path(path).suffix.lower()
-    if suffix in (".png", ".map"):
+    if suffix in MAP_SUFFIXES:
         return build_grid(load_scene(path))
     with located(path):
         if suffix not in _WRITERS:
-            raise SceneError(f"a grid can be loaded from {listing(_WRITERS)}; open a scene with load_scene")
+            raise SceneError(
+                f"a grid can be loaded from {listing(_WRITERS)}, a tile map or a ROS map; open a scene with load_scene"
+            )
         data = read_bytes(Path(path))
         return _read_csv(data) if suffix == ".csv" else read_npz(data)
 

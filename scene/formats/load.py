@@ -22,9 +22,9 @@ from scene.support.limits import MAX_DEPTH
 from scene.support.words import chained, listing
 
 _UNITY = (".unity", ".prefab")
+_ROS = (".yaml", ".yml")
 # Each takes a path and returns a Scene, and is imported when first used. Model formats are in `MODEL_READERS`.
-_READERS = {
-    **dict.fromkeys(_UNITY, "scene.formats.unity.load:read_unity"),
+_TILE_READERS = {  # These take a tile's width too.
     ".map": "scene.formats.tile_maps:read_moving_ai",
     ".txt": "scene.formats.tile_maps:read_maze",
     ".maze": "scene.formats.tile_maps:read_maze",
@@ -33,7 +33,13 @@ _READERS = {
         "scene.formats.images:read_image",
     ),
 }
+_READERS = {
+    **dict.fromkeys(_UNITY, "scene.formats.unity.load:read_unity"),
+    **_TILE_READERS,
+    **dict.fromkeys(_ROS, "scene.formats.occupancy:read_occupancy_map"),
+}
 SUFFIXES = (*PARSERS, *MODEL_READERS, *_READERS)
+MAP_SUFFIXES = (*_TILE_READERS, *_ROS)  # The files that are grids already.
 SAMPLES = Path(__file__).parents[2] / "scenes"
 
 
@@ -45,10 +51,10 @@ def load_scene(
     scale: float = 1,
     navigation: str | os.PathLike[str] | None = None,
 ) -> Scene:
-    """Open a scene file, a Unity scene, a model or a tile map by its path, or a sample by its name.
+    """Open a scene file, a Unity scene, a model, a tile map or a ROS map by its path, or a sample by its name.
 
-    `layers={"UnWalk": ["Wall*"]}` puts objects on layers by their own or an ancestor's name. `up` ("y" or "z")
-    and `scale` (metres in one of the file's units) correct a model. `navigation` is one of a Unity scene's
+    `layers={"UnWalk": ["Wall*"]}` puts objects on layers by their own or an ancestor's name. `up` ("y" or "z") is a
+    model's up axis, and `scale` the metres in its unit or in a tile. `navigation` is one of a Unity scene's
     `navigations`, the path of a baked NavMesh, or "colliders". A file that cannot be used raises SceneError;
     what was left out of one that can is in `.warnings`, and is raised as Python warnings too.
 
@@ -122,8 +128,12 @@ def _open(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
             else:
                 draft = _read(below, up, scale, navigation)
     suffix = below.suffix.lower() if below else ""
-    if suffix not in MODEL_READERS and (scale != 1 or (up != "y" and suffix not in _UNITY)):
-        raise SceneError("up and scale correct a model file, and this neither is one nor has one as its base")
+    if up != "y" and suffix not in (*MODEL_READERS, *_UNITY):
+        raise SceneError("up corrects a model or a Unity scene, and this neither is one nor has one as its base")
+    if scale != 1 and suffix in _ROS:
+        raise SceneError("a ROS map takes no scale, since its own resolution gives the metres in a pixel")
+    if scale != 1 and suffix not in (*MODEL_READERS, *_TILE_READERS):
+        raise SceneError("scale corrects a model or a tile map, and this neither is one nor has one as its base")
     for file in reversed(chain):
         with located(None if file is chain[0] else f"base {file.path}"):
             draft = file.over(draft)
@@ -139,10 +149,13 @@ def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
         raise SceneError(
             "an .asset is no scene; open a baked NavMesh with load_navmesh, `unwalk view` or `unwalk path`"
         )
+    if suffix == ".scen":
+        raise SceneError("a .scen holds queries and no map; open its .map, and read this with load_queries")
     if suffix not in _READERS:
         raise unknown_format(path, list(SUFFIXES))
     read = resolve_name(_READERS[suffix])
-    level = read(path, navigation, up) if suffix in _UNITY else read(path)
+    options = (navigation, up) if suffix in _UNITY else (scale,) if suffix in _TILE_READERS else ()
+    level = read(path, *options)
     # A file that places a grid names its mask too.
     return Draft(level, unsettled=level.settings.center is None, has_layers=suffix in _UNITY, as_read=level)
 

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,28 @@ from scene.support.limits import MAX_CELLS
 _HEADER_LINE = re.compile(r"\s*(type|height|width)[ \t]+(\S+)[ \t]*\n", re.IGNORECASE)
 
 
-def read_moving_ai(path: Path) -> Scene:
+def read_moving_ai(path: Path, scale: float) -> Scene:
     """`.`, `G` and `S` are all open ground in this format, not a goal and a start. Everything else blocks."""
     text = text_of(read_bytes(path))
+    width, height, offset = moving_ai_header(text)
+    check_size(width, height)
+    rows = text[offset:].split(None, height)
+    for number, row in enumerate(rows[:height]):
+        if len(row) < width and number == len(rows) - 1:
+            raise truncated(f"row {number + 1} has {len(row)} of its {width} tiles")
+        if len(row) != width:
+            place = line_at(text, offset) + number
+            raise SceneError(f"line {place} has {len(row)} tiles, but the header gives a width of {width}")
+    if len(rows) < height:
+        raise truncated(f"it has {len(rows)} of its {height} rows")
+    if len(rows) > height:
+        raise SceneError(f"there are more rows than the header's height of {height}")
+    page = _characters(rows, width)
+    return tile_scene((page != b".") & (page != b"G") & (page != b"S"), scale)
+
+
+def moving_ai_header(text: str) -> tuple[int, int, int]:
+    """The map's width and height, and the offset of its first row."""
     header, offset = {}, 0
     while line := _HEADER_LINE.match(text, offset):
         header[line[1].lower()], offset = line[2], line.end()
@@ -30,24 +50,10 @@ def read_moving_ai(path: Path) -> Scene:
             "this is not a Moving AI map, or it is truncated: it must start with the lines 'type octile', "
             "'height H', 'width W' and 'map' (a text maze needs a name that ends in .txt)"
         )
-    width, height = int(header["width"]), int(header["height"])
-    check_size(width, height)
-    rows = text[opening.end() :].split(None, height)
-    for number, row in enumerate(rows[:height]):
-        if len(row) < width and number == len(rows) - 1:
-            raise truncated(f"row {number + 1} has {len(row)} of its {width} tiles")
-        if len(row) != width:
-            place = line_at(text, opening.end()) + number
-            raise SceneError(f"line {place} has {len(row)} tiles, but the header gives a width of {width}")
-    if len(rows) < height:
-        raise truncated(f"it has {len(rows)} of its {height} rows")
-    if len(rows) > height:
-        raise SceneError(f"there are more rows than the header's height of {height}")
-    page = _characters(rows, width)
-    return tile_scene((page != b".") & (page != b"G") & (page != b"S"))
+    return int(header["width"]), int(header["height"]), opening.end()
 
 
-def read_maze(path: Path) -> Scene:
+def read_maze(path: Path, scale: float) -> Scene:
     """`#` blocks, `.` and spaces are free, `S` is the player and `G` the target."""
     text = text_of(read_bytes(path)).replace("█", "#").replace("\N{NO-BREAK SPACE}", " ")
     if stray := re.search(r"[^#.SGsg \t\n]|\t(?=[#.SGsg])", text):
@@ -77,15 +83,20 @@ def read_maze(path: Path) -> Scene:
             first, second = found[:2, 0] + filled[0] + 1
             raise SceneError(f"line {second}: there is a second {letter.decode()}; the first is in line {first}")
         if len(found):
-            ends[end] = (found[0, 1] + 0.5, 0, len(rows) - found[0, 0] - 0.5)
-    return tile_scene(page == b"#", notes).replace(**ends)
+            ends[end] = ((found[0, 1] + 0.5) * scale, 0, (len(rows) - found[0, 0] - 0.5) * scale)
+    return tile_scene(page == b"#", scale, notes).replace(**ends)
 
 
-def tile_scene(page: Bools, notes: Iterable[str] = ()) -> Scene:
-    """The scene of 1 m tiles for walls indexed [row, column] from the top left. Its corner is at the origin."""
-    depth, width = page.shape
-    walls = SceneObject("Walls", layer="UnWalk", tiles=page[::-1].T)
-    return assemble([walls], notes=notes, settings={"center": (width / 2, 0, depth / 2), "size": (width, depth)})
+def tile_scene(page: Bools, scale: float, notes: Iterable[str] = ()) -> Scene:
+    """The scene for walls indexed [row, column] from the top left, `scale` metres wide. Its corner is at the origin."""
+    depth, width = (count * scale for count in page.shape)
+    settings = {"center": (width / 2, 0, depth / 2), "size": (width, depth), "node_radius": scale / 2}
+    return assemble([tiles_of("Walls", page, scale)], notes=notes, settings=settings)
+
+
+def tiles_of(name: str, page: Bools, scale: float, **keys: Any) -> SceneObject:
+    """The obstacle for such a page. Small tiles stay 1 m high, or a capsule's round foot would overhang them."""
+    return SceneObject(name, layer="UnWalk", tiles=page[::-1].T, scale=(scale, max(scale, 1), scale), **keys)
 
 
 def check_size(width: int, height: int) -> None:

@@ -93,3 +93,12 @@ def test_doubtful_pages_warn(tmp_path):
     assert "line 3 is short" in load_scene(write(tmp_path / "a.txt", MAZE[:-3])).warnings[0]
     ramp = encoded(np.arange(256, dtype=np.uint8)[None])
     assert "neither black nor white" in load_scene(write(tmp_path / "a.png", ramp)).warnings[0]
+
+
+@pytest.mark.parametrize("scale", [0.03, 2.5])
+@pytest.mark.parametrize("name", ["a.txt", "a.map", "L.png"])
+def test_scale_is_a_tile_s_width(tmp_path, name, scale):
+    level = load_scene(write(tmp_path / name, PAGES[name]), scale=scale)
+    grid = build_grid(level)
+    assert np.array_equal(grid.walkable, ~WALLS[::-1].T)
+    assert find_path(grid, level.player or (0, 1), level.target or (6, 2)).length == pytest.approx(7.2426 * scale, 1e-4)
