@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pathing.cells.cells import Cells
+from pathing.cells.given_arrays import checked_costs, checked_heights, checked_walkable, ledge_warnings, too_steep
 from pathing.cells.layout import Layout, layout_of
 from pathing.cells.neighbours import NO_CELL
 from pathing.search import auto
@@ -17,12 +18,12 @@ from pathing.search.neighbourhood import Neighbourhood, as_node
 from pathing.search.table import Stepping
 from scene import Scene
 from scene.bake_input import as_scanned
+from scene.errors import emit
 from scene.queries import read_points
-from scene.settings import Settings, is_other_method
+from scene.settings import Settings, is_other_method, read_settings
 from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
-from scene.support.limits import MAX_CELLS
 from scene.support.tables import unlabelled
 
 
@@ -73,29 +74,52 @@ class Grid(Frozen):
         raise TypeError("make a Grid with build_grid(level), load_grid(path) or Grid.from_array(walkable)")
 
     @classmethod
-    def from_array(cls, walkable: ArrayLike, *, cost: ArrayLike | None = None) -> "Grid":
-        """Make 1 m cells, starting at the origin, from booleans indexed [x, z].
+    def from_array(
+        cls,
+        walkable: ArrayLike,
+        *,
+        cost: ArrayLike | None = None,
+        height: ArrayLike | None = None,
+        cell_size: float = 1,
+        origin: ArrayLike = (0, 0),
+        max_step: float | None = None,
+        max_slope: float | None = None,
+    ) -> "Grid":
+        """Make a grid with no scene from booleans indexed [x, z].
 
-        `cost` has the same shape and holds factors above 0; infinity blocks a cell.
+        cost: factors above 0, in the same shape; infinity blocks a cell.
+        height: each cell's Y in metres, in the same shape, or one Y for all.
+        cell_size: a cell's width in metres.
+        origin: the world (x, z) of the outer corner of cell (0, 0).
+        max_step, max_slope: a step must rise no more than `max_step` metres, or be no steeper than `max_slope`
+            degrees. With neither, every step can be taken, and those steeper than 45° get a warning.
 
         >>> Grid.from_array([[True, False, True], [True, True, True]]).center_of((1, 2))
         (1.5, 0.0, 2.5)
+        >>> Grid.from_array([[True] * 3], height=[[0, 0.25, 1.75]], max_step=0.4).regions.tolist()
+        [[0, 0, 1]]
         """
-        free = np.asarray(walkable)
-        if free.ndim != 2 or not 0 < free.size <= MAX_CELLS:
-            raise ValueError(f"walkable must be a 2D array of 1 to {MAX_CELLS:,} cells, not of shape {free.shape}")
-        if free.dtype != bool:
-            raise ValueError(
-                f"walkable must hold booleans, not {free.dtype}: 1 means wall to some and floor to others, "
-                "so pass `array == 0` or `array == 1`"
-            )
-        free, factors = np.array(free, order="C"), None
-        if cost is not None:
-            factors = checked_costs(cost, free.shape)
+        free = checked_walkable(walkable)
+        factors = None if cost is None else checked_costs(cost, free.shape)
+        if factors is not None:
             free &= np.isfinite(factors)
-        nx, nz = free.shape
-        settings = Settings(center=(nx / 2, 0.0, nz / 2), size=(float(nx), float(nz)))
-        return grid_of(cells_of(settings, walkable=free, cost=factors), settings)
+        y = values.number("height", height) if np.isscalar(height) else 0.0
+        heights = None if height is None or np.isscalar(height) else checked_heights(height, free)
+        width = values.positive("cell_size", cell_size)
+        x, z = values.numbers("origin", origin, "xz")
+        across, deep = free.shape[0] * width, free.shape[1] * width
+        place = {"center": (x + across / 2, y, z + deep / 2), "size": (across, deep), "node_radius": width / 2}
+        settings = read_settings(place | {"max_step": max_step, "max_slope": max_slope})
+        cells = cells_of(settings, walkable=free, cost=factors, height=heights)
+        if cells.layout.shape != free.shape:  # A grid's size is rounded to cells in float32.
+            raise ValueError(f"{max(free.shape):,} cells of {width:g} m are too many for one side of a grid")
+        if heights is None:
+            return grid_of(cells, settings)
+        if max_step is None and max_slope is None:
+            warnings = ledge_warnings(cells)
+            emit(warnings)
+            return grid_of(cells, settings, warnings=warnings)
+        return grid_of(cells.but(barred=too_steep(cells, settings.max_step, settings.max_slope)), settings)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -274,18 +298,6 @@ def with_arrays(grid: Grid, **arrays: Any) -> Grid:
     return grid_of(
         inner.cells.but(**arrays), *rest, stacked_by_default=inner.stacked_by_default, stepping=inner.stepping
     )
-
-
-def checked_costs(cost: ArrayLike, shape: tuple[int, ...]) -> Floats:
-    """Return a copy of cost factors, refusing any that a search could not honour."""
-    factors = np.array(cost, dtype=np.float64, order="C")
-    if factors.shape != shape:
-        raise ValueError(f"cost has shape {factors.shape} but walkable has shape {shape}")
-    usable = (factors > 0) & ((factors < 1e100) | (factors == np.inf))  # NaN fails too; sums must stay finite.
-    if not usable.all():
-        x, z = np.argwhere(~usable)[0].tolist()
-        raise ValueError(f"cell ({x}, {z}) has cost {factors[x, z]}; a cost must be above 0, or infinite to block")
-    return factors
 
 
 def clearance_of(walkable: Bools, width: float) -> Floats:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
+from pathing.cells.given_arrays import checked_costs
 from pathing.cells.layout import layout_of
 from pathing.cells.links import KINDS, Links, all_links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
 from pathing.cells.stack import Stack
-from pathing.grid import cells_of, checked_costs
+from pathing.grid import cells_of
 from scene.errors import SceneError
 from scene.settings import Settings
 from scene.support.arrays import read_only
