@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from pathing import thumbnail as grid_pictures
@@ -45,7 +46,7 @@ def show(
     *things: Any,
     screenshot: FilePath | None = None,
     html: FilePath | None = None,
-    color_by: str | None = None,
+    color_by: str | ArrayLike | None = None,
     step: int | None = None,
     below: float | None = None,
 ) -> None:
@@ -57,7 +58,8 @@ def show(
 
     screenshot: a picture to write, such as "level.png".
     html: a page to write, which rotates offline. That of a report by itself lists its findings, for all its levels.
-    color_by: colour the cells by "cost", "height", "clearance" or "region", or a simulation's by "waiting".
+    color_by: colour the cells by "cost", "height", "clearance", "region" or an [x, z] array of numbers, or a
+        simulation's by "waiting".
     step: for a route found with `trace=True`, how many steps of its search to show; all when None.
     below: cut away all that is higher than this Y, in metres. None takes the roof off a level with storeys where it
         would hide the route, and `math.inf` leaves the level whole.
@@ -92,7 +94,7 @@ def show(
 
 
 def plot(
-    *things: Any, color_by: str | None = None, step: int | None = None, below: float | None = None
+    *things: Any, color_by: str | ArrayLike | None = None, step: int | None = None, below: float | None = None
 ) -> "pyvista.Plotter":
     """Return the `pyvista.Plotter` of what `show` would draw, to add to. Negate the Z of whatever you add.
 
@@ -122,7 +124,7 @@ def _open_window(panels: Panels, options: dict[str, Any]) -> None:
 
 
 def _checked(
-    things: Sequence[Any], color_by: str | None, step: int | None, below: float | None
+    things: Sequence[Any], color_by: str | ArrayLike | None, step: int | None, below: float | None
 ) -> tuple[Panels, dict[str, Any]]:
     drawn = list(flattened(things))
     if not drawn:
@@ -132,8 +134,8 @@ def _checked(
     panels = panels_of(drawn)
     if len(panels) > _MOST_PANELS:
         raise ValueError(f"these things need {len(panels)} panels, and one picture holds at most {_MOST_PANELS}")
-    color_by = color_by if is_waiting(color_by) else checked_coloring(color_by)
-    return panels, {"color_by": color_by, "step": step, "below": checked_below(below)}
+    coloring = color_by if is_waiting(color_by) else checked_coloring(color_by)
+    return panels, {"color_by": coloring, "step": step, "below": checked_below(below)}
 
 
 def _page(panels: Panels, options: dict[str, Any]) -> str:

@@ -170,3 +170,10 @@ def test_bad_parents_are_named(walls):
     assert len(Scene(chain[:256]).objects) == 256
     with pytest.raises(SceneError, match="more than 256 deep: n0/n1"):
         Scene(chain)
+
+
+def test_a_key_like_no_other_gets_the_list():
+    with pytest.raises(SceneError, match="unknown key 'via'; the keys here are 'name', 'layer'"):
+        SceneObject(via=1)
+    with pytest.raises(SceneError, match="the nearest known key is 'position'"):
+        SceneObject(pos=1)

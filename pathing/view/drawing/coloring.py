@@ -1,11 +1,14 @@
 """Colours for a grid's cells, with the legend that explains them."""
 
+import reprlib
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
 from pathing.cells.cells import Cells
+from pathing.cells.given_arrays import check_shape, numbers_in
 from pathing.grid import Grid
 from pathing.scan.wall_cost import clearance_by_cell
 from pathing.view.drawing import palette
@@ -37,14 +40,46 @@ class Coloring(NamedTuple):
     scale: Scale | None = None
 
 
-def checked_coloring(color_by: str | None) -> str | None:
-    if color_by is not None and str(color_by).lower() not in COLORINGS:
-        raise ValueError(f"color_by must be one of {listing(COLORINGS)}, not {color_by!r}")
-    return color_by and color_by.lower()
+@dataclass(frozen=True, eq=False)
+class OwnValues:
+    """Numbers that a user gave to colour by, indexed [x, z]."""
+
+    array: Floats
+
+    def __str__(self) -> str:
+        return "your values"
 
 
-def colored(grid: Grid, color_by: str | None) -> Coloring:
+ColorBy = str | OwnValues | None  # A string is one of `COLORINGS`.
+
+
+@overload
+def checked_coloring(color_by: str | None) -> str | None: ...
+@overload
+def checked_coloring(color_by: object) -> ColorBy: ...
+def checked_coloring(color_by: Any) -> ColorBy:
+    if color_by is None or isinstance(color_by, OwnValues):
+        return color_by
+    if isinstance(color_by, str) and color_by.lower() in COLORINGS:
+        return color_by.lower()
+    if isinstance(color_by, str) or not np.iterable(color_by):
+        expected = f"one of {listing(COLORINGS)}, or an [x, z] array of numbers"
+        raise ValueError(f"color_by must be {expected}, not {reprlib.repr(color_by)}")
+    return OwnValues(numbers_in("color_by", color_by))
+
+
+def check_fit(color_by: ColorBy, grid: Grid) -> None:
+    if isinstance(color_by, OwnValues):
+        check_shape("color_by", color_by.array, "the grid", grid.shape)
+
+
+def colored(grid: Grid, color_by: ColorBy) -> Coloring:
     cells = grid._inner.cells
+    if isinstance(color_by, OwnValues):
+        by_cell = np.full(len(cells), np.nan)
+        if color_by.array.shape == grid.shape:  # An edit in the window may have resized the grid.
+            cells.face(by_cell)[:] = color_by.array
+        return heat(cells, by_cell, str(color_by), None, endless="no finite value")
     if color_by == "region":
         return _by_region(cells, grid._inner.graph().regions)
     if color_by == "cost":
@@ -66,8 +101,11 @@ def colored(grid: Grid, color_by: str | None) -> Coloring:
     return Coloring(texels, tuple(entries))
 
 
-def heat(cells: Cells, values: Floats, title: str, unit: str, *, endless: str = "") -> Coloring:
-    """Colour the walkable cells by a value each. `endless` says what an infinite one means."""
+def heat(cells: Cells, values: Floats, title: str, unit: str | None, *, endless: str = "") -> Coloring:
+    """Colour the walkable cells by a value each. `endless` says what an infinite one means.
+
+    With a `unit`, even an empty one, they are shown to a hundredth. With None they may be of any magnitude.
+    """
     texels = _grey(cells)
     finite = cells.walkable & np.isfinite(values)
     known = values[finite]
@@ -76,12 +114,18 @@ def heat(cells: Cells, values: Floats, title: str, unit: str, *, endless: str = 
     if not len(known):
         return Coloring(texels, entries)
     low, high = known.min(), known.max()
-    spread = high - low if high - low > 1e-6 else np.inf
-    texels[finite] = _blend(*palette.RAMP)[((known - low) * (255 / spread)).astype(np.uint8)]
-    ends = [f"{round(end, 2) + 0.0:,.10g}{unit}" for end in (low, high)]
+    spread = high - low if high - low > (0 if unit is None else 1e-6) else np.inf
+    texels[finite] = _blend(*palette.RAMP)[((known - low) / spread * 255).astype(np.uint8)]
+    ends = _told_apart(low, high) if unit is None else [f"{round(end, 2) + 0.0:,.10g}{unit}" for end in (low, high)]
     if ends[0] == ends[1] and spread == np.inf:
         return Coloring(texels, (LegendLine(palette.RAMP[0], f"{title}: {ends[0]} everywhere"), *entries))
     return Coloring(texels, entries, Scale(title, *ends))
+
+
+def _told_apart(low: float, high: float) -> list[str]:
+    """Two numbers to five digits, or to as many as it takes to show that they differ."""
+    digits = next((digits for digits in range(5, 18) if f"{low:.{digits}g}" != f"{high:.{digits}g}"), 5)
+    return [f"{end + 0.0:,.{digits}g}" for end in (low, high)]
 
 
 def _by_region(cells: Cells, regions: Indices) -> Coloring:

@@ -18,7 +18,7 @@ from pathing.scan.fitting import fitted
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing import camera, cell_shapes, lessons, palette
 from pathing.view.drawing.colliders import ColliderBatch
-from pathing.view.drawing.coloring import Coloring, LegendLine, Scale, checked_coloring, colored
+from pathing.view.drawing.coloring import ColorBy, Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
 from pathing.view.drawing.links import link_arrows
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, merged, plain, rim
@@ -59,7 +59,7 @@ class Drawing:
         self.teaches = True  # Whether a route that falls short is drawn with its lesson.
         self.lesson = Lesson()
         self.end_names = ("player", "target")
-        self.color_by: str | None = None
+        self.color_by: ColorBy = None
         self.replay: Replay | None = None
         self.simulation: Simulation | None = None  # The one that a page plays.
         self.step = 0
@@ -151,8 +151,8 @@ class Drawing:
         self.put("cut edges", edges)
         self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
 
-    def set_coloring(self, coloring: str | Coloring | None) -> None:
-        """Colour the cells by one of `coloring.COLORINGS`, or with given colours. None is plain grey."""
+    def set_coloring(self, coloring: ColorBy | Coloring) -> None:
+        """Colour the cells by one of `coloring.COLORINGS`, by values, or with given colours. None is plain grey."""
         self._coloring = coloring if isinstance(coloring, Coloring) else None
         self.color_by = None if isinstance(coloring, Coloring) else checked_coloring(coloring)
         self._paint()
@@ -259,7 +259,7 @@ class Drawing:
         self._status = text
 
     @property
-    def coloring(self) -> str | Coloring | None:
+    def coloring(self) -> ColorBy | Coloring:
         return self._coloring or self.color_by
 
     @property

@@ -8,14 +8,13 @@ from pathing.grid import Grid
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route
 from pathing.scan.build import build_grid
+from pathing.view.drawing.coloring import ColorBy, check_fit
 from pathing.view.editor.state import Editor
 from scene import Scene, SceneError
 from scene.errors import SceneWarning
 
 
-def editor_for(
-    things: Sequence[Any], color_by: str | None, step: int | None, below: float | None = None
-) -> Editor | None:
+def editor_for(things: Sequence[Any], color_by: ColorBy, step: int | None, below: float | None = None) -> Editor | None:
     """None unless the things are one level: a scene, the grid scanned from it and routes on that grid."""
     routes = [thing for thing in things if isinstance(thing, Route)]
     if any(isinstance(route, MeshRoute) for route in routes):
@@ -32,6 +31,7 @@ def editor_for(
             return None
     if not grids or not scenes <= {(grid := grids.pop()).scene}:
         return None
+    check_fit(color_by, grid)
     editor = Editor(grid, routes, color_by=color_by, below=below)
     if len(routes) == 1 and routes[0].trace is not None:
         editor.start_replay(step)

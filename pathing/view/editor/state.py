@@ -15,6 +15,7 @@ from pathing.search.table import Query, UnsupportedError, algorithm_for
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing.cell_shapes import over
+from pathing.view.drawing.coloring import ColorBy
 from pathing.view.drawing.cutaway import WHOLE, cutaway_of, first_cut
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
@@ -48,7 +49,7 @@ class Editor:
         routes: Sequence[Route] = (),
         *,
         options: Mapping[str, Any] | None = None,
-        color_by: str | None = None,
+        color_by: ColorBy = None,
         below: float | None = None,
         reload: Callable[[], Grid] | None = None,
     ) -> None:

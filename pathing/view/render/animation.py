@@ -10,6 +10,7 @@ from PIL import Image
 
 from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
+from pathing.view.drawing.coloring import ColorBy
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.render.opengl import require_opengl
 from pathing.view.results.dispatch import draw
@@ -38,7 +39,7 @@ def record_simulation(simulation: Simulation, seconds: float, path: str | os.Pat
 
 
 def record_replay(
-    route: Route, path: str | os.PathLike[str], *, color_by: str | None = None, below: float | None = None
+    route: Route, path: str | os.PathLike[str], *, color_by: ColorBy = None, below: float | None = None
 ) -> None:
     """Record a traced route's search, from its first step to its last."""
     if route.trace is None:

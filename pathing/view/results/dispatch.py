@@ -1,10 +1,10 @@
 """How each type of thing is drawn, which things share a panel, and how panels are laid out."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from pathing.audit.check.report import Report
 from pathing.audit.diff.difference import Difference
@@ -16,6 +16,7 @@ from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
+from pathing.view.drawing.coloring import ColorBy, check_fit
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results import audits, findings, navmeshes, searches, simulations
 from pathing.view.results.waiting import draw_waiting, is_waiting
@@ -39,11 +40,22 @@ def flattened(things: Iterable[Any]) -> Iterator[Any]:
     for thing in things:
         if isinstance(thing, _KNOWN):
             yield thing
-        elif isinstance(thing, Iterable) and not isinstance(thing, str | bytes | np.ndarray):
+        elif isinstance(thing, Iterable) and not isinstance(thing, str | bytes) and not hasattr(thing, "__array__"):
             yield from flattened(thing)
         else:
-            hint = "; load a file with load_scene first" if isinstance(thing, str) or hasattr(thing, "suffix") else ""
-            raise TypeError(f"a {type(thing).__name__} cannot be drawn, only scenes, grids, routes and results{hint}")
+            raise TypeError(_why_not_drawn(thing))
+
+
+def _why_not_drawn(thing: Any) -> str:
+    only = "only scenes, grids, routes and results"
+    if isinstance(thing, Real) or hasattr(thing, "__array__"):
+        return (
+            f"bare numbers cannot be drawn, {only}; draw cells as Route.from_cells(grid, cells), a number for each "
+            "cell with color_by=array, or a map of booleans as Grid.from_array(walkable)"
+        )
+    if isinstance(thing, str | os.PathLike):
+        return f"{os.fspath(thing)!r} cannot be drawn, {only}; load a file with load_scene first"
+    return f"{'None' if thing is None else f'the type {type(thing).__name__}'} cannot be drawn, {only}"
 
 
 def panels_of(things: Sequence[Any]) -> list[list[Any]]:
@@ -81,7 +93,7 @@ def draw(
     drawing: Drawing,
     things: Sequence[Any],
     *,
-    color_by: str | None = None,
+    color_by: ColorBy = None,
     step: int | None = None,
     below: float | None = None,
 ) -> None:
@@ -91,6 +103,7 @@ def draw(
     scenes = [thing for thing in things if isinstance(thing, Scene)]
     drawing.set_coloring(None if is_waiting(color_by) else color_by)
     if grids:
+        check_fit(drawing.color_by, grids[0])
         drawing.set_grid(grids[0])
     meshes = dict.fromkeys(mesh for mesh in map(_navmesh_of, things) if mesh)
     drawing.bake = next((mesh for mesh in meshes if mesh._inner.bake), None)
