@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
-from pathing import Grid, find_paths, load_grid
+from pathing import Grid, find_paths, load_grid, load_queries
 from scene.support.arrays import Bools, Floats, Ints
 
 
@@ -40,10 +40,8 @@ def read_maps(folder: Path) -> list[Map]:
         if not scenarios.exists():
             maps.append(with_random_queries(path.stem, walkable))
             continue
-        rows = np.array([line.split()[-5:] for line in scenarios.read_text().splitlines()[1:] if line.strip()], float)
-        queries, lengths = rows[:, :4].astype(np.int64), rows[:, 4]
-        queries[:, 1::2] = walkable.shape[1] - 1 - queries[:, 1::2]  # Their y runs down the page.
-        maps.append(_with_true_lengths(path.stem, walkable, queries, lengths))
+        starts, goals, lengths = load_queries(scenarios)
+        maps.append(_with_true_lengths(path.stem, walkable, np.hstack([starts, goals]), lengths))
     if not maps:
         raise SystemExit(f"{folder} holds no .map file")
     return maps

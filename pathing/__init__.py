@@ -41,6 +41,7 @@ _PUBLIC = {
     "flow_field": "pathing.routing.flow_field",
     "load_grid": "pathing.saving.grids",
     "load_navmesh": "pathing.routing.load_navmesh",
+    "load_queries": "pathing.saving.queries",
     "load_scene": "scene",
     "plot": "pathing.view.show",
     "rescan": "pathing.scan.rescan",
@@ -74,6 +75,7 @@ if TYPE_CHECKING:
     from pathing.routing.smooth import smooth as smooth
     from pathing.saving.grids import load_grid as load_grid
     from pathing.saving.grids import save_grid as save_grid
+    from pathing.saving.queries import load_queries as load_queries
     from pathing.scan.build import build_grid as build_grid
     from pathing.scan.rescan import rescan as rescan
     from pathing.simulation.simulation import Simulation as Simulation
