@@ -12,7 +12,9 @@ from pathing.cli.output import remark, say, say_json
 def scan(
     scene: SceneArgument,
     level: LevelOptions,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save as .npz, .png, .csv or .map.")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="FILE", help="Save as .json, .npz, .png, .csv or .map.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Build the grid and sum it up."""

@@ -1,4 +1,4 @@
-"""A grid's cells as the named arrays of a saved file, and back. `docs/grids.md` describes each entry.
+"""A grid as the named arrays of a saved file, and back. `docs/grids.md` describes each entry.
 
 Kernels index with these numbers unchecked, so reading refuses whatever a scan could not have made.
 """
@@ -15,9 +15,10 @@ from pathing.cells.layout import layout_of
 from pathing.cells.links import KINDS, Links, all_links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
 from pathing.cells.stack import Stack
-from pathing.grid import cells_of
+from pathing.grid import Grid, cells_of, grid_of
+from pathing.search.table import Stepping
 from scene.errors import SceneError
-from scene.settings import Settings
+from scene.settings import Settings, read_settings
 from scene.support.arrays import read_only
 from scene.support.limits import MAX_CELLS
 
@@ -33,7 +34,7 @@ TYPES = {
     **{f"link_{name}": dtype for name, dtype in _LINK_TYPES.items()},
 }
 # Sums of costs must stay finite.
-_MOST_COST = 1e100
+MOST_COST = 1e100
 
 
 def entries_of(cells: Cells) -> dict[str, NDArray[Any]]:
@@ -53,7 +54,25 @@ def link_names_of(links: Links) -> dict[str, str]:
     return {str(row): name for row, name in enumerate(links.name) if name is not None}
 
 
-def cells_from(entries: Entries, settings: Settings, link_names: Any) -> Cells:
+def settings_from(keys: Any) -> Settings:
+    settings = read_settings(keys)
+    if settings.center is None or settings.size is None:
+        raise SceneError("its settings have no center or no size")
+    return settings
+
+
+def grid_from(entries: Entries, about: Mapping[str, Any]) -> Grid:
+    """`about` holds what is no array: `settings`, `warnings` and, if the grid has them, the others read here."""
+    settings = settings_from(about["settings"])
+    cells = _cells(entries, settings, about.get("link_names", {}))
+    stepping = Stepping(**about.get("stepping", {}))
+    if stepping.moves not in (4, 8) or not isinstance(stepping.cut_corners, bool):
+        raise SceneError(f"its stepping is {about['stepping']}")
+    warnings, by_default = tuple(map(str, about["warnings"])), about.get("stacked_by_default") is True
+    return grid_of(cells, settings, None, warnings, stacked_by_default=by_default, stepping=stepping)
+
+
+def _cells(entries: Entries, settings: Settings, link_names: Any) -> Cells:
     shape = layout_of(settings).shape
     arrays = {name: _entry(entries, name, shape) for name in _CELL_TYPES if name in entries or name == "walkable"}
     if "cost" in arrays:
@@ -104,7 +123,7 @@ def _with_hidden(face: Entries, entries: Entries, count: int) -> dict[str, NDArr
     if missing := hidden.keys() - face.keys():
         raise SceneError(f"the entry {min(missing)!r} is missing")
     if (cost := hidden.get("cost")) is not None:
-        _require((cost > 0) & ((cost < _MOST_COST) | (cost == np.inf)), "a hidden cell's cost is not a number above 0")
+        _require((cost > 0) & ((cost < MOST_COST) | (cost == np.inf)), "a hidden cell's cost is not a number above 0")
     return {name: np.concatenate([face[name].reshape(-1), hidden[name]]) for name in names}
 
 
@@ -146,7 +165,7 @@ def _links(entries: Entries, names: Any, cell_count: int) -> Links | None:
     _check_range("link_heads", links.heads, 0, cell_count)
     _check_range("link_kind", links.kind, 0, len(KINDS))
     _require(links.tails != links.heads, "a link ends where it starts")
-    _require((links.cost > 0) & (links.cost < _MOST_COST), "a link's cost is not a finite number above 0")
+    _require((links.cost > 0) & (links.cost < MOST_COST), "a link's cost is not a finite number above 0")
     _require(~((links.seconds < 0) | np.isinf(links.seconds)), "a link's seconds are negative or infinite")
     _require(isinstance(names, dict), "link_names is not a table")
     for row, name in names.items():

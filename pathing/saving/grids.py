@@ -9,39 +9,46 @@ import numpy as np
 
 from pathing.grid import Grid
 from pathing.saving.csv_table import read_table
+from pathing.saving.json_reader import read_json
+from pathing.saving.json_writer import write_json
 from pathing.saving.npz import read_npz, write_npz
 from pathing.scan.build import build_grid
 from scene import load_scene
 from scene.errors import SceneError, emit, located
 from scene.formats.load import MAP_SUFFIXES
 from scene.support.arrays import Bools
+from scene.support.axes import is_right_handed, shown_face
 from scene.support.files import read_bytes, replacing, text_of
 from scene.support.words import counted, listing
 
 
 def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
-    """Write a grid as `.npz`, which keeps all but the scene, or its walkable cells as `.png`, `.csv` or `.map`."""
+    """Write a grid as `.npz` or, for a game, as `.json`. Both keep all but the scene.
+
+    A `.png`, `.csv` or `.map` keeps only which cells are walkable.
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise ValueError(f"{path}: a grid can be saved as {listing(_WRITERS)}, not as {suffix!r}")
+    if suffix == ".npz" and is_right_handed():
+        raise ValueError(f"{path}: an .npz is always left-handed; with --right-handed, save the grid as .json")
     with replacing(path) as draft, draft.open("wb") as file:
         _WRITERS[suffix](grid, file)
-    if suffix != ".npz" and (lost := _beyond_the_face(grid)):
-        emit([f"{path} leaves out {' and '.join(lost)}; save as .npz to keep storeys and links"])
+    if suffix not in (".npz", ".json") and (lost := _beyond_the_face(grid)):
+        emit([f"{path} leaves out {' and '.join(lost)}; save as .npz or .json to keep storeys and links"])
 
 
 def load_grid(path: str | os.PathLike[str]) -> Grid:
-    """Read what `save_grid` wrote. Only `.npz` keeps the grid's place; the rest give 1 m cells from the origin."""
+    """Read what `save_grid` wrote. `.png`, `.csv` and `.map` give 1 m cells from the origin."""
     suffix = Path(path).suffix.lower()
     if suffix in MAP_SUFFIXES:
         return build_grid(load_scene(path))
     with located(path):
-        if suffix not in _WRITERS:
+        if suffix not in _READERS:
             raise SceneError(
                 f"a grid can be loaded from {listing(_WRITERS)}, a tile map or a ROS map; open a scene with load_scene"
             )
-        data = read_bytes(Path(path))
-        return _read_csv(data) if suffix == ".csv" else read_npz(data)
+        return _READERS[suffix](read_bytes(Path(path)))
 
 
 def _beyond_the_face(grid: Grid) -> list[str]:
@@ -55,8 +62,9 @@ def _beyond_the_face(grid: Grid) -> list[str]:
 
 
 def _page(grid: Grid) -> Bools:
-    """As seen from above: the first row has the greatest z."""
-    return grid.walkable.T[::-1]
+    """As seen from above: X runs to the right, so Z runs up the page, or down it in right-handed axes."""
+    rows = shown_face(grid.walkable).T
+    return rows if is_right_handed() else rows[::-1]
 
 
 def _write_png(grid: Grid, file: Any) -> None:
@@ -81,8 +89,10 @@ def _read_csv(data: bytes) -> Grid:
     return Grid.from_array(read_table(text_of(data))[::-1].T)
 
 
+_READERS = {".npz": read_npz, ".json": read_json, ".csv": _read_csv}
 _WRITERS: dict[str, Callable[[Grid, Any], None]] = {
     ".npz": write_npz,
+    ".json": write_json,
     ".png": _write_png,
     ".csv": _write_csv,
     ".map": _write_map,

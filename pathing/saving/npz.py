@@ -11,11 +11,10 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.grid import Grid, grid_of
-from pathing.saving.entries import TYPES, cells_from, entries_of, link_names_of
+from pathing.grid import Grid
+from pathing.saving.entries import TYPES, entries_of, grid_from, link_names_of
 from pathing.search.table import Stepping
 from scene.errors import SceneError
-from scene.settings import read_settings
 from scene.support.limits import MAX_CELLS
 
 _PLAIN, _STOREYS_OR_LINKS = 1, 2  # The formats.
@@ -57,21 +56,11 @@ def read_npz(data: bytes) -> Grid:
             # Most entries are optional, so without the list a lost one would pass for one that was never saved.
             names = [name for name in TYPES if f"{name}.npy" in archive.namelist() or name in about.get("entries", ())]
             entries = {name: _array(archive, name) for name in names}
-        settings = read_settings({**about["settings"], **about.get("more_settings", {})})
-        if settings.center is None or settings.size is None:
-            raise SceneError("its settings have no center or no size")
-        cells = cells_from(entries, settings, about.get("link_names", {}))
-        warnings = tuple(map(str, about["warnings"]))
-        stepping = Stepping(**about.get("stepping", {}))
-        if stepping.moves not in (4, 8) or not isinstance(stepping.cut_corners, bool):
-            raise ValueError(f"its stepping is {about['stepping']}")
+        return grid_from(entries, about | {"settings": {**about["settings"], **about.get("more_settings", {})}})
     except SceneError:
         raise
     except _DAMAGE as error:
         raise SceneError(f"this is damaged, or not a grid that unwalk saved ({error})") from None
-    return grid_of(
-        cells, settings, None, warnings, stacked_by_default=about.get("stacked_by_default") is True, stepping=stepping
-    )
 
 
 def _array(archive: ZipFile, name: str) -> NDArray[Any]:

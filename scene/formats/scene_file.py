@@ -28,6 +28,7 @@ from scene.support.syntax import parse_json, parse_toml
 from scene.support.values import folded
 
 FORMAT = 1
+GRID_FORMAT = "unwalk-grid"  # The `format` of a saved grid, which is JSON too.
 PARSERS = {".toml": parse_toml, ".json": parse_json}
 
 Named = TypeVar("Named", Agent, Check)
@@ -50,6 +51,10 @@ class SceneFile:
             raise values.wrong("a scene file", "a table of keys", keys)
         if not keys:
             raise SceneError("the file is empty: it has no keys")
+        if keys.get("format") == GRID_FORMAT:
+            raise SceneError(
+                "this is a saved grid, not a scene; name the level that it was scanned from, or use load_grid"
+            )
         _format("format", keys.get("format") or FORMAT)  # First, as a later format's keys would be called unknown.
         self._keys = values.table(keys, _READERS)
         with located("base"):
