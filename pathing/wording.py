@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from pathing.cells.layout import Column
 from pathing.cells.links import KINDS
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route, RouteLink, Status, is_by
+from scene.support.axes import is_right_handed, shown_column, shown_point
 from scene.support.values import folded
 from scene.support.words import counted, one_line
 
@@ -45,7 +47,12 @@ def position(point: Any) -> str:
     >>> position([1.0, -0.0, 2.12345])
     '(1, 0, 2.123)'
     """
-    return f"({', '.join(f'{round(float(at), 3) + 0.0:.10g}' for at in point)})"
+    return f"({', '.join(f'{round(float(at), 3) + 0.0:.10g}' for at in shown_point(point))})"
+
+
+def column_name(grid: Grid, column: Column) -> str:
+    """A cell as people count it."""
+    return str(shown_column(column, grid.shape))
 
 
 def describe_key(key: str) -> str:
@@ -81,7 +88,7 @@ def end_name(grid: Grid, end: End) -> str:
         return f"the {folded(end)}" if roles.get(folded(end)) and end not in (grid.scene or ()) else repr(end)
     place = locate(grid, end)
     if place.position is None:
-        return f"cell {place.column}"
+        return f"cell {column_name(grid, place.column)}"
     return next((f"the {role}" for role in roles if roles[role] == place.position), position(place.position))
 
 
@@ -163,7 +170,10 @@ def _describe_mesh_route(route: MeshRoute) -> str:
     vertices = route._inner.mesh.vertices
     whole = "the navmesh, which is empty"
     if len(vertices):
-        whole = f"the navmesh, which spans {position(vertices.min(axis=0))} to {position(vertices.max(axis=0))}"
+        low, high = vertices.min(axis=0), vertices.max(axis=0)
+        if is_right_handed():
+            low[0], high[0] = high[0], low[0]
+        whole = f"the navmesh, which spans {position(low)} to {position(high)}"
     why = {
         Status.no_route: f"nothing leads from {start} to {goal}",
         Status.start_blocked: f"the start, {start}, is not on a walkable part of the navmesh",
@@ -186,8 +196,8 @@ def _cell_name(grid: Grid, place: Place) -> str:
     if cells.stack and place.cell != NO_CELL:
         column = cells.in_window(place.column, place.column)
         if cells.walkable[column[column != place.cell]].any():
-            return f"{place.column} at y = {round(float(cells.heights[place.cell]), 3) + 0.0:g}"
-    return str(place.column)
+            return f"{column_name(grid, place.column)} at y = {round(float(cells.heights[place.cell]), 3) + 0.0:g}"
+    return column_name(grid, place.column)
 
 
 def describe_turns(route: Route) -> str:
@@ -222,5 +232,4 @@ def _tally(kinds: Iterable[str]) -> str:
 
 
 def extent(grid: Grid) -> str:
-    (x, z), width, (nx, nz) = grid._inner.layout
-    return f"spans x = {x:g} to {x + nx * width:g} and z = {z:g} to {z + nz * width:g}"
+    return f"spans {grid._inner.layout.extent}"

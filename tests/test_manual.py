@@ -8,7 +8,7 @@ The words after a block's opening fence say what is done with it. A page's block
     toml NAME       Saved as that file.
     diff NAME       Applied to that file.
     shell           Commands that cannot be run here, such as an install.
-    toml, yaml, csharp, diagram     Only shown.
+    toml, yaml, csharp, gdscript, js, diagram     Only shown.
 
 Any other block fails, so that an output cannot be shown without being compared.
 """
@@ -31,7 +31,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 BLOCK = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```\n(?:\n```output\n((?s:.*?))^```\n)?", re.M)
 RUN = ("python", "sh")
-NOT_RUN = ("toml", "diff", "shell", "yaml", "csharp", "diagram")
+NOT_RUN = ("toml", "diff", "shell", "yaml", "csharp", "gdscript", "js", "diagram")
 COMMAND = re.compile(r"(\.venv/bin/)?(unwalk|python3?|pip|source|npm|node|ruff|mypy|pytest|git) ")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scene.errors import SceneError
 from scene.settings import Settings
 from scene.support.arrays import Floats, Ints
+from scene.support.axes import shown_span
 from scene.support.limits import MAX_CELLS
 
 Column = tuple[int, int]  # A square of the grid, as (x, z). It is what users call a cell.
@@ -22,6 +23,13 @@ class Layout(NamedTuple):
     corner: tuple[float, float]
     width: float
     shape: tuple[int, int]
+
+    @property
+    def extent(self) -> str:
+        """What it covers, in words."""
+        (x, z), width, (nx, nz) = self
+        low, high = shown_span(x, x + nx * width)
+        return f"x = {low:g} to {high:g} and z = {z:g} to {z + nz * width:g}"
 
     def centers(self, axis: int) -> Floats:
         """The cell centres along X (0) or Z (1)."""

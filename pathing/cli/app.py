@@ -15,6 +15,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from pathing.cli.options import RightHandedFlag
 from pathing.cli.output import complain, warnings_to_stderr
 
 COMMANDS = ("view", "path", "scan", "compare", "simulate", "explain", "check", "diff", "convert")
@@ -64,17 +65,25 @@ def _unwalk(
 
 
 def _command(function: Callable[..., bool | None]) -> Callable[..., None]:
-    """Fit a command to typer. A parameter whose type is a dataclass stands for that dataclass's fields."""
+    """Fit a command to typer. A parameter whose type is a dataclass stands for that dataclass's fields.
+
+    Every command takes `--right-handed`, which holds for all that it reads from flags, prints and saves.
+    """
     own = inspect.signature(function).parameters
     groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)}
     parameters = [parameter for name, parameter in own.items() if name not in groups]
     parameters += [field for group in groups.values() for field in inspect.signature(group).parameters.values()]
+    parameters.append(
+        inspect.Parameter("right_handed", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=RightHandedFlag)
+    )
 
-    def run(**given: Any) -> None:
+    def run(right_handed: bool, **given: Any) -> None:
+        from scene.support.axes import showing
+
         try:
             for name, group in groups.items():
                 given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
-            with warnings_to_stderr():
+            with warnings_to_stderr(), showing(right_handed=right_handed):
                 answer = function(**given)
         except BrokenPipeError:
             raise  # typer ends quietly, as `unwalk ... | head` expects.

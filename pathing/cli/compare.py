@@ -46,6 +46,7 @@ def compare(
     import pathing
     from pathing.routing.route import is_by
     from pathing.search.own.loading import HEURISTIC_ARGUMENTS, SEARCH_ARGUMENTS, named_function
+    from scene.support.axes import is_right_handed
 
     if (scene is None) == (trials is None) or (seed is not None and trials is None):
         raise ValueError("compare takes either a SCENE or --trials, which makes its own grids by --seed")
@@ -54,7 +55,7 @@ def compare(
     rules: dict[str, Any] = {"moves": moves, "cut_corners": cut_corners, "weight": weight}
     rules["heuristic"] = named_function(heuristic, HEURISTIC_ARGUMENTS)
     if trials is not None:
-        if ends != EndOptions() or level.settings() or snap or partial:
+        if ends != EndOptions() or level.settings() or snap or partial or is_right_handed():
             raise ValueError("--trials makes its own grids and ends, so it takes no flags for those")
         return try_on_small_grids(algorithms, rules, trials, seed or 0, picture, json)
     assert scene is not None

@@ -16,7 +16,10 @@ def convert(
 ) -> None:
     """Write any readable file as a scene file, with the grid flags as its settings."""
     from pathing import save_scene
+    from scene.support.axes import is_right_handed
 
+    if is_right_handed():
+        raise ValueError("a scene file is always left-handed, so convert takes no --right-handed")
     loaded = level.load(scene, out)
     save_scene(loaded, out)
     say(f"saved {out}: {len(loaded.objects):,} objects")

@@ -30,6 +30,9 @@ def option(panel: str, metavar: str | None, explanation: str, *names: str) -> An
 
 
 SnapFlag = Annotated[bool, option("Route", None, "Move a blocked or outside end to the nearest cell.", "--snap")]
+RightHandedFlag = Annotated[
+    bool, option("Reading", None, "Points as in Godot and three.js: in metres, with Y up.", "--right-handed")
+]
 PartialFlag = Annotated[bool, option("Route", None, "Go as near as possible to an unreachable goal.", "--partial")]
 HeuristicOption = Annotated[
     str | None, option("Route", "NAME", "For A*: octile, manhattan, euclidean, chebyshev, none or FILE.py:FUNCTION.")
@@ -48,10 +51,17 @@ def numbers(flag: str, text: str, form: str) -> list[float]:
     return parsed
 
 
+def point(flag: str, text: str) -> tuple[float, ...]:
+    """Read a position that is typed in the user's axes."""
+    from scene.support.axes import shown_point
+
+    return shown_point(numbers(flag, text, "X,Y,Z"))
+
+
 def place(flag: str, text: str, level: "Scene") -> Any:
     """Read a position, or an object's name."""
     is_position = text not in level and _POSITION.fullmatch(text)
-    return tuple(numbers(flag, text, "X,Y,Z")) if is_position else text
+    return point(flag, text) if is_position else text
 
 
 def refuse_to_overwrite(sources: Collection[Path], *outputs: Path | None) -> None:
@@ -112,9 +122,10 @@ class LevelOptions:
         """The `[grid]` keys that were given."""
         reading = ("layer", "up", "scale", "navigation")
         keys = {key: value for key, value in vars(self).items() if value is not None and key not in reading}
-        for key, form in (("center", "X,Y,Z"), ("size", "X,Z")):
-            if key in keys:
-                keys[key] = numbers(f"--{key}", keys[key], form)
+        if self.center is not None:
+            keys["center"] = list(point("--center", self.center))
+        if self.size is not None:
+            keys["size"] = numbers("--size", self.size, "X,Z")
         for key in keys.keys() & {"unwalkable", "ground"}:
             keys[key] = [name for text in keys[key] for name in text.split(",") if name.strip()]
         if self.floor is not None and self.floor.lower() != "auto":

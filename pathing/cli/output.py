@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Control characters could move the cursor or recolour the terminal. Newlines are ours to use.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# The keys under which results hold a point, or a list of points.
+_POINT_KEYS = ("position", "center", "points")
 
 
 def printable(text: object, stream: TextIO | None = None) -> str:
@@ -35,7 +37,10 @@ def remark(text: object) -> None:
 
 
 def say_json(value: Any) -> None:
-    """Print strict JSON: arrays become lists, dataclasses objects, and infinity and NaN become null."""
+    """Print strict JSON: arrays become lists, dataclasses objects, and infinity and NaN become null.
+
+    Points, which are known by their keys, are taken to the user's axes.
+    """
     print(json.dumps(_plain(value), allow_nan=False), flush=True)
 
 
@@ -45,10 +50,18 @@ def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return _plain(vars(value))
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _shown(_plain(item)) if key in _POINT_KEYS else _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _shown(points: Any) -> Any:
+    from scene.support.axes import shown_point
+
+    if not points or not isinstance(points, list):  # Users choose some keys, such as the layers in `costs`.
+        return points
+    return list(map(shown_point, points)) if isinstance(points[0], list) else shown_point(points)
 
 
 def complain(error: Exception) -> None:

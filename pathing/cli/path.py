@@ -12,6 +12,7 @@ def path(
     from pathing.routing.teaching import lesson_from
     from pathing.wording import describe_route, describe_turns
     from scene.formats.load import is_bake
+    from scene.support.axes import shown_column
 
     if is_bake(scene):
         start, goal = ends_on_bake(ends)
@@ -26,7 +27,8 @@ def path(
     hint = "\n".join(lesson_from(route).sentences) or advice(route, vars(search))
     if json:
         keys = ("status", "length", "cost", "cells", "points", "links", "expanded", "optimal", "algorithm")
-        say_json({key: getattr(route, key) for key in keys} | {"hint": hint, "warnings": warnings})
+        cells = [shown_column(cell, route._inner.grid.shape) for cell in route.cells]
+        say_json({key: getattr(route, key) for key in keys} | {"cells": cells, "hint": hint, "warnings": warnings})
     else:
         say(describe_route(route))
         if len(route.points):

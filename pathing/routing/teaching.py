@@ -15,7 +15,6 @@ from pathing.search.heuristic import heuristic_for
 from pathing.search.neighbourhood import Neighbourhood
 from pathing.search.own.estimating import estimate_by
 from pathing.search.own.faults import SearchError
-from pathing.search.own.legality import words_for
 from pathing.search.own.running import blaming
 from pathing.search.table import Query, name_of
 from scene.support.arrays import Floats, Ints
@@ -102,7 +101,7 @@ def _overestimate(router: Router, best: Route) -> tuple[int | None, str]:
             weight = "" if router.options.weight == 1 else f", times {router.options.weight:g},"
             digits = max(2, 1 - math.floor(math.log10(min(h - to_go[cell], 1))))
             figures = f"it says {h:.{digits}f}, but the cheapest way from there costs {to_go[cell]:.{digits}f}"
-            return cell, f"{name}{weight} overestimates at {words_for(around.node(cell))}: {figures}."
+            return cell, f"{name}{weight} overestimates at {around.words_for(around.node(cell))}: {figures}."
     return None, ""
 
 

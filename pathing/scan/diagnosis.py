@@ -131,10 +131,7 @@ def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[
             f"obstacles lie between y = {bounds[:, 1].min():g} and {bounds[:, 4].max():g}; move the grid's center"
         )
     elif ((bounds[:, 0] > far_x) | (bounds[:, 3] < x) | (bounds[:, 2] > far_z) | (bounds[:, 5] < z)).all():
-        yield (
-            f"every obstacle lies outside the grid, which spans x = {x:g} to {far_x:g} and z = {z:g} to {far_z:g}; "
-            "check its center and size"
-        )
+        yield f"every obstacle lies outside the grid, which spans {layout.extent}; check its center and size"
 
 
 def _why_all_blocked(level: Scene, rules: Rules, cells: Cells) -> str:

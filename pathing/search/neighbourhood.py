@@ -12,7 +12,9 @@ from pathing.cells.steps import CELL_WIDTHS, GraphArrays, is_legal, step_cost
 from pathing.search.graph import Graph
 from scene.support import values
 from scene.support.arrays import Floats, Ints
+from scene.support.axes import shown_column
 from scene.support.kernels import kernel
+from scene.support.words import point
 
 Node = tuple[Any, ...]  # A cell as users hold it: (x, z), or the position of its centre.
 Move = tuple[int, float]  # The cell that a step or a link leads to, and its cost in metres.
@@ -55,8 +57,11 @@ class Neighbourhood:
     def inside(self, node: Node) -> int:
         """As `cell`, but it must be in the grid."""
         if (cell := self.cell(node)) == NO_CELL:
-            raise ValueError(f"{node} is outside the grid of shape {self.cells.layout.shape}")
+            raise ValueError(f"{self.words_for(node)} is outside the grid of shape {self.cells.layout.shape}")
         return cell
+
+    def words_for(self, node: Node) -> str:
+        return point(node) if len(node) == 3 else str(shown_column(node, self.cells.layout.shape))
 
 
 def as_node(given: Any, role: str) -> Node:

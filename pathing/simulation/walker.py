@@ -17,6 +17,7 @@ from pathing.simulation.patrols import between
 from scene.sections import Agent
 from scene.support.arrays import Floats, Ints
 from scene.support.values import Vector
+from scene.support.words import point
 
 
 class Walker:
@@ -137,7 +138,7 @@ def starting_position(grid: Grid, position: Vector) -> tuple[Vector, str | None]
     if not is_free(grid, nearest):
         return position, f"{fault}; no cell {'that it can get to ' * bool(cells.walkable.any())}is free"
     x, y, z = cells.center(nearest.cell)
-    return (x, y, z), f"{fault}; it starts on the nearest free cell, at ({x:g}, {y:g}, {z:g})"
+    return (x, y, z), f"{fault}; it starts on the nearest free cell, at {point((x, y, z))}"
 
 
 def way_out(before: Grid, after: Grid, position: Vector) -> Vector | None:

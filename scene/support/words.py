@@ -4,6 +4,8 @@ import difflib
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from scene.support.axes import shown_point
+
 
 def counted(number: int, noun: str) -> str:
     """A number with its noun.
@@ -85,9 +87,9 @@ def is_slip(typed: str, meant: str) -> bool:
 
 
 def point(position: Iterable[float]) -> str:
-    """A position, to the millimetre.
+    """A position, to the millimetre and in the user's axes.
 
     >>> point([1.0, -0.0, 2 / 3])
     '(1, 0, 0.667)'
     """
-    return f"({', '.join(f'{round(number, 3) + 0.0:.15g}' for number in position)})"
+    return f"({', '.join(f'{round(number, 3) + 0.0:.15g}' for number in shown_point(position))})"

@@ -23,6 +23,7 @@ from scene import load_scene
 from scene.errors import UnknownObjectError, emit
 from scene.formats.folders import only_level_in
 from scene.support.arrays import Ints, read_only
+from scene.support.axes import shown_point
 from scene.support.words import counted, listing
 
 
@@ -181,6 +182,8 @@ def _notes(before: Subject, after: Subject) -> Iterator[str]:
     for key in {**asked[0], **asked[1]}:
         was, now = (keys.get(key, "unset") for keys in asked)
         if was != now and (key not in ("center", "size") or old.settings[key] != new.settings[key]):
+            if key == "center":
+                was, now = (shown_point(value) if isinstance(value, tuple) else value for value in (was, now))
             was, now = (list(value) if isinstance(value, tuple) else value for value in (was, now))
             yield f"Among the settings, {describe_key(key)} was {was} and is now {now}."
     offsets = (np.array(new._inner.layout.corner) - old._inner.layout.corner) / new._inner.layout.width

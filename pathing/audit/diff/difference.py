@@ -10,6 +10,7 @@ from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.wording import describe_character, describe_failure, level_name, position
 from scene.support.arrays import Bools, read_only
+from scene.support.axes import shown_face
 from scene.support.values import Vector
 from scene.support.words import counted
 
@@ -128,7 +129,7 @@ def difference_json(found: Difference) -> dict[str, Any]:
         "closed": found._inner.cells_closed,
         "links_opened": found._inner.links_opened,
         "links_closed": found._inner.links_closed,
-        **{f"{key}_cells": np.argwhere(mask) for key, mask in masks.items()},
+        **{f"{key}_cells": np.argwhere(shown_face(mask)) for key, mask in masks.items()},
         **{key: getattr(found, key) for key in keys},
         **{
             key: None if route is None else {"status": route.status, "length": route.length, "cost": route.cost}

@@ -18,6 +18,7 @@ from pathing.routing.ends import End, locate
 from pathing.routing.route import Route, Status
 from pathing.scan.rules import Rules
 from pathing.wording import (
+    column_name,
     describe_character,
     describe_failure,
     describe_length,
@@ -26,6 +27,7 @@ from pathing.wording import (
     level_name,
     position,
 )
+from scene.support.axes import shown_column
 from scene.support.values import Vector
 from scene.support.words import listing
 
@@ -101,12 +103,14 @@ class Explanation:
 
     def _about_cell(self) -> Iterator[str]:
         grid, cell = self._inner.grid, self._inner.cell
+        assert self.cell is not None
+        name = f"cell {column_name(grid, self.cell)}"
         if cell == NO_CELL:
-            yield f"cell {self.cell} is outside the grid, which {extent(grid)}."
+            yield f"{name} is outside the grid, which {extent(grid)}."
             return
         cost = grid._inner.cells.costs[cell]
         state = "blocked:" if self.blockers else "walkable." if cost == 1 else f"walkable, at {cost:g} times the cost."
-        what = f"a place in cell {self.cell}" if self._inner.walled_in else f"cell {self.cell}"
+        what = f"a place in {name}" if self._inner.walled_in else name
         yield f"{what} at {position(center_of(self))} is {state}"
         yield from (f"  {one}" for one in self.blockers)
         if (spot := self.tightest) and not spot.clearance and grid.settings.method == "navmesh":
@@ -273,9 +277,9 @@ def explanation_json(found: Explanation) -> dict[str, Any]:
     return {
         "status": cell_status if route is None else route.status,
         "length": None if route is None else route.length,
-        "cell": found.cell,
         "position": center,
         **{key: value for key, value in vars(found).items() if key not in ("_inner", "route")},
+        "cell": found.cell and shown_column(found.cell, found._inner.grid.shape),
         "widest_length": None if found._inner.wider is None else found._inner.wider.length,
         "text": repr(found),
     }

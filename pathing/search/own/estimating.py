@@ -14,7 +14,6 @@ from pathing.search.contract import EXHAUSTED, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.neighbourhood import Neighbourhood
 from pathing.search.own.faults import SearchError
-from pathing.search.own.legality import words_for
 from pathing.search.own.running import Progress
 from pathing.search.table import name_of
 
@@ -22,7 +21,7 @@ from pathing.search.table import name_of
 def estimate_by(function: Any, around: Neighbourhood, cell: int, goal: int) -> float:
     h = function(around.node(cell), around.node(goal))
     if not isinstance(h, Real) or math.isnan(h):
-        at = words_for(around.node(cell))
+        at = around.words_for(around.node(cell))
         raise SearchError(f"{name_of(function)} must return a number of metres, but at {at} it gave {reprlib.repr(h)}")
     return float(h)
 

@@ -14,7 +14,6 @@ from pathing.search.neighbourhood import Neighbourhood, Node, as_node
 from pathing.search.own.faults import SearchError
 from scene.support.arrays import Ints
 from scene.support.values import Vector
-from scene.support.words import point
 
 
 def nodes_of(route: Any, whose: str) -> list[Node]:
@@ -39,13 +38,13 @@ def checked_steps(around: Neighbourhood, nodes: list[Node], whose: str) -> Ints:
     legal = (cells != NO_CELL) & graph.cells.walkable[cells]
     if not legal[0]:
         state = "outside the grid" if cells[0] == NO_CELL else "blocked"
-        raise SearchError(f"{whose} starts on {words_for(nodes[0])}, which is {state}")
+        raise SearchError(f"{whose} starts on {around.words_for(nodes[0])}, which is {state}")
     legal[1:] &= graph.allows(cells.clip(0))
     if legal.all():
         return cells
     row = int(legal.argmin())
     tail, head = cells[row - 1 : row + 1].tolist()
-    step = f"step {row} of {whose}, from {words_for(nodes[row - 1])} to {words_for(nodes[row])}"
+    step = f"step {row} of {whose}, from {around.words_for(nodes[row - 1])} to {around.words_for(nodes[row])}"
     error = SearchError(f"{step}, is illegal: {_why_not(graph, tail, head)}")
     error.found = graph.walked(cells[:row], 0)._replace(outcome=GAVE_UP)
     error.step = graph.cells.center(tail), _place_of(around, nodes[row], tail)
@@ -55,24 +54,20 @@ def checked_steps(around: Neighbourhood, nodes: list[Node], whose: str) -> Ints:
 def check_ends(around: Neighbourhood, nodes: list[Node], start: int, goal: int, whose: str) -> None:
     first, last = around.cell(nodes[0]), around.cell(nodes[-1])
     if first == goal != start:
-        raise SearchError(f"{whose} runs backwards, from the goal {words_for(nodes[0])}; reverse it")
+        raise SearchError(f"{whose} runs backwards, from the goal {around.words_for(nodes[0])}; reverse it")
     for verb, role, node, cell, end in (
         ("start", "start", nodes[0], first, start),
         ("end", "goal", nodes[-1], last, goal),
     ):
         if cell != end:
-            at = words_for(around.node(end))
-            raise SearchError(f"{whose} {verb}s on {words_for(node)}, but it must {verb} on the {role}, {at}")
+            at = around.words_for(around.node(end))
+            raise SearchError(f"{whose} {verb}s on {around.words_for(node)}, but it must {verb} on the {role}, {at}")
 
 
 def with_search(error: SearchError, searched: Found) -> SearchError:
     """The error, with what the search had done by then."""
     error.found = error.found._replace(expanded=searched.expanded, events=searched.events)
     return error
-
-
-def words_for(node: Node) -> str:
-    return point(node) if len(node) == 3 else str(node)
 
 
 def _place_of(around: Neighbourhood, node: Node, beside: int) -> Vector:

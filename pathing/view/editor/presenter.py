@@ -19,7 +19,7 @@ from pathing.view.editor.edits import family_of
 from pathing.view.editor.state import Editor
 from pathing.view.results.navmeshes import draw_navmesh, erase_navmesh, navmeshes_of
 from pathing.view.results.simulations import draw_agents, draw_patrols, erase_ways
-from pathing.wording import position
+from pathing.wording import column_name, position
 from scene import Scene
 
 # Beyond this many cells, recording a search just to answer a hover would be felt.
@@ -107,7 +107,7 @@ class Presenter:
 def describe_hover(grid: Grid, cell: int, route: Route | None, drawing: Drawing) -> str:
     """Where a cell is, and then what it costs or what blocks it."""
     cells = grid._inner.cells
-    place = f"cell {cells.column(cell)} at {position(cells.center(cell))}"
+    place = f"cell {column_name(grid, cells.column(cell))} at {position(cells.center(cell))}"
     if reasons := blockers_at(grid, cell):
         return f"{place}\nblocked: {join_phrases(reasons)}"
     words = [f"walkable, cost × {cells.costs[cell]:.3g}"]

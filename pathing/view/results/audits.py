@@ -17,6 +17,7 @@ from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import dots, merged, polyline
 from pathing.view.drawing.routes import measure, route_line
 from pathing.view.results.searches import draw_routes
+from pathing.wording import column_name
 from scene import Scene, SceneObject
 from scene.support.arrays import Floats
 from scene.support.words import listing
@@ -33,10 +34,10 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
     draw_reach(drawing, found)
     items = objects_to_tint(drawing, culprits_of(found))
     drawing.set_highlight(items, palette.CULPRIT, listing((item.path for item in items), most=2))
-    if found._inner.cell != NO_CELL:
+    if found.cell and found._inner.cell != NO_CELL:
         drawing.subjects = grid._inner.cells.centers(np.array([found._inner.cell]))
         border = outline(grid._inner.cells, found._inner.cell)
-        pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {found.cell}"))
+        pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {column_name(grid, found.cell)}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
