@@ -129,11 +129,11 @@ def _open(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
                 draft = _read(below, up, scale, navigation)
     suffix = below.suffix.lower() if below else ""
     if up != "y" and suffix not in (*MODEL_READERS, *_UNITY):
-        raise SceneError("up corrects a model or a Unity scene, and this neither is one nor has one as its base")
+        raise SceneError("up corrects a model file or a Unity scene, and this neither is one nor has one as its base")
     if scale != 1 and suffix in _ROS:
         raise SceneError("a ROS map takes no scale, since its own resolution gives the metres in a pixel")
     if scale != 1 and suffix not in (*MODEL_READERS, *_TILE_READERS):
-        raise SceneError("scale corrects a model or a tile map, and this neither is one nor has one as its base")
+        raise SceneError("scale corrects a model file or a tile map, and this neither is one nor has one as its base")
     for file in reversed(chain):
         with located(None if file is chain[0] else f"base {file.path}"):
             draft = file.over(draft)

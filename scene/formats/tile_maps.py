@@ -16,6 +16,7 @@ from scene.support.arrays import Bools
 from scene.support.files import line_at, read_bytes, text_of, truncated
 from scene.support.limits import MAX_CELLS
 
+_WALL_HEIGHT = 1.0  # Metres.
 _HEADER_LINE = re.compile(r"\s*(type|height|width)[ \t]+(\S+)[ \t]*\n", re.IGNORECASE)
 
 
@@ -95,8 +96,10 @@ def tile_scene(page: Bools, scale: float, notes: Iterable[str] = ()) -> Scene:
 
 
 def tiles_of(name: str, page: Bools, scale: float, **keys: Any) -> SceneObject:
-    """The obstacle for such a page. Small tiles stay 1 m high, or a capsule's round foot would overhang them."""
-    return SceneObject(name, layer="UnWalk", tiles=page[::-1].T, scale=(scale, max(scale, 1), scale), **keys)
+    """The obstacle for such a page."""
+    # Small tiles are higher than wide, or a capsule's round foot would overhang them. No body is wider than the map.
+    height = max(scale, min(_WALL_HEIGHT, scale * max(page.shape) / 2))
+    return SceneObject(name, layer="UnWalk", tiles=page[::-1].T, scale=(scale, height, scale), **keys)
 
 
 def check_size(width: int, height: int) -> None:

@@ -11,6 +11,7 @@ from scene.errors import SceneError
 from scene.support.arrays import Floats, read_only
 from scene.support.frozen import Frozen
 from scene.support.limits import MAX_MAGNITUDE, check_triangles
+from scene.support.tables import unlabelled
 from scene.support.values import wrong
 
 # A point is inside a mesh when its winding number shares a bit with one of these masks.
@@ -25,7 +26,7 @@ class Geometry(Frozen):
     source: Path | None
 
     def __init__(self, vertices: ArrayLike, faces: ArrayLike, source: Path | None = None) -> None:
-        points = _rows("vertices", vertices, "[x, y, z] positions").astype(np.float64)
+        points = _rows("vertices", unlabelled("vertices", vertices), "[x, y, z] positions").astype(np.float64)
         corners = _rows("faces", faces, "[i, j, k] triangles")
         check_triangles(len(corners))
         usable = np.abs(points) <= MAX_MAGNITUDE

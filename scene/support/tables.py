@@ -30,9 +30,13 @@ def unlabelled(key: str, value: Any) -> Any:
         raise SceneError(f"{key}: this row begins with its table's index; use itertuples(index=False)")
     if isinstance(value, tuple | list | str):
         return value
+    if getattr(getattr(value, "dtype", None), "fields", None) and hasattr(
+        value, "struct"
+    ):  # A Polars series of records.
+        value = value.struct.unnest()
     labels = _labels_of(value)
     if not labels:
-        return np.asarray(value) if hasattr(value, "__array__") else value
+        return np.asanyarray(value) if hasattr(value, "__array__") else value
     if len(set(labels)) < len(labels):
         raise SceneError(f"{key}: the columns are {listing(labels)}, so a label is used twice")
     columns = [np.asarray(value[label]) for label in labels]

@@ -24,6 +24,13 @@ _KINDS = {
 _MOST_OUTLINED = 100_000  # Triangles in a collider.
 
 
+def label_of(item: SceneObject, usual: str) -> str:
+    """What the legend calls an object's colour. A map's parts share a layer, so coloured tiles go by their name."""
+    if not item.color:
+        return usual
+    return item.layer if item.tiles is None else item.name
+
+
 class ColliderBatch:
     """Some objects as one part of each kind, remembering whose each triangle and edge is."""
 
@@ -125,6 +132,6 @@ class ColliderBatch:
                 self.parts[kind] = part._replace(indices=part.indices[kept], opacity=opacity)
                 self._owners[kind] = whose[kept]
         for item, role in zip(self.slots, roles, strict=True):
-            self.entries[LegendLine(role.color, item.layer if item.color else role.label)] = None
+            self.entries[LegendLine(role.color, label_of(item, role.label))] = None
         if is_floor.any():
             self.entries[LegendLine(palette.GROUND, "ground")] = None

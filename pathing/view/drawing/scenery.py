@@ -6,7 +6,7 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.view.drawing import palette
-from pathing.view.drawing.colliders import ColliderBatch
+from pathing.view.drawing.colliders import ColliderBatch, label_of
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import SQUARE, Part, merged, plain, quads, shaded
 from pathing.view.drawing.roles import RoleRules
@@ -78,7 +78,7 @@ class Scenery:
     @property
     def entries(self) -> list[LegendLine]:
         """One for each role, and for each layer whose objects share a colour of their own."""
-        maps = [LegendLine(item.color or palette.MAP_WALL, "wall") for item in self._maps]
+        maps = [LegendLine(item.color or palette.MAP_WALL, label_of(item, "wall")) for item in self._maps]
         entries = list(dict.fromkeys([*self._still.entries, *self._loose.entries, *maps]))
         texts = [entry.text for entry in entries]
         return [entry for entry in entries if texts.count(entry.text) == 1][:5] if len(entries) < 200 else []

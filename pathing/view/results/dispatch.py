@@ -55,7 +55,7 @@ def _why_not_drawn(thing: Any) -> str:
         )
     if isinstance(thing, str | os.PathLike):
         return f"{os.fspath(thing)!r} cannot be drawn, {only}; load a file with load_scene first"
-    return f"{'None' if thing is None else f'the type {type(thing).__name__}'} cannot be drawn, {only}"
+    return f"a value of type {type(thing).__name__} cannot be drawn, {only}"
 
 
 def panels_of(things: Sequence[Any]) -> list[list[Any]]:

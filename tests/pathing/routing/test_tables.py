@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pathing import Grid, SceneObject, build_grid, check, compare, find_path, find_paths, flow_field, load_scene
+from pathing import Grid, Route, SceneObject, build_grid, check, compare, find_path, find_paths, flow_field, load_scene
 
 GRID = Grid.from_array(np.ones((9, 7), bool))
 STARTS = np.array([[0, 0], [1, 4], [2, 6]])
@@ -59,6 +59,8 @@ def test_whatever_else_takes_points_takes_tables():
     positions = TABLES["positions"]
     assert np.array_equal(GRID.cell_at(positions), STARTS)
     assert np.array_equal(GRID.center_of(TABLES["out of order"]), GRID.center_of(STARTS))
+    assert Route.from_cells(GRID, pd.DataFrame({"z": [0, 1], "x": [3, 3]})).cells.tolist() == [[3, 0], [3, 1]]
+    assert SceneObject(vertices=positions, faces=[[0, 1, 2]]).mesh.vertices[1].tolist() == [1.5, 0, 4.5]
     assert SceneObject(position=positions.iloc[1]).position == (1.5, 0, 4.5)
     assert SceneObject(patrol={"points": positions, "speed": 1}).patrol.points[1] == (1.5, 0, 4.5)
 

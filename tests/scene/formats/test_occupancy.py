@@ -7,6 +7,8 @@ from PIL import Image
 from scipy import ndimage
 
 from pathing import build_grid, find_path, load_grid
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.results.dispatch import draw
 from scene import SceneError, load_scene, save_scene
 from tests.support.model_files import write
 
@@ -110,6 +112,12 @@ def test_a_map_can_be_built_on_converted_and_opened_up(tmp_path):
 def test_doubtful_maps_warn(tmp_path, old, new, blocked, warning):
     grid = load_grid(saved(tmp_path, YAML.replace(old, new)))
     assert np.count_nonzero(~grid.walkable) == blocked and warning in grid.warnings[0]
+
+
+def test_the_legend_tells_walls_from_unknown_space(tmp_path):
+    drawing = Drawing()
+    draw(drawing, [load_grid(saved(tmp_path))])
+    assert {"Walls", "Unknown"} <= {entry.text for entry in drawing.legend}
 
 
 def test_the_image_alone_points_to_its_map(tmp_path):
