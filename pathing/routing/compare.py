@@ -99,7 +99,12 @@ class Entry(Frozen):
     @cached_property
     def trace(self) -> Trace | None:
         """The search's trace, from a run of its own on first use. None if nothing was searched."""
-        return None if self.route is None else self._question.but(trace=True).ask().trace
+        try:
+            return None if self._inner.drawn is None else self._question.but(trace=True).ask().trace
+        except SearchError as error:
+            if error.is_interrupt:
+                raise error.for_the_caller() from error.__cause__
+            return error.route.trace
 
     @cached_property
     def explored(self) -> Ints:

@@ -12,12 +12,13 @@ from pathing.routing.router import router_for
 from pathing.routing.teaching import lesson_from
 from pathing.search.own.faults import SearchError
 from pathing.search.table import Query
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, Ints
 
 WALL = np.inf
-LONGEST_SIDE = 12
+LONGEST_SIDE = 16
 _DEAR = (2.0, 3.0, 5.0, 9.0)  # None is below 1, so that distances make a fair heuristic.
-_MOST_SHRUNK = 4  # Failures. Shrinking can end in a board that is small but not the smallest.
+_MOST_AFRESH = 1500
+_MOST_TINY = 40
 _MOST_EXPANDED = 20_000
 
 
@@ -30,10 +31,10 @@ class Board(NamedTuple):
 
     @property
     def bulk(self) -> tuple[float, ...]:
-        """Less is simpler."""
+        """Less is simpler. Two ends on one cell are a special case, and so not simple."""
         dear = self.cost[(self.cost > 1) & (self.cost < WALL)]
         apart = np.abs(np.subtract(self.start, self.goal)).sum()
-        return self.cost.size, len(dear), (self.cost == WALL).sum(), dear.sum(), apart
+        return self.cost.size, apart == 0, len(dear), (self.cost == WALL).sum(), dear.sum(), apart
 
     def picture(self) -> str:
         """With +Z up and +X to the right. An end that stands on a cell with a cost has that beside it."""
@@ -60,27 +61,53 @@ class Failure(NamedTuple):
 def smallest_failure(query: Query, trials: int, seed: int) -> Failure | None:
     """The simplest board that could be found on which the query fails, or None if it passes all `trials` of them."""
     query = query._replace(trace=True, max_expanded=query.max_expanded or _MOST_EXPANDED)
-    failures: list[Failure] = []
-    for board in boards(trials, seed):
-        if failure := _tried(board, query):
-            failures.append(_shrunk(failure, query))
-            if len(failures) == _MOST_SHRUNK or failures[-1].board.cost.size <= 2:
-                break
-    return min(failures, key=lambda failure: failure.board.bulk, default=None)
+    best = next(_failures(boards(trials, seed), query), None)
+    # Shrinking can end in a board that is small but not the smallest, so smaller ones are tried afresh.
+    random = np.random.default_rng(seed)
+    while best is not None:
+        smaller = _failures(_boards_under(best.board.cost.size, random), query)
+        if (failure := next(smaller, None)) is None:
+            break
+        best = failure
+    return best
 
 
 def boards(count: int, seed: int) -> Iterator[Board]:
-    """Random boards, which grow from first to last. Every other one has costs as well as walls."""
+    """Random boards. Every other one has costs as well as walls.
+
+    The first few are tiny, for the special cases. The rest are large, with ends at opposite edges, since a search
+    that is nearly right is wrong only on some long routes.
+    """
     random = np.random.default_rng(seed)
     for number in range(count):
-        shape = random.integers(1, 3 + (LONGEST_SIDE - 1) * (number + 1) // (count + 1), 2)
-        cost = np.ones(shape)
-        if number % 2:
-            cost = np.where(random.random(shape) < random.uniform(0.1, 0.6), random.choice(_DEAR, shape), cost)
-        walls = random.random(shape) < random.uniform(0, 0.4)
-        start, goal = ((x, z) for x, z in random.integers(0, shape, (2, 2)).tolist())
-        walls[start] = walls[goal] = False
-        yield Board(np.where(walls, WALL, cost), start, goal)
+        is_tiny = number < min(count // 5, _MOST_TINY)
+        shape = random.integers(1, 5, 2) if is_tiny else random.integers(LONGEST_SIDE // 2, LONGEST_SIDE + 1, 2)
+        yield _random_board(random, shape, has_costs=number % 2 == 1, is_crossed=not is_tiny)
+
+
+def _boards_under(cells: int, random: np.random.Generator) -> Iterator[Board]:
+    shapes = [(nx, nz) for nx in range(1, cells) for nz in range(1, cells) if nx * nz < cells]
+    for number in range(min(_MOST_AFRESH, 10 * 2**cells) if shapes else 0):
+        shape = np.array(shapes[random.integers(len(shapes))])
+        yield _random_board(random, shape, has_costs=number % 4 != 0, is_crossed=number % 3 != 0)
+
+
+def _random_board(random: np.random.Generator, shape: Ints, *, has_costs: bool, is_crossed: bool) -> Board:
+    cost = np.ones(shape)
+    if has_costs:
+        cost = np.where(random.random(shape) < random.uniform(0.1, 0.6), random.choice(_DEAR, shape), cost)
+    walls = random.random(shape) < random.uniform(0.05, 0.35)
+    ends = random.integers(0, shape, (2, 2))
+    if is_crossed:
+        axis = random.integers(2)
+        ends[:, axis] = random.permutation([0, shape[axis] - 1])
+    start, goal = ((x, z) for x, z in ends.tolist())
+    walls[start] = walls[goal] = False
+    return Board(np.where(walls, WALL, cost), start, goal)
+
+
+def _failures(candidates: Iterator[Board], query: Query) -> Iterator[Failure]:
+    return (_shrunk(failure, query) for board in candidates if (failure := _tried(board, query)))
 
 
 def _tried(board: Board, query: Query) -> Failure | None:

@@ -84,8 +84,7 @@ def draw_comparison_panel(drawing: Drawing, panel: ComparisonPanel) -> None:
         if (route := entry._inner.drawn) is not None:
             drawing.teaches = entry._inner.query.is_own
             draw_routes(drawing, [route])
-            trace = route.trace or entry.trace
-            closed = trace._inner.cells[trace.closed] if trace else np.empty(0, np.int64)
+            closed = entry.trace._inner.cells[entry.trace.closed] if entry.trace else np.empty(0, np.int64)
             drawing.mark_cells(f"{route.expanded:,} expanded", closed, palette.EXPLORED)
             drawing.title = entry.algorithm
             words = measure(route) + (f" ({entry.excess:+.1%})" if entry.excess else "")
