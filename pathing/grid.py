@@ -218,7 +218,7 @@ class Grid(Frozen):
         """
         if isinstance(end, str) and self.scene is not None:
             end = self.scene._inner.position_of(end)
-        node = as_node(end, "end")
+        node = as_node(unlabelled("end", end), "end")
         graph = self._inner.graph(*self._inner.stepping)
         around = Neighbourhood(graph if len(node) == 3 else graph.face, by_position=len(node) == 3)
         return [(around.node(cell), cost) for cell, cost in around.moves(around.inside(node))]

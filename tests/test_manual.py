@@ -5,7 +5,7 @@ The words after a block's opening fence say what is done with it. A page's block
     python          Run. If it prints, an `output` block must follow.
     sh              `unwalk` commands, which are run.
     output          All that the block just above printed, stderr first. A time in ms stands for any time.
-    toml NAME       Saved as that file.
+    toml NAME       Saved as that file, as is `python NAME`, which is run too.
     diff NAME       Applied to that file.
     shell           Commands that cannot be run here, such as an install.
     toml, yaml, csharp, gdscript, js, diagram     Only shown.
@@ -103,7 +103,7 @@ def run_examples(page):
             assert block.output is None or without_times(printed) == without_times(block.output), block.text
         elif block.kind == "diff":
             apply_diff(block)
-        elif block.file:
+        if block.file and block.kind != "diff":
             Path(block.file).write_text(block.text, encoding="utf-8")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scene.support.tables import unlabelled
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import are_steps
 from pathing.search.contract import GAVE_UP, Found
@@ -21,6 +22,7 @@ def nodes_of(route: Any, whose: str) -> list[Node]:
     wanted = f"{whose} must be a list of cells from the start to the goal"
     if isinstance(route, Mapping):
         raise SearchError(f"{wanted}, not a dict. If that is came_from, follow it back from the goal, and reverse that")
+    route = route if isinstance(route, list | tuple) else unlabelled(whose, route)
     if isinstance(route, str | Set) or not hasattr(route, "__iter__"):
         raise SearchError(f"{wanted}, not {reprlib.repr(route)}")
     nodes = []

@@ -88,6 +88,7 @@ def test_a_need_is_honoured_or_refused_as_the_row_says(name, need):
         routes = find_paths(grid, start, goals, algorithm=name, **options)
         assert [bool(route) for route in routes] == np.isfinite(by_steps).tolist()
         is_exact = row.optimal and not (row.any_angle and need in BEYOND_THE_MESH)
+        is_exact |= row.fewest_moves and need == table.FOUR_MOVES
         if is_exact or not row.optimal:
             assert [route.optimal for route in routes] == [is_exact and bool(route) for route in routes]
         if is_exact:
