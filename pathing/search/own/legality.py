@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from scene.support.tables import unlabelled
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.steps import are_steps
 from pathing.search.contract import GAVE_UP, Found
@@ -14,6 +13,7 @@ from pathing.search.graph import Graph
 from pathing.search.neighbourhood import Neighbourhood, Node, as_node
 from pathing.search.own.faults import SearchError
 from scene.support.arrays import Ints
+from scene.support.tables import unlabelled
 from scene.support.values import Vector
 
 

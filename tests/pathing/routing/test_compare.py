@@ -59,7 +59,8 @@ def test_with_no_route_every_search_still_does_its_own_work():
 def test_ends_that_meet_are_blocked_or_are_out_of_reach():
     grid, start, goal = drawn("S..#.. ...#.G ...#..")
     assert {row.excess for row in compare(grid, start, start)} == {0}
-    assert {(row.excess, len(row.explored)) for row in compare(grid, (3, 1), goal)[:-1]} == {(None, 0)}
+    blocked = [row for row in compare(grid, (3, 1), goal) if row.algorithm != "tutorial"]
+    assert {(row.excess, len(row.explored)) for row in blocked} == {(None, 0)}
     assert {row.route.status for row in compare(grid, (-1, 1), goal, snap=True, partial=True)} == {"partial"}
 
 

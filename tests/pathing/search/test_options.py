@@ -149,7 +149,7 @@ def test_a_trace_is_in_metres_and_can_be_pickled(name):
     grid = build_grid(Scene([]), size=[2, 1], node_radius=0.125)
     route = pickle.loads(pickle.dumps(find_path(grid, (0, 1), (6, 1), algorithm=name, trace=True)))
     assert route.trace.g.max() >= route.length == 1.5
-    assert route.trace.f[0] == pytest.approx(0 if name in ("dijkstra", "tutorial") else 1.5)
+    assert route.trace.f[0] == pytest.approx(0 if name in ("dijkstra", "tutorial", "bfs") else 1.5)
     assert not route.trace.g.flags.writeable
 
 
