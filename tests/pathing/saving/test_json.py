@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from pathing.search.table import Stepping
 from scene.support.axes import showing
 from tests.support import DATA, ROOT
 from tests.support.commands import unwalk
+from tests.support.graphs import WALLS, add_graphs, archive, graph_scene, grid_graph
 from tests.support.grids import random_grid
 from tests.support.towers import moves_of, random_tower, with_links
 
@@ -31,7 +33,16 @@ def scanned(**keys):
     return build_grid(load_scene(SAMPLES / "bridge.toml"), **keys)
 
 
+def by_a_graph():
+    with tempfile.TemporaryDirectory() as folder:
+        scene = graph_scene(Path(folder))
+        scene.cube("Wall", layer=WALLS, position=(2, 1, 1), size=(1, 2, 3))
+        add_graphs(scene, archive(grid_graph(center=(1, -0.1, 0))))
+        return build_grid(scene.load())
+
+
 GRIDS = {
+    "graph": by_a_graph,
     "one cell": lambda: Grid.from_array([[True]]),
     "flat": lambda: random_grid(1),
     "endless cost": lambda: Grid.from_array(np.ones((2, 2), bool), cost=[[1, np.inf], [1e-7, 1e20]]),
