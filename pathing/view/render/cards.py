@@ -9,6 +9,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.coloring import LegendLine, Scale
 from pathing.view.render.text import length_of, shortened, wrapped, write
 from scene.support.arrays import Floats
+from scene.support.axes import shown_point
 
 # In pixels at a zoom of 1.
 MARGIN, _PADDING, _LINE, _TEXT, _SWATCH, _BAR = 12, 10, 22, 14, 13, 130
@@ -54,7 +55,8 @@ def legend_card(entries: Sequence[LegendLine], scale: Scale | None, zoom: float)
 
 
 def compass(axes: Floats, zoom: float) -> Image.Image:
-    """The scene's X, Y and Z as seen by a camera with these `Camera.axes`."""
+    """The user's X, Y and Z as seen by a camera with these `Camera.axes`."""
+    axes = axes * shown_point((1, 1, 1))
     half = round(42 * zoom) * 2  # Drawn at twice the size, as Pillow's lines are jagged.
     card = Image.new("RGBA", (2 * half, 2 * half), (255, 255, 255, 0))
     pen = ImageDraw.Draw(card)

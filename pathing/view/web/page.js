@@ -160,7 +160,7 @@ function stroke(pen, { points, indices, colors, corners, width }, project, opaci
 }
 
 function drawCompass(pen, x, y) {
-  const [right, up, back] = axes();
+  const [right, up, back] = axes().map((row) => row.map((part, axis) => part * data.compass[axis]));
   Object.assign(pen, { lineWidth: 2, font: "600 10px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
   for (const axis of [0, 1, 2].sort((a, b) => back[a] - back[b])) {
     const length = axis === 1 && back[1] > 0.62 ? 17 : 31;

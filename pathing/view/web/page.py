@@ -24,6 +24,7 @@ from pathing.view.results.dispatch import columns_for
 from pathing.view.results.film import Film
 from pathing.view.web.film_data import film_data
 from scene.support.arrays import Floats
+from scene.support.axes import shown_point
 
 SCRIPTS = ("gl.js", "replay.js", "film.js", "page.js")
 _ASPECT = 1.6
@@ -73,6 +74,7 @@ def page_data(
         "angles": {"home": first.angles(), "top": camera.TOP},
         "focus": {"home": [0, 0, 0], "top": (first.framing(camera.TOP, _ASPECT).focus - origin).tolist()},
         "viewAngle": camera.VIEW_ANGLE,
+        "compass": shown_point((1, 1, 1)),  # The sign of each axis, as the user has them.
         "fill": first.fill,
         "slide": {"step": camera.SLIDE_STEP, "most": camera.MOST_SLIDE},
         "colors": {name: getattr(palette, name.upper()) for name in ("sky", "horizon", "ink", "ramp", "axes")},

@@ -7,9 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from PIL import ImageColor
 
 from pathing import build_grid, load_grid, load_scene
 from pathing.cli.app import COMMANDS
+from pathing.view.drawing import palette
+from pathing.view.render.cards import compass
+from scene.support.axes import showing
 from tests.support.commands import unwalk
 
 START, GOAL, IN_THE_WALL = (3.5, 0, 1.5), (12.5, 0, 1.5), (6.5, 0, 2.5)
@@ -175,3 +179,13 @@ def test_a_fault_of_one_s_own_search_is_named_in_the_same_axes(levels):
         in unwalk("path", "open.toml", "--algorithm", "leap.py:leap", "--right-handed").err
     )
     assert unwalk("compare", "--trials", "1", "--algorithm", "leap.py:leap", "--right-handed").status == 2
+
+
+def test_the_compass_points_along_the_user_s_x():
+    def side_of_x():
+        is_red = (np.array(compass(np.eye(3), 1))[..., :3] == ImageColor.getrgb(palette.AXES[0])).all(axis=-1)
+        return np.sign(np.nonzero(is_red)[1].mean() - is_red.shape[1] / 2)
+
+    with showing(right_handed=True):
+        assert side_of_x() == -1
+    assert side_of_x() == 1
