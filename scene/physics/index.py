@@ -10,6 +10,7 @@ import rtree.index
 
 from scene.physics.bvh import LEAF_SIZE, ROOT, fit_bvhs, morton_order
 from scene.physics.parts import FIRST_NODE, FIRST_PART, KIND, LEAF_COUNT, PART_COUNT, TOUCH, Pack
+from scene.shapes.changes import changed_parts
 from scene.shapes.kinds import BOX, CAPSULE, TRIANGLE
 from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats, Ints
@@ -101,12 +102,15 @@ class Index:
         index.base, index.dropped, index.added = self.base, dropped, SolidSet([*carried, *added], indexed=False)
         return index
 
-    def difference(self, other: "Index") -> set[Solid]:
-        """The solids that only one of two indexes holds."""
+    def difference(self, other: "Index") -> list[Solid]:
+        """The solids that only one of two indexes holds; of a map of tiles, just the boxes that differ."""
+        return changed_parts(self._not_in(other), other._not_in(self))
+
+    def _not_in(self, other: "Index") -> set[Solid]:
         if self.base is not other.base:
-            return set(self.solids()) ^ set(other.solids())
-        dropped = {self.base.solids[slot] for slot in self.dropped ^ other.dropped}
-        return dropped | (set(self.added.solids) ^ set(other.added.solids))
+            return set(self.solids()) - set(other.solids())
+        dropped = {self.base.solids[slot] for slot in other.dropped - self.dropped}
+        return dropped | (set(self.added.solids) - set(other.added.solids))
 
     def holds(self, mask: Mask) -> bool:
         """Whether any solid lies on the mask."""

@@ -52,6 +52,12 @@ def solid_of(item: Any, pose: Pose) -> Solid | None:
     return solid
 
 
+def solid_of_boxes(layer: str, rows: Floats) -> Solid:
+    """A solid from the rows of boxes. `layer` is folded."""
+    reach = np.einsum("ni,nij->nj", rows[:, 3:6], np.abs(rows[:, 6:]).reshape(-1, 3, 3))
+    return Solid(layer, BOX, rows, _bounds(rows[:, :3] - reach, rows[:, :3] + reach))
+
+
 def _box(item: Any, pose: Pose) -> Solid:
     centre, half = pose.apply(np.array(item.center)), np.abs(pose.scale * item.size) / 2
     reach = np.abs(pose.rotation) @ half
@@ -64,9 +70,8 @@ def _tiles(item: Any, pose: Pose) -> Solid | None:
     if not len(centres):
         return None
     centres, halves = pose.apply(centres), halves * np.abs(pose.scale)
-    reach = halves @ np.abs(pose.rotation).T
     rows = np.hstack([centres, halves, np.broadcast_to(pose.rotation.T.ravel(), (len(centres), 9))])
-    return Solid(folded(item.layer), BOX, rows, _bounds(centres - reach, centres + reach))
+    return solid_of_boxes(folded(item.layer), rows)
 
 
 def _capsule(item: Any, pose: Pose) -> Solid:

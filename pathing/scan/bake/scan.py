@@ -16,10 +16,11 @@ from pathing.scan.rules import Rules
 from pathing.scan.surfaces import Surfaces
 from pathing.scan.wall_cost import with_wall_cost
 from scene import Scene
-from scene.bake_input import CARVERS, LEFT_OUT, as_scanned
+from scene.bake_input import CARVERS, LEFT_OUT, OBSTACLES, as_scanned
 from scene.navigation import Bake
 from scene.physics.index import Index
 from scene.settings import Settings
+from scene.shapes.changes import changed_parts
 from scene.shapes.solids import Solid
 from scene.shapes.transforms import rotation_matrix
 from scene.support.arrays import Bools
@@ -54,7 +55,7 @@ def scan_bake(
         baker.refuse_if_too_large()
         last, stale = None, baker.all_tiles()
     else:
-        changed = last.solids ^ solids
+        changed = _changes(last.solids, solids)
         stale = baker.tiles_near([solid for solid in changed if solid.layer not in (CARVERS, LEFT_OUT)])
     if last and not stale:
         baked = last._replace(solids=solids)
@@ -63,6 +64,12 @@ def scan_bake(
         baked = Baked(bake, solids, tiles, _cells(stitched(tiles, layout.shape), layout, rules, bake))
     cells = _carved(baked.uncarved, index, settings)
     return with_wall_cost(cells if settings.stacked else cells.flattened(), rules), baked
+
+
+def _changes(before: frozenset[Solid], after: frozenset[Solid]) -> list[Solid]:
+    """Only obstacles are compared box by box, since any other solid may keep its boxes and change its area."""
+    gone, new = ([solid for solid in solids if solid.layer == OBSTACLES] for solids in (before - after, after - before))
+    return [*changed_parts(gone, new), *(solid for solid in before ^ after if solid.layer != OBSTACLES)]
 
 
 def _cells(surfaces: Surfaces, layout: Layout, rules: Rules, bake: Bake) -> Cells:
