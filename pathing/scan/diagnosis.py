@@ -74,6 +74,14 @@ def _about_a_graph(tests: NodeTests, settings: Settings, cells: Cells) -> Iterat
         yield f"every cell is blocked: {why_no_node(tests, cells)}"
 
 
+def _is_a_blank_map(level: Scene, settings: Settings) -> bool:
+    """Whether all that the scene has is a page of tiles that would block, were any wall drawn on it."""
+    mask = set(map(folded, settings.unwalkable))
+    return bool(level.objects) and all(
+        item.tiles is not None and item.active and folded(item.layer) in mask for item in level.objects
+    )
+
+
 def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     def held() -> str:
         return (
@@ -83,7 +91,7 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
     index = level._inner.index
     if index.holds(settings.unwalkable):
         yield from _misspelt(level, settings, rules)
-    elif not any(map(_says_the_mask_is_idle, level.warnings)):
+    elif not (any(map(_says_the_mask_is_idle, level.warnings)) or _is_a_blank_map(level, settings)):
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
