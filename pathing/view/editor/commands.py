@@ -1,13 +1,17 @@
-"""Every command, with its keys and its line of help. Buttons and keys both come here."""
+"""Every command, with its keys. Buttons and keys both come here."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pathing.search.table import ALGORITHMS, UnsupportedError, name_of
+from pathing.search.table import ALGORITHMS, HEURISTICS, name_of
+from pathing.view.drawing.cell_shapes import marker_width
 from pathing.view.drawing.coloring import COLORINGS
 from pathing.view.editor import edits
 from pathing.view.editor.pointer import Pointer
+from pathing.view.editor.resizing import SIDES, resized, size_of
+from pathing.view.editor.searching import WEIGHTS
 from pathing.view.editor.state import Editor
+from pathing.view.editor.strokes import ERASE, PAINT
 from scene.support.values import folded
 
 _TURN = 15  # Degrees.
@@ -47,9 +51,21 @@ def run(pointer: Pointer, name: str) -> None:
             command.run(editor)
 
 
+def command_for(key: str, has_ctrl: object, has_shift: object) -> str | None:
+    """The command of a key, as X names it. Shift is passed over where it means nothing, as it types some keys."""
+    ctrl, key = "ctrl+" * bool(has_ctrl), key.lower()
+    return KEYS.get(f"{ctrl}{'shift+' * bool(has_shift)}{key}") or KEYS.get(f"{ctrl}{key}")
+
+
 def choices(editor: Editor, menu: str) -> list[Choice]:
+    searches = editor.searches
     if menu == "algorithm":
-        return [Choice(name, name == name_of(editor.query.algorithm), _can_run(editor, name)) for name in ALGORITHMS]
+        current = name_of(editor.query.algorithm)
+        return [Choice(name, name == current, searches.allows(algorithm=name)) for name in ALGORITHMS]
+    if menu == "heuristic":
+        return [
+            Choice(name, name == name_of(searches.heuristic), searches.allows(heuristic=name)) for name in HEURISTICS
+        ]
     if menu == "color":
         return [Choice(name, name == (editor.color_by or PLAIN)) for name in (PLAIN, *COLORINGS)]
     if menu == "layer" and editor.selected:
@@ -65,6 +81,8 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
             editor.popup = None if editor.popup == choice else choice
         case "algorithm":
             editor.search_by(algorithm=choice)
+        case "heuristic":
+            editor.search_by(heuristic=choice)
         case "moves":
             is_usual = int(choice) == editor.grid._inner.stepping.moves == 8  # None leaves an algorithm its own rule.
             editor.search_by(moves=None if is_usual else int(choice))
@@ -73,21 +91,15 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
             editor.color_by = None if choice == PLAIN else choice
         case "add":
             editor.adding = choice
+            editor.tool = None
         case "layer" if editor.selected:
             editor.edit(edits.relayered(editor.level, editor.selected, choice))
 
 
-def _can_run(editor: Editor, algorithm: str) -> bool:
-    try:
-        editor.request_with(algorithm=algorithm)
-    except UnsupportedError:
-        return False
-    return True
-
-
 def _next_in(menu: str) -> Callable[[Editor], None]:
     def choose(editor: Editor) -> None:
-        usable = [choice for choice in choices(editor, menu) if choice.enabled]
+        every = choices(editor, menu)
+        usable = [choice for choice in every if choice.enabled] or every  # Choosing one of those says why not.
         at = next((at for at, choice in enumerate(usable) if choice.chosen), -1)
         _choose(editor, menu, usable[(at + 1) % len(usable)].label)
 
@@ -95,7 +107,34 @@ def _next_in(menu: str) -> Callable[[Editor], None]:
 
 
 def _switch_moves(editor: Editor) -> None:
-    _choose(editor, "moves", "8" if editor.moves == 4 else "4")
+    _choose(editor, "moves", "8" if editor.searches.router.graph.moves == 4 else "4")
+
+
+def _weigh(more: bool) -> Callable[[Editor], None]:
+    def weigh(editor: Editor) -> None:
+        now = editor.searches.weight
+        higher, lower = [weight for weight in WEIGHTS if weight > now], [weight for weight in WEIGHTS if weight < now]
+        editor.search_by(weight=min(higher, default=now) if more else max(lower, default=now))
+
+    return weigh
+
+
+def _take_up(tool: str) -> Callable[[Editor], None]:
+    def take_up(editor: Editor) -> None:
+        editor.tool = None if editor.tool == tool else tool
+        editor.selected = editor.adding = editor.notice = None
+
+    return take_up
+
+
+def _resize(side: str, sign: int) -> Callable[[Editor], None]:
+    def resize(editor: Editor) -> None:
+        path = editor.selected or ""
+        editor.edit(resized(editor.level, path, side, sign * marker_width(editor.grid.settings)))
+        width, height, length = (f"{round(metres, 2):g} m" for metres in size_of(editor.level, path))
+        editor.tell(f"{width} wide, {height} high and {length} long")
+
+    return resize
 
 
 def _simulate(editor: Editor) -> None:
@@ -144,6 +183,8 @@ def _cancel(editor: Editor) -> None:
     """Back out of the innermost thing that is going on."""
     if editor.popup or editor.adding:
         editor.popup = editor.adding = None
+    elif editor.tool:
+        editor.tool = None
     elif editor.selected:
         editor.selected = None
     elif editor.playhead:
@@ -176,6 +217,9 @@ COMMANDS = {
         Command("forward", ("right",), _seek(1), _is_replaying),
         Command("last", ("end",), _seek(1e18), _is_replaying),
         Command("algorithm", ("a",), _next_in("algorithm")),
+        Command("heuristic", ("e",), _next_in("heuristic")),
+        Command("more weight", ("plus", "equal", "kp_add"), _weigh(more=True)),
+        Command("less weight", ("minus", "kp_subtract"), _weigh(more=False)),
         Command("moves", ("m",), _switch_moves),
         Command("color", ("c",), _next_in("color")),
         Command("player", ("p",), lambda editor: editor.place(edits.PLAYER)),
@@ -183,6 +227,13 @@ COMMANDS = {
         Command("box", ("b",), lambda editor: editor.add("box"), _has_scene),
         Command("wall", ("w",), lambda editor: editor.add("wall"), _has_scene),
         Command("cylinder", ("o",), lambda editor: editor.add("cylinder"), _has_scene),
+        Command("paint", ("d",), _take_up(PAINT), _has_scene),
+        Command("erase", ("shift+d",), _take_up(ERASE), _has_scene),
+        *(
+            Command(f"{word} {side}", (f"{shift}{key}",), _resize(side, sign), _has_selection)
+            for side, key in zip(SIDES, "xyz", strict=True)
+            for word, shift, sign in (("more", "", 1), ("less", "shift+", -1))
+        ),
         Command("turn left", ("comma",), _turn(-_TURN), _has_selection),
         Command("turn right", ("period",), _turn(_TURN), _has_selection),
         Command("parent", ("u",), _select_parent, _parent_of_selection),
@@ -190,6 +241,7 @@ COMMANDS = {
         Command("delete", ("delete", "backspace"), _delete, _has_selection),
         Command("undo", ("ctrl+z",), Editor.undo, lambda editor: editor.edited.past),
         Command("redo", ("ctrl+y", "ctrl+shift+z"), Editor.redo, lambda editor: editor.edited.future),
+        Command("new", ("ctrl+n",), Editor.start_blank),
         Command("save", ("ctrl+s",), Editor.save, _has_scene),
         Command("overwrite", ("ctrl+shift+s",), _ask_to_overwrite, _has_scene),
         Command("confirm", ("return",), _overwrite, lambda editor: editor.popup == "overwrite"),
@@ -203,41 +255,3 @@ COMMANDS = {
     )
 }
 KEYS = {key: command.name for command in COMMANDS.values() for key in command.keys}
-
-HELP = {
-    "Look": (
-        ("Drag", "Orbit"),
-        ("Shift+drag", "Pan"),
-        ("Wheel", "Zoom"),
-        ("T", "Top view"),
-        ("R", "Reset view"),
-        ("Up, Down", "Cut a storey higher, lower"),
-        ("C", "Next colouring"),
-        ("Q", "Close"),
-    ),
-    "Search": (
-        ("A", "Next algorithm"),
-        ("M", "4 or 8 moves"),
-        ("S", "Replay the search"),
-        ("Left, Right", "Step the replay"),
-        ("Home, End", "First, last step"),
-        ("Space", "Play or pause"),
-        ("Esc", "Stop, or cancel"),
-    ),
-    "Edit": (
-        ("Drag it", "Move; with Ctrl, by cells"),
-        ("Click it", "Select"),
-        ("U", "Select its parent"),
-        ("P, G", "Player, target here"),
-        ("B, W, O", "Box, wall, cylinder here"),
-        ("Comma, Period", "Turn"),
-        ("L", "Next layer"),
-        ("Delete", "Delete"),
-    ),
-    "Keep": (
-        ("Ctrl+Z", "Undo"),
-        ("Ctrl+Y", "Redo"),
-        ("Ctrl+S", "Save as a new file"),
-        ("Ctrl+Shift+S", "Overwrite the loaded file"),
-    ),
-}

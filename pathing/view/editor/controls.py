@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from pathing.view.editor import widgets
-from pathing.view.editor.commands import COMMANDS, HELP, PLAIN, choices
+from pathing.view.editor.commands import COMMANDS, PLAIN, choices
+from pathing.view.editor.help import HELP
+from pathing.view.editor.resizing import SIDES
 from pathing.view.editor.state import Editor, Notice
+from pathing.view.editor.strokes import ERASE, PAINT
 from pathing.view.editor.widgets import Box, Control, Widget
 from pathing.view.render import cards
 
@@ -46,6 +49,7 @@ def widgets_for(
     room = round(width - least_left - cards.MARGIN * zoom)
     bars = {
         "tools": _tools(editor),
+        "search": _search(editor),
         "cutaway": _cutaway(editor),
         "replay": _replay(editor, has_scores),
         "selection": _selection(editor),
@@ -102,22 +106,45 @@ def _tools(editor: Editor) -> Groups:
     if editor.playhead:
         play = play._replace(command="simulate")
     save = _button(editor, "Save *" if editor.edited.is_unsaved else "Save", "save")._replace(widest="Save *")
-    adding = (_opener(editor, "Add", "add"),) if editor.edited.has_scene else ()
+    brushes = [_button(editor, tool.title(), tool, active=editor.tool == tool) for tool in (PAINT, ERASE)]
+    building = [(*brushes, _opener(editor, "Add", "add"))] * editor.edited.has_scene
     return (
         (play, _button(editor, "", "stop", "stop"), _button(editor, "Replay search", "replay", active=editor.playhead)),
-        (
-            _opener(editor, f"Algorithm: {editor.query.algorithm}", "algorithm", "Algorithm: navmesh"),
-            Control("8-way", "moves=8", active=editor.moves == 8),
-            Control("4-way", "moves=4", active=editor.moves == 4),
-        ),
         (_opener(editor, f"Colour: {editor.color_by or PLAIN}", "color", "Colour: clearance"),),
-        (*adding, _button(editor, "Undo", "undo"), _button(editor, "Redo", "redo"), save),
+        *building,
+        (_button(editor, "Undo", "undo"), _button(editor, "Redo", "redo"), _button(editor, "New", "new"), save),
         (
             _button(editor, "Top", "top view"),
             _button(editor, "Reset", "reset view"),
             _button(editor, "Help", "help", active=editor.popup == "help"),
         ),
     )
+
+
+def _search(editor: Editor) -> Groups:
+    searches = editor.searches
+    moves = searches.router.graph.moves
+    estimate = (
+        _opener(editor, f"Heuristic: {searches.heuristic}", "heuristic", "Heuristic: manhattan"),
+        *_stepper(editor, f"Weight {searches.weight:g}", "weight", "Weight 1.5"),
+    )
+    if not searches.allows(heuristic="none"):
+        estimate = tuple(control._replace(enabled=False) for control in estimate)
+        estimate = (estimate[0]._replace(label="Heuristic: fixed"), *estimate[1:])
+    return (
+        (
+            _opener(editor, f"Algorithm: {editor.query.algorithm}", "algorithm", "Algorithm: navmesh"),
+            Control("8-way", "moves=8", active=moves == 8),
+            Control("4-way", "moves=4", active=moves == 4),
+        ),
+        estimate,
+        (Control(searches.promise, widest="No promise: it overestimates diagonals"),),
+    )
+
+
+def _stepper(editor: Editor, label: str, amount: str, widest: str = "") -> tuple[Control, ...]:
+    less, more = _button(editor, "", f"less {amount}", "minus"), _button(editor, "", f"more {amount}", "plus")
+    return less, Control(label, widest=widest), more
 
 
 def _replay(editor: Editor, has_scores: bool) -> Groups:
@@ -145,6 +172,7 @@ def _selection(editor: Editor) -> Groups:
     return (
         (Control(widgets.short(item.name)), *[_button(editor, "Select parent", "parent")] * bool(item.parent)),
         (_button(editor, "Turn left", "turn left"), _button(editor, "Turn right", "turn right")),
+        *(_stepper(editor, side.title(), side) for side in SIDES),
         (_opener(editor, f"Layer: {widgets.short(item.layer)}", "layer"),),
         (_button(editor, "Delete", "delete"),),
     )
@@ -160,6 +188,8 @@ def _question(editor: Editor) -> Groups:
 def _notice(editor: Editor) -> Notice | None:
     if editor.adding:
         return Notice(f"Click a cell to put the {editor.adding} there")
+    if editor.tool and not editor.notice:
+        return Notice(f"Drag over cells to {editor.tool} walls. Right-drag orbits, and Esc stops")
     if editor.notice or not editor.missing_end or editor.level.agents:
         return editor.notice or (Notice(warning) if (warning := editor.search_warning) else None)
     return Notice(f"Click a cell to place the {editor.missing_end.kind}")

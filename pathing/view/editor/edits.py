@@ -106,9 +106,14 @@ def with_obstacle(level: Scene, grid: Grid, kind: str, foot: Vector) -> Scene:
     x, y, z = (round(cells * marker_width(grid.settings), 6) for cells in NEW_SHAPES[kind])
     name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in level)
     shape = {"shape": kind, "radius": x / 2, "height": y} if kind == "cylinder" else {"shape": "box", "size": (x, y, z)}
-    underfoot = set(map(folded, grid.settings.ground or ()))
-    layer = min(grid.settings.unwalkable, key=lambda layer: folded(layer) in underfoot, default="UnWalk")
-    return level.add(SceneObject(name, layer=layer, position=_plus(foot, np.array([0, y / 2, 0])), **shape))
+    position = _plus(foot, np.array([0, y / 2, 0]))
+    return level.add(SceneObject(name, layer=blocking_layer(grid.settings), position=position, **shape))
+
+
+def blocking_layer(settings: Settings) -> str:
+    """The layer for a new obstacle: one that is not ground too, if there is one."""
+    underfoot = set(map(folded, settings.ground or ()))
+    return min(settings.unwalkable, key=lambda layer: folded(layer) in underfoot, default="UnWalk")
 
 
 def relayered(level: Scene, path: str, layer: str) -> Scene:

@@ -1,11 +1,13 @@
-"""What the mouse does in the level: hover, click and drag."""
+"""What the mouse does in the level: hover, click, drag and paint."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.blockers import blockers_at
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import SUNK
+from pathing.scan.build import build_grid
 from pathing.view.drawing.cell_shapes import over
 from pathing.view.editor import edits
 from pathing.view.editor.carrying import Carry, carry_for
@@ -13,7 +15,8 @@ from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle
 from pathing.view.editor.picking import Pick, Ray, cell_under, pick
 from pathing.view.editor.state import Editor
-from scene import Scene
+from pathing.view.editor.strokes import Stroke
+from scene import Scene, SceneObject
 from scene.bake_input import as_scanned
 from scene.support.arrays import Floats
 from scene.support.values import Vector
@@ -33,10 +36,11 @@ class Pointer:
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
         self._grip: _Grip | None = None
+        self._stroke: tuple[Stroke, EditedLevel] | None = None
 
     @property
     def is_dragging(self) -> bool:
-        return self._grip is not None
+        return self._grip is not None or self._stroke is not None
 
     def hover(self, ray: Ray | None) -> None:
         """Note the cell under the mouse: one that an obstacle there blocks, rather than one that it hides."""
@@ -52,13 +56,15 @@ class Pointer:
         editor = self.editor
         if editor.adding or not (found := self._pick(ray)):
             return None
+        if editor.tool and found.handle.kind == "object":
+            return None
         family = edits.family_of(editor.level, editor.selected) if editor.selected else []
         if editor.selected and any(item.path == found.handle.path for item in family):
             return found._replace(handle=Handle("object", editor.selected))
         return None if found.is_backdrop else found
 
     def grab(self, ray: Ray) -> bool:
-        """Begin a drag. False when there is nothing to hold, so that the camera may have it."""
+        """Begin a drag or a stroke. False when there is nothing to hold, so that the camera may have it."""
         editor, found = self.editor, self.draggable(ray)
         if found:
             grid = editor.edited.grid
@@ -66,12 +72,19 @@ class Pointer:
             self._grip = _Grip(found.handle, found.point, editor.level, editor.edited, carry)
             editor.selected = found.handle.path or None
             editor.hovered = None
-        return found is not None
+        elif editor.tool:
+            stroke = Stroke(editor.tool, editor.edited.grid, editor.below)
+            if stroke.spot_under(ray) is not None:
+                self._stroke = stroke, editor.edited
+                self._extend(stroke, ray)
+        return self.is_dragging
 
     def drag(self, ray: Ray, *, snap: bool = False) -> None:
         """Move what is held to under the ray; with `snap`, by whole cells."""
         editor, grip = self.editor, self._grip
-        if grip is None or grip.edited is not editor.edited:  # The file may have been reloaded meanwhile.
+        if self._stroke and self._stroke[1] is editor.edited:  # The file may have been reloaded meanwhile.
+            self._extend(self._stroke[0], ray)
+        if grip is None or grip.edited is not editor.edited:
             return
         rise = grip.carry.rise_under(ray) if grip.carry else 0.0
         if (point := ray.at_height(grip.point[1] + rise)) is None:
@@ -87,26 +100,37 @@ class Pointer:
         editor.preview(edits.moved(grip.level, grip.handle, shift) if shift.any() else grip.level)
 
     def drop(self) -> None:
-        self._grip = None
+        self._grip = self._stroke = None
         self.editor.edited.commit()
 
     def cancel(self) -> None:
-        self._grip = None
+        self._grip = self._stroke = None
         self.editor.edited.revert()
         self.editor.refresh()
 
     def click(self, ray: Ray) -> None:
-        """Put down what is being added or an end that is missing, or else select an object."""
+        """Put down what is being added or an end that is missing, paint or erase a tile, or else select an object."""
         editor, found = self.editor, self._pick(ray)
         self.hover(ray)
         on_open_ground = found is None or found.is_backdrop
         if editor.adding and editor.hovered is not None:
             editor.add(editor.adding)
+        elif editor.tool:
+            self.grab(ray)
+            self.drop()
         elif editor.missing_end and editor.hovered is not None and on_open_ground:
             editor.place(editor.missing_end)
         else:
             path = (found.handle.path or None) if found else None
             editor.selected = None if path == editor.selected else path
+
+    def _extend(self, stroke: Stroke, ray: Ray) -> None:
+        editor = self.editor
+        editor.hovered = None
+        if (level := stroke.extended(editor.level, ray)) is not editor.level:
+            editor.preview(level)
+        if words := stroke.shortfall(editor.edited.grid):
+            editor.tell(words)
 
     def _pick(self, ray: Ray) -> Pick | None:
         return pick(self.editor.grid, self._markers(), ray, self.editor.below)
@@ -123,3 +147,12 @@ class Pointer:
         handles = [handle for handle, place in places if place]
         points = np.array([place for _, place in places if place]).reshape(-1, 3)
         return list(zip(handles, over(editor.grid._inner.cells, points).tolist(), strict=True))
+
+
+def warm_up(pointer: Pointer) -> None:
+    """Run once each kernel that the mouse needs, since the first call may take seconds."""
+    crate = Scene([SceneObject("Crate", layer="UnWalk", shape="box")])
+    crate.raycast([0, 2, 0], [0, -1, 0])
+    crate.overlap_sphere([0, 0, 0], 0.1)
+    blockers_at(build_grid(crate, size=(3, 3)), 4)
+    pointer.draggable(Ray(np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])))

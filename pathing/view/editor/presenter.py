@@ -84,7 +84,7 @@ class Presenter:
         drawing.set_routes(editor.routes)
         drawing.set_agents([] if editor.playhead else [agent.position for agent in level.agents])
         starts, goals = [[end] if end else [] for end in (level.player, level.target)]
-        for request in editor.requests:
+        for request in editor.searches.requests:
             for ends, end in ((starts, request.start), (goals, request.goal)):
                 if end and (cell := locate(editor.grid, end).cell) != NO_CELL:
                     ends.append(editor.grid._inner.cells.center(cell))
@@ -99,7 +99,7 @@ class Presenter:
         if route.trace is not None or len(editor.grid._inner.cells) > _MOST_TRACED:
             return route
         if self._traced is None or self._traced[0] is not route:
-            traced = editor.requests[0].but(trace=True).route(editor.grid, editor.level)
+            traced = editor.searches.requests[0].but(trace=True).route(editor.grid, editor.level)
             self._traced = route, route if traced is None else traced
         return self._traced[1]
 

@@ -10,8 +10,8 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
-from pathing.routing.router import router_for
-from pathing.search.table import Query, UnsupportedError, algorithm_for
+from pathing.scan.build import build_grid
+from pathing.search.table import Query, algorithm_for
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing.cell_shapes import over
@@ -20,10 +20,13 @@ from pathing.view.drawing.cutaway import WHOLE, cutaway_of, first_cut
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
 from pathing.view.editor.playback import LiveSimulation, Playhead
-from pathing.view.editor.requests import Request, requests_for, with_ends_of
+from pathing.view.editor.requests import with_ends_of
+from pathing.view.editor.searching import Searches
 from pathing.view.editor.storage import Watcher
-from scene import Scene
+from pathing.view.editor.strokes import PAINT
+from scene import Scene, load_scene
 from scene.errors import SceneError, SceneWarning
+from scene.formats.load import SAMPLES
 from scene.notes import as_note
 from scene.support.frozen import replaced
 
@@ -54,13 +57,14 @@ class Editor:
         reload: Callable[[], Grid] | None = None,
     ) -> None:
         level = grid.scene or Scene()
-        self.edited = EditedLevel(grid, with_ends_of(routes[0], level, grid) if routes else level)
-        self.requests = requests_for(routes) or [Request(Query(**options or {}))]
+        edited = EditedLevel(grid, with_ends_of(routes[0], level, grid) if routes else level)
+        self.searches = Searches(edited, routes, options or {})
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
         self._paths = self.level._inner.tree.paths
         self._hovered: tuple[Cells, int] | None = None
         self.adding: str | None = None  # The kind of obstacle that the next click puts down.
+        self.tool: str | None = None  # PAINT or ERASE, while a drag does that.
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
         self.playhead: Playhead | None = None
         self.live: LiveSimulation | None = None  # The simulation, while one runs or is paused.
@@ -69,12 +73,18 @@ class Editor:
         self.rescued: list[str] = []  # What to tell the user once the window has closed.
         self.watcher = Watcher(level._inner.files, reload) if reload else None
         self._clock = self._next_poll = self._notice_ends = 0.0
-        self.routes = tuple(routes)
         if not routes:
-            router_for(grid, self.query)  # Refuses options that cannot be honoured.
             self._search()
         self.cutaway = cutaway_of(grid._inner.cells, grid.scene, below)
         self.below = self._first_cut() if below is None else below
+
+    @property
+    def edited(self) -> EditedLevel:
+        return self.searches.edited
+
+    @property
+    def routes(self) -> tuple[Route, ...]:
+        return self.searches.routes
 
     @property
     def grid(self) -> Grid:
@@ -101,17 +111,12 @@ class Editor:
     @property
     def query(self) -> Query:
         """The first route's options."""
-        return self.requests[0].query
-
-    @property
-    def moves(self) -> int:
-        """How many steps from a cell the first route may take."""
-        return router_for(self.edited.grid, self.query).graph.moves
+        return self.searches.query
 
     @property
     def search_warning(self) -> str | None:
         """That the first route's search sees only the face of a grid with storeys, if it does."""
-        return router_for(self.edited.grid, self.query).warning if self.routes else None
+        return self.searches.router.warning if self.routes else None
 
     @property
     def replayed(self) -> Route | None:
@@ -164,6 +169,7 @@ class Editor:
 
     def add(self, kind: str) -> None:
         """Put an obstacle on the cell under the mouse. Away from the grid, the next click says where."""
+        self.tool = None
         self.adding = kind if self.hovered is None else None
         if self.hovered is not None:
             self.edit(with_obstacle(self.level, self.grid, kind, self.grid._inner.cells.center(self.hovered)))
@@ -193,18 +199,8 @@ class Editor:
 
     def search_by(self, **options: Any) -> None:
         """Change the first route's options, or raise and leave them if the algorithm cannot honour them."""
-        self.requests[0] = self.request_with(**options)
+        self.searches.choose(**options)
         self._search()
-
-    def request_with(self, **options: Any) -> Request:
-        request = self.requests[0].but(**options)
-        try:
-            router_for(self.edited.grid, request.query)
-        except UnsupportedError:
-            # These have no control in the window, so they must not shut any algorithm out.
-            request = request.but(heuristic=None, weight=None, cut_corners=None)
-            router_for(self.edited.grid, request.query)
-        return request
 
     def start_replay(self, step: int | None = 0) -> None:
         """Show the first route's search at `step`, or at its end for None."""
@@ -238,6 +234,16 @@ class Editor:
                 self.live = LiveSimulation(Simulation(grid, moves=self.query.moves))
             if notes := self.live.simulation.warnings:
                 self.tell(notes[0] + f", and {len(notes) - 1} more were moved" * (len(notes) > 1))
+
+    def start_blank(self) -> None:
+        """Put the blank sample in place of the level, with one search on it."""
+        kept = self.rescue()
+        level = load_scene(SAMPLES / "blank.toml")
+        del self.searches.requests[1:]
+        self.watcher = self.selected = self.adding = None
+        self.below = WHOLE
+        self._open(build_grid(level), level, [kept])
+        self.tool = PAINT
 
     def save(self, *, overwrite: bool = False) -> None:
         path = self.edited.save(over=self.edited.saver.original if overwrite else None)
@@ -287,15 +293,19 @@ class Editor:
         assert grid.scene is not None
         # Ends that were placed by hand outlive a file that has none.
         ends = {end: getattr(grid.scene, end) or getattr(self.level, end) for end in ("player", "target")}
-        self.edited = EditedLevel(grid, grid.scene.replace(**ends))
+        self._open(grid, grid.scene.replace(**ends), ["Reloaded", kept, *grid.warnings[:1]])
+        return True
+
+    def _open(self, grid: Grid, level: Scene, news: list[str | None]) -> None:
+        self.searches.edited = EditedLevel(grid, level)
         self.load_error = self.live = self.hovered = None
         try:
             self.cutaway = cutaway_of(grid._inner.cells, grid.scene, self.below)
         except ValueError:  # All of the level is now above the cut.
             self.cutaway, self.below = cutaway_of(grid._inner.cells, grid.scene, None), WHOLE
-        self.tell(". ".join(filter(None, ["Reloaded", kept, *grid.warnings[:1]])))
+        if any(news):
+            self.tell(". ".join(filter(None, news)))
         self.refresh()
-        return True
 
     def _first_cut(self) -> float:
         if self.cutaway is None:
@@ -306,15 +316,7 @@ class Editor:
         return first_cut(self.cutaway, cells, self.grid.scene, subjects)
 
     def _search(self) -> None:
-        routes = []
-        for number, request in enumerate(self.requests):
-            try:
-                routes.append(request.route(self.edited.grid, self.level))
-            except UnsupportedError as error:  # An edit brought costs, ledges or storeys into the grid.
-                self.tell(f"{error}. Switched to auto", is_error=True)
-                self.requests[number] = request.but(algorithm="auto")
-                routes.append(self.requests[number].route(self.edited.grid, self.level))
-        self.routes = tuple(route for route in routes if route is not None)
+        self.searches.run(lambda words: self.tell(words, is_error=True))
         if self.playhead:
             self.playhead.load(self.replayed)
 

@@ -22,6 +22,7 @@ _ICONS: dict[str, list[list[tuple[float, float]]]] = {
     "stop": [[(0.08, 0.08), (0.92, 0.08), (0.92, 0.92), (0.08, 0.92)]],
     "forward": [[(0.2, 0.14), (0.36, 0), (0.86, 0.5), (0.36, 1), (0.2, 0.86), (0.56, 0.5)]],
     "last": [[(0, 0.05), (0.7, 0.5), (0, 0.95)], [(0.75, 0.05), (0.93, 0.05), (0.93, 0.95), (0.75, 0.95)]],
+    "minus": [[(0.1, 0.42), (0.9, 0.42), (0.9, 0.58), (0.1, 0.58)]],
     "menu": [[(0.15, 0.68), (0.85, 0.68), (0.5, 0.3)]],
 }
 _ICONS |= {
@@ -32,6 +33,7 @@ _ICONS |= {
     turned: [[(y, x) for x, y in shape] for shape in _ICONS[name]]
     for name, turned in (("forward", "down"), ("back", "up"))
 }
+_ICONS["plus"] = [*_ICONS["minus"], [(y, x) for x, y in _ICONS["minus"][0]]]
 
 Box = tuple[float, float, float, float]  # Left, top, right and bottom.
 

@@ -1,38 +1,33 @@
 """The real window: VTK's events go to the editor, and the editor's state goes to the stage."""
 
 import math
-import signal
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyvista as pv
 
-from pathing.audit.blockers import blockers_at
-from pathing.scan.build import build_grid
 from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
 from pathing.view.editor import commands
 from pathing.view.editor.controls import SLIDERS, PlacedWidget, command_at, widgets_for
 from pathing.view.editor.devices import Wheel, screen_scale
+from pathing.view.editor.interrupts import closing_on_signals
 from pathing.view.editor.picking import Ray
-from pathing.view.editor.pointer import Pointer
+from pathing.view.editor.pointer import Pointer, warm_up
 from pathing.view.editor.presenter import Presenter
 from pathing.view.editor.state import Editor
 from pathing.view.render.actors import CardActor
 from pathing.view.render.stage import Stage
-from scene import Scene, SceneObject
 
 _FRAME = 15  # Milliseconds.
 _ZOOM = 1.15  # For a notch of the wheel.
 _BAR = 48  # Pixels that a row of controls takes.
 _SLOP = 4  # Pixels that the mouse may move in a click.
-_ARROW, _HAND = 0, 9  # VTK does not give Python the names of its cursors.
-_LAYERS = ("tools", "cutaway", "replay", "selection", "question", "notice", "error", "popup")
+_ARROW, _HAND, _CROSS = 0, 9, 10  # VTK does not give Python the names of its cursors.
+_LAYERS = ("tools", "search", "cutaway", "replay", "selection", "question", "notice", "error", "popup")
 
 Pixel = tuple[int, int]  # From the bottom left, as VTK counts.
 
@@ -79,12 +74,12 @@ class Window:
         self._take("ExitEvent", self._events.TerminateApp)
         self.presenter.update()
         self._frame(self.stage.angles())
-        _warm_up(self.pointer)
+        warm_up(self.pointer)
 
     def run(self) -> None:
         """Open the window, and return when it is closed."""
         self._events.AddObserver("TimerEvent", lambda *_: self._guarded(self.tick))
-        with _closing_on_signals(self._events.TerminateApp):
+        with closing_on_signals(self._events.TerminateApp):
             try:
                 self.plotter.show(interactive_update=True, auto_close=False)
                 self.stage.zoom *= screen_scale(self._events.GetRenderWindow().GetDPI())
@@ -114,15 +109,15 @@ class Window:
         commands.run(self.pointer, name)
         if name == "close":
             self._events.TerminateApp()
-        elif name in ("top view", "reset view") or bool(self.editor.playhead) != bool(was_replaying):
+        elif name in ("top view", "reset view", "new") or bool(self.editor.playhead) != bool(was_replaying):
             self.pointer.hover(None)
             self.presenter.update()
-            self._frame(TOP if name == "top view" else self.stage.angles())
+            self._frame(TOP if name in ("top view", "new") else self.stage.angles())
 
     def _frame(self, angles: tuple[float, float]) -> None:
         """Frame the level in the room that the controls leave."""
         width, height = self.stage.renderer.GetSize()
-        bars = 1 + bool(self.editor.playhead) + bool(self.editor.cutaway)
+        bars = 2 + bool(self.editor.playhead) + bool(self.editor.cutaway)
         taken = min(_BAR * bars * self.stage.zoom / height, 0.3)
         self.stage.fill = 0.94, 0.96 - taken
         self.stage.renderer.GetActiveCamera().SetWindowCenter(0, -taken)
@@ -197,11 +192,9 @@ class Window:
 
     def _key(self) -> None:
         self._follow_mouse()
-        key = (self._events.GetKeySym() or "").lower()
-        if self._events.GetControlKey():
-            key = f"ctrl+{'shift+' * bool(self._events.GetShiftKey())}{key}"
-        if key in commands.KEYS:
-            self.command(commands.KEYS[key])
+        events = self._events
+        if name := commands.command_for(events.GetKeySym() or "", events.GetControlKey(), events.GetShiftKey()):
+            self.command(name)
 
     def _follow_mouse(self) -> None:
         editor, held = self.editor, self._held
@@ -212,7 +205,9 @@ class Window:
             self._hover(pixel)
             return
         if held.use == "click":
-            held = held._replace(use="drag" if self.pointer.grab(self._ray(held.pixel)) else "orbit")
+            with editor.reporting():
+                self.pointer.grab(self._ray(held.pixel))
+            held = held._replace(use="drag" if self.pointer.is_dragging else "orbit")
         self._held = held._replace(pixel=pixel)
         self._stale = True
         if held.use == "drag":
@@ -236,7 +231,8 @@ class Window:
         self._hot = name or ""
         self._stale |= before != (self.editor.hovered, self._hot)
         usable = self.pointer.draggable(ray) if name is None else name
-        self._events.GetRenderWindow().SetCurrentCursor(_HAND if usable else _ARROW)
+        idle = _CROSS if self.editor.tool and self.editor.hovered is not None else _ARROW
+        self._events.GetRenderWindow().SetCurrentCursor(_HAND if usable else idle)
 
     def _lay_out(self) -> None:
         width, height = self.stage.renderer.GetSize()
@@ -255,35 +251,3 @@ class Window:
 
     def _ray(self, pixel: Pixel) -> Ray:
         return Ray(*self.stage.ray(*pixel))
-
-
-def _warm_up(pointer: Pointer) -> None:
-    """Run once each kernel that the mouse needs, since the first call may take seconds."""
-    crate = Scene([SceneObject("Crate", layer="UnWalk", shape="box")])
-    crate.raycast([0, 2, 0], [0, -1, 0])
-    crate.overlap_sphere([0, 0, 0], 0.1)
-    blockers_at(build_grid(crate, size=(3, 3)), 4)
-    pointer.draggable(Ray(np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])))
-
-
-@contextmanager
-def _closing_on_signals(close: Callable[[], None]) -> Iterator[None]:
-    """Close in good order on Ctrl+C or a request to end. Inside VTK's loop, either would skip every `finally`."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    caught: list[int] = []
-
-    def catch(number: int, _: object) -> None:
-        caught.append(number)
-        close()
-
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {number: signal.signal(number, catch) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-    if caught:
-        signal.raise_signal(caught[0])

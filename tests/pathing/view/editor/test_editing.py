@@ -260,7 +260,7 @@ def test_things_that_are_not_one_level_get_no_editor():
 def test_every_control_is_in_the_window_and_answers_at_its_middle(hands, size):
     hands.click(*PILLAR)
     hands.do("replay")
-    for menu in ("algorithm", "color", "add", "layer", None):
+    for menu in ("algorithm", "heuristic", "color", "add", "layer", None):
         hands.editor.popup = menu
         panels = widgets_for(hands.editor, size, 1)
         for panel in [panels["popup"]] if menu else panels.values():
@@ -278,7 +278,7 @@ def test_no_order_of_commands_breaks_it(subject, tmp_path, monkeypatch):
         hands = Hands(Editor(Grid.from_array(np.ones((16, 16), bool))))
     else:
         hands = Hands(Scene(settings={"size": [20, 20]}) if subject == "empty" else load_scene(subject))
-    random, names = np.random.default_rng(0), [*commands.COMMANDS, "menu=layer", "menu=add"]
+    random, names = np.random.default_rng(0), [*sorted(commands.COMMANDS.keys() - {"new"}), "menu=layer", "menu=add"]
     for _ in range(250):
         here, there = random.uniform(-16, 16, (2, 2))
         hands.click(*here)

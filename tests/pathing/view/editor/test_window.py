@@ -109,6 +109,21 @@ def test_adding_and_saving_leave_the_loaded_file_alone(window):
     window.key("ctrl+z", "ctrl+s")
 
 
+def test_walls_are_painted_and_erased_and_an_object_resized(window):
+    window.press("paint")
+    window.drag(window.pixel(0.5, 0, -12.5), window.pixel(11.5, 0, -12.5))
+    assert is_near(window.color_at(5.5, 1, -12.5), palette.OBSTACLE)
+    window.key("shift+d")
+    window.click(window.pixel(5.5, 1, -12.5))
+    assert window.ask("editor.level['Painted walls'].tiles.sum().item(), len(editor.edited.past)") == [11, 2]
+    window.key("Escape")
+    window.click(window.pixel(8, 2, -7))
+    width, height, length = window.ask("editor.level['Crate'].scale")
+    window.key("x", "shift+z")
+    window.press("more height")
+    assert window.ask("editor.level['Crate'].scale") == pytest.approx([width + 1, height + 1, length - 1])
+
+
 def test_the_switches_hovering_and_help(window):
     window.press("menu=algorithm", "algorithm=dijkstra", "moves=4", "menu=color", "color=clearance")
     assert window.ask("editor.routes[0].algorithm, editor.routes[0].length % 1") == ["dijkstra", 0]

@@ -1,0 +1,45 @@
+"""The help card: sections of keys and what they do."""
+
+HELP = {
+    "Look": (
+        ("Drag", "Orbit"),
+        ("Shift+drag", "Pan"),
+        ("Wheel", "Zoom"),
+        ("T", "Top view"),
+        ("R", "Reset view"),
+        ("Up, Down", "Cut a storey higher, lower"),
+        ("C", "Next colouring"),
+        ("Q", "Close"),
+    ),
+    "Search": (
+        ("A", "Next algorithm"),
+        ("E", "Next heuristic"),
+        ("Plus, Minus", "More, less weight on it"),
+        ("M", "4 or 8 moves"),
+        ("S", "Replay the search"),
+        ("Left, Right", "Step the replay"),
+        ("Home, End", "First, last step"),
+        ("Space", "Play or pause"),
+        ("Esc", "Stop, or cancel"),
+    ),
+    "Edit": (
+        ("Drag it", "Move; with Ctrl, by cells"),
+        ("Click it", "Select"),
+        ("U", "Select its parent"),
+        ("Comma, Period", "Turn"),
+        ("X, Y, Z", "Wider, taller, longer"),
+        ("Shift+X, Y, Z", "Narrower, lower, shorter"),
+        ("L", "Next layer"),
+        ("Delete", "Delete"),
+    ),
+    "Build and keep": (
+        ("Ctrl+N", "Start a blank level"),
+        ("D, Shift+D", "Paint, erase walls by dragging"),
+        ("P, G", "Player, target here"),
+        ("B, W, O", "Box, wall, cylinder here"),
+        ("Ctrl+Z", "Undo"),
+        ("Ctrl+Y", "Redo"),
+        ("Ctrl+S", "Save as a new file"),
+        ("Ctrl+Shift+S", "Overwrite the loaded file"),
+    ),
+}
