@@ -20,7 +20,6 @@ from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, cached, quickly
-from scene.support.tables import unlabelled
 from scene.support.values import Vector
 from scene.support.words import counted
 
@@ -141,7 +140,6 @@ class Route(Frozen):
         """
         if not isinstance(grid, Grid):
             raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid")
-        rows = unlabelled("cells", cells) if hasattr(cells, "__array__") else cells  # A dict is likely `came_from`.
         if not (nodes := nodes_of(rows, "the route")):
             raise ValueError("a route needs at least one cell")
         graph = grid._inner.graph(*grid._inner.stepping)
