@@ -140,7 +140,7 @@ class Route(Frozen):
         """
         if not isinstance(grid, Grid):
             raise TypeError(f"a Grid is needed, not a {type(grid).__name__}; see build_grid")
-        if not (nodes := nodes_of(rows, "the route")):
+        if not (nodes := nodes_of(cells, "the route")):
             raise ValueError("a route needs at least one cell")
         graph = grid._inner.graph(*grid._inner.stepping)
         around = Neighbourhood(graph, by_position=len(nodes[0]) == 3)
