@@ -17,7 +17,9 @@ def view(
     level: LevelOptions,
     picture: PictureOptions,
     scene: SceneArgument = "tutorial",
-    watch: Annotated[bool, option("Viewer", None, "Load the level again whenever it is saved.", "--watch")] = False,
+    watch: Annotated[
+        bool, option("Viewer", None, "Load the level, or your .py, again at each save.", "--watch")
+    ] = False,
     replay: Annotated[bool, option("Viewer", None, "Show the search step by step.", "--replay")] = False,
     step: Annotated[int | None, option("Viewer", "N", "Show the search after this many steps.")] = None,
     color_by: Annotated[str | None, option("Viewer", "NAME", "cost, height, clearance or region.")] = None,
@@ -26,6 +28,7 @@ def view(
     """Show the level, its grid and the route in 3D. Drag anything; press H for the keys."""
     from pathing.view.drawing.coloring import checked_coloring
     from pathing.view.editor.opening import open_window
+    from pathing.view.editor.own_functions import ARGUMENTS, loaded
     from pathing.view.editor.requests import with_ends
     from pathing.view.editor.state import Editor
     from pathing.view.render.opengl import has_display
@@ -56,24 +59,33 @@ def view(
     color_by, grid = checked_coloring(color_by), load()
     with working("Searching"):
         reload = load if watch else None
-        editor = Editor(grid, options=search.keywords(), color_by=color_by, below=picture.below, reload=reload)
-        if replay or record or step is not None:
+        options = vars(search) | {option: loaded(option, getattr(search, option)) for option in ARGUMENTS}
+        is_replayed = bool(replay or record or step is not None)
+        options["trace"] = is_replayed and callable(options["algorithm"])  # So that it runs once, and not twice.
+        editor = Editor(grid, options=options, color_by=color_by, below=picture.below, reload=reload)
+        if is_replayed:
             if not has_window:
                 ends.required(editor.level)
             editor.start_replay(0 if step is None else step)
     if editor.search_warning:
         remark(f"warning: {editor.search_warning}")
-    for route in editor.routes:
+    fault = editor.searches.error
+    for route in () if fault else editor.routes:
         say(describe_route(route))
-    if record:
+    if record and (editor.replayed is not None or not fault):
         from pathing.view.render.animation import record_replay
 
         with working("Recording"):
             record_replay(editor.routes[0], record, color_by=color_by, below=picture.below)
         remark(f"saved {record}")
     if has_window:
+        if fault:
+            remark(f"error: {fault}")
         open_window(editor)
-    elif picture or not record:
+        return
+    if picture or not record:
         meshes = [] if editor.playhead or color_by else navmeshes_of(editor.routes)
         traced = editor.replayed is not None  # While an end is blocked there is no search to show.
         picture.draw(grid, *meshes, *editor.routes, color_by=color_by, step=step if traced else None)
+    if fault:
+        raise ValueError(fault)

@@ -61,8 +61,14 @@ class NamedFunction:
 
 def named_function(text: Any, arguments: tuple[str, ...]) -> Any:
     """The function that text such as "my_search.py:astar" names. Any other text is a built-in's name, and stays so."""
+    named = file_and_name(text)
+    return NamedFunction(*named, arguments) if named else text
+
+
+def file_and_name(text: Any) -> tuple[Path, str | None] | None:
+    """The two halves of "my_search.py:astar". None for text that names no file."""
     if not isinstance(text, str) or not (":" in text or text.strip().lower().endswith(".py")):
-        return text
+        return None
     file, _, name = text.strip().rpartition(":")
     if text.strip().lower().endswith(".py"):
         file, name = text.strip(), ""
@@ -71,7 +77,7 @@ def named_function(text: Any, arguments: tuple[str, ...]) -> Any:
         path = path.with_name(f"{path.name}.py")
     if path.suffix.lower() != ".py":
         raise ValueError(f"a function is named as FILE.py:FUNCTION, not as {text!r}")
-    return NamedFunction(path, name.strip().removesuffix("()") or None, arguments)
+    return path, name.strip().removesuffix("()") or None
 
 
 def _function_in(module: ModuleType, path: Path, name: str | None, arguments: tuple[str, ...]) -> Any:

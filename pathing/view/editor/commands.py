@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pathing.search.table import ALGORITHMS, HEURISTICS, name_of
 from pathing.view.drawing.cell_shapes import marker_width
 from pathing.view.drawing.coloring import COLORINGS
 from pathing.view.editor import edits
+from pathing.view.editor.own_functions import label_of
 from pathing.view.editor.pointer import Pointer
 from pathing.view.editor.resizing import SIDES, resized, size_of
 from pathing.view.editor.searching import WEIGHTS
@@ -59,13 +59,10 @@ def command_for(key: str, has_ctrl: object, has_shift: object) -> str | None:
 
 def choices(editor: Editor, menu: str) -> list[Choice]:
     searches = editor.searches
-    if menu == "algorithm":
-        current = name_of(editor.query.algorithm)
-        return [Choice(name, name == current, searches.allows(algorithm=name)) for name in ALGORITHMS]
-    if menu == "heuristic":
-        return [
-            Choice(name, name == name_of(searches.heuristic), searches.allows(heuristic=name)) for name in HEURISTICS
-        ]
+    if menu in ("algorithm", "heuristic"):
+        chosen = label_of(editor.query.algorithm if menu == "algorithm" else searches.heuristic)
+        offered = searches.offered(menu).items()
+        return [Choice(label, label == chosen, searches.allows(**{menu: choice})) for label, choice in offered]
     if menu == "color":
         return [Choice(name, name == (editor.color_by or PLAIN)) for name in (PLAIN, *COLORINGS)]
     if menu == "layer" and editor.selected:
@@ -79,10 +76,8 @@ def _choose(editor: Editor, menu: str, choice: str) -> None:
     match menu:
         case "menu":
             editor.popup = None if editor.popup == choice else choice
-        case "algorithm":
-            editor.search_by(algorithm=choice)
-        case "heuristic":
-            editor.search_by(heuristic=choice)
+        case "algorithm" | "heuristic":
+            editor.search_by(**{menu: editor.searches.offered(menu)[choice]})
         case "moves":
             is_usual = int(choice) == editor.grid._inner.stepping.moves == 8  # None leaves an algorithm its own rule.
             editor.search_by(moves=None if is_usual else int(choice))

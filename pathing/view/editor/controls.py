@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pathing.view.editor import widgets
 from pathing.view.editor.commands import COMMANDS, PLAIN, choices
 from pathing.view.editor.help import HELP
+from pathing.view.editor.own_functions import label_of
 from pathing.view.editor.resizing import SIDES
 from pathing.view.editor.state import Editor, Notice
 from pathing.view.editor.strokes import ERASE, PAINT
@@ -58,6 +59,8 @@ def widgets_for(
     stack = {name: widgets.bar(groups, _own(hot, groups), room, zoom) for name, groups in bars.items() if groups}
     if notice := _notice(editor):
         stack["notice"] = widgets.message(*notice, room, zoom)
+    if editor.searches.error:
+        stack["fault"] = widgets.message(editor.searches.error, True, room, zoom)
     if editor.load_error:
         stack["error"] = widgets.message(f"{editor.load_error}\nThis is the last level that loaded.", True, room, zoom)
     placed = {}
@@ -124,20 +127,20 @@ def _tools(editor: Editor) -> Groups:
 def _search(editor: Editor) -> Groups:
     searches = editor.searches
     moves = searches.router.graph.moves
+    has_heuristic = searches.allows(heuristic="none")
+    algorithm = widgets.short(label_of(editor.query.algorithm))
+    heuristic = widgets.short(label_of(searches.heuristic)) if has_heuristic else "n/a"
     estimate = (
-        _opener(editor, f"Heuristic: {searches.heuristic}", "heuristic", "Heuristic: manhattan"),
+        _opener(editor, f"Heuristic: {heuristic}", "heuristic", "Heuristic: manhattan"),
         *_stepper(editor, f"Weight {searches.weight:g}", "weight", "Weight 1.5"),
     )
-    if not searches.allows(heuristic="none"):
-        estimate = tuple(control._replace(enabled=False) for control in estimate)
-        estimate = (estimate[0]._replace(label="Heuristic: fixed"), *estimate[1:])
     return (
         (
-            _opener(editor, f"Algorithm: {editor.query.algorithm}", "algorithm", "Algorithm: navmesh"),
+            _opener(editor, f"Algorithm: {algorithm}", "algorithm", "Algorithm: navmesh"),
             Control("8-way", "moves=8", active=moves == 8),
             Control("4-way", "moves=4", active=moves == 4),
         ),
-        estimate,
+        tuple(control._replace(enabled=has_heuristic) for control in estimate),
         (Control(searches.promise, widest="No promise: it overestimates diagonals"),),
     )
 

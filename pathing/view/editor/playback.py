@@ -15,6 +15,7 @@ class Playhead:
         self.steps = 0
         self.playing = False
         self._at = 0.0
+        self._was_at_end = False
 
     @property
     def step(self) -> int:
@@ -24,9 +25,10 @@ class Playhead:
         """Change to another search. One that was at its end stays there, so the result follows a drag."""
         if route is None or route.trace is None:
             return  # An end is being dragged through a wall.
-        at_end = 0 < self.steps == self.step
+        if self.steps:  # A search that failed at once has no end to be at.
+            self._was_at_end = self.step == self.steps
         self.steps = int(route.trace.closed.sum())
-        self._at = self.steps if at_end else min(self._at, self.steps)
+        self._at = self.steps if self._was_at_end else min(self._at, self.steps)
 
     def seek(self, step: float) -> None:
         self._at = min(max(round(step), 0), self.steps)

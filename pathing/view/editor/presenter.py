@@ -9,6 +9,7 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import locate
 from pathing.routing.route import Route
+from pathing.search.own.faults import SearchError
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing import palette
@@ -63,7 +64,10 @@ class Presenter:
         if self._is_new("hovered", editor.hovered, grid, editor.routes, drawing.step):
             self._draw_hover(editor.hovered)
         drawing.set_status(None)
-        drawing.set_status(f"{summary(simulation) if simulation else drawing.status}\n{self._hover_words}".strip())
+        status = summary(simulation) if simulation else drawing.status
+        if editor.searches.error:  # It has a card of its own.
+            status = status.replace(f"\n{editor.searches.error}", "")
+        drawing.set_status(f"{status}\n{self._hover_words}".strip())
 
     def _is_new(self, aspect: str, *state: Any) -> bool:
         is_new, self._shown[aspect] = self._shown.get(aspect) != state, state
@@ -81,7 +85,11 @@ class Presenter:
             draw_agents(drawing, simulation)
             return
         erase_ways(drawing)
-        drawing.set_routes(editor.routes)
+        try:
+            drawing.set_routes(editor.routes)
+        except SearchError as error:  # Ctrl+C, while the lesson was trying the user's heuristic on other cells.
+            editor.searches.interrupt(error)
+            drawing.set_routes(())
         drawing.set_agents([] if editor.playhead else [agent.position for agent in level.agents])
         starts, goals = [[end] if end else [] for end in (level.player, level.target)]
         for request in editor.searches.requests:
@@ -96,7 +104,8 @@ class Presenter:
         if editor.live or not editor.routes:
             return None
         route = editor.routes[0]
-        if route.trace is not None or len(editor.grid._inner.cells) > _MOST_TRACED:
+        # Nor is a user's function run again for a hover, since it may be slow or print.
+        if route.trace is not None or editor.query.is_own or len(editor.grid._inner.cells) > _MOST_TRACED:
             return route
         if self._traced is None or self._traced[0] is not route:
             traced = editor.searches.requests[0].but(trace=True).route(editor.grid, editor.level)

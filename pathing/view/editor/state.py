@@ -11,7 +11,7 @@ from pathing.cells.cells import Cells
 from pathing.grid import Grid
 from pathing.routing.route import Route
 from pathing.scan.build import build_grid
-from pathing.search.table import Query, algorithm_for
+from pathing.search.table import Query
 from pathing.simulation.simulation import Simulation
 from pathing.simulation.summary import summary
 from pathing.view.drawing.cell_shapes import over
@@ -19,10 +19,11 @@ from pathing.view.drawing.coloring import ColorBy
 from pathing.view.drawing.cutaway import WHOLE, cutaway_of, first_cut
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
+from pathing.view.editor.own_functions import label_of
 from pathing.view.editor.playback import LiveSimulation, Playhead
 from pathing.view.editor.requests import with_ends_of
 from pathing.view.editor.searching import Searches
-from pathing.view.editor.storage import Watcher
+from pathing.view.editor.storage import Watcher, words_for
 from pathing.view.editor.strokes import PAINT
 from scene import Scene, load_scene
 from scene.errors import SceneError, SceneWarning
@@ -42,8 +43,8 @@ class Editor:
     """A level, its routes, and what the user is doing with them.
 
     `routes` are shown as given until something changes. With none, the route runs from the player to the target by
-    `options`, which are `find_path`'s. With `reload`, the level's files are watched, and it is called when they change.
-    `below` is the height of the cutaway, as for `show`.
+    `options`, which are `find_path`'s. With `reload`, the level's files are watched, and it is called when they change;
+    those of a function among the options are watched too. `below` is the height of the cutaway, as for `show`.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class Editor:
     ) -> None:
         level = grid.scene or Scene()
         edited = EditedLevel(grid, with_ends_of(routes[0], level, grid) if routes else level)
-        self.searches = Searches(edited, routes, options or {})
+        self.searches = Searches(edited, routes, options or {}, watch=reload is not None)
         self.color_by = color_by
         self.selected: str | None = None  # An object's path.
         self._paths = self.level._inner.tree.paths
@@ -136,7 +137,7 @@ class Editor:
         try:
             yield
         except (ValueError, OSError) as error:
-            self.tell(_words_for(error), is_error=True)
+            self.tell(words_for(error), is_error=True)
 
     @contextmanager
     def telling_warnings(self) -> Iterator[None]:
@@ -206,8 +207,7 @@ class Editor:
         """Show the first route's search at `step`, or at its end for None."""
         if not self.routes or self.routes[0].trace is None:
             # "auto" jumps across large grids, which is not what someone who asks for a replay expects to see.
-            algorithm = self.query.algorithm
-            self.search_by(trace=True, algorithm="astar" if algorithm_for(self.query).name == "auto" else algorithm)
+            self.search_by(trace=True, **{"algorithm": "astar"} if label_of(self.query.algorithm) == "auto" else {})
         self.live, self.playhead = None, Playhead()
         self.playhead.load(self.replayed)
         self.playhead.seek(self.playhead.steps if step is None else step)
@@ -268,9 +268,10 @@ class Editor:
             if self.live.is_over:
                 self.tell(summary(self.live.simulation))
                 self.live = None
-        if self.watcher and self._clock >= self._next_poll:
+        if self._clock >= self._next_poll:
             self._next_poll = self._clock + _POLL_EVERY
-            changed |= self._poll(self.watcher)
+            changed |= self._poll_functions()
+            changed |= self.watcher is not None and self._poll_level(self.watcher)
         return changed
 
     def rescue(self) -> str | None:
@@ -280,7 +281,17 @@ class Editor:
             return self.rescued[-1]
         return None
 
-    def _poll(self, watcher: Watcher) -> bool:
+    def _poll_functions(self) -> bool:
+        if not self.searches.poll():
+            return False
+        self.notice = None
+        if self.query.is_own:
+            self._search()
+            if not self.searches.error:
+                self.tell("Reloaded your code")
+        return True
+
+    def _poll_level(self, watcher: Watcher[Grid]) -> bool:
         try:
             if (grid := watcher.poll()) is None:
                 return False
@@ -288,7 +299,7 @@ class Editor:
                 raise SceneError(damage)
             kept = self.rescue()
         except (ValueError, OSError, ImportError) as error:
-            self.load_error = _words_for(error)
+            self.load_error = words_for(error)
             return True
         assert grid.scene is not None
         # Ends that were placed by hand outlive a file that has none.
@@ -324,9 +335,3 @@ class Editor:
 def _damage_in(grid: Grid) -> str | None:
     """A reader opens what it can of a file that is cut short, but that must not replace a level that is whole."""
     return next((note for note in grid.warnings if as_note(note).kind == "damaged"), None)
-
-
-def _words_for(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}"
-    return str(error)

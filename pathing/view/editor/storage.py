@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import platformdirs
 
@@ -16,6 +17,7 @@ from scene import Scene, save_scene
 from scene.formats.load import SAMPLES
 from scene.support.files import recording
 
+Loaded = TypeVar("Loaded")
 Stamp = tuple[int, int, int] | None
 
 
@@ -26,6 +28,12 @@ def stamp_of(path: Path) -> Stamp:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def words_for(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def as_seen(level: Scene, grid: Grid) -> Scene:
@@ -71,15 +79,15 @@ def unused_path(folder: Path, stem: str, suffix: str = ".toml") -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
-class Watcher:
-    """Loads a level again once its files have changed and then kept still from one poll to the next."""
+class Watcher(Generic[Loaded]):
+    """Loads something again once its files have changed and then kept still from one poll to the next."""
 
-    def __init__(self, files: Iterable[Path], load: Callable[[], Grid]) -> None:
+    def __init__(self, files: Iterable[Path], load: Callable[[], Loaded]) -> None:
         self._load = load
         self._loaded = self._seen = {path: stamp_of(path) for path in files}
 
-    def poll(self) -> Grid | None:
-        """The new grid, if there is one. A file that cannot be used raises, once."""
+    def poll(self) -> Loaded | None:
+        """The new one, if there is one. A file that cannot be used raises, once."""
         before, self._seen = self._seen, {path: stamp_of(path) for path in self._seen}
         if self._seen != before or self._seen == self._loaded:
             return None
@@ -87,8 +95,11 @@ class Watcher:
             try:
                 return self._load()
             finally:
-                # The stamps from before the load are kept, so that a save during it is noticed too.
-                self._loaded = self._seen = {path: stamp_of(path) for path in files} | self._seen
+                self.include(files)
+
+    def include(self, files: Iterable[Path]) -> None:
+        """Watch all that a load has just read. The stamps from before it are kept, so a save during it is noticed."""
+        self._loaded = self._seen = {path: stamp_of(path) for path in files} | self._seen
 
     def overlook(self, path: Path) -> None:
         """Take a change that the editor made itself as loaded."""

@@ -27,7 +27,7 @@ _ZOOM = 1.15  # For a notch of the wheel.
 _BAR = 48  # Pixels that a row of controls takes.
 _SLOP = 4  # Pixels that the mouse may move in a click.
 _ARROW, _HAND, _CROSS = 0, 9, 10  # VTK does not give Python the names of its cursors.
-_LAYERS = ("tools", "search", "cutaway", "replay", "selection", "question", "notice", "error", "popup")
+_LAYERS = ("tools", "search", "cutaway", "replay", "selection", "question", "notice", "fault", "error", "popup")
 
 Pixel = tuple[int, int]  # From the bottom left, as VTK counts.
 
@@ -56,7 +56,7 @@ class Window:
         self._hot = ""  # The command under the mouse.
         self._stale = True  # Whether the window must be drawn again.
         self._last_tick = time.monotonic()
-        self._failure: Exception | None = None
+        self._failure: BaseException | None = None
         for card in self._cards.values():
             card.actor.SetLayerNumber(1)
             self.stage.overlay.AddViewProp(card.actor)
@@ -141,7 +141,7 @@ class Window:
         """VTK would print an exception and carry on, many times a second. Close instead, and raise it from `run`."""
         try:
             handle()
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             self._failure = self._failure or error
             self._events.TerminateApp()
 
