@@ -5,9 +5,10 @@ from typing import NamedTuple
 from pathing.view.editor import widgets
 from pathing.view.editor.commands import COMMANDS, PLAIN, choices
 from pathing.view.editor.help import HELP
+from pathing.view.editor.notices import Notice
 from pathing.view.editor.own_functions import label_of
 from pathing.view.editor.resizing import SIDES
-from pathing.view.editor.state import Editor, Notice
+from pathing.view.editor.state import Editor
 from pathing.view.editor.strokes import ERASE, PAINT
 from pathing.view.editor.widgets import Box, Control, Widget
 from pathing.view.render import cards

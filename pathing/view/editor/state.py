@@ -1,9 +1,8 @@
 """Editor: all that the window knows, and every way in which that can change."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from pathing.view.drawing.coloring import ColorBy
 from pathing.view.drawing.cutaway import WHOLE, cutaway_of, first_cut
 from pathing.view.editor.edited_level import EditedLevel
 from pathing.view.editor.edits import PLAYER, TARGET, Handle, placed, with_obstacle
+from pathing.view.editor.notices import NoticeBoard
 from pathing.view.editor.own_functions import label_of
 from pathing.view.editor.playback import LiveSimulation, Playhead
 from pathing.view.editor.requests import with_ends_of
@@ -31,15 +31,10 @@ from scene.formats.load import SAMPLES
 from scene.notes import as_note
 from scene.support.frozen import replaced
 
-_POLL_EVERY, _NOTICE_LASTS = 0.2, 6.0  # Seconds.
+_POLL_EVERY = 0.2  # Seconds.
 
 
-class Notice(NamedTuple):
-    text: str
-    is_error: bool = False
-
-
-class Editor:
+class Editor(NoticeBoard):
     """A level, its routes, and what the user is doing with them.
 
     `routes` are shown as given until something changes. With none, the route runs from the player to the target by
@@ -57,6 +52,7 @@ class Editor:
         below: float | None = None,
         reload: Callable[[], Grid] | None = None,
     ) -> None:
+        super().__init__()
         level = grid.scene or Scene()
         edited = EditedLevel(grid, with_ends_of(routes[0], level, grid) if routes else level)
         self.searches = Searches(edited, routes, options or {}, watch=reload is not None)
@@ -69,11 +65,10 @@ class Editor:
         self.popup: str | None = None  # The open menu, "help", or the question "overwrite".
         self.playhead: Playhead | None = None
         self.live: LiveSimulation | None = None  # The simulation, while one runs or is paused.
-        self.notice: Notice | None = None
         self.load_error: str | None = None
         self.rescued: list[str] = []  # What to tell the user once the window has closed.
         self.watcher = Watcher(level._inner.files, reload) if reload else None
-        self._clock = self._next_poll = self._notice_ends = 0.0
+        self._clock = self._next_poll = 0.0
         if not routes:
             self._search()
         self.cutaway = cutaway_of(grid._inner.cells, grid.scene, below)
@@ -127,25 +122,6 @@ class Editor:
     @property
     def missing_end(self) -> Handle | None:
         return PLAYER if self.level.player is None else TARGET if self.level.target is None else None
-
-    def tell(self, text: str, *, is_error: bool = False) -> None:
-        self.notice, self._notice_ends = Notice(text, is_error), self._clock + _NOTICE_LASTS
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Show in the window whatever goes wrong for a reason that the user can mend."""
-        try:
-            yield
-        except (ValueError, OSError) as error:
-            self.tell(words_for(error), is_error=True)
-
-    @contextmanager
-    def telling_warnings(self) -> Iterator[None]:
-        """Show a warning about the level in the window, and not in the terminal behind it."""
-        with warnings.catch_warnings(record=True, action="always", category=SceneWarning) as caught:
-            yield
-        if caught:
-            self.tell(str(caught[0].message))
 
     def cut(self, below: float) -> None:
         self.below = below
@@ -254,10 +230,7 @@ class Editor:
     def advance(self, seconds: float) -> bool:
         """Let time pass. Returns whether anything now looks different."""
         self._clock += seconds
-        changed = False
-        if self.notice and self._clock > self._notice_ends:
-            self.notice = None
-            changed = True
+        changed = self.age_notice(seconds)
         if self.playhead and self.playhead.playing:
             before = self.playhead.step
             self.playhead.advance(seconds)
