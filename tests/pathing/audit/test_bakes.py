@@ -9,6 +9,7 @@ from pathing import SceneError, SceneObject, Simulation, build_grid, check, diff
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results.findings import draw_report
 from scene.navigation import Unread
+from tests.support import ROOT
 from tests.support.bakes import slab, tile_bytes, write_bake
 from tests.support.editing import Hands
 from tests.support.rooms import baked, box, plane, two_rooms
@@ -168,6 +169,13 @@ def test_an_edit_makes_the_bake_stale_and_is_named(level, edit, words, objects):
     assert (finding.outcome, finding.objects) == ("warning", objects)
     assert "stale" in finding.message and words in finding.message
     assert judged(edit(level).replace(checks=[{"kind": "fresh_bake"}])).outcome == "fail"
+
+
+@pytest.mark.parametrize("height", [0.8, 1.5])
+def test_a_crate_in_a_doorway_makes_the_bake_stale_though_there_is_a_way_round(height):
+    hall = load_scene(ROOT / "notebooks" / "hall" / "hall.toml")
+    assert judged(hall).outcome == "pass"
+    assert "'Crate' stands on" in judged(hall.add(box("Crate", [5, height / 2, 2.4], [1.2, height, 1.2]))).message
 
 
 def test_an_agent_that_could_not_be_read_is_no_changed_setting(level):

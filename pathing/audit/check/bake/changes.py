@@ -78,13 +78,28 @@ class BakeComparison:
 
     def changes(self) -> list[Change]:
         """The largest first."""
-        saved, most, least = self._saved, self._most.coverage, self._least.coverage
+        saved, most, least = self._saved, self._without_low_tops(), self._least.coverage
         found = [self._only_saved(self._place(saved, patch)) for patch in self._patches(saved, most)]
         found += [self._only_predicted(self._place(least, patch)) for patch in self._patches(least, saved)]
         if self._bake.areas and len(np.union1d(saved.areas, least.areas)) > 1:
             found += map(self._other_area, self._patches(least, saved, by_area=True, margin=self._radius))
         changes = [change for change in (*found, *self._lifted()) if change] or list(self._rejoined())
         return sorted(changes, key=lambda change: -change.place.area)
+
+    def _without_low_tops(self) -> Coverage:
+        """The most that could be baked, less small islands that lie just over a level part of the saved bake.
+
+        Such an island is the top of a low obstacle, and is near enough in height to pass for the floor that it covers.
+        """
+        now, predicted = self._most, self._most.coverage
+        rows = np.flatnonzero(now.island_areas[predicted.islands] <= _NOISE_ON_ROUGH_GROUND)
+        twins, gaps = self._saved.nearest(predicted.keys[rows], predicted.heights[rows])
+        rows, twins = rows[gaps <= FLOATING], twins[gaps <= FLOATING]
+        rises = predicted.heights[rows] - self._saved.heights[twins]
+        is_over = (rises > now.cells.layout.width) & self._saved.is_level[twins]
+        islands, count = predicted.islands[rows], len(now.island_areas)
+        is_top = np.bincount(islands, is_over, count) > 0.9 * np.bincount(islands, minlength=count)
+        return predicted.part(np.flatnonzero(~is_top[predicted.islands]))
 
     def _rejoined(self) -> Iterator[Change]:
         """Ways that have come or gone, and are too narrow or too uneven to make a patch."""
