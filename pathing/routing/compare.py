@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -36,6 +37,7 @@ from scene.support.words import either
 # A query is timed until it has run this often, or for this many seconds in all.
 _MOST_RUNS, _PATIENCE = 25, 0.05
 _HEADINGS = ("algorithm", "status", "length", "cost", "excess", "expanded", "time")
+_LEAST_WIDTH = 72  # Characters that a reason may fill, however narrow the table.
 
 
 class _Question(NamedTuple):
@@ -157,6 +159,9 @@ class Comparison(Frozen, Sequence[Entry]):
             "  ".join(text.rjust(widths[at]) if at > 1 else text.ljust(widths[at]) for at, text in enumerate(row))
             for row in rows
         ]
+        # A long reason is wrapped under its own start, since a narrow page would fold it under the names.
+        room = textwrap.TextWrapper(max(len(lines[0]), _LEAST_WIDTH), subsequent_indent=" " * (widths[0] + 2))
+        lines = [room.fill(line) if len(row) == 2 else line for row, line in zip(rows, lines, strict=True)]
         lines += [f"\n{entry.algorithm}: {lesson}" for entry in self if (lesson := lesson_of(entry))]
         return "\n".join(line.rstrip() for line in lines)
 

@@ -50,6 +50,15 @@ def test_those_that_cannot_run_are_listed_with_the_reason():
     assert "jps        cannot honour cells that differ in cost" in str(rows).splitlines()
 
 
+def test_a_long_reason_is_wrapped_within_its_own_column():
+    hills = load_scene("hills")
+    rows = compare(build_grid(hills), "player", "target", algorithms=["astar", "jps"])
+    _, _, first, *rest = str(rows).splitlines()
+    assert " ".join([first, *rest]).split() == ["jps", *rows["jps"].reason.split()]
+    assert {len(line) - len(line.lstrip()) for line in rest} == {first.index("cannot")}
+    assert max(map(len, [first, *rest])) <= 72
+
+
 def test_with_no_route_every_search_still_does_its_own_work():
     rows = compare(*drawn("S..#.. ...#.G ...#.."))
     assert {(row.route.status, row.excess) for row in rows} == {("no_route", None)}
