@@ -14,11 +14,14 @@ Any other block fails, so that an output cannot be shown without being compared.
 """
 
 import io
+import json
 import re
 import shlex
+import shutil
 import tomllib
 import warnings
 from contextlib import redirect_stdout
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -156,6 +159,17 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def test_each_lesson_is_in_the_readme_and_leads_to_the_next():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    for lesson, following in zip_longest(NOTEBOOKS, NOTEBOOKS[1:]):
+        assert f"(notebooks/{lesson.name})" in readme
+        cells = json.loads(lesson.read_text(encoding="utf-8"))["cells"]
+        prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+        links = re.findall(r"\]\(([^)#]*)", prose)
+        assert all((lesson.parent / link).exists() for link in links), links
+        assert following is None or links[-1] == following.name
+
+
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs_and_is_saved_small_with_its_pictures(path, tmp_path, monkeypatch):
     nbclient = pytest.importorskip("nbclient", reason="the notebooks extra is not installed")
@@ -165,6 +179,7 @@ def test_a_notebook_runs_and_is_saved_small_with_its_pictures(path, tmp_path, mo
     assert '"image/png"' in path.read_text(encoding="utf-8")
     assert path.stat().st_size < 400_000
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    shutil.copytree(path.parent / "hall", tmp_path / "hall")
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("<iframe" in data.get("text/html", "") for data in outputs)
