@@ -2,7 +2,6 @@
 
 const MOST_NAMED = 40; // Agents. More have no names over them, and trails that fade.
 const TRAIL_SECONDS = 2;
-const MOST_TRAILED = 2000;
 
 class Film {
   constructor(fields, arrays, cells, makePart) {
@@ -10,9 +9,27 @@ class Film {
     this.shut = fields.shut.map(([time, texels]) => [time, arrays[texels]]);
     this.movers = fields.movers.map((mover) => ({ ...mover, part: makePart(mover.part) }));
     for (const mover of this.movers) mover.rest = mover.part.points;
-    this.parts = this.movers.map((mover) => mover.part);
     this.stride = this.tracks.length / this.times.length;
     this.duration = this.times.at(-1);
+    this.areFew = this.cast.length <= MOST_NAMED;
+    this.trails = this.makeTrails(arrays[fields.colors]);
+    this.parts = [...this.movers.map((mover) => mover.part), this.trails];
+  }
+
+  // A part with every agent's whole trail, frame after frame. Each point has its frame as its U.
+  makeTrails(agentColors) {
+    const agents = this.cast.length;
+    const count = agents * this.times.length;
+    const points = new Float32Array(3 * count);
+    const uv = new Float32Array(2 * count);
+    for (let point = 0; point < count; point++) {
+      uv[2 * point] = Math.floor(point / agents);
+      points.set(this.at(point % agents, uv[2 * point]), 3 * point);
+    }
+    const colors = new Uint32Array(count).map((_, point) => agentColors[point % agents]);
+    const indices = new Uint32Array(2 * (count - agents)).map((_, end) => (end >> 1) + (end % 2) * agents);
+    const look = { opacity: 1, on_top: false, lift: this.trailLift, leeway: this.trailLift, thickness: this.areFew ? 3 : 1.5 };
+    return { name: "trails", points, indices, corners: 2, colors, uv, texture: null, shape: [1, 1], ...look };
   }
 
   // Where a track is at a frame, which need not be a whole number.
@@ -38,6 +55,9 @@ class Film {
         for (let at = own * each; at < (own + 1) * each; at++) points[at] = rest[at] + offset[at % 3];
       }
     }
+    const since = this.areFew && this.keepsTrails ? 0 : this.frameAt(time - TRAIL_SECONDS);
+    this.trails.during = [since, this.frame];
+    this.trails.range = [Math.floor(since), Math.ceil(this.frame)].map((frame) => 2 * this.cast.length * frame);
     const shut = this.shut.findLast(([from]) => from <= time);
     if (shut !== this.lastShut) {
       this.cells.texture = this.plain.slice();
@@ -47,25 +67,14 @@ class Film {
     return `${time.toFixed(1)} of ${this.duration.toFixed(1)} s: ${arrived.toLocaleString("en")} of ${all.toLocaleString("en")} arrived`;
   }
 
-  // Trails and names lie over the picture. Those above the cut are dimmed.
-  label(pen, project, ink, plane, dimmed) {
-    const areFew = this.cast.length <= MOST_NAMED;
-    const since = areFew && this.keepsTrails ? 0 : Math.ceil(this.frameAt(this.time - TRAIL_SECONDS));
+  // Names lie over the picture.
+  label(pen, project, ink) {
+    if (!this.areFew) return;
     pen.save();
-    Object.assign(pen, { lineCap: "round", lineJoin: "round", font: "600 11px system-ui, sans-serif", textAlign: "center" });
-    this.cast.slice(0, MOST_TRAILED).forEach(([color], agent) => {
-      const path = new Path2D();
-      for (let frame = since; frame < this.frame + 1; frame++) {
-        const spot = project(...this.at(agent, Math.min(frame, this.frame)));
-        if (spot) path.lineTo(...spot);
-      }
-      const isCutAway = this.at(agent, this.frame)[1] > plane;
-      Object.assign(pen, { strokeStyle: color, lineWidth: areFew ? 2.5 : 1.5, globalAlpha: isCutAway ? 0.8 * dimmed : 0.8 });
-      pen.stroke(path);
-    });
-    Object.assign(pen, { strokeStyle: "white", fillStyle: ink, lineWidth: 3, globalAlpha: 1, textBaseline: "bottom" });
+    Object.assign(pen, { font: "600 11px system-ui, sans-serif", textAlign: "center", textBaseline: "bottom" });
+    Object.assign(pen, { strokeStyle: "white", fillStyle: ink, lineWidth: 3, lineJoin: "round" });
     const written = [];
-    (areFew ? this.cast : []).forEach(([, name], agent) => {
+    this.cast.forEach((name, agent) => {
       const [x, y, z] = this.at(agent, this.frame);
       const spot = project(x, y + this.height, z);
       const half = Math.min(pen.measureText(name).width, 120) / 2;
@@ -76,36 +85,4 @@ class Film {
     });
     pen.restore();
   }
-}
-
-// One slider and one clock drive every run, in real time. A shorter one rests at its end.
-function wireFilms(runs) {
-  const [slider, button] = [byId("step"), byId("play")];
-  const duration = most(runs.map(({ film }) => film.duration));
-  let time, ticking;
-  const go = (to) => {
-    slider.value = time = Math.min(to, duration);
-    slider.setAttribute("aria-valuetext", `${time.toFixed(1)} seconds`);
-    for (const { film, progress } of runs) progress.textContent = film.go(Math.min(time, film.duration));
-    redraw();
-  };
-  const stop = () => {
-    ticking = cancelAnimationFrame(ticking);
-    button.textContent = "Play";
-  };
-  const tick = (last) => (ticking = requestAnimationFrame((now) => {
-    go(time + Math.min(now - (last ?? now), 250) / 1000);
-    if (time < duration) tick(now);
-    else stop();
-  }));
-  byId("hint").hidden = true;
-  button.hidden = slider.hidden = false;
-  Object.assign(slider, { max: duration, step: "any", ariaLabel: "Time", oninput: () => (stop(), go(+slider.value)) });
-  button.onclick = () => {
-    if (ticking) return stop();
-    if (time >= duration) go(0);
-    button.textContent = "Pause";
-    tick();
-  };
-  go(most(runs.map(({ film }) => film.opensAt)));
 }

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from pathing.view.drawing import palette
 from pathing.view.drawing.parts import Part
 from pathing.view.results.film import Film
 from scene.support.arrays import Floats
 
 _UNITS = 512  # To a marker's width. Whole numbers that change slowly pack far better than floats.
+_TRAIL_LIFT = 0.1  # Of a marker's width, over the floor.
 
 
 def film_data(
@@ -32,7 +34,9 @@ def film_data(
         "tracks": add(np.rint(tracks / unit).transpose(1, 0, 2).reshape(len(film.times), -1), "<i4"),
         "movers": movers,
         "keepsTrails": film.keeps_trails,
-        "cast": film.cast,
+        "cast": [entry.text for entry in film.cast],
+        "colors": add(np.array([palette.texel(entry.color) for entry in film.cast]), "=u4"),
+        "trailLift": _TRAIL_LIFT * film.stage.unit,
         "height": film.agent_height,
         "arrivals": sorted(film.arrivals[np.isfinite(film.arrivals)].round(4).tolist()),
         "shut": [(time, add(shape.texels_of(cells), "<u4")) for time, cells in film.shut_cells()],

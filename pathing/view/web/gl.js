@@ -4,6 +4,7 @@
 const VERTEX = `#version 300 es
 uniform mat4 camera;
 uniform float lift;
+uniform vec2 pixelSize;
 uniform vec3 ruling; // The X and Z of a corner of the cells, and their width.
 layout(location = 0) in vec3 point;
 layout(location = 1) in vec4 color;
@@ -15,6 +16,9 @@ out vec2 cell;
 void main() {
   height = point.y + lift;
   gl_Position = camera * vec4(point.x, height, point.z, 1);
+  // WebGL has no wide lines, so a thick one is drawn again a pixel further right, up, left, down, and so on.
+  float turn = radians(90.0) * float(gl_InstanceID);
+  gl_Position.xy += float((gl_InstanceID + 3) / 4) * vec2(cos(turn), sin(turn)) * pixelSize * gl_Position.w;
   cell = (point.xz - ruling.xy) / ruling.z;
   tint = color;
   spot = uv.yx;
@@ -24,6 +28,7 @@ const FRAGMENT = `#version 300 es
 precision highp float;
 uniform sampler2D image;
 uniform float opacity, ruled, cut, above;
+uniform vec2 during; // The least and the greatest U that are drawn.
 centroid in vec4 tint;
 centroid in vec2 spot;
 centroid in float height;
@@ -35,7 +40,7 @@ void main() {
   float rule = ruled * max(line.x, line.y) * (1.0 - smoothstep(0.1, 0.3, max(span.x, span.y)));
   vec4 texel = texture(image, spot);
   float share = height > cut ? above : 1.0;
-  if (texel.a * share == 0.0) discard;
+  if (texel.a * share == 0.0 || spot.y < during.x || spot.y > during.y) discard;
   pixel = vec4(tint.rgb * texel.rgb * (1.0 - rule / 3.0), 1) * opacity * share;
 }`;
 
@@ -65,6 +70,7 @@ class Painter {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gl.viewport(0, 0, width, height);
     gl.uniformMatrix4fv(gl.getUniformLocation(this.program, "camera"), true, camera);
+    gl.uniform2f(gl.getUniformLocation(this.program, "pixelSize"), 2 / width, 2 / height);
     gl.clear(gl.COLOR_BUFFER_BIT);
     for (const onTop of [false, true]) {
       gl.depthMask(true);
@@ -98,7 +104,10 @@ class Painter {
     const uniforms = { opacity: part.opacity, ruled: part.ruling ? 1 : 0, lift: part.lift, ...cutting };
     for (const [name, value] of Object.entries(uniforms)) gl.uniform1f(gl.getUniformLocation(this.program, name), value);
     gl.uniform3fv(gl.getUniformLocation(this.program, "ruling"), part.ruling ?? [0, 0, 1]);
-    gl.drawElements(part.corners === 3 ? gl.TRIANGLES : gl.LINES, part.indices.length, gl.UNSIGNED_INT, 0);
+    gl.uniform2fv(gl.getUniformLocation(this.program, "during"), part.during ?? [-1e30, 1e30]);
+    const [first, end] = part.range ?? [0, part.indices.length];
+    const copies = 1 + 4 * Math.floor(((part.thickness ?? 0) * devicePixelRatio) / 2);
+    gl.drawElementsInstanced(part.corners === 3 ? gl.TRIANGLES : gl.LINES, end - first, gl.UNSIGNED_INT, 4 * first, copies);
   }
 
   upload(part) {

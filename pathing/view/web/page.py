@@ -23,10 +23,13 @@ from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
 from pathing.view.results.film import Film
 from pathing.view.web.film_data import film_data
+from pathing.view.web.keys import key_of, shared_out
 from scene.support.arrays import Floats
 from scene.support.axes import shown_point
 
-SCRIPTS = ("gl.js", "replay.js", "film.js", "page.js")
+SCRIPTS = tuple(
+    f"{name}.js" for name in ("dom", "gl", "camera", "replay", "film", "panels", "draw", "gestures", "controls", "page")
+)
 _ASPECT = 1.6
 CUT_PARTS = ("cut faces", "cut edges")
 
@@ -56,7 +59,7 @@ def page(drawings: Sequence[Drawing]) -> str:
     """The HTML for some panels, which share one camera."""
     level = drawings[0].scene
     title = level._inner.source.name if level and level._inner.source else "unwalk"
-    return filled(template("page.html", SCRIPTS), title, page_data(drawings, Store()))
+    return filled(template("page", SCRIPTS), title, page_data(drawings, Store()))
 
 
 def page_data(
@@ -66,8 +69,13 @@ def page_data(
     first = drawings[0]
     view = first.framing(first.angles(), _ASPECT)
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
+    shared, own_keys = shared_out([key_of(drawing) for drawing in drawings])
     return {
-        "panels": [_panel(drawing, origin, store) for drawing in drawings],
+        "panels": [
+            _panel(drawing, origin, store) | {"key": key._asdict()}
+            for drawing, key in zip(drawings, own_keys, strict=True)
+        ],
+        "key": shared._asdict(),
         "cutaway": first.cutaway and _cutaway(first.cutaway, first.below),
         "columns": columns_for(len(drawings)),
         "extent": (first.extent() - origin).tolist(),
@@ -76,7 +84,6 @@ def page_data(
         "viewAngle": camera.VIEW_ANGLE,
         "compass": shown_point((1, 1, 1)),  # The sign of each axis, as the user has them.
         "fill": first.fill,
-        "slide": {"step": camera.SLIDE_STEP, "most": camera.MOST_SLIDE},
         "colors": {name: getattr(palette, name.upper()) for name in ("sky", "horizon", "ink", "ramp", "axes")},
         **(more(origin) if more else {}),
         "arrays": store.plain(),
@@ -84,10 +91,12 @@ def page_data(
 
 
 def template(name: str, scripts: Sequence[str]) -> list[str]:
-    """One of the pages beside this file, with its scripts, as the three texts round its title and its data."""
+    """A page beside this file, with its style and scripts, as the three texts round its title and its data."""
     folder = resources.files(__package__)
-    script = "\n".join(folder.joinpath(one).read_text("utf-8") for one in scripts)
-    return folder.joinpath(name).read_text("utf-8").replace("/*SCRIPT*/", script).split("/*FILL*/")
+    text = folder.joinpath("shell.html").read_text("utf-8")
+    for slot, files in {"STYLE": [f"{name}.css"], "BODY": [f"{name}.html"], "SCRIPT": scripts}.items():
+        text = text.replace(f"/*{slot}*/", "\n".join(folder.joinpath(one).read_text("utf-8") for one in files))
+    return text.split("/*FILL*/")
 
 
 def filled(texts: Sequence[str], title: str, data: dict[str, Any]) -> str:
@@ -107,6 +116,7 @@ def _cutaway(cutaway: Cutaway, below: float) -> dict[str, Any]:
         "storeys": [cutaway.notches.index(height) for height in cutaway.storeys],
         "first": cutaway.notches.index(below),
         "dimmed": DIMMED,
+        "entry": CUT_ENTRY,
     }
 
 
@@ -127,13 +137,7 @@ def _panel(drawing: Drawing, origin: Floats, store: Store) -> dict[str, Any]:
     if drawing.simulation is not None and drawing.replay is None:
         film = Film(drawing, drawing.simulation)
         played = film_data(film, origin, store.add, partial(part_data, origin=origin, store=store))
-        legend = [entry for entry in drawing.legend if entry.text != "route" and entry != CUT_ENTRY]
-        return _panel(film.stage, origin, store) | {
-            "status": "",
-            "legend": legend,
-            "film": played,
-            "footnote": drawing.footnote,
-        }
+        return _panel(film.stage, origin, store) | {"status": "", "film": played}
     search, step, status = drawing.replay, drawing.step, drawing.status
     parts = dict(drawing.parts)
     shape = drawing.shape
@@ -146,10 +150,6 @@ def _panel(drawing: Drawing, origin: Floats, store: Store) -> dict[str, Any]:
     return {
         "title": drawing.title,
         "status": status,
-        "footnote": drawing.footnote,
-        "legend": [entry for entry in drawing.legend if entry != CUT_ENTRY],
-        "cutEntry": CUT_ENTRY,
-        "scale": drawing.scale,
         "parts": [part_data(name, part, origin, store) for name, part in parts.items() if name not in CUT_PARTS],
         "cuts": _cuts(drawing, origin, store),
         "replay": search and shape and {"step": step, **_replay(search, shape, origin, store)},

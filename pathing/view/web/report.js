@@ -1,14 +1,7 @@
 // A report's list. The chosen finding's level is shown in a frame, by page.js and finding.js.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
 const buttons = [];
 let chosen, frame;
-
-// Text only ever goes in as text.
-function add(parent, tag, className = "", text = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
-}
 
 function addList(list, entries, unlisted) {
   for (const entry of entries) {

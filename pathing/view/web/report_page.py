@@ -50,11 +50,11 @@ def report_page(report: Report, **options: Any) -> str:
         "findings": entries[: len(rows)],
         "wholes": entries[len(rows) :],
         "unlisted": [len(findings) - len(rows), len(levels) - len(wholes)],
-        "frame": template("page.html", (*SCRIPTS, "finding.js")),
+        "frame": template("page", (*SCRIPTS, "finding.js")),
         "notDrawn": "This level is not drawn, to keep the report small. Check fewer levels, or use larger cells.",
         "levels": {},
     }
-    source = template("report.html", ("report.js",))
+    source = template("report", ("dom.js", "report.js"))
     title = _clipped(f"Checks of {levels[0].label if len(levels) == 1 else f'{len(levels):,} levels'}")
     room = MOST_BYTES - len(filled(source, title, data))
     for number in worst_first:

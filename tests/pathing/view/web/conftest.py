@@ -2,18 +2,18 @@ import pytest
 
 from pathing import show
 
-_SIZE = {"width": 640, "height": 440}
+_SMALL = {"viewport": {"width": 630, "height": 480}}
 
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Opens the page of some things, offline. Afterwards, it must have asked for nothing and raised nothing."""
-    context, trouble = browser.new_context(viewport=_SIZE, offline=True), []
+    """Opens the page of some things from its file, offline. It must ask for nothing and raise nothing."""
+    trouble, pages = [], []
 
-    def open_page(*things, **options):
+    def open_page(*things, device=_SMALL, **options):
         path = tmp_path / "page.html"
         show(*things, html=path, **options)
-        page = context.new_page()
+        pages.append(page := browser.new_page(offline=True, **device))
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
@@ -22,5 +22,6 @@ def visit(browser, tmp_path):
         return page
 
     yield open_page
-    context.close()
+    for page in pages:
+        page.close()
     assert not trouble

@@ -8,30 +8,17 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.camera import TOP
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.replay import Replay
+from tests.support.browsing import drag, seen
 from tests.support.levels import box, doorway
-from tests.support.pictures import middle_of, near, pixels_of
-
-
-def seen(page):
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    return pixels_of(page.locator("main").screenshot(style="header { display: none }"))
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end)
-    page.mouse.up()
+from tests.support.pictures import middle_of, near
 
 
 def test_the_page_shows_the_windows_picture(visit, look, tutorial):
     page = visit(*tutorial)
-    legend = page.inner_text(".legend").splitlines()
-    page.add_style_tag(content=".legend { display: none }")  # It is larger than the camera's, and takes other room.
-    page.click("#home")
+    legend = page.inner_text("aside .legend").splitlines()
     pixels = seen(page)
     camera = look(*tutorial, size=pixels.shape[1::-1])
-    camera.stage.reset_camera()
+    camera.stage.aim(Drawing.framing(camera.stage, camera.stage.angles(), pixels.shape[1] / len(pixels)))
     camera.shoot()
     for color in (palette.ROUTES[0], palette.OBSTACLE, palette.WALKABLE):
         ours, theirs = near(pixels, color), near(camera.pixels, color)
@@ -80,6 +67,9 @@ def test_the_slider_steps_through_a_search(visit):
         assert (near(pixels, palette.ON_ROUTE, 3).sum() > 2000) == (step == replay.steps)
         inks.append(near(pixels, palette.INK, 40).sum())
     assert 0 < inks[0] < inks[1] < inks[2]
+    page.click("#back")
+    assert page.inner_text("#moment") == f"step {replay.steps - 1} of {replay.steps}"
+    page.click("#forward")
     page.click("#play")
     page.get_by_text(replay.describe(2)).or_(page.get_by_text(replay.describe(3))).wait_for()
     page.get_by_role("button", name="Pause").click()
@@ -94,19 +84,11 @@ def test_one_slider_drives_the_search_in_each_panel(visit):
     assert "step 6 of 9" in long and "step 4 of 4" in short
 
 
-def test_the_legend_covers_none_of_the_level(visit, tutorial):
-    page = visit(explain(tutorial[1]))
-    pixels, legend = seen(page), page.locator(".legend").bounding_box()
-    level = near(pixels, palette.SLAB) | near(pixels, palette.TARGET)
-    assert level.any() and not level[: int(legend["y"] + legend["height"]), int(legend["x"]) :].any()
-    assert not level[:, 0].any()
-
-
 def test_panels_turn_together(visit, tutorial):
     page = visit(compare(tutorial[1], "player", "target", algorithms=["astar", "dijkstra"]))
-    before = np.array_split(seen(page), 2, axis=1)
+    before = [seen(page, panel) for panel in (0, 1)]
     drag(page, (40, 250), (300, 250))
-    after = np.array_split(seen(page), 2, axis=1)
+    after = [seen(page, panel) for panel in (0, 1)]
     assert near(before[0], palette.EXPLORED).sum() < near(before[1], palette.EXPLORED).sum() / 2
     spots = [middle_of(panel, palette.TARGET) for panel in (*after, before[1])]
     assert spots[0] == pytest.approx(spots[1], abs=3) and spots[1] != pytest.approx(spots[2], abs=30)
@@ -116,17 +98,16 @@ def test_names_stay_text(visit):
     name = "大门</script><img src=x onerror=alert(1)>/*FILL*/&amp;"
     found = explain(doorway(3).add(box(name, [0, 0, 0], [3, 2, 0.8])), at=(0, 0, 0))
     page = visit(found)
-    assert found.blockers[0].object in page.inner_text(".footnote") and "<img" in page.inner_text(".legend")
+    assert found.blockers[0].object in page.inner_text(".footnote") and "<img" in page.inner_text("aside .legend")
     assert page.locator("img").count() == 0
 
 
 def test_keys_and_the_slider_cut_as_the_window_does(visit, look, tower):
     page = visit(tower)
-    assert near(seen(page), palette.CUT, 3).sum() < 50 and "cut" not in page.inner_text("header")
+    assert near(seen(page), palette.CUT, 3).sum() < 50 and "cut" not in page.inner_text("aside")
     page.keyboard.press("ArrowDown")
-    assert "cut at y = 4.4 m" in page.inner_text(".status") and "cut through" in page.inner_text(".legend")
-    page.keyboard.press("PageDown")
-    page.add_style_tag(content=".legend { display: none }")
+    assert page.inner_text("#height") == "cut at y = 4.4 m" and "cut through" in page.inner_text("aside")
+    page.click("#down")
     page.click("#top")
     pixels = seen(page)
     camera = look(tower, size=pixels.shape[1::-1])
@@ -147,7 +128,7 @@ def test_there_is_no_slider_with_nothing_to_cut(visit, tutorial):
 def test_a_replay_colours_the_storey_under_the_cut(visit, node_radius):
     grid = build_grid(load_scene("tower"), node_radius=node_radius)
     page = visit(find_path(grid, (-5, 0, 5), (-11, 0, 5), algorithm="dijkstra", trace=True, max_expanded=60))
-    assert "cut at y = 1.4 m" in page.inner_text(".status")
+    assert page.inner_text("#height") == "cut at y = 1.4 m"
     inside = near(seen(page), palette.CLOSED, 25).sum()
     page.keyboard.press("ArrowUp")
     assert inside > 1000 and near(seen(page), palette.CLOSED, 25).sum() < inside / 5
@@ -172,7 +153,7 @@ def seek(page, share):
 def test_a_run_is_played_with_its_agents_its_trails_and_its_door(visit):
     page = visit(gate("Hare", "<b>Tortoise</b>").run())
     page.click("#top")
-    assert {"Hare", "<b>Tortoise</b>"} <= set(page.inner_text(".legend").splitlines())
+    assert {"Hare", "<b>Tortoise</b>"} <= set(page.inner_text("aside .legend").splitlines())
     assert page.inner_text(".status").endswith("2 of 2 arrived")
     last, first = seen(page), seek(page, 0)
     assert page.inner_text(".status").startswith("0.0 of") and page.inner_text(".status").endswith("0 of 2 arrived")
@@ -184,6 +165,16 @@ def test_a_run_is_played_with_its_agents_its_trails_and_its_door(visit):
     assert middle_of(last, "black")[1] < door[1] - 40
     column, row = map(round, door)
     assert near(last, palette.WALKABLE)[row : row + 30, column - 5 : column + 5].any()
+
+
+def test_a_wall_hides_the_trail_behind_it(visit):
+    wall = box("Wall", [0, 3, 0], [5, 6, 0.5], color="black")
+    agents = [{"name": "Hare", "position": [-6, 0, 1.5], "target": [6, 0, 1.5]}]
+    pixels = seen(visit(Simulation(Scene([wall], agents=agents, settings={"size": [15, 11]})).run()))
+    (_, trail), (_, hidden) = np.nonzero(near(pixels, palette.agent_color(0), 30)), np.nonzero(near(pixels, "black"))
+    left, right = np.quantile(hidden, (0.3, 0.7))
+    assert trail.min() < hidden.min() and trail.max() > hidden.max()
+    assert not ((trail > left) & (trail < right)).any()
 
 
 def test_play_runs_by_the_clock_and_a_simulation_that_has_not_begun_is_left_so(visit):

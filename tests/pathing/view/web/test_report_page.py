@@ -39,8 +39,7 @@ def settled(page, words):
 
 
 def seen(page):
-    page.frame_locator("iframe").locator("header").evaluate("header => header.style.display = 'none'")
-    return pixels_of(page.frame_locator("iframe").locator("main").screenshot())
+    return pixels_of(page.frame_locator("iframe").locator("section canvas").screenshot())
 
 
 def data_of(path):
@@ -65,7 +64,7 @@ def test_the_worst_comes_first_and_choosing_one_flies_to_its_spot(visit, size, t
     frame.locator("body").evaluate("() => new Promise(done => requestAnimationFrame(done))")
     assert near(seen(page), palette.PLAYER).any()
     assert page.evaluate("[...document.querySelectorAll('nav, main')].every(one => one.scrollWidth <= one.clientWidth)")
-    assert min(page.locator(name).bounding_box()["height"] for name in ("nav", "iframe")) > 300
+    assert min(page.locator(name).bounding_box()["height"] for name in ("nav", "iframe")) > 250
 
 
 def test_what_is_above_a_finding_is_cut_away_and_routes_have_their_checks_names(visit):
@@ -78,7 +77,7 @@ def test_what_is_above_a_finding_is_cut_away_and_routes_have_their_checks_names(
     for name in ("Cellar", "Roof"):
         frame = choose(page, name)
         assert f"{name}: 4.00 m" in frame.locator("aside").inner_text()
-        cuts[name] = re.findall(r"cut at y = ([\d.]+)", frame.locator(".status").inner_text())
+        cuts[name] = re.findall(r"cut at y = ([\d.]+)", frame.locator("#height").inner_text())
     assert 0 < float(cuts["Cellar"][0]) < 2.8
     assert all(float(height) > 3 for height in cuts["Roof"])
     page.click("#levels button")

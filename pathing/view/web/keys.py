@@ -1,0 +1,51 @@
+"""The legends, colour scales and footnotes of a page: what its panels share, and what each keeps to itself."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pathing.view.drawing.coloring import LegendLine, Scale
+from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
+
+
+class Key(NamedTuple):
+    """What explains a picture."""
+
+    entries: list[LegendLine]
+    scales: list[Scale]
+    footnotes: list[str]
+
+
+def key_of(drawing: Drawing) -> Key:
+    """The page adds the cut's line itself, and a simulation that it plays has no routes."""
+    is_played = drawing.simulation is not None and drawing.replay is None
+    entries = [entry for entry in drawing.legend if entry != CUT_ENTRY and not (is_played and entry.text == "route")]
+    return Key(entries, [drawing.scale] if drawing.scale else [], [drawing.footnote] if drawing.footnote else [])
+
+
+def shared_out(keys: Sequence[Key]) -> tuple[Key, list[Key]]:
+    """One key for all the panels, and what is left for each.
+
+    A colour or a scale that means different things in two panels stays with each, as does one panel's own footnote.
+    """
+    meanings = defaultdict(set)
+    for key in keys:
+        for color, _ in key.entries:
+            meanings[color].add(frozenset(entry.text for entry in key.entries if entry.color == color))
+    entries = dict.fromkeys(entry for key in keys for entry in key.entries if len(meanings[entry.color]) == 1)
+    scales = list({scale for key in keys for scale in key.scales})
+    footnotes = Counter(text for key in keys for text in key.footnotes)
+    shared = Key(
+        list(entries),
+        scales if len(scales) == 1 else [],
+        [text for text, count in footnotes.items() if count > 1 or len(keys) == 1],
+    )
+    return shared, [_without(shared, key) for key in keys]
+
+
+def _without(shared: Key, key: Key) -> Key:
+    return Key(
+        [entry for entry in key.entries if entry not in shared.entries],
+        [scale for scale in key.scales if scale not in shared.scales],
+        [text for text in key.footnotes if text not in shared.footnotes],
+    )
