@@ -1,5 +1,6 @@
 """show and plot: from things to a window, a notebook's cell, a picture or a web page."""
 
+import math
 import operator
 import os
 import sys
@@ -21,13 +22,12 @@ from pathing.view.drawing.drawing import Drawing
 from pathing.view.editor.opening import editor_for, open_window
 from pathing.view.editor.storage import unused_path
 from pathing.view.render import opengl
-from pathing.view.results.dispatch import draw_panels, flattened, panels_of, size_for
+from pathing.view.results.dispatch import columns_for, draw_panels, flattened, panels_of, size_for
 from pathing.view.results.waiting import is_waiting
 from pathing.view.web.page import page as web_page
 from pathing.view.web.report_page import report_page
 from scene import Scene
 from scene.support.files import replacing
-from scene.support.quantize import small_png
 from scene.support.words import listing
 from scene.thumbnail import top_view
 
@@ -40,6 +40,7 @@ Panels = Sequence[Sequence[Any]]
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 _MOST_PANELS = 16
 _NOTEBOOK_SHARE = 0.65  # Of a screenshot's size.
+_NOTEBOOK_ROW, _NOTEBOOK_MARGINS = 300, 160  # Pixels: of a row of panels with their words, and of the key and buttons.
 
 
 def show(
@@ -172,7 +173,8 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
         still = photograph(panels, size=(width, height), zoom=0.9, **options)
     words = "\n".join(" ".join(f"{drawing.title} {drawing.caption}".split()) for drawing in drawings)
     page = web_page(drawings) if notebook.wants_page() else None
-    notebook.display(small_png(still), page, words, height)
+    rows = math.ceil(len(panels) / columns_for(len(panels)))
+    notebook.display(still, page, words, max(height, _NOTEBOOK_MARGINS + rows * _NOTEBOOK_ROW), fits_screen=rows == 1)
 
 
 def _from_above(drawing: Drawing) -> Image.Image:
