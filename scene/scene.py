@@ -24,6 +24,7 @@ from scene.sections import Agent, Check, Link, Patrol, link_label, read_agents, 
 from scene.settings import Settings, read_settings
 from scene.shapes.solids import Solid
 from scene.support import values
+from scene.support.files import Stamp
 from scene.support.frozen import Frozen, replaced
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
@@ -191,6 +192,7 @@ class SceneInner(ScanChoice):
     triggers: frozenset[int]  # The positions of the trigger volumes of the file that it was loaded from.
     own_layers: dict[int, str]  # By position, the layers that a guess took bodies and backdrops off.
     source: Path | None  # The file that it was loaded from.
+    stamp: Stamp  # That file's, from just before it was read.
     files: tuple[Path, ...]  # Every file that the load read, or looked for in vain.
     is_twin: bool  # See `bake_input`.
     last_twin: Any = None  # A cache.
@@ -199,7 +201,7 @@ class SceneInner(ScanChoice):
     def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
         self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
         self._set(navigations=(), navigation=None, navigation_is_asked=False, by_colliders=None, is_twin=False)
-        self._set(own_layers={})
+        self._set(own_layers={}, stamp=None)
 
     @cached_property
     def index(self) -> Index:

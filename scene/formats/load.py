@@ -17,7 +17,7 @@ from scene.models.load import READERS as MODEL_READERS
 from scene.models.load import unknown_format
 from scene.scene import Scene
 from scene.support import values
-from scene.support.files import recording
+from scene.support.files import recording, stamp_of
 from scene.support.limits import MAX_DEPTH
 from scene.support.words import chained, listing
 
@@ -74,9 +74,10 @@ def load_scene(
     # Numbers that overflow are refused by name, so numpy need not warn about them.
     with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
         path = _find(os.fspath(source))
+        stamp = stamp_of(path)
         draft = _open(path, up, scale, asked).relayered(patterns)
         level = replace(draft, level=draft.level._inner.but(source=path.absolute())).finished(asked)
-    level = level._inner.but(source=path.absolute(), files=tuple(files))
+    level = level._inner.but(source=path.absolute(), stamp=stamp, files=tuple(files))
     emit(level.warnings)
     return level
 

@@ -22,6 +22,7 @@ _ENCODINGS = (
     (rb"[^\0]\0[^\0]\0", "utf-16-le"),
     (rb"\0[^\0]\0[^\0]", "utf-16-be"),
 )
+Stamp = tuple[int, int, int] | None
 _RECORDS: ContextVar[tuple[dict[Path, None], ...]] = ContextVar("records", default=())
 
 
@@ -40,6 +41,15 @@ def look_for(path: Path) -> None:
     """Tell whatever is `recording` that a file is wanted."""
     for record in _RECORDS.get():
         record[path.absolute()] = None
+
+
+def stamp_of(path: Path) -> Stamp:
+    """A value that changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def read_bytes(path: Path) -> bytes:

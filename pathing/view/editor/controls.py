@@ -185,7 +185,10 @@ def _selection(editor: Editor) -> Groups:
 def _question(editor: Editor) -> Groups:
     if editor.popup != "overwrite" or not (original := editor.edited.saver.original):
         return ()
-    words = f"Overwrite {widgets.short(original.name)}? Its comments go, and any base is merged in."
+    loss = "Its comments go, and any base is merged in."
+    if editor.edited.saver.has_changed(original):
+        loss = "Something else has changed it, and that will be lost."
+    words = f"Overwrite {widgets.short(original.name)}? {loss}"
     return (Control(words),), (Control("Overwrite", "confirm", active=True), Control("Cancel", "cancel"))
 
 

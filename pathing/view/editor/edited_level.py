@@ -6,7 +6,7 @@ from pathlib import Path
 from pathing.grid import Grid
 from pathing.scan.rescan import rescan
 from pathing.view.editor.storage import Saver, as_seen
-from scene import Scene, save_scene
+from scene import Scene
 
 _MOST_UNDOS = 200
 
@@ -16,7 +16,7 @@ class EditedLevel:
 
     def __init__(self, grid: Grid, level: Scene) -> None:
         self.has_scene = grid.scene is not None
-        self.saver = Saver(level._inner.source)
+        self.saver = Saver(level)
         self.past: deque[Scene] = deque(maxlen=_MOST_UNDOS)
         self.future: list[Scene] = []
         self.grid = grid
@@ -54,12 +54,8 @@ class EditedLevel:
         self._committed = self.future.pop()
         self.revert()
 
-    def save(self, *, over: Path | None = None) -> Path:
-        """Save as a new file, unless one is named to write over."""
-        level = as_seen(self.level, self.grid)
-        if over:
-            save_scene(level, over)
-        path = over or self.saver.save(level)
+    def save(self, *, overwrite: bool = False) -> Path:
+        path = self.saver.save(as_seen(self.level, self.grid), overwrite=overwrite)
         self._saved = self.level
         return path
 

@@ -222,10 +222,13 @@ class Editor(NoticeBoard):
         self.tool = PAINT
 
     def save(self, *, overwrite: bool = False) -> None:
-        path = self.edited.save(over=self.edited.saver.original if overwrite else None)
-        if self.watcher and overwrite:
+        saver = self.edited.saver
+        earlier = saver.copy
+        path = self.edited.save(overwrite=overwrite)
+        if self.watcher and path == saver.original:
             self.watcher.overlook(path)
-        self.tell(f"Saved {path}")
+        why = f"Something else has changed {earlier.name}. " if earlier and earlier != saver.copy else ""
+        self.tell(f"{why}Saved {path}")
 
     def advance(self, seconds: float) -> bool:
         """Let time pass. Returns whether anything now looks different."""

@@ -15,19 +15,9 @@ from pathing.grid import Grid
 from pathing.scan.fitting import fitted
 from scene import Scene, save_scene
 from scene.formats.load import SAMPLES
-from scene.support.files import recording
+from scene.support.files import recording, stamp_of
 
 Loaded = TypeVar("Loaded")
-Stamp = tuple[int, int, int] | None
-
-
-def stamp_of(path: Path) -> Stamp:
-    """A value that changes when the file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def words_for(error: Exception) -> str:
@@ -42,24 +32,31 @@ def as_seen(level: Scene, grid: Grid) -> Scene:
 
 
 class Saver:
-    """Saves beside the loaded file, and never over a file that it did not itself write last."""
+    """Saves a copy beside the loaded file, or that file if it is such a copy. It spares what others have saved."""
 
-    def __init__(self, source: Path | None) -> None:
+    def __init__(self, level: Scene) -> None:
+        source = level._inner.source
         is_sample = source is not None and SAMPLES.resolve() in source.resolve().parents
         self._stem = re.sub(r"\.edited(-\d+)?$", "", source.stem) if source else "level"
         self._folder = source.parent if source and not is_sample else Path.cwd()
-        self._written: tuple[Path, Stamp] | None = None
+        self._stamps = {source: level._inner.stamp} if source else {}  # Of files as they were last read or written.
         # The loaded file, if it is one that the user may choose to replace.
         self.original = source if source and not is_sample and source.suffix.lower() in (".toml", ".json") else None
+        is_copy = source is not None and source.stem != self._stem and source.suffix.lower() == ".toml"
+        self.copy = self.original if is_copy else None  # Where the next save goes, unless that file has changed.
 
-    def save(self, level: Scene) -> Path:
-        if self._written and stamp_of(self._written[0]) == self._written[1]:
-            path = self._written[0]
-        else:
-            path = unused_path(self._folder, f"{self._stem}.edited")
-        save_scene(level, path)
-        self._written = path, stamp_of(path)
-        return path
+    def has_changed(self, path: Path) -> bool:
+        """Whether something else has written a file since it was read or written here."""
+        return stamp_of(path) not in (None, self._stamps[path])
+
+    def save(self, level: Scene, *, overwrite: bool = False) -> Path:
+        """To the copy, or to the loaded file."""
+        if overwrite and self.original:
+            return self._write(level, self.original)
+        if self.copy is None or self.has_changed(self.copy):
+            self.copy = self._write(level, unused_path(self._folder, f"{self._stem}.edited"))
+            return self.copy
+        return self._write(level, self.copy)
 
     def rescue(self, level: Scene) -> Path:
         """Keep edits that nobody saved, out of the way of the user's project."""
@@ -70,6 +67,11 @@ class Saver:
             save_scene(level, path := unused_path(folder, name))
         except OSError:
             save_scene(level, path := unused_path(Path(tempfile.mkdtemp(prefix="unwalk-")), name))
+        return path
+
+    def _write(self, level: Scene, path: Path) -> Path:
+        save_scene(level, path)
+        self._stamps[path] = stamp_of(path)
         return path
 
 

@@ -45,6 +45,30 @@ def test_a_saved_file_that_someone_has_since_changed_is_left_alone(file):
     assert hands.editor.notice.text.endswith("keep.edited-2.toml")
 
 
+@pytest.mark.parametrize("name", ["keep.edited.toml", "keep.edited-3.toml"])
+def test_a_copy_that_is_opened_again_is_saved_in_place(file, name):
+    copy = file.rename(file.with_name(name))
+    hands = watching(copy)
+    hands.click(*PILLAR)
+    hands.do("save", "overwrite", "confirm", "delete", "save")
+    hands.wait(1)
+    assert list(copy.parent.iterdir()) == [copy] and "Pillar" not in load_scene(copy)
+    assert hands.editor.edited.past  # Its own write was not taken for a change to reload.
+
+
+def test_a_copy_that_has_changed_since_it_was_loaded_is_left_alone(file):
+    copy = file.rename(file.with_name("keep.edited.toml"))
+    level = load_scene(copy)
+    copy.write_text("# saved by someone else, before the window had even opened")
+    hands = Hands(level)
+    hands.do("save")
+    assert hands.editor.notice.text.startswith("Something else has changed keep.edited.toml. Saved ")
+    hands.do("save")
+    assert copy.read_text().startswith("# saved by someone else")
+    assert sorted(path.name for path in copy.parent.iterdir()) == ["keep.edited-2.toml", copy.name]
+    assert hands.editor.edited.saver.has_changed(copy)
+
+
 def test_the_loaded_file_is_overwritten_only_once_that_is_confirmed(file):
     hands = watching(file)
     hands.click(*PILLAR)
