@@ -73,9 +73,13 @@ class RealWindow:
         while not self.ask(f"bool({expression})"):
             assert time.monotonic() < end, f"never true: {expression}\n{self.log.read_text()}"
 
+    def queue(self, *words):
+        """Run xdotool, whether or not the window is listening."""
+        subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
+
     def send(self, *words):
         """Run xdotool, and wait for the window to have drawn what came of it."""
-        subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
+        self.queue(*words)
         self.ask("1")
         self.ask("1")
 

@@ -9,18 +9,27 @@ import queue
 import sys
 import threading
 
+_SOURCES = ("Key", "LeftButton", "MiddleButton", "RightButton")
+_INPUTS = ("MouseMoveEvent", *(f"{source}{act}Event" for source in _SOURCES for act in ("Press", "Release")))
+
 
 def _serve(code):
     from pathing.view.editor.window import Window
 
-    run = Window.run
-    # Multisampling makes software rendering several times slower, and no test looks at an edge.
-    Window.run = lambda window: (window.plotter.render_window.SetMultiSamples(0), run(window))
+    run, tick = Window.run, Window.tick
+    questions, inputs = queue.Queue(), []
 
-    questions, tick = queue.Queue(), Window.tick
+    def run_and_listen(window):
+        # Multisampling makes software rendering several times slower, and no test looks at an edge.
+        window.plotter.render_window.SetMultiSamples(0)
+        for event in _INPUTS:
+            window.plotter.iren.interactor.AddObserver(event, lambda _, name: inputs.append(name), 20.0)
+        run(window)
 
     def tick_and_answer(window):
-        asked = not questions.empty()
+        # When frames are slow, VTK takes one event between them, so more may be waiting behind any that has come.
+        asked = not questions.empty() and not inputs
+        inputs.clear()
         tick(window)
         if asked:
             stage = window.stage
@@ -32,7 +41,7 @@ def _serve(code):
                 os._exit(3)
             print("answer: " + answer, flush=True)
 
-    Window.tick = tick_and_answer
+    Window.run, Window.tick = run_and_listen, tick_and_answer
     lines = open(os.dup(0))  # noqa: PTH123, SIM115 (a thread that is reading sys.stdin would spoil the exit)
     threading.Thread(target=lambda: [questions.put(line) for line in lines], daemon=True).start()
     exec(code, {})

@@ -12,6 +12,7 @@ import pyvista as pv
 
 from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
 from pathing.view.editor import commands
+from pathing.view.editor.busy import BusyNotice
 from pathing.view.editor.controls import SLIDERS, PlacedWidget, command_at, widgets_for
 from pathing.view.editor.devices import Wheel, screen_scale
 from pathing.view.editor.interrupts import closing_on_signals
@@ -23,6 +24,7 @@ from pathing.view.render.actors import CardActor
 from pathing.view.render.stage import Stage
 
 _FRAME = 15  # Milliseconds.
+_LONGEST_TICK = 0.25  # Seconds. A longer pause would use up a notice before it was ever drawn.
 _ZOOM = 1.15  # For a notch of the wheel.
 _BAR = 48  # Pixels that a row of controls takes.
 _SLOP = 4  # Pixels that the mouse may move in a click.
@@ -48,6 +50,7 @@ class Window:
         self.stage = Stage(plotter, zoom=zoom)
         self.pointer, self.presenter = Pointer(editor), Presenter(editor, self.stage)
         self.widgets: dict[str, PlacedWidget] = {}
+        self.busy = BusyNotice(self.stage)
         self._events = plotter.iren.interactor  # type: ignore[union-attr]
         self._cards = {name: CardActor() for name in _LAYERS}
         self._held: _Hold | None = None
@@ -79,7 +82,7 @@ class Window:
     def run(self) -> None:
         """Open the window, and return when it is closed."""
         self._events.AddObserver("TimerEvent", lambda *_: self._guarded(self.tick))
-        with closing_on_signals(self._events.TerminateApp):
+        with closing_on_signals(self._events.TerminateApp), self.busy.watching():
             try:
                 self.plotter.show(interactive_update=True, auto_close=False)
                 self.stage.zoom *= screen_scale(self._events.GetRenderWindow().GetDPI())
@@ -97,10 +100,14 @@ class Window:
     def tick(self) -> None:
         now = time.monotonic()
         elapsed, self._last_tick = now - self._last_tick, now
-        self._follow_mouse()
-        if self.editor.advance(elapsed) or self._stale:
+        with self.busy.during():
+            self._follow_mouse()
+            self._stale |= self.editor.advance(min(elapsed, _LONGEST_TICK))
+            if self._stale:
+                self.presenter.update()
+        if self._stale or self.busy.words:
             self._stale = False
-            self.presenter.update()
+            self.busy.words = ""
             self._events.GetRenderWindow().Render()
 
     def command(self, name: str) -> None:
@@ -133,7 +140,8 @@ class Window:
 
         def observe(*_: object) -> None:
             self._events.GetCommand(tag).AbortFlagOn()
-            self._guarded(handle)
+            with self.busy.during():
+                self._guarded(handle)
 
         tag = self._events.AddObserver(event, observe, 10.0)
 
@@ -146,7 +154,7 @@ class Window:
             self._events.TerminateApp()
 
     def _press(self, button: str) -> None:
-        self._follow_mouse()
+        self._follow_event()
         pixel = self._events.GetEventPosition()
         name = self._command_at(pixel)
         self._stale = True
@@ -168,7 +176,7 @@ class Window:
         self._moved = self._events.GetEventPosition()
 
     def _release(self, button: str) -> None:
-        self._follow_mouse()
+        self._follow_event()
         if (held := self._held) and held.button == button:
             self._held = None
             self._stale = True
@@ -191,10 +199,18 @@ class Window:
         self._stale = True
 
     def _key(self) -> None:
-        self._follow_mouse()
+        self._follow_event()
         events = self._events
         if name := commands.command_for(events.GetKeySym() or "", events.GetControlKey(), events.GetShiftKey()):
             self.command(name)
+
+    def _follow_event(self) -> None:
+        """Go to where a key or a button was pressed. A move that has had to wait says only where the mouse is now."""
+        x, y = self._events.GetEventPosition()
+        width, height = self.stage.renderer.GetSize()
+        if self._held or (0 <= x < width and 0 <= y < height):
+            self._moved = x, y
+        self._follow_mouse()
 
     def _follow_mouse(self) -> None:
         editor, held = self.editor, self._held

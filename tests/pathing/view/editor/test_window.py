@@ -1,7 +1,9 @@
 """A real window, with real mouse and key events."""
 
+import os
 import shutil
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -210,3 +212,44 @@ def test_the_tower_is_cut_by_keys_and_slider_and_its_target_carried_down(tmp_pat
         window.drag(((left + right) / 2, (top + bottom) / 2), (right + 40, top))
         assert "cut at" not in window.ask("stage.caption") and count_of(window, palette.CUT) < 50
         assert "Traceback" not in window.log.read_text()
+
+
+IN_THE_NOTICE = 640, 387
+SLOW_SEARCH = """
+import numba
+from pathing import load_scene, show
+from pathing.view.editor.window import Window
+
+def command(window, name, run=Window.command):
+    if name == "algorithm":
+        numba.njit(lambda: 0)()
+        open("go on").read()
+    run(window, name)
+
+Window.command = command
+show(load_scene("blank"))
+"""
+
+
+def test_slow_work_shows_a_notice_and_what_is_done_meanwhile_takes_effect_after_it(tmp_path):
+    os.mkfifo(tmp_path / "go on")
+    with virtual_screen() as display, RealWindow(display, tmp_path, SLOW_SEARCH) as window:
+        spots = [(4.5, 0, 14.5), (12.5, 0, 15.5), (8.5, 0, 12.5), (10.5, 0, 16.5), (15.5, 0, 7.5)]
+        first, second, target, dropped, last = (np.rint(window.pixel(*spot)).astype(int) for spot in spots)
+        before = window.picture()
+        window.queue("key", "a")
+        end = time.monotonic() + 60
+        while not is_near((busy := window.picture()).getpixel(IN_THE_NOTICE), palette.INK):
+            assert time.monotonic() < end
+            time.sleep(0.1)
+        assert np.array_equal(np.asarray(busy)[:370], np.asarray(before)[:370])  # The last frame stays up behind it.
+        window.queue("mousemove", *first, "key", "p", "mousemove", *second, "key", "b")
+        window.queue("mousemove", *target, "key", "g", "mousedown", 1, "mousemove", *dropped, "mouseup", 1)
+        window.queue("mousemove", *last, "key", "m", "ctrl+s")
+        (tmp_path / "go on").write_text("")
+        window.until("editor.notice and 'Saved' in editor.notice.text")
+        assert window.ask("editor.query.algorithm, editor.query.moves") == ["astar", 4]
+        assert not is_near(window.picture().getpixel(IN_THE_NOTICE), palette.INK)
+    saved = load_scene(tmp_path / "blank.edited.toml")
+    assert (saved.player, saved["Box 1"].position[::2]) == (spots[0], spots[1][::2])
+    assert saved.target == pytest.approx(spots[3], abs=0.2)
