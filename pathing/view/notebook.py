@@ -4,6 +4,7 @@ import base64
 import html
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
@@ -14,7 +15,7 @@ from scene.support.quantize import small_png
 # Set it to anything but 0 to store only the still picture, as suits a notebook that is committed.
 STILL_ONLY = "UNWALK_STILL"
 CAPTION = "This is a still picture. Run the cell for the live view."
-_CAPTION_HEIGHT = 30  # Pixels.
+_CAPTION_HEIGHT, _CAPTION_MARGIN = 30, 10  # Pixels.
 _SHORTEST, _MENUS = (
     480,
     170,
@@ -67,11 +68,13 @@ def display(still: Image.Image, page: str | None, words: str, height: int, *, fi
 
 def _captioned(still: Image.Image) -> Image.Image:
     """The caption is in the picture, since some sites show nothing else of an output."""
-    font, margin = ImageFont.load_default(15), 10
-    width = max(still.width, round(font.getlength(CAPTION)) + 2 * margin)
+    import matplotlib  # For its font. It is slow to import.
+
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 14)
+    width = max(still.width, round(font.getlength(CAPTION)) + 2 * _CAPTION_MARGIN)
     sheet = Image.new("RGB", (width, still.height + _CAPTION_HEIGHT), "white")
     sheet.paste(still, (0, _CAPTION_HEIGHT))
     pen = ImageDraw.Draw(sheet)
     pen.rectangle((0, 0, width, _CAPTION_HEIGHT - 1), palette.INK)
-    pen.text((margin, _CAPTION_HEIGHT / 2), CAPTION, "white", font, anchor="lm")
+    pen.text((_CAPTION_MARGIN, _CAPTION_HEIGHT / 2), CAPTION, "white", font, anchor="lm")
     return sheet

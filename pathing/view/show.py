@@ -40,7 +40,7 @@ Panels = Sequence[Sequence[Any]]
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 _MOST_PANELS = 16
 _NOTEBOOK_SHARE = 0.65  # Of a screenshot's size.
-_NOTEBOOK_ROW, _NOTEBOOK_MARGINS = 300, 160  # Pixels: of a row of panels with their words, and of the key and buttons.
+_NOTEBOOK_ROW, _NOTEBOOK_MARGINS = 280, 160  # Pixels: of a row of panels with their words, and of the key and buttons.
 
 
 def show(
@@ -174,7 +174,9 @@ def _show_inline(panels: Panels, options: dict[str, Any]) -> None:
     words = "\n".join(" ".join(f"{drawing.title} {drawing.caption}".split()) for drawing in drawings)
     page = web_page(drawings) if notebook.wants_page() else None
     rows = math.ceil(len(panels) / columns_for(len(panels)))
-    notebook.display(still, page, words, max(height, _NOTEBOOK_MARGINS + rows * _NOTEBOOK_ROW), fits_screen=rows == 1)
+    height = max(height, _NOTEBOOK_MARGINS + rows * _NOTEBOOK_ROW)
+    has_player = any(drawing.replay is not None or drawing.simulation is not None for drawing in drawings)
+    notebook.display(still, page, words, height, fits_screen=rows == 1 or has_player)
 
 
 def _from_above(drawing: Drawing) -> Image.Image:

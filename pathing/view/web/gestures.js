@@ -14,6 +14,14 @@ function chooseGestures() {
   byId("hint").textContent = HINTS[coarsePointer.matches ? "touch" : "mouse"][mode];
 }
 
+// A frame that keeps the focus swallows the notebook's shortcuts. The listener is in notebook.py.
+// It goes at the start of a drag, which may end outside the frame, and stays while there is selected text to copy.
+function giveFocusBack() {
+  const ask = () => parent.postMessage("unwalk: take the focus", "*");
+  addEventListener("mousedown", (event) => event.target.matches("canvas") && setTimeout(ask));
+  addEventListener("mouseup", () => getSelection().isCollapsed && ask());
+}
+
 function listen(canvas) {
   const pointers = new Map();
   const metresPerPixel = () => (2 * slope * view.distance) / canvas.clientHeight;
@@ -27,6 +35,7 @@ function listen(canvas) {
     pointers.set(event.pointerId, event);
   };
   canvas.onpointermove = (event) => {
+    if (!event.buttons) pointers.delete(event.pointerId); // It was let go outside the frame.
     const last = pointers.get(event.pointerId);
     if (!last) return;
     const other = [...pointers.values()].find((pointer) => pointer !== last);

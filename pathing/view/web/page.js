@@ -15,5 +15,4 @@ const resizes = new ResizeObserver(() => (requestAnimationFrame(chooseGestures),
 for (const box of [byId("sheet"), panels[0].canvas, ...document.querySelectorAll("header, aside")]) resizes.observe(box);
 coarsePointer.onchange = chooseGestures;
 chooseGestures();
-// A frame that keeps the focus swallows the notebook's shortcuts. The listener is in notebook.py.
-if (isInNotebook) addEventListener("mouseup", () => parent.postMessage("unwalk: take the focus", "*"));
+if (isInNotebook) giveFocusBack();

@@ -43,7 +43,7 @@ function makePanel(fields, arrays) {
 function addLines(parent, text) {
   for (const line of text.split("\n").filter(Boolean)) {
     const row = add(parent, "div");
-    for (const phrase of line.split(/(?<=·  )/)) add(row, "span", "phrase", phrase);
+    for (const phrase of line.split(/(?<=\u00b7  )/)) add(row, "span", "phrase", phrase);
   }
 }
 

@@ -92,6 +92,9 @@ def lab(notebook, browser, tmp_path_factory):
 @contextmanager
 def _server(folder):
     homes = {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    unwanted = ("@jupyterlab/apputils-extension:announcements", "@jupyterlab/extensionmanager-extension")
+    (settings := folder / "CONFIG" / "labconfig").mkdir(parents=True)
+    (settings / "page_config.json").write_text(json.dumps({"disabledExtensions": dict.fromkeys(unwanted, True)}))
     token = secrets.token_hex()
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
@@ -118,10 +121,14 @@ def _server(folder):
         server.wait()
 
 
+def cell(number):
+    return f".jp-Cell[data-windowed-list-index='{number}']"
+
+
 def brought_up(page, number):
     """The frame of a cell, scrolled into sight."""
     page.evaluate("number => jupyterapp.shell.currentWidget.content.scrollToItem(number, 'end')", number)
-    frame = page.locator(f".jp-Cell[data-windowed-list-index='{number}'] iframe")
+    frame = page.locator(f"{cell(number)} iframe")
     frame.scroll_into_view_if_needed()
     frame.content_frame.locator("body[data-frames]").wait_for()
     return frame
@@ -142,6 +149,7 @@ def test_a_view_with_a_slider_fits_a_small_screen_and_leaves_the_wheel_to_the_no
     view.locator(slider).click()
     assert view.locator(readout).inner_text() != words
     assert middle(view.locator(readout))[1] == pytest.approx(middle(view.locator(slider))[1], abs=5)
+    page.locator(f"{cell(number)}:focus").wait_for()
     before = scroller.evaluate("scroller => scroller.scrollTop")
     page.mouse.move(*middle(view.locator("section canvas")))
     page.mouse.wheel(0, -150)
@@ -154,9 +162,14 @@ def test_after_a_drag_the_notebooks_shortcuts_work(lab):
     view = frame.content_frame
     assert frame.get_attribute("sandbox") == "allow-scripts"
     before, (x, y) = seen(view), middle(view.locator("section canvas"))
-    drag(page, (x - 270, y), (x + 270, y))
+    page.mouse.move(x - 270, y)
+    page.mouse.down()
+    page.locator(f"{cell(0)}:focus").wait_for()
+    page.mouse.move(x + 270, y)
+    page.mouse.up()
     assert middle_of(before, palette.PLAYER)[0] < before.shape[1] / 2 < middle_of(seen(view), palette.PLAYER)[0]
-    page.locator(".jp-Cell[data-windowed-list-index='0']:focus").wait_for()
+    drag(page, (x, y), (x, 20))  # It ends outside the frame.
+    page.locator(f"{cell(0)}:focus").wait_for()
     page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource('6 * 7')")
     with page.expect_response(lambda response: response.request.method == "PUT" and "trusted.ipynb" in response.url):
         page.keyboard.press("Control+s")
@@ -172,7 +185,7 @@ def test_an_untrusted_notebook_shows_pictures_that_say_they_are_still(lab):
     page.evaluate("opening => void jupyterapp.commands.execute('docmanager:open', opening)", opening)
     page.wait_for_function("() => jupyterapp.shell.currentWidget?.context?.path === 'foreign.ipynb'")
     for number in (0, 1):
-        output = page.locator(f".jp-Cell[data-windowed-list-index='{number}'] .jp-OutputArea-output:has(img:visible)")
+        output = page.locator(f"{cell(number)} .jp-OutputArea-output:has(img:visible)")
         pixels = pixels_of(output.locator("img").screenshot())
         assert near(pixels, palette.ROUTES[0]).sum() > 1000 and has_caption(pixels)
         assert not output.inner_text().strip()
