@@ -4,18 +4,18 @@ import base64
 import html
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from pathing.view.drawing import palette
+from pathing.view.render import text
 from scene.support.quantize import small_png
 
 # Set it to anything but 0 to store only the still picture, as suits a notebook that is committed.
 STILL_ONLY = "UNWALK_STILL"
 CAPTION = "This is a still picture. Run the cell for the live view."
-_CAPTION_HEIGHT, _CAPTION_MARGIN = 30, 10  # Pixels.
+_CAPTION_SIZE, _CAPTION_HEIGHT, _CAPTION_MARGIN = 14, 30, 10  # Pixels.
 _SHORTEST, _MENUS = (
     480,
     170,
@@ -68,13 +68,10 @@ def display(still: Image.Image, page: str | None, words: str, height: int, *, fi
 
 def _captioned(still: Image.Image) -> Image.Image:
     """The caption is in the picture, since some sites show nothing else of an output."""
-    import matplotlib  # For its font. It is slow to import.
-
-    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 14)
-    width = max(still.width, round(font.getlength(CAPTION)) + 2 * _CAPTION_MARGIN)
+    width = max(still.width, round(text.length_of(CAPTION, _CAPTION_SIZE)) + 2 * _CAPTION_MARGIN)
     sheet = Image.new("RGB", (width, still.height + _CAPTION_HEIGHT), "white")
     sheet.paste(still, (0, _CAPTION_HEIGHT))
     pen = ImageDraw.Draw(sheet)
     pen.rectangle((0, 0, width, _CAPTION_HEIGHT - 1), palette.INK)
-    pen.text((_CAPTION_MARGIN, _CAPTION_HEIGHT / 2), CAPTION, "white", font, anchor="lm")
+    text.write(pen, (_CAPTION_MARGIN, _CAPTION_HEIGHT / 2), CAPTION, _CAPTION_SIZE, fill="white")
     return sheet

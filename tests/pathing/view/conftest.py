@@ -6,6 +6,7 @@ from pathing import build_grid, find_path, load_scene
 from tests.support.pictures import Camera
 
 _QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+_NO_GPU = "--enable-unsafe-swiftshader --disable-gpu-compositing --disable-accelerated-2d-canvas"
 
 
 @pytest.fixture(scope="session")
@@ -37,9 +38,7 @@ def browser():
     if program is None:
         pytest.skip("no Chromium on PATH")
     with api.sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=program, args=[*_QUIET.split(), "--enable-unsafe-swiftshader"]
-        )
+        chromium = playwright.chromium.launch(executable_path=program, args=[*_QUIET.split(), *_NO_GPU.split()])
         yield chromium
         chromium.close()
 

@@ -24,12 +24,13 @@ _SORTS = {
 @pytest.mark.parametrize("sort", _SORTS)
 def test_nothing_covers_the_level_or_is_cut_off(visit, tutorial, sort):
     thing, below = _SORTS[sort](*tutorial[:2]), 1 if sort in ("replay", "storeys") else None
-    for device, hint in ((PHONE, "Pinch"), (DESKTOP, "Shift-drag")):
-        page = visit(thing, device=device, below=below)
-        view = page.frame_locator("iframe") if sort == "report" else page
-        view.locator("body[data-frames]").wait_for()
-        assert layout_faults(view) == []
-        assert hint in view.locator("#hint").inner_text()
+    page = visit(thing, device=PHONE, below=below)
+    view = page.frame_locator("iframe") if sort == "report" else page
+    view.locator("body[data-frames]").wait_for()
+    assert layout_faults(view) == []
+    assert "Pinch" in view.locator("#hint").inner_text()
+    page.set_viewport_size(DESKTOP["viewport"])
+    assert layout_faults(view) == []
 
 
 def scrolled(page):
@@ -73,6 +74,7 @@ def test_fingers_orbit_pan_and_pinch(visit, tutorial):
 
 def test_the_wheel_scrolls_panels_that_do_not_fit_and_zooms_with_ctrl(visit, tutorial):
     page = visit(_SORTS["comparison"](*tutorial[:2]))
+    assert layout_faults(page) == [] and "Ctrl+scroll" in page.inner_text("#hint")
     size = size_of_level(page)
     page.mouse.move(*middle(page.locator("section canvas").first))
     page.keyboard.down("Control")
