@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from pathing.routing.navmesh import NavMesh
 
 # Shared with the 3D views.
-WALKABLE = "#c9cdd4"
-ROUTES = ("#2563eb", "#f97316", "#c026d3", "#0891b2", "#65a30d", "#be123c", "#7c3aed", "#78350f", "#0f172a")
+WALKABLE = "#d0d3d8"
+ROUTES = ("#2665f0", "#ff9414", "#e750c9", "#111929", "#30c6e7", "#6b28ad")
 
 _ROOM_FOR_GAPS = 10  # Pixels across a cell.
 

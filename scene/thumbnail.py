@@ -14,8 +14,8 @@ from scene.support.quantize import small_png
 from scene.support.values import folded
 
 # Shared with the 3D views.
-SLAB, PLAYER, TARGET, INK = "#43a053", "#e5322d", "#ffd21f", "#1f2937"
-OBSTACLE, GROUND, SCENERY = "#e0b987", "#5fa968", "#9fb0c3"
+SLAB, PLAYER, TARGET, INK = "#3ca162", "#d9251d", "#ffd62a", "#1f2937"
+OBSTACLE, GROUND, SCENERY = "#dcb280", "#47a56b", "#8ea1b5"
 
 _LONGER_SIDE = 360  # Pixels.
 _FINE = 2  # Supersampling, as Pillow's edges are jagged.

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pathing.grid import Grid, OnGrid
-from pathing.routing.ends import End, locate, place_of, read_end
-from pathing.routing.route import Route, Status, Trace
+from pathing.routing.ends import End, is_free, locate, place_of, read_end
+from pathing.routing.route import Route, Status, Trace, is_by
 from pathing.routing.router import Router, router_for
 from pathing.routing.teaching import lesson_from
 from pathing.search.contract import NO_LIMIT
@@ -29,6 +29,7 @@ from pathing.search.table import (
     name_of,
     stepping_for,
 )
+from pathing.wording import column_name
 from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.frozen import Frozen
@@ -63,6 +64,7 @@ class _Question(NamedTuple):
 class EntryInner(NamedTuple):
     query: Query
     drawn: Route | None  # Its route, or else what a user's function had done when it failed.
+    best: float | None = None  # The least cost under its own rules, if that is known.
 
 
 class Entry(Frozen):
@@ -95,8 +97,9 @@ class Entry(Frozen):
                 raise error.for_the_caller() from error.__cause__
             self._set(reason=str(error), _inner=EntryInner(question.query, error.route))
         else:
-            self._set(route=route, seconds=seconds, excess=_excess(route, question))
-            self._set(_inner=EntryInner(question.query, route))
+            best = _least_cost(route, question)
+            excess = None if best is None else round(route.cost / best - 1, 9) + 0.0 if best else 0.0
+            self._set(route=route, seconds=seconds, excess=excess, _inner=EntryInner(question.query, route, best))
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -162,6 +165,8 @@ class Comparison(Frozen, Sequence[Entry]):
         # A long reason is wrapped under its own start, since a narrow page would fold it under the names.
         room = textwrap.TextWrapper(max(len(lines[0]), _LEAST_WIDTH), subsequent_indent=" " * (widths[0] + 2))
         lines = [room.fill(line) if len(row) == 2 else line for row, line in zip(rows, lines, strict=True)]
+        notes = [f"{entry.algorithm} {note}." for entry in self if (note := note_on(entry))]
+        lines += ["", "Excess is over the least cost under a row's own rules.", *notes] * bool(notes)
         lines += [f"\n{entry.algorithm}: {lesson}" for entry in self if (lesson := lesson_of(entry))]
         return "\n".join(line.rstrip() for line in lines)
 
@@ -207,9 +212,26 @@ def compare(
     return Comparison(entries, grid)
 
 
+def note_on(entry: Entry) -> str:
+    """Why a row cannot be read as the others are, to follow its name. Empty if it can."""
+    route = entry.route
+    if route is None:
+        return ""
+    if is_by(route, "tutorial"):
+        grid, ends = route._inner.grid, route._inner.ends
+        asked = (locate(grid, end.end) for end in ends)
+        moved = [
+            f"its {role} on {'' if is_free(grid, end) else 'the blocked '}cell {column_name(grid, end.column)}"
+            for role, end, meant in zip(("start", "goal"), ends, asked, strict=True)
+            if end.column != meant.column
+        ]
+        return "cuts corners" + f", and by a fault puts {' and '.join(moved)}" * bool(moved)
+    return "moves at any angle" if algorithm_for(entry._inner.query).any_angle else ""
+
+
 def lesson_of(entry: Entry) -> str:
     """What the teacher says of a user's function. Empty for any other entry."""
-    query, route = entry._inner
+    query, route, _ = entry._inner
     return "\n".join(lesson_from(route).sentences) if query.is_own and route is not None else ""
 
 
@@ -258,7 +280,7 @@ def _seconds(question: _Question) -> float:
     return min(times)
 
 
-def _excess(route: Route, question: _Question) -> float | None:
+def _least_cost(route: Route, question: _Question) -> float | None:
     if not len(route.cells):
         return None
     grid, query, row = question.grid, question.query, algorithm_for(question.query)
@@ -268,6 +290,5 @@ def _excess(route: Route, question: _Question) -> float | None:
         best = _Question(grid, start, goal, Query("navmesh" if row.any_angle else "astar", moves, cut_corners)).ask()
     except UnsupportedError:
         return None
-    if not best.optimal:  # The tutorial sets out from blocked cells too, and the navmesh cannot always promise.
-        return None
-    return round(route.cost / best.cost - 1, 9) + 0.0 if best.cost else 0.0
+    # The tutorial sets out from blocked cells too, and the navmesh cannot always promise.
+    return best.cost if best.optimal else None

@@ -19,6 +19,8 @@ ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
 _SLOPE = math.tan(math.radians(VIEW_ANGLE / 2))
 SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
 _OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])  # Directions, from up round to the right.
+_DRAWN_BACK = 1.02 ** np.arange(36)
+_SLIDES = np.array(sorted(itertools.product(np.arange(-16, 17) / 40, repeat=2), key=lambda slide: math.hypot(*slide)))
 _ROUND_A_SEARCH = 2  # Cells.
 _LOWEST_ELEVATION = 4.0  # Degrees above the horizon.
 _TILTS = (-60, -30, 0, 30, 60)
@@ -64,21 +66,27 @@ def framing(points: Floats, angles: tuple[float, float], aspect: float, fill: tu
     return camera._replace(distance=max((np.abs(seen[:, :2]) / slopes + seen[:, 2:]).max(), 1e-3))
 
 
-def clear_of(corner: Floats, camera: Camera, points: Floats, aspect: float, fill: float) -> Camera:
-    """Slide framed points to the left, drawing back to keep them in view, until none lies above and right of `corner`.
+def clear_of(cards: Floats, camera: Camera, points: Floats, aspect: float, frame: Floats) -> Camera:
+    """Slide framed points, drawing back as little as will do, until they are inside `frame` and under no card.
 
-    The picture runs from -1 to 1 both ways, and `fill` is the share of its width that the points may take.
+    The picture runs from -1 to 1 both ways, and `frame` is its (2, 2) least and greatest corner. A card fills a corner
+    of the picture, and is given as its own inner corner and the signs of the way outwards from there.
     """
-    seen = (points - camera.focus) @ camera.axes.T
+    seen = (outermost(points) - camera.focus) @ camera.axes.T
     slopes = _SLOPE * np.array([aspect, 1])
-    flat, depth = seen[:, :2] / slopes, seen[:, 2]
-    for slide in np.arange(round(MOST_SLIDE / SLIDE_STEP) + 1) * SLIDE_STEP:
-        distance = max(camera.distance, ((fill * depth - flat[:, 0]) / (fill - slide)).max())
-        offsets = (flat - (slide * distance, 0)) / np.maximum(distance - depth, 1e-9)[:, None] - corner
-        # What lies between the points is clear too when some line through the corner has them all on its near side.
-        if (offsets @ _OUTWARDS).max(axis=0).min() <= 0:
-            break
-    return camera._replace(focus=camera.focus + slide * distance * slopes[0] * camera.axes[0], distance=distance)
+    for distance in camera.distance * _DRAWN_BACK:
+        flat = (seen[:, :2] / slopes - _SLIDES[:, None] * distance) / np.maximum(distance - seen[:, 2:], 1e-9)
+        fits = ((flat >= frame[0] - 1e-6) & (flat <= frame[1] + 1e-6)).all(axis=(1, 2))
+        for corner, signs in cards:
+            # What lies between the points is clear too when a line through the corner has them all on its near side.
+            fits &= (((flat - corner) * signs) @ _OUTWARDS).max(axis=1).min(axis=1) <= 0
+        if fits.any():
+            focus = camera.focus + (_SLIDES[fits.argmax()] * distance * slopes) @ camera.axes[:2]
+            # Along the line of sight and back to the ground, so that the camera still orbits a point of the level.
+            nearer = (camera.focus[1] - focus[1]) / camera.axes[2, 1]
+            nearer = nearer if abs(nearer) < distance / 2 else 0
+            return camera._replace(focus=focus + nearer * camera.axes[2], distance=distance - nearer)
+    return camera
 
 
 def orbited(camera: Camera, right: float, up: float) -> Camera:

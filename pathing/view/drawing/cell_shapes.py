@@ -74,6 +74,13 @@ def draped(cells: Cells, spots: Floats, heights: Floats) -> Floats:
     return np.insert(cells.layout.to_world(spots), 1, tops(cells, cells_near(cells, spots, heights))[:, 1], axis=1)
 
 
+def centred(cells: Cells, points: Floats) -> Floats:
+    """(n, 3) world points, moved to the middle of their columns. Those off the grid stay where they are."""
+    columns = cells.layout.columns_at(points)
+    middles = np.insert(cells.layout.to_world(columns), 1, points[:, 1], axis=1)
+    return np.where((cells.in_columns(columns) != NO_CELL)[:, None], middles, points)
+
+
 def over(cells: Cells, points: Floats) -> Floats:
     """(n, 3) world points, raised or lowered onto the drawn cells."""
     return draped(cells, cells.layout.to_grid(points), points[:, 1])

@@ -21,14 +21,8 @@ _KINDS = {
     "see-through": (False, True, 0.16),
     "see-through edges": (True, True, 0.45),
 }
+_MOST_ENTRIES = 64
 _MOST_OUTLINED = 100_000  # Triangles in a collider.
-
-
-def label_of(item: SceneObject, usual: str) -> str:
-    """What the legend calls an object's colour. A map's parts share a layer, so coloured tiles go by their name."""
-    if not item.color:
-        return usual
-    return item.layer if item.tiles is None else item.name
 
 
 class ColliderBatch:
@@ -38,7 +32,7 @@ class ColliderBatch:
         self.slots = {item: slot for slot, item in enumerate(items)}
         self._count = len(self.slots)
         self.parts: dict[str, Part] = {}
-        self.entries: dict[LegendLine, None] = {}
+        self._entries: dict[LegendLine, Floats] = {}  # For each slot, the lowest Y at which it has that colour.
         self._owners: dict[str, Indices] = {}
         self._lighting: tuple[Indices, Floats]  # For each point of the surfaces, its owner and its brightness.
         self._tints: dict[SceneObject, str] = {}
@@ -52,11 +46,17 @@ class ColliderBatch:
         self._section = None
         gone = np.zeros(self._count, bool)
         gone[[self.slots.pop(item) for item in items]] = True
+        for lowest in self._entries.values():
+            lowest[gone] = np.inf
         for kind, part in self.parts.items():
             kept = ~gone[self._owners[kind]]
             if not kept.all():
                 self.parts[kind] = part._replace(indices=part.indices.compress(kept, axis=0))
                 self._owners[kind] = self._owners[kind][kept]
+
+    def entries(self, below: float) -> list[LegendLine]:
+        """The lines of the legend for what is drawn under a height."""
+        return [entry for entry, lowest in self._entries.items() if lowest.min() < below]
 
     def tint(self, tints: Mapping[SceneObject, str]) -> None:
         """Give some objects other colours, and the rest their own again."""
@@ -131,7 +131,16 @@ class ColliderBatch:
             if kept.any():
                 self.parts[kind] = part._replace(indices=part.indices[kept], opacity=opacity)
                 self._owners[kind] = whose[kept]
-        for item, role in zip(self.slots, roles, strict=True):
-            self.entries[LegendLine(role.color, label_of(item, role.label))] = None
-        if is_floor.any():
-            self.entries[LegendLine(palette.GROUND, "ground")] = None
+        bottoms = np.full((2, len(roles)), np.inf)  # Of what is no floor, and of what is.
+        np.minimum.at(bottoms, (is_floor.astype(np.int64), owners), corners[:, 0, 1])
+        np.minimum.at(bottoms, (is_floor.astype(np.int64), owners), np.minimum(corners[:, 1, 1], corners[:, 2, 1]))
+        for slot, (item, role) in enumerate(zip(self.slots, roles, strict=True)):
+            if role.label and len(self._entries) < _MOST_ENTRIES:
+                entry = rules.line_for(item, role)
+                if entry not in self._entries:
+                    self._entries[entry] = np.full(len(roles), np.inf)
+                self._entries[entry][slot] = bottoms[0, slot]
+        ground = self._entries.setdefault(
+            LegendLine(palette.GROUND, "ground" + ", not walkable" * rules.has_cells), np.full(len(roles), np.inf)
+        )
+        np.minimum(ground, bottoms[1], out=ground)

@@ -14,7 +14,7 @@ from pathing.scan.wall_cost import clearance_by_cell
 from pathing.view.drawing import palette
 from pathing.view.drawing.parts import Indices, Texels
 from scene.support.arrays import Bools, Floats
-from scene.support.words import counted, listing
+from scene.support.words import counted, listing, one_line
 
 COLORINGS = ("cost", "height", "clearance", "region")
 
@@ -94,7 +94,11 @@ def colored(grid: Grid, color_by: ColorBy) -> Coloring:
             if which.any():
                 doublings = np.abs(np.log2(cells.cost[which]))
                 texels[which] = _blend(palette.WALKABLE, color)[(255 * doublings / doublings.max()).astype(np.uint8)]
-                entries.append(LegendLine(color, f"costs {words}"))
+                causes = [
+                    one_line(layer) for layer, factor in (grid.settings.costs or {}).items() if compare(factor, 1)
+                ]
+                causes += ["near walls"] * bool(grid.settings.wall_cost and compare(grid.settings.wall_cost, 1))
+                entries.append(LegendLine(color, f"costs {words}" + f": {', '.join(causes)}" * bool(causes)))
     if cells.stack is not None and grid.settings.floor is not None and (cut_off := _cut_off(grid)).any():
         texels[cut_off] = palette.texel(palette.CUT_OFF)  # Or the tops of a model's walls would pass for its floor.
         entries.append(LegendLine(palette.CUT_OFF, "walkable, off the floor"))
@@ -129,15 +133,16 @@ def _told_apart(low: float, high: float) -> list[str]:
 
 
 def _by_region(cells: Cells, regions: Indices) -> Coloring:
-    """The largest region keeps the usual grey, and colours repeat among the smallest."""
+    """The largest region keeps the usual grey, and the smallest share one colour."""
     sizes = np.bincount(regions[cells.walkable])
     order, colors = np.argsort(-sizes, kind="stable"), palette.REGIONS
     ranks = np.argsort(order)
-    slots = np.where(ranks == 0, 0, 1 + (ranks - 1) % (len(colors) - 1))
+    slots = ranks.clip(max=len(colors) - 1)
     texels = np.array([*map(palette.texel, colors), 0], np.uint32)[np.append(slots, -1)][regions]
-    texts = [f"region {region}: {counted(sizes[region], 'cell')}" for region in order[:5]]
-    if len(sizes) > len(texts):
-        texts.append(f"and {len(sizes) - len(texts):,} more")
+    named = order if len(order) <= len(colors) else order[: len(colors) - 1]
+    texts = [f"region {region}: {counted(sizes[region], 'cell')}" for region in named]
+    if len(order) > len(named):
+        texts.append(f"{len(order) - len(named):,} smaller regions")
     return Coloring(texels, tuple(map(LegendLine, colors, texts)))
 
 

@@ -1,7 +1,6 @@
 """Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
 
 import copy
-import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pathing.cells.cells import Cells
 from pathing.grid import Grid
+from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.routing.teaching import Lesson, lesson_from
@@ -20,9 +20,10 @@ from pathing.view.drawing import camera, cell_shapes, lessons, palette
 from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import ColorBy, Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
+from pathing.view.drawing.legend import among, is_seen, shared
 from pathing.view.drawing.links import link_arrows
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, merged, plain, rim
-from pathing.view.drawing.replay import Replay
+from pathing.view.drawing.replay import ENTRIES, Replay
 from pathing.view.drawing.roles import RoleRules
 from pathing.view.drawing.routes import measure, route_entries, route_parts
 from pathing.view.drawing.scenery import Scenery
@@ -58,6 +59,7 @@ class Drawing:
         self.route_names: tuple[str, ...] = ()  # For the legend, if the routes have any.
         self.teaches = True  # Whether a route that falls short is drawn with its lesson.
         self.lesson = Lesson()
+        self.cautions: tuple[str, ...] = ()
         self.end_names = ("player", "target")
         self.color_by: ColorBy = None
         self.replay: Replay | None = None
@@ -65,7 +67,8 @@ class Drawing:
         self.step = 0
         self.title = self.footnote = ""
         self.scale: Scale | None = None
-        self.is_compact = False  # For a small panel: only marked cells are in the legend, and routes are bands.
+        self.is_compact = False  # For one of several small panels, which share a legend. Its routes are bands.
+        self.is_still = False  # Whether its cut and its step stay as they are, so that its legend may leave more out.
         self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
         self.also_framed: list[Floats] = []  # Points that other panels need in view.
         self.cutaway: Cutaway | None = None  # Where it may be cut. None when there is nothing to cut.
@@ -130,7 +133,6 @@ class Drawing:
             self._scenery = Scenery(rules)
         self._scenery.update(level.objects, self._survey)
         self._put_scenery(self._scenery)
-        self._entries["scenery"] = self._scenery.entries
         self.set_cut(self.below)
         if self.grid is None:
             self.put("slab", None if rules.flat_height is None else cell_shapes.slab(fitted(level, level.settings)))
@@ -150,6 +152,10 @@ class Drawing:
         self.put("cut faces", faces)
         self.put("cut edges", edges)
         self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
+        seen_under = self.cut_plane if self.is_still else WHOLE
+        self._entries["scenery"] = self._scenery.entries(seen_under) if self._scenery else []
+        if self.is_still:
+            self._paint()
 
     def set_coloring(self, coloring: ColorBy | Coloring) -> None:
         """Colour the cells by one of `coloring.COLORINGS`, by values, or with given colours. None is plain grey."""
@@ -176,6 +182,8 @@ class Drawing:
         for name in lessons.NAMES:
             self.put(name, *marks.get(name, (None,)))
         self._entries["routes"] = route_entries(self.routes, self.route_names)
+        if searching and self.is_still:
+            self._entries["routes"] = []
         if self.replay and len(self.routes) == 1:
             self._entries["routes"] = [entry._replace(color=palette.ON_ROUTE) for entry in self._entries["routes"]]
 
@@ -189,7 +197,10 @@ class Drawing:
         self._ends = player, target
         unit, entries = self.unit, []
         for name, color, where in (("player", palette.PLAYER, player), ("target", palette.TARGET, target)):
-            feet = self.feet([] if where is None else where, walking=walking and name == "player")
+            spots = np.array([] if where is None else where, np.float64).reshape(-1, 3)
+            stays = not (walking or are_met or any(isinstance(route, MeshRoute) for route in self.routes))
+            spots = cell_shapes.centred(self.cells, spots) if stays and self.cells is not None else spots
+            feet = self.feet(spots, walking=walking and name == "player")
             entries += [LegendLine(color, self.end_names[name == "target"])] * bool(len(feet))
             is_flat = self.replay is not None or (are_met and not (walking and name == "player"))
             state = (feet.tolist(), unit, is_flat, self._is_far, self._has_storeys)
@@ -227,11 +238,14 @@ class Drawing:
 
     def set_replay(self, route: Route | None, step: int | None = None) -> None:
         """Show a traced route's search after `step` steps, up to `self.replay.steps`, the default. None ends it."""
-        if route is None or self.replay is None or self.replay.route is not route:
+        if is_new := route is None or self.replay is None or self.replay.route is not route:
             self.replay = None if route is None else Replay(route)
         last = self.replay.steps if self.replay else 0
         self.step = last if step is None else min(max(step, 0), last)
         self._paint()
+        if is_new:
+            dear = [entry for entry in self.cell_colors().entries if entry.color == palette.DEAR] if self.replay else []
+            self.put("cost marks", self.replay.cost_marks() if self.replay and dear else None, *dear)
         self.set_routes(self.routes)
         self.set_ends(*self._ends)
 
@@ -267,7 +281,12 @@ class Drawing:
         if self._status is not None:
             return self._status
         step = [self.replay.describe(self.step)] if self.replay else []
-        return "\n".join([self.summary, *self.lesson.sentences, *step])
+        return "\n".join([self.summary, *self.remarks, *step])
+
+    @property
+    def remarks(self) -> list[str]:
+        """What must be said under the summary for the picture not to mislead."""
+        return [*self.cautions, *self.lesson.sentences]
 
     @property
     def caption(self) -> str:
@@ -286,7 +305,10 @@ class Drawing:
         routes, words = self.routes, []
         if self.grid is not None:
             (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
-            words = [f"{nx} × {nz} cells of {width:g} m", f"{blocked_count(self.grid):,} blocked"]
+            # With storeys, a column may hold several cells or none.
+            count = f"{int(self.grid._inner.cells.walkable.sum()):,} walkable on all storeys"
+            count = count if self._has_storeys else f"{blocked_count(self.grid):,} blocked"
+            words = [f"{nx} × {nz} cells of {width:g} m", count]
         elif self.scene or not self.bake:
             words = [counted(len(self.scene.objects) if self.scene else 0, "object")]
         if len(routes) == 1:
@@ -298,8 +320,11 @@ class Drawing:
     @property
     def legend(self) -> list[LegendLine]:
         extras = [name for name in self._entries if name not in _LEGEND_ORDER]
-        groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
-        return list(self._entries.get("marks", ()) if self.is_compact else dict.fromkeys(itertools.chain(*groups)))
+        if self.is_still and self.below != WHOLE:
+            parts = {name: self.parts.get(name.removeprefix("part ")) for name in extras}
+            extras = [name for name, part in parts.items() if part is None or is_seen(part, self.cut_plane)]
+        entries = shared(self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
+        return entries + (self.replay.key if self.replay else [])
 
     @property
     def unit(self) -> float:
@@ -404,7 +429,10 @@ class Drawing:
     def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
         depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
-        return RoleRules.of(settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius, self._has_storeys)
+        rules = RoleRules.of(
+            settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius, self._has_storeys
+        )
+        return rules._replace(has_cells=self.grid is not None)
 
     def _put_scenery(self, scenery: Scenery) -> None:
         tints = {item: color for group in self._tints.values() for item, color in group.items()}
@@ -415,13 +443,17 @@ class Drawing:
     def _paint(self) -> None:
         if self.shape is None or self.cells is None:
             return
-        texels, self._entries["cells"], self.scale = self.cell_colors()
+        texels, entries, self.scale = self.cell_colors()
+        marks = [entry for _, entry in self._marks.values()]
+        self._entries.update(cells=among(entries, texels), marks=among(marks, texels), replay=())
         if self.replay is not None:
             self.replay.paint(texels, self.step)
-        if "slab" in self.parts:
+            self._entries["replay"] = ENTRIES
+        if self.is_still:
+            seen = texels[self.cells.heights <= self.cut_plane]
+            self._entries.update({name: among(self._entries[name], seen) for name in ("cells", "marks", "replay")})
+        if "slab" in self.parts and not self.cells.walkable.all():
             self._entries["cells"] = [*self._entries["cells"], LegendLine(palette.SLAB, "blocked")]
-        self._entries["marks"] = [entry for _, entry in self._marks.values()]
-        self._entries["replay"] = self.replay.entries if self.replay else ()
         self.put("cells", self.shape.painted(texels))
 
 

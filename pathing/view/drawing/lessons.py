@@ -8,7 +8,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import outline
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import Part, arrows, merged, polyline, ribbon
-from pathing.view.drawing.routes import measure, route_line
+from pathing.view.drawing.routes import route_line
 
 Marks = dict[str, tuple[Part | None, LegendLine]]
 NAMES = ("cheapest", "cheapest line", "illegal step", "overestimate")
@@ -24,8 +24,8 @@ def lesson_parts(route: Route, lesson: Lesson) -> Marks:
     lift = np.array([0, 0.3 * width, 0])
     if lesson.cheapest is not None:
         line = route_line(lesson.cheapest) + lift
-        band = ribbon(line, 0.14 * width, palette.CHEAPEST)._replace(on_top=True, leeway=width)
-        marks["cheapest"] = band, LegendLine(palette.CHEAPEST, f"cheapest: {measure(lesson.cheapest)}")
+        band = ribbon(line, 0.07 * width, palette.CHEAPEST)._replace(on_top=True, leeway=width)
+        marks["cheapest"] = band, LegendLine(palette.CHEAPEST, "cheapest route")
         thin = polyline(line, palette.CHEAPEST, width=2, on_top=True, leeway=width)  # For when cells are small.
         marks["cheapest line"] = thin, marks["cheapest"][1]
     if isinstance(route, FaultyRoute) and route.step is not None:

@@ -1,4 +1,10 @@
-"""The colours of every picture."""
+"""The colours of every picture.
+
+A hue has one meaning. Green is ground that cannot be walked on, grey a cell that can, and tan an obstacle. Red is the
+start, yellow the goal and blue the route. Violet is a search's finished work, and cyan what lies open. Pink is a fault,
+and orange a warning. Where things only need telling apart, as routes and regions do, they keep clear of the first six.
+A test holds the colours that can meet in one picture apart for readers with each kind of colour blindness.
+"""
 
 import colorsys
 from functools import cache
@@ -14,26 +20,26 @@ from scene.support.arrays import Bytes, read_only
 SLAB, PLAYER, TARGET, INK = scenes.SLAB, scenes.PLAYER, scenes.TARGET, scenes.INK
 OBSTACLE, GROUND, SCENERY = scenes.OBSTACLE, scenes.GROUND, scenes.SCENERY
 WALKABLE, ROUTES = grids.WALKABLE, grids.ROUTES
-SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#64748b", "#9333ea"
-OPEN, CLOSED, CURRENT, ON_ROUTE = "#a7f3d0", "#fbc4b0", "#f59e6b", "#93c5fd"
-EXPLORED, NAVMESH, NAVMESH_EDGE = "#d3a8f5", "#c4ecf7", "#0e7490"
-AREAS = ("#8fdcf0", "#c3a6f0", "#f6b26b", "#f49ac1", "#efe08a", "#b5e08a", "#c99a8a", "#9fb4f5")  # A bake's.
+NO_SWATCH = ""  # For a line of the legend that explains no colour.
+SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#475569", "#8122c2"
+OPEN, CLOSED, CURRENT, ON_ROUTE = "#c3f9ff", "#c3aeee", "#b16ad8", "#589ffc"
+CHEAPEST = "#111828"
+NAVMESH, NAVMESH_EDGE = "#c3f9ff", "#0e7490"
+AREAS = ("#8fdcf0", "#b086e5", "#0e6f7f", "#ff8bbb", "#5b22b7", "#323949", "#f8f9f9")  # A bake's.
 MAP_WALL = "#96703f"  # Darker than an obstacle, since walls a pixel wide have no outline to set them off.
-NOT_WALKABLE, CARVER, VOLUME = "#a8675a", "#e08a3c", "#8b7fd1"
-PATROL, SELECTED = "#7b8798", "#f59e0b"
-CHEAPEST = "#7e22ce"
-CUT_OFF = "#efd9b8"
-CHEAP, DEAR = "#f3f4f6", "#8d8579"
-CULPRIT, WARNING, SPOT, TIGHT = "#e11d74", "#f59e0b", "#4c1d95", "#ea580c"
-OPENED, SHUT, EDITED, REMEDIES = "#06d6e8", "#e11d74", "#f9a8d4", ("#047857", "#9333ea")
-LINKS = ("#a21caf", "#d95f02", "#0aa5b8")  # Written, drop and jump.
-CUT, CUT_EDGE = "#65493a", "#33251d"
-# Clear of the player's red, the target's yellow and the ground's green.
-AGENTS = (AGENT, "#e06c00", "#0e9aa7", "#c2378c", "#5b4636", "#0072b2", "#56b4e9", "#1e2a78", "#f48fb1", "#6b7d12")
+NOT_WALKABLE, CARVER, VOLUME = "#9b5f55", "#ea7013", "#8b7fd1"
+PATROL, SELECTED = "#99a2b4", "#ff9417"
+CUT_OFF = "#f9ead0"
+CHEAP, DEAR = "#f8f9f9", "#6f6a66"
+CULPRIT, WARNING, SPOT = "#f53aa5", "#ff9417", "#3c157f"
+OPENED, EDITED, REMEDIES = "#00c5e0", "#ff9417", ("#2665f0", "#111828")
+LINKS = ("#650060", "#1b5965", "#16c7ea")  # Written, drop and jump.
+CUT, CUT_EDGE = "#66402b", "#33251d"
+AGENTS = (AGENT, "#f06e00", "#0ec8ed", "#cc55ac", "#101828", "#076c7b", "#1e2a78", "#ffb3d9", "#8a6d00", "#7aa7ff")
 AXES = ("#b91c1c", "#15803d", "#1e40af")
 # Light to dark, and clear of the slab's green and the route's blue.
 RAMP = ("#fff7d6", "#fdd58a", "#f79b62", "#dd5c66", "#a03280", "#4d1d70")
-REGIONS = ("#c9cdd4", "#f6b26b", "#c3a6f0", "#f49ac1", "#7fd6e0", "#efe08a", "#c99a8a", "#9fb4f5")
+REGIONS = (WALKABLE, "#b086e5", "#53c4e3", "#ff8bbb", "#5b22b7", "#0e6f7f", "#323949")  # The last is for all the rest.
 
 
 @cache

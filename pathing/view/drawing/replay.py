@@ -8,19 +8,23 @@ import numpy as np
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.route import Route, is_by
 from pathing.view.drawing import palette
+from pathing.view.drawing.cell_shapes import has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
-from pathing.view.drawing.parts import Indices, Texels
+from pathing.view.drawing.parts import Indices, Part, Texels, plain
 from scene.support.arrays import Floats, Ints
 
-_ENTRIES = (
-    LegendLine(palette.OPEN, "open"),
-    LegendLine(palette.CLOSED, "closed"),
+ENTRIES = (
+    LegendLine(palette.OPEN, "open: waiting"),
+    LegendLine(palette.CLOSED, "closed: explored"),
     LegendLine(palette.CURRENT, "just closed"),
-    LegendLine(palette.ARROW, "to parent"),
 )
-_SCORES = {None: "F, under G and H", "G": "G, the cost so far", "H": "H, the estimate to go"}
+_SCORES = {
+    None: ("G, top left: the cost so far", "H, bottom right: the guess to go", "F, middle: G + H"),
+    "G": ("G: the cost so far",),
+    "H": ("H: the guess to go",),
+}
 # Pixels across a cell from which it has room for its arrow, for F, and for G and H as well.
-ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 19, 40
+ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 17, 25
 _DIAGONAL_EXCESS = 1 - 1.4 / math.sqrt(2)
 
 
@@ -39,7 +43,16 @@ class Replay:
         # Its only score, if it does not add G and H. A user's search keeps its own scores to itself.
         has_no_h = is_by(route, "bfs") or bool(np.isnan(self.trace.h).any())
         self.sole_score = "H" if is_by(route, "greedy") else "G" if has_no_h else None
-        self.entries = (*_ENTRIES, LegendLine(palette.INK, _SCORES[self.sole_score]))
+        self.key = self.key_for(math.inf)
+
+    def key_for(self, room: float, *, can_zoom: bool = True) -> list[LegendLine]:
+        """Lines of the legend for what is written in cells that are `room` pixels across."""
+        has_all = room >= (ROOM_FOR_F if self.sole_score else ROOM_FOR_ALL)
+        scores = _SCORES[self.sole_score] if has_all else ("F: the cost so far, plus the guess to go",)
+        lines = [*scores, "A plain step is 10, a diagonal 14"] * (room >= ROOM_FOR_F)
+        lines += ["→ points to the parent"] * (room >= ROOM_FOR_ARROW)
+        lines += [f"Zoom in to read {self.sole_score or 'G, H and F'}"] * (can_zoom and not has_all)
+        return [LegendLine(palette.NO_SWATCH, line) for line in lines]
 
     def events_at(self, step: int) -> Indices:
         """The latest event of each cell that the search had reached."""
@@ -54,6 +67,15 @@ class Replay:
             texels[self.route._inner.cells] = palette.texel(palette.ON_ROUTE)
         elif step:
             texels[self.visited[self.closings[step - 1]]] = palette.texel(palette.CURRENT)
+
+    def cost_marks(self) -> Part | None:
+        """A dark corner on each cell that costs more, since the search's colours cover its shade."""
+        cells = self.cells
+        if cells.cost is None or not has_cubes(cells):
+            return None
+        middles = tops(cells, np.flatnonzero(cells.walkable & (cells.cost > 1)))
+        corner = np.array([(-0.45, 0.01, -0.45), (-0.45, 0.01, -0.05), (-0.05, 0.01, -0.45)]) * cells.layout.width
+        return plain(middles[:, None] + corner, np.arange(3 * len(middles)).reshape(-1, 3), palette.DEAR)
 
     def towards_parents(self, events: Indices | slice = slice(None)) -> Ints:
         """(n, 2): columns along X and Z from each event's cell to its parent; zero where it has none."""

@@ -1,5 +1,6 @@
 """How each collider is drawn, so that a level is recognisable and yet nothing hides its cells."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
 from pathing.view.drawing import palette
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.cutaway import is_roomy
 from pathing.view.drawing.parts import Indices
 from pathing.view.drawing.shading import connected
@@ -24,7 +26,7 @@ _PROBES = np.array([(2, 2, 2), (4, 1, 1), (1, 4, 1), (1, 1, 4)]) / 6
 
 class Role(NamedTuple):
     color: str
-    label: str  # For the legend.
+    label: str  # For the legend. Empty for what is out of sight.
     see_through: bool = False
     sink: float = 0.0  # Metres that it is drawn below its place.
 
@@ -52,6 +54,8 @@ class RoleRules(NamedTuple):
     is_ground_unmarked: bool  # Whether floors share their layers with walls, as in a bare model.
     has_storeys: bool  # If so, the cutaway shows what is under a roof, and the roof stays solid.
     is_bake: bool = False  # Whether the solids are a bake's input, on the layers of `bake_input`.
+    has_cells: bool = False  # Whether they are drawn, so that ground shows only where it cannot be walked on.
+    slab: tuple[float, ...] = ()  # The least and the greatest X and Z of a flat grid, if its size is known.
 
     @classmethod
     def of(cls, settings: Settings, depth_bias: float, cube_height: float, has_storeys: bool) -> "RoleRules":
@@ -66,7 +70,11 @@ class RoleRules(NamedTuple):
             ground -= unwalkable
         floor = settings.floor + _HEADROOM if isinstance(settings.floor, float) else -np.inf
         is_unmarked = settings.floor is not None and not ground
-        return cls(unwalkable, ground, costly, flat_height, floor, depth_bias, cube_height, is_unmarked, has_storeys)
+        rules = cls(unwalkable, ground, costly, flat_height, floor, depth_bias, cube_height, is_unmarked, has_storeys)
+        if flat_height is None or settings.center is None or settings.size is None:
+            return rules
+        middle, half = np.array(settings.center)[::2], np.array(settings.size) / 2 + settings.node_radius / 2
+        return rules._replace(slab=(*(middle - half).tolist(), *(middle + half).tolist()))
 
     def role(self, item: SceneObject) -> Role:
         assert item._inner.solid is not None
@@ -77,7 +85,8 @@ class RoleRules(NamedTuple):
         if layer in self.ground or (layer in self.unwalkable and top < self.floor):
             # Roads and rugs are often laid exactly on the ground, which is sunk a little so that they show.
             sink = 0 if layer in self.costly or top < self.floor else self.depth_bias
-            return Role(item.color or palette.GROUND, "ground", sink=sink)
+            is_named_by_its_cells = self.has_cells and layer in self.costly
+            return Role(item.color or palette.GROUND, "" if is_named_by_its_cells else "ground", sink=sink)
         # A floor on the level of the grid would flicker against the slab, and one just above would bury the cells.
         above = np.inf if self.flat_height is None else top - self.flat_height
         is_low = above <= self.cube_height + self.depth_bias
@@ -85,7 +94,19 @@ class RoleRules(NamedTuple):
             sink = above - self.depth_bias if is_low and above >= 0 else 0
             return Role(item.color or palette.OBSTACLE, "obstacle", sink=sink)
         sink = max(above + self.depth_bias, 0) if is_low else 0
-        return Role(item.color or palette.SCENERY, "not an obstacle", see_through=not is_low, sink=sink)
+        label = "" if is_low and self._is_under_the_slab(item._inner.solid.bounds) else "not an obstacle"
+        return Role(item.color or palette.SCENERY, label, see_through=not is_low, sink=sink)
+
+    def line_for(self, item: SceneObject, role: Role) -> LegendLine:
+        """What the legend calls an object's colour. A map's parts share a layer, so coloured tiles go by their name."""
+        name = role.label if not item.color else item.layer if item.tiles is None else item.name
+        return LegendLine(role.color, name + ", not walkable" * (self.has_cells and role.label == "ground"))
+
+    def _is_under_the_slab(self, bounds: Sequence[float]) -> bool:
+        low_x, _, low_z, high_x, _, high_z = bounds
+        return (
+            bool(self.slab) and min(np.subtract((low_x, low_z, *self.slab[2:]), (*self.slab[:2], high_x, high_z))) >= 0
+        )
 
 
 def overhead(cells: Cells, corners: Floats, owners: Indices, is_mesh: Bools) -> Bools:

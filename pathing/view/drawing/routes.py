@@ -15,7 +15,9 @@ from pathing.view.drawing.cell_shapes import draped, has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.links import arcs, arcs_between, taken_arrows
 from pathing.view.drawing.parts import Part, blocks, merged, polyline, ribbon
+from pathing.view.drawing.route_names import names_of
 from scene.support.arrays import Bools, Floats
+from scene.support.words import counted
 
 # Width and height in cells. Each route's cubes are narrower and taller than the last, so shared cells show them all.
 _CUBES = ((0.9, 0.5), (0.56, 0.7), (0.3, 0.9))
@@ -23,8 +25,9 @@ _LINE_HEIGHT = 0.25
 _BEAD = 0.55  # Of a cube's width, for those strung along a link.
 
 
-def color_of(position: int) -> str:
-    return palette.ROUTES[position % len(palette.ROUTES)]
+def color_of(position: int, count: int) -> str:
+    """Routes that are too many to name share one colour."""
+    return palette.ROUTES[position if count <= len(palette.ROUTES) else 0]
 
 
 def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | None, Part | None]:
@@ -33,7 +36,7 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
     for position, route in enumerate(routes):
         if route.length == math.inf:
             continue
-        color = color_of(position)
+        color = color_of(position, len(routes))
         line, is_aloft = _line_with_links(route)
         if isinstance(route, MeshRoute):
             width, is_stepped, opacity = route._inner.mesh._inner.marker_width, False, 1.0
@@ -59,16 +62,17 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
 
 
 def route_entries(routes: Sequence[Route], names: Sequence[str] = ()) -> list[LegendLine]:
-    if names and len(routes) <= len(palette.ROUTES):
-        found = [(at, route) for at, route in enumerate(routes) if route.length < math.inf]
-        return [LegendLine(color_of(at), f"{names[at]}: {measure(route)}") for at, route in found]
-    if len(routes) == 1:
-        return [LegendLine(color_of(0), "route")] if routes[0].length < math.inf else []
+    """A route that was not found has no colour, and no line either if it has a check's name: the status tells of it."""
+    found = [route.length < math.inf for route in routes]
     if len(routes) > len(palette.ROUTES):
-        return [LegendLine(color_of(0), f"{len(routes):,} routes")]
-    named = len({route.algorithm for route in routes}) > 1
-    names = [route.algorithm if named else f"route {count}" for count, route in enumerate(routes, 1)]
-    return [LegendLine(color_of(at), f"{names[at]}: {measure(route)}") for at, route in enumerate(routes)]
+        return [LegendLine(palette.ROUTES[0], counted(sum(found), "route"))] * any(found)
+    if len(routes) == 1 and not names:
+        return [LegendLine(palette.ROUTES[0], "route")] * found[0]
+    return [
+        LegendLine(color_of(at, len(routes)) if found[at] else palette.NO_SWATCH, f"{name}: {measure(routes[at])}")
+        for at, name in enumerate(names or names_of(routes))
+        if found[at] or not names
+    ]
 
 
 def measure(route: Route) -> str:

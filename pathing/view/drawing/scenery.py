@@ -1,18 +1,20 @@
 """A scene's colliders, kept up with its edits."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.view.drawing import palette
-from pathing.view.drawing.colliders import ColliderBatch, label_of
+from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.parts import SQUARE, Part, merged, plain, quads, shaded
-from pathing.view.drawing.roles import RoleRules
+from pathing.view.drawing.roles import Role, RoleRules
 from scene import SceneObject
 
 _MOST_LOOSE = 32
+_MOST_NAMED = 7
 _MOST_TILE_BOXES = 8_000
 _NEVER_CUT = 1e6  # Metres of leeway.
 
@@ -75,13 +77,15 @@ class Scenery:
         edges = plain(sides, np.arange(2 * len(sides)).reshape(-1, 2), palette.CUT_EDGE, leeway=_NEVER_CUT)
         return quads(faces, palette.CUT, leeway=_NEVER_CUT), edges
 
-    @property
-    def entries(self) -> list[LegendLine]:
-        """One for each role, and for each layer whose objects share a colour of their own."""
-        maps = [LegendLine(item.color or palette.MAP_WALL, label_of(item, "wall")) for item in self._maps]
-        entries = list(dict.fromkeys([*self._still.entries, *self._loose.entries, *maps]))
-        texts = [entry.text for entry in entries]
-        return [entry for entry in entries if texts.count(entry.text) == 1][:5] if len(entries) < 200 else []
+    def entries(self, below: float) -> list[LegendLine]:
+        """One for each role under a height, and for each layer whose objects have colours of their own."""
+        maps = [self.rules.line_for(item, Role(item.color or palette.MAP_WALL, "wall")) for item in self._maps]
+        found = dict.fromkeys([*self._still.entries(below), *self._loose.entries(below), *maps])
+        counts = Counter(entry.text for entry in found)
+        entries = [entry for entry in found if counts[entry.text] == 1][:_MOST_NAMED]
+        return entries + [LegendLine(palette.NO_SWATCH, "Other colours are the objects' own")] * (
+            len(entries) < len(found)
+        )
 
 
 def _is_large_map(item: SceneObject) -> bool:

@@ -13,7 +13,8 @@ from scene.support.axes import shown_point
 
 # In pixels at a zoom of 1.
 MARGIN, _PADDING, _LINE, _TEXT, _SWATCH, _BAR = 12, 10, 22, 14, 13, 130
-_MOST_LINES, _WIDEST_ENTRY = 12, 300
+_MOST_LINES, _WIDEST_ENTRY, _INDENT = 12, 380, 21
+_SWATCH_EDGE = "#9aa3af"  # Or a pale colour would be lost on the white card.
 
 
 def text_card(title: str, text: str, widest: int, zoom: float) -> Image.Image | None:
@@ -36,14 +37,13 @@ def legend_card(entries: Sequence[LegendLine], scale: Scale | None, zoom: float)
         return None
     size, pad, step, swatch, bar = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE - 1, _SWATCH, _BAR))
     texts = [shortened(entry.text, size, _WIDEST_ENTRY * zoom) for entry in entries]
-    widths = [swatch + pad * 0.8 + length_of(text, size) for text in texts]
+    widths = [_width_of(entry._replace(text=text), zoom) for entry, text in zip(entries, texts, strict=True)]
     widths += [bar, length_of(scale.title, size), length_of(f"{scale.low}  {scale.high}", size)] if scale else []
     inner = round(max(widths))
     card, pen = _card(inner + 2 * pad, step * (len(entries) + 2.7 * bool(scale)) + pad, zoom)
     y = (pad + step) / 2
     for entry, text in zip(entries, texts, strict=True):
-        pen.rounded_rectangle((pad, y - swatch / 2, pad + swatch, y + swatch / 2), 3 * zoom, entry.color)
-        write(pen, (pad * 1.8 + swatch, y), text, size)
+        _write_entry(pen, (pad, y), entry._replace(text=text), zoom)
         y += step
     if scale:
         write(pen, (pad, y), scale.title, size)
@@ -52,6 +52,40 @@ def legend_card(entries: Sequence[LegendLine], scale: Scale | None, zoom: float)
         write(pen, (pad, y + 1.7 * step), scale.low, size)
         write(pen, (pad + inner, y + 1.7 * step), scale.high, size, anchor="rm")
     return card
+
+
+def legend_strip(entries: Sequence[LegendLine], scale: Scale | None, note: str, width: int, zoom: float) -> Image.Image:
+    """The legend in rows across a whole picture, with a note under it."""
+    size, pad, step = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE))
+    if scale:
+        ends = zip((palette.RAMP[0], palette.RAMP[-1]), (scale.low, scale.high), strict=True)
+        entries = [*entries, *(LegendLine(color, f"{scale.title}: {value}") for color, value in ends)]
+    spots, x, y = [], float(pad), (pad + step) / 2
+    for entry in entries:
+        if x > pad and x + _width_of(entry, zoom) > width - pad:
+            x, y = pad, y + step
+        spots.append((x, y))
+        x += _width_of(entry, zoom) + 2 * pad
+    lines = [line for row in note.splitlines() for line in wrapped(row, size, width - 2 * pad)]
+    strip = Image.new("RGBA", (width, round(y + step * len(lines) + (pad + step) / 2)), "white")
+    pen = ImageDraw.Draw(strip)
+    for spot, entry in zip(spots, entries, strict=True):
+        _write_entry(pen, spot, entry, zoom)
+    for row, line in enumerate(lines, 1):
+        write(pen, (pad, y + step * row), line, size)
+    return strip
+
+
+def _width_of(entry: LegendLine, zoom: float) -> float:
+    return _INDENT * zoom * bool(entry.color) + length_of(entry.text, round((_TEXT - 1) * zoom))
+
+
+def _write_entry(pen: ImageDraw.ImageDraw, spot: tuple[float, float], entry: LegendLine, zoom: float) -> None:
+    (x, y), swatch = spot, _SWATCH * zoom
+    if entry.color:
+        box = x, y - swatch / 2, x + swatch, y + swatch / 2
+        pen.rounded_rectangle(box, 3 * zoom, entry.color, _SWATCH_EDGE, max(round(0.5 * zoom), 1))
+    write(pen, (x + _INDENT * zoom * bool(entry.color), y), entry.text, round((_TEXT - 1) * zoom))
 
 
 def compass(axes: Floats, zoom: float) -> Image.Image:

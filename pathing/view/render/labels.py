@@ -15,17 +15,15 @@ _GLYPHS, _GLYPH_WIDTH, _GLYPH_HEIGHT = "0123456789∞", 44, 64
 _ASPECT = 0.62  # Of a digit's advance to its box's height.
 
 
-def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> tuple[Part | None, Part | None]:
-    """The arrows and the digits for events whose cells are `pixels` across. Text is upright towards `up`, on XZ."""
+def label_parts(replay: Replay, events: Indices, room: float, up: Floats) -> tuple[Part | None, Part | None]:
+    """The arrows and the digits for cells that are `room` pixels across. Text is upright towards `up`, on XZ."""
     cells = replay.cells
-    events, pixels = events[pixels >= ROOM_FOR_ARROW], pixels[pixels >= ROOM_FOR_ARROW]
-    if not len(events):
+    if room < ROOM_FOR_ARROW or not len(events):
         return None, None
     width = cells.layout.width
     middles = cell_shapes.tops(cells, replay.visited[events])
     middles[:, 1] += width * (0.02 if cells.height is None else 0.3)
     frame = np.array([(up[1], 0, -up[0]), (up[0], 0, up[1])]) * width  # Rows: along the text, and up it.
-    room = np.median(pixels)  # One layout for all, since a border between two would look like a result.
     towards = replay.towards_parents(events)
     parented = towards.any(axis=1)
     if room < ROOM_FOR_F:
@@ -34,13 +32,13 @@ def label_parts(replay: Replay, events: Indices, pixels: Floats, up: Floats) -> 
     f = np.where((g < 0) | (h < 0), -1, g + h)
     numbers: list[tuple[Indices, tuple[float, float], float, float]]  # Values, where, how high and how wide at most.
     if room < ROOM_FOR_ALL or replay.sole_score:
-        numbers, arrow_at, arrow_length = [(f, (0, 0.14), 0.46, 0.86)], -0.25, 0.32
-    else:
-        numbers = [(g, (-0.22, 0.3), 0.23, 0.41), (h, (0.22, 0.3), 0.23, 0.41), (f, (0, 0.02), 0.38, 0.84)]
-        arrow_at, arrow_length = -0.29, 0.26
+        numbers, arrow_at, arrow_length = [(f, (0, 0.14), 0.46, 0.86)], (0.0, -0.25), 0.32
+    else:  # A row each, so that no two run together into one number.
+        numbers = [(g, (-0.16, 0.3), 0.32, 0.56), (h, (0.16, -0.3), 0.32, 0.56), (f, (0, 0), 0.39, 0.84)]
+        arrow_at, arrow_length = (0.29, 0.3), 0.25
     corners, uv = zip(*(_digits(middles, frame, *number) for number in numbers), strict=True)
     text = quads(np.concatenate(corners), palette.INK, texture=_atlas(), uv=np.concatenate(uv), smooth=True)
-    return arrows(middles[parented] + arrow_at * frame[1], towards[parented], arrow_length * width, palette.ARROW), text
+    return arrows(middles[parented] + arrow_at @ frame, towards[parented], arrow_length * width, palette.ARROW), text
 
 
 def _digits(

@@ -13,6 +13,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.cutaway import Cutaway
 from pathing.view.render import opengl
 from pathing.view.render.stage import Stage, new_plotter
+from pathing.view.render.strip import add_strip
 from pathing.view.results.dispatch import columns_for, draw_panels, size_for
 
 
@@ -23,6 +24,7 @@ def plotter_for(
     size: tuple[int, int] | None = None,
     zoom: float = 1.0,
     has_controls: bool = False,
+    is_still: bool = False,
     **options: Any,
 ) -> pv.Plotter:
     """A plotter that shows the panels of `dispatch.panels_of`. `options` are `dispatch.draw`'s.
@@ -40,7 +42,7 @@ def plotter_for(
         for position in range(rows * columns):
             plotter.subplot(*divmod(position, columns))
             stage = Stage(plotter, zoom=zoom if count < 4 else 0.85 * zoom)
-            stage.has_compass = position == 0
+            stage.is_still = is_still
             stage.set_status(None if position < count else "")
             stages.append(stage)
         draw_panels(stages[:count], panels, **options)
@@ -48,8 +50,13 @@ def plotter_for(
         plotter.close()
         raise
     plotter.subplot(0, 0)
+    for position, stage in enumerate(stages):
+        stage.has_compass = position == 0 and not stage.is_compact
     if count > 1:
         plotter.link_views()
+        stages[0].linked = stages[1:count]
+    if stages[0].is_compact:
+        add_strip(stages, zoom)
     stages[0].reset_camera()
     if has_controls and stages[0].cutaway is not None:
         _add_cut_controls(plotter, stages[:count], stages[0].cutaway)
@@ -92,7 +99,9 @@ def photograph(
     """A picture of some panels, for which no display is needed. `options` are `dispatch.draw`'s."""
     # Drawn at twice the size, or cells a few pixels wide would shimmer.
     width, height = size or size_for(len(panels))
-    plotter = plotter_for(panels, off_screen=True, size=(2 * width, 2 * height), zoom=2 * zoom, **options)
+    plotter = plotter_for(
+        panels, off_screen=True, size=(2 * width, 2 * height), zoom=2 * zoom, is_still=True, **options
+    )
     try:
         return Image.fromarray(np.asarray(plotter.screenshot())).reduce(2)
     finally:

@@ -1,7 +1,7 @@
 """Stage: a drawing that keeps a pyvista plotter in step with itself."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,9 +49,11 @@ class Stage(Drawing):
         super().__init__()
         self.plotter, self.renderer, self.zoom = plotter, plotter.renderer, zoom
         self.has_compass = True
+        self.linked: Sequence[Stage] = ()  # The others that follow its camera.
         self._actors: dict[tuple[str, str], PartActor] = {}
         self._cards: dict[str, CardActor] = {}
         self._labelled: Any = None
+        self._room = math.inf  # Pixels across a cell of the replay.
         self.renderer.set_background(palette.HORIZON, top=palette.SKY)
         self.renderer.SetDitherGradient(False)
         # A second layer, with a depth buffer of its own, for what is never hidden.
@@ -88,14 +90,17 @@ class Stage(Drawing):
         self.aim(self.framing(angles or self.angles(), width / max(height, 1)))
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
-        """As a drawing's, but out from under the legend."""
-        view = super().framing(angles, aspect)
-        card = cards.legend_card(self.legend, self.scale, self.zoom)
-        if card is None:
-            return view
-        covered = np.add(card.size, cards.MARGIN * self.zoom) / np.maximum(self.renderer.GetSize(), 1)
-        corner = 1 - 2 * covered + self.renderer.GetActiveCamera().GetWindowCenter()
-        return camera.clear_of(corner, view, self.extent(), aspect, self.fill[0])
+        """As a drawing's, but out from under the cards: its own, and those of the stages that share its camera."""
+        view, size = super().framing(angles, aspect), np.maximum(self.renderer.GetSize(), 1)
+        middle = np.array(self.renderer.GetActiveCamera().GetWindowCenter())
+        covered = []
+        for stage in (self, *self.linked):
+            for name, corner in stage.lay_cards(view.axes).items():
+                signs, card = 2 * np.array(corner) - 1, stage._cards[name].size
+                inner = 1 - 2 * np.add(card, cards.MARGIN * self.zoom) / size
+                covered += [(signs * inner + middle, signs)] * all(card)
+        frame = np.array([np.negative(self.fill), self.fill])
+        return camera.clear_of(np.array(covered), view, self.extent(), aspect, frame)
 
     def aim(self, view: camera.Camera) -> None:
         lens = self.renderer.GetActiveCamera()
@@ -141,7 +146,7 @@ class Stage(Drawing):
 
     def _before_render(self, *_: object) -> None:
         """Bring up to date whatever depends on the camera or on the window's size."""
-        lens, zoom, width = self.renderer.GetActiveCamera(), self.zoom, self.renderer.GetSize()[0]
+        lens = self.renderer.GetActiveCamera()
         axes = mirrored(pv.array_from_vtkmatrix(lens.GetViewTransformMatrix())[:3, :3])
         self._label(axes)
         self.renderer.ResetCameraClippingRange()
@@ -150,15 +155,26 @@ class Stage(Drawing):
         # Copied, as VTK lends each renderer a camera while it reads the window, and crashes if that is swapped.
         self.overlay.GetActiveCamera().DeepCopy(lens)
         for actor in self._actors.values():
-            actor.scale_widths(zoom)
-        self._put_card("legend", (1, 1), cards.legend_card, self.legend, self.scale, zoom)
+            actor.scale_widths(self.zoom)
+        self.lay_cards(axes)
+
+    def lay_cards(self, axes: Floats) -> dict[str, tuple[int, int]]:
+        """Bring the cards up to date for a camera with these axes. Returns the corner of each."""
+        zoom, width = self.zoom, self.renderer.GetSize()[0]
+        legend, scale, footnote = ([], None, "") if self.is_compact else (self.legend, self.scale, self.footnote)
+        if self.replay:
+            key = self.replay.key_for(self._room, can_zoom=not self.is_still)
+            legend = [entry for entry in legend if entry not in self.replay.key] + key
+        corners = {"legend": (1, 1), "status": (0, 1), "footnote": (0, 0)}
+        self._put_card("legend", corners["legend"], cards.legend_card, legend, scale, zoom)
         room = max(round(width - self._cards["legend"].size[0] - 3 * cards.MARGIN * zoom), round(120 * zoom))
-        self._put_card("status", (0, 1), cards.text_card, self.title, self.caption, room, zoom)
+        self._put_card("status", corners["status"], cards.text_card, self.title, self.caption, room, zoom)
         room = round(width - (2 * cards.MARGIN + 90 * self.has_compass) * zoom)
-        self._put_card("footnote", (0, 0), cards.text_card, "", self.footnote, room, 0.9 * zoom)
+        self._put_card("footnote", corners["footnote"], cards.text_card, "", footnote, room, 0.9 * zoom)
         if self.has_compass:  # It is drawn again only once the camera has turned enough to see.
-            corner = bool(self.footnote), 0
-            self._put_card("compass", corner, lambda *_: cards.compass(axes, zoom), axes.round(2).tolist(), zoom)
+            corners["compass"], turn = (int(bool(footnote)), 0), axes.round(2).tolist()
+            self._put_card("compass", corners["compass"], lambda *_: cards.compass(axes, zoom), turn, zoom)
+        return corners
 
     def _put_card(self, name: str, corner: tuple[float, float], make: Callable[..., Any], *content: Any) -> None:
         """Lay `make(*content)` over the view. `corner` runs from (0, 0), the bottom left, to (1, 1)."""
@@ -180,6 +196,7 @@ class Stage(Drawing):
             return
         self._labelled = state
         parts: tuple[Part | None, Part | None] = (None, None)
+        self._room = 0 if replay else math.inf
         near_pixels = self.unit * size[1] / (2 * math.tan(math.radians(lens.GetViewAngle() / 2)))  # At one metre.
         # From high over a large search no cell has room, and going through them all would slow the orbit.
         if replay and near_pixels > ROOM_FOR_ARROW / 2 * (lens.GetPosition()[1] - replay.highest):
@@ -192,6 +209,9 @@ class Stage(Drawing):
             seen = (depth > 1e-9) & (off_center < np.divide(size, 2)).all(axis=1)
             quarter = round(math.atan2(axes[0, 2], axes[0, 0]) / (math.pi / 2)) * math.pi / 2
             upright = np.array([-math.sin(quarter), math.cos(quarter)])
-            parts = label_parts(replay, events[seen], pixels[seen] * math.sqrt(abs(axes[2, 1])) / self.zoom, upright)
+            pixels = pixels[seen] * math.sqrt(abs(axes[2, 1])) / self.zoom
+            # One layout for all, since a border between two would look like a result.
+            self._room = float(np.median(pixels)) if len(pixels) else 0
+            parts = label_parts(replay, events[seen][pixels >= ROOM_FOR_ARROW], self._room, upright)
         for name, part in zip(("parent arrows", "scores"), parts, strict=True):
             self.put(name, part and part._replace(leeway=self.unit))

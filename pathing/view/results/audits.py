@@ -38,7 +38,7 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
         drawing.subjects = grid._inner.cells.centers(np.array([found._inner.cell]))
         border = outline(grid._inner.cells, found._inner.cell)
         pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {column_name(grid, found.cell)}"))
-    _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.TIGHT)
+    _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.WARNING)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
     draw_remedies(drawing, found)
@@ -53,7 +53,7 @@ def draw_reach(drawing: Drawing, found: Explanation) -> None:
     """Colour the cells that the start of a missing route leads to."""
     if found.route is not None and found.route.status == "no_route":
         reached = found._inner.grid._inner.graph().reaches(found.route._inner.ends[0].cell, slice(None))
-        drawing.mark_cells("can be reached", reached, palette.ON_ROUTE)
+        drawing.mark_cells("can be reached", reached, palette.OPEN)
 
 
 def draw_remedies(drawing: Drawing, found: Explanation) -> None:
@@ -70,11 +70,11 @@ def _draw_line(drawing: Drawing, name: str, route: Route, entry: LegendLine) -> 
 def draw_difference(drawing: Drawing, change: Difference) -> None:
     """Opened and closed cells in two colours, with the edited objects as they were and as they are."""
     opened, closed = change._inner.opened, change._inner.closed
-    for words, mask, color in (("opened", opened, palette.OPENED), ("closed", closed, palette.SHUT)):
+    for words, mask, color in (("opened", opened, palette.OPENED), ("closed", closed, palette.CULPRIT)):
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     drawing.subjects = change._inner.grid._inner.cells.centers(np.flatnonzero(opened | closed))
     was = [one.old_object for one in change.objects if one.old_object is not None]
-    drawing.set_highlight(_objects_named(change.old.scene, was), palette.OPENED, name="old")
+    drawing.set_highlight(_objects_named(change.old.scene, was), palette.SPOT, "where it was", name="old")
     now = _objects_named(change.new.scene, [one.object for one in change.objects if not one.gone])
     drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:

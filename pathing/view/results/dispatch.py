@@ -19,6 +19,7 @@ from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.coloring import ColorBy, check_fit
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results import audits, findings, navmeshes, searches, simulations
+from pathing.view.results.mismatches import cautions_for, same_walls
 from pathing.view.results.waiting import draw_waiting, is_waiting
 from scene import Scene
 
@@ -26,12 +27,13 @@ from scene import Scene
 DRAWERS: dict[type, Callable[[Drawing, Any], None]] = {
     NavMesh: navmeshes.draw_navmesh,
     FlowField: searches.draw_flow_field,
-    searches.ComparisonPanel: searches.draw_comparison_panel,
+    searches.SearchPanel: searches.draw_search_panel,
     Explanation: audits.draw_explanation,
     Report: findings.draw_report,
     Difference: audits.draw_difference,
     Simulation: simulations.draw_run,
 }
+_MOST_SEARCHES = 9
 _KNOWN = (Scene, Grid, Route, Comparison, *DRAWERS)
 
 
@@ -63,6 +65,10 @@ def panels_of(things: Sequence[Any]) -> list[list[Any]]:
     if comparisons := [thing for thing in things if isinstance(thing, Comparison)]:
         rest = [thing for thing in things if not isinstance(thing, Comparison)]
         return [[*rest, panel] for comparison in comparisons for panel in searches.comparison_panels(comparison)]
+    routes = [thing for thing in things if isinstance(thing, Route)]
+    if _are_traced_searches(things, routes):
+        rest = [thing for thing in things if not isinstance(thing, Route)]
+        return [[*rest, panel] for panel in searches.traced_panels(routes)]
     scenes = list(dict.fromkeys(thing for thing in things if isinstance(thing, Scene)))
     if len(scenes) < 2 and _fit_one_grid(things):
         return [list(things)]
@@ -112,6 +118,7 @@ def draw(
     if drawing.scene:
         drawing.set_ends(drawing.scene.player, drawing.scene.target)
         drawing.set_agents([agent.position for agent in drawing.scene.agents])
+    drawing.cautions = cautions_for(scenes[0] if scenes else None, drawing.grid, routes)
     if routes:
         searches.draw_routes(drawing, routes)
     for thing in [*meshes, *(thing for thing in things if not isinstance(thing, NavMesh))]:
@@ -140,8 +147,23 @@ def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **
     drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
 
 
+def _are_traced_searches(things: Sequence[Any], routes: Sequence[Route]) -> bool:
+    """Whether these are a few searches on one grid, whose explored cells would cover one another."""
+    are_few = sum(route.trace is not None for route in routes) >= 2 and len(routes) <= _MOST_SEARCHES
+    if not are_few or any(isinstance(route, MeshRoute) for route in routes):
+        return False
+    grids = {_grid_of(thing) for thing in things if not isinstance(thing, Scene)}
+    return len(grids) == 1 and all(isinstance(thing, Scene | Grid | Route) for thing in things)
+
+
 def _fit_one_grid(things: Sequence[Any]) -> bool:
-    """Routes can be laid over any grid. A result or a replay colours cells, and so needs cells like its own."""
+    """Routes can be laid over a grid that is given, and over that of another route among the same walls.
+
+    A result or a replay colours cells, and so needs cells like its own.
+    """
+    grids = list(dict.fromkeys(filter(None, map(_grid_of, things))))
+    if not any(isinstance(thing, Grid) for thing in things) and not all(same_walls(grids[0], grid) for grid in grids):
+        return False
     laid = [_navmesh_of(thing) or thing for thing in things]
     others = {(type(thing), _ground_of(thing)) for thing in laid if not isinstance(thing, Scene | Route)}
     kinds = {kind for kind, _ in others}

@@ -56,7 +56,8 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
     if told and told[0].position is not None:
         drawing.subjects = _places(drawing, told[:1])
-    lines = [f"{VERDICTS[one.outcome]}: {one.name}" for one in told or findings]
+    # A check's name is a claim, which must not be read as the verdict.
+    lines = [f"{VERDICTS[one.outcome]}: the check “{one.name}”" for one in told or findings]
     set_text(drawing, [*lines[:1], *(told or findings)[0].message.splitlines(), *lines[1:]])
 
 
@@ -131,12 +132,13 @@ def _draw_patches(drawing: Drawing, findings: Iterable[Finding]) -> None:
             continue
         points, width = finding._inner.patch
         words = "bake and scene differ" if finding.name.startswith(fresh_bake.NAME) else "area at fault"
+        color = _KINDS.get(finding.outcome, (palette.SPOT,))[0]
         coarser = math.ceil(math.sqrt(len(points) / _MOST_SQUARES))
         spots = np.floor((points - points.min(axis=0)) / (coarser * width) + 1e-6)
         kept = points[np.unique(spots, axis=0, return_index=True)[1]]
-        parts[words].append(quads(squares(kept, coarser * width), palette.SHUT, on_top=True, opacity=0.6))
-    entry = LegendLine(palette.SHUT, ", or ".join(parts))
-    drawing.put("patches", merged(part for own in parts.values() for part in own), entry)
+        square = quads(squares(kept, coarser * width), color, on_top=True, opacity=0.6)
+        parts[LegendLine(color, words)].append(square)
+    drawing.put("patches", merged(part for own in parts.values() for part in own), *parts)
 
 
 def _places(drawing: Drawing, findings: Sequence[Finding]) -> Floats:

@@ -1,6 +1,7 @@
 """Pictures of what searches give: routes, flow fields and comparisons."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,20 +9,23 @@ import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_DIRECTION
 from pathing.grid import OnGrid
-from pathing.routing.compare import Comparison, Entry
+from pathing.routing.compare import Comparison, Entry, note_on
 from pathing.routing.ends import point_of
 from pathing.routing.flow_field import FlowField
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route
+from pathing.routing.route import Route, Trace, is_by
+from pathing.search.table import algorithm_for
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import depth_bias, tops
 from pathing.view.drawing.coloring import heat
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import arrows
+from pathing.view.drawing.route_names import names_of
 from pathing.view.drawing.routes import end_cells, measure
 from scene.support.arrays import Floats
 
 _MOST_ARROWS_ACROSS = 48
+_EXCESS = "A percentage is over the least cost under that search's own rules."
 
 
 def draw_routes(drawing: Drawing, routes: Sequence[Route], names: Sequence[str] = ()) -> None:
@@ -60,32 +64,72 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
 
 
 @dataclass(frozen=True)
-class ComparisonPanel:
-    """One panel of a comparison."""
+class SearchPanel:
+    """One of several small panels: a search with the cells that it explored, or only words."""
 
     _inner: OnGrid
-    entries: tuple[Entry, ...]  # One that ran, or all those that could not.
+    title: str
+    lines: tuple[str, ...]
+    route: Route | None = None
+    trace: Trace | None = None
+    note: str = ""  # For under all the panels.
 
 
-def comparison_panels(comparison: Comparison) -> list[ComparisonPanel]:
-    """A panel for each algorithm that ran, and one that says why the others did not."""
-    groups: list[tuple[Entry, ...]] = [(entry,) for entry in comparison if entry._inner.drawn is not None]
-    left_out = tuple(entry for entry in comparison if entry._inner.drawn is None)
-    if left_out or not groups:
-        groups.append(left_out)
-    return [ComparisonPanel(comparison._inner, group) for group in groups]
+def traced_panels(routes: Sequence[Route]) -> list[SearchPanel]:
+    return [
+        SearchPanel(OnGrid(route._inner.grid), name, (_work(route),), route, route.trace)
+        for name, route in zip(names_of(routes), routes, strict=True)
+    ]
 
 
-def draw_comparison_panel(drawing: Drawing, panel: ComparisonPanel) -> None:
+def comparison_panels(comparison: Comparison) -> list[SearchPanel]:
+    """A panel for each algorithm that ran. Why the others did not is said under them, or in a panel if none ran."""
+    ran = {entry.algorithm: entry for entry in comparison if entry._inner.drawn is not None}
+    left_out: dict[str | None, list[str]] = defaultdict(list)
+    for entry in comparison:
+        left_out[entry.reason] += [entry.algorithm] * (entry.algorithm not in ran)
+    reasons = tuple(f"{' and '.join(names)} {reason}." for reason, names in left_out.items() if names)
+    if not ran:
+        return [SearchPanel(comparison._inner, "cannot run here", reasons)]
+    titles = {name: name for name in ran}
+    if chosen := _chosen_by_auto(ran):
+        titles[chosen] += ", which auto chooses here"
+        del titles["auto"]
+    note = "\n".join(filter(None, (_EXCESS * any(entry.excess for entry in ran.values()), " ".join(reasons))))
+    return [
+        SearchPanel(comparison._inner, title, _lines(ran[name]), ran[name]._inner.drawn, ran[name].trace, note)
+        for name, title in titles.items()
+    ]
+
+
+def draw_search_panel(drawing: Drawing, panel: SearchPanel) -> None:
     drawing.is_compact = True
-    drawing.title = "cannot run here"
-    drawing.set_status("\n".join(f"{entry.algorithm} {entry.reason}" for entry in panel.entries))
-    for entry in panel.entries:
-        if (route := entry._inner.drawn) is not None:
-            drawing.teaches = entry._inner.query.is_own
-            draw_routes(drawing, [route])
-            closed = entry.trace._inner.cells[entry.trace.closed] if entry.trace else np.empty(0, np.int64)
-            drawing.mark_cells(f"{route.expanded:,} expanded", closed, palette.EXPLORED)
-            drawing.title = entry.algorithm
-            words = measure(route) + (f" ({entry.excess:+.1%})" if entry.excess else "")
-            drawing.set_status("\n".join([words, *drawing.lesson.sentences]))
+    drawing.title, drawing.footnote = panel.title, panel.note
+    if panel.route is not None:
+        query = panel.route._inner.query
+        drawing.teaches = query is not None and query.is_own
+        draw_routes(drawing, [panel.route])
+    if panel.trace is not None:
+        drawing.mark_cells("explored", panel.trace._inner.cells[panel.trace.closed], palette.CLOSED)
+    drawing.set_status("\n".join([*panel.lines, *drawing.remarks]))
+
+
+def _chosen_by_auto(ran: dict[str, Entry]) -> str | None:
+    """The entry that did just what `auto` did."""
+    twins = (name for name in ("astar", "jps") if name in ran and "auto" in ran)
+    return next((name for name in twins if np.array_equal(ran[name].explored, ran["auto"].explored)), None)
+
+
+def _work(route: Route) -> str:
+    return f"{measure(route)}  ·  {route.expanded:,} expanded"
+
+
+def _lines(entry: Entry) -> tuple[str, ...]:
+    query, route, best = entry._inner
+    assert route is not None
+    lines = [_work(route), *(f"It {note}." for note in [note_on(entry)] if note)]
+    if entry.excess and best and not query.is_own:  # The teacher says it of those.
+        rules = "at any angle" if algorithm_for(query).any_angle else "from cell to cell"
+        rules = "that cuts corners" if is_by(route, "tutorial") else rules
+        lines.append(f"{entry.excess:.1%} over the best {rules}, {best:,.2f}.")
+    return tuple(lines)

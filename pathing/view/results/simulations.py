@@ -14,6 +14,8 @@ from scene import Scene
 from scene.support.arrays import Floats
 from scene.support.words import one_line
 
+WAYS_AHEAD = LegendLine(palette.NO_SWATCH, "A band is an agent's way ahead")
+ROUTES_AHEAD = LegendLine(palette.ROUTES[0], "route")
 _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
 _MOST_TRAIL_POINTS = 200_000
 
@@ -31,7 +33,8 @@ def draw_trails(drawing: Drawing, simulation: Simulation) -> None:
     lines = (drawing.feet(np.vstack([trail[:-1:stride], trail[-1:]]), 0.1, walking=True) for trail in walked)
     width = 3.5 if len(cast) <= _MOST_RIBBONS else 1.5
     trails = (polyline(line, entry.color, width=width) for line, entry in zip(lines, cast, strict=True))
-    drawing.put("trails", merged(trails))
+    has_moved = bool(np.ptp(walked, axis=1).any())
+    drawing.put("trails", merged(trails), *[LegendLine(palette.NO_SWATCH, "A line is where one has been")] * has_moved)
 
 
 def cast_of(simulation: Simulation) -> list[LegendLine]:
@@ -56,7 +59,7 @@ def draw_simulation(drawing: Drawing, simulation: Simulation) -> None:
     drawing.set_grid(simulation.grid)
     draw_patrols(drawing, simulation.level)
     draw_agents(drawing, simulation)
-    drawing.subjects = np.vstack([simulation.positions, *_lines_ahead(simulation)])
+    drawing.subjects = np.vstack([simulation.positions, *_lines_ahead(simulation).values()])
     drawing.set_status(summary(simulation))
 
 
@@ -70,14 +73,20 @@ def draw_agents(drawing: Drawing, simulation: Simulation) -> None:
         drawing.set_bodies(bodies_of(drawing, simulation, feet), feet, cast_of(simulation))
     else:
         drawing.set_agents([])
-    lines = _lines_ahead(simulation)
-    lines = [drawing.feet(line, 0.1 + 0.1 * number / len(lines), walking=True) for number, line in enumerate(lines)]
-    color, are_few = palette.ROUTES[0], len(positions) <= _MOST_RIBBONS
-    ways = (ribbon(line, 0.26 * drawing.unit, color) if are_few else polyline(line, color) for line in lines)
-    drawing.put("ways", merged(ways), LegendLine(color, "route"))
+    ahead = _lines_ahead(simulation)
+    lines = {at: drawing.feet(ahead[at], 0.1 + 0.1 * at / len(positions), walking=True) for at in ahead}
+    are_few = len(positions) <= _MOST_RIBBONS
+    if level.agents and are_few:
+        colors, entry = [one.color for one in cast_of(simulation)], WAYS_AHEAD
+    else:
+        colors, entry = [palette.ROUTES[0]] * len(positions), ROUTES_AHEAD
+    width = 0.26 * drawing.unit
+    ways = (ribbon(line, width, colors[at]) if are_few else polyline(line, colors[at]) for at, line in lines.items())
+    drawing.put("ways", merged(ways), entry)
     # A floor may hide a ribbon, or the cut take it away.
-    through = lines if are_few and simulation.grid._inner.cells.stack is not None else []
-    drawing.put("way lines", merged(polyline(line, color, width=2, on_top=True, opacity=0.75) for line in through))
+    through = lines if are_few and simulation.grid._inner.cells.stack is not None else {}
+    style = {"width": 2, "on_top": True, "opacity": 0.75}
+    drawing.put("way lines", merged(polyline(line, colors[at], **style) for at, line in through.items()))
 
 
 def erase_ways(drawing: Drawing) -> None:
@@ -97,5 +106,7 @@ def draw_patrols(drawing: Drawing, level: Scene) -> None:
     drawing.put("patrols", merged(bands), LegendLine(palette.PATROL, "patrol"))
 
 
-def _lines_ahead(simulation: Simulation) -> list[Floats]:
-    return [line for walker in simulation._inner.walkers if len(line := walker.line_ahead(simulation.time)) > 1]
+def _lines_ahead(simulation: Simulation) -> dict[int, Floats]:
+    """By the agent's number, for those that have somewhere to go."""
+    lines = (walker.line_ahead(simulation.time) for walker in simulation._inner.walkers)
+    return {number: line for number, line in enumerate(lines) if len(line) > 1}

@@ -22,6 +22,7 @@ from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
 from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
 from pathing.view.results.film import Film
+from pathing.view.results.simulations import ROUTES_AHEAD, WAYS_AHEAD
 from pathing.view.web.film_data import film_data
 from pathing.view.web.keys import key_of, shared_out
 from scene.support.arrays import Floats
@@ -144,7 +145,7 @@ def _panel(drawing: Drawing, origin: Floats, store: Store) -> dict[str, Any]:
     if search is not None and shape is not None:
         # The page paints the search itself, and shows the route at the last step.
         drawing.set_replay(search.route)
-        parts, status = dict(drawing.parts), "\n".join([drawing.summary, *drawing.lesson.sentences])
+        parts, status = dict(drawing.parts), "\n".join([drawing.summary, *drawing.remarks])
         parts["cells"] = shape.painted(drawing.cell_colors().texels)
         drawing.set_replay(search.route, step)
     return {

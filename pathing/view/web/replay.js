@@ -78,11 +78,11 @@ class Replay {
       pen.save();
       pen.transform(...frame);
       pen.fillStyle = ink;
-      if (room >= forAll) [[g, -22, -29, 23, 41], [h, 22, -29, 23, 41], [f, 0, 0, 36, 84]].forEach((one) => write(...one));
+      if (room >= forAll) [[g, -16, -28, 29, 56], [h, 16, 32, 29, 56], [f, 0, 2, 36, 84]].forEach((one) => write(...one));
       else if (room >= forF) write(f, 0, -12, 46, 86);
       if (dx || dz) {
-        const [down, length] = room >= forAll ? [29, 26] : room >= forF ? [25, 32] : [0, 62];
-        pen.translate(0, down);
+        const [right, down, length] = room >= forAll ? [29, -30, 25] : room >= forF ? [0, 25, 32] : [0, 0, 62];
+        pen.translate(right, down);
         pen.rotate(quarter - Math.atan2(dz, dx));
         pen.scale(length, length);
         pen.fillStyle = this.arrow;

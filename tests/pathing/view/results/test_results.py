@@ -75,7 +75,7 @@ def test_a_comparison_has_linked_panels_with_what_each_explored(tutorial):
         assert all(renderer.GetActiveCamera() is plotter.camera for renderer in plotter.renderers)
     finally:
         plotter.close()
-    astar, dijkstra, refused = (near(panel, palette.EXPLORED).sum() for panel in panels)
+    astar, dijkstra, refused = (near(panel, palette.CLOSED).sum() for panel in panels)
     assert refused == 0
     assert astar / dijkstra == pytest.approx(len(rows["astar"].explored) / len(rows["dijkstra"].explored), abs=0.1)
 
@@ -104,7 +104,7 @@ def test_a_difference_has_two_colours(look):
     change = diff(old, old.update("Pole", position=[3, 0, -2]))
     camera = look(change)
     corner = np.array([0.3, 0.07, 0.3])
-    for mask, color in ((change.opened, palette.OPENED), (change.closed, palette.SHUT)):
+    for mask, color in ((change.opened, palette.OPENED), (change.closed, palette.CULPRIT)):
         assert near(camera.at(change.new.center_of(np.argwhere(mask)) + corner), color).tolist() == [True]
 
 

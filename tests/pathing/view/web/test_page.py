@@ -89,7 +89,7 @@ def test_panels_turn_together(visit, tutorial):
     before = [seen(page, panel) for panel in (0, 1)]
     drag(page, (40, 250), (300, 250))
     after = [seen(page, panel) for panel in (0, 1)]
-    assert near(before[0], palette.EXPLORED).sum() < near(before[1], palette.EXPLORED).sum() / 2
+    assert near(before[0], palette.CLOSED).sum() < near(before[1], palette.EXPLORED).sum() / 2
     spots = [middle_of(panel, palette.TARGET) for panel in (*after, before[1])]
     assert spots[0] == pytest.approx(spots[1], abs=3) and spots[1] != pytest.approx(spots[2], abs=30)
 

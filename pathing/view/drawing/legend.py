@@ -1,0 +1,23 @@
+"""Keeping a legend to what is on show."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from pathing.view.drawing import palette
+from pathing.view.drawing.coloring import LegendLine
+from pathing.view.drawing.parts import Part, Texels
+
+
+def among(entries: Iterable[LegendLine], texels: Texels) -> list[LegendLine]:
+    """Those entries whose colour some cell has."""
+    return [entry for entry in entries if np.any(texels == palette.texel(entry.color))]
+
+
+def is_seen(part: Part, cut_plane: float) -> bool:
+    return part.on_top or bool(part.points[:, 1].min() <= cut_plane + part.leeway)
+
+
+def shared(legends: Iterable[Iterable[LegendLine]]) -> list[LegendLine]:
+    """One legend for several panels."""
+    return list(dict.fromkeys(entry for legend in legends for entry in legend))
