@@ -143,11 +143,15 @@ class LevelOptions:
         from pathing import load_scene
         from scene.errors import emit, located, quietly
         from scene.formats.folders import only_level_in
+        from scene.formats.load import is_robot_map
+        from scene.support.axes import is_right_handed
 
         reading, keys = self.reading(), self.settings()
         with working(f"Reading {source}"), quietly():
             level = load_scene(only_level_in(source), **reading)
         refuse_to_overwrite(level._inner.files, *outputs)
+        if is_right_handed() and is_robot_map(level):
+            raise ValueError("--right-handed would mirror a robot's map, whose (x, y) is (x, 0, y) here; leave it out")
         if "costs" in keys:
             named = {layer.casefold() for layer in keys["costs"]}
             own = level.settings.costs or {}

@@ -21,7 +21,7 @@ def try_on_small_grids(
         raise ValueError("--trials tries your own code: name it by --algorithm or --heuristic, as FILE.py:FUNCTION")
     if trials < 1 or seed < 0:
         raise ValueError(f"--trials must be 1 or more and --seed 0 or more, not {trials} and {seed}")
-    names = [name_of(query.algorithm if callable(query.algorithm) else query.heuristic) for query in queries]
+    names = [name_of(query.algorithm) + f" with {name_of(query.heuristic)}" * query.has_heuristic for query in queries]
     with working("Trying"):
         failures = [smallest_failure(query, trials, seed) for query in queries]
     if json:

@@ -26,6 +26,7 @@ def view(
     record: Annotated[Path | None, option("Picture", "FILE.gif", "Save the search as an animation.")] = None,
 ) -> None:
     """Show the level, its grid and the route in 3D. Drag anything; press H for the keys."""
+    from pathing.routing.teaching import lesson_from
     from pathing.view.drawing.coloring import checked_coloring
     from pathing.view.editor.opening import open_window
     from pathing.view.editor.own_functions import ARGUMENTS, loaded
@@ -71,7 +72,7 @@ def view(
         remark(f"warning: {editor.search_warning}")
     fault = editor.searches.error
     for route in () if fault else editor.routes:
-        say(describe_route(route))
+        say("\n".join([describe_route(route), *lesson_from(route).sentences]))
     if record and (editor.replayed is not None or not fault):
         from pathing.view.render.animation import record_replay
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from pathing.grid import Grid, OnGrid
 from pathing.routing.ends import End, is_free, locate, place_of, read_end
-from pathing.routing.route import Route, Status, Trace, is_by
+from pathing.routing.route import Route, Trace, is_by
 from pathing.routing.router import Router, router_for
 from pathing.routing.teaching import lesson_from
 from pathing.search.contract import NO_LIMIT
@@ -90,8 +90,7 @@ class Entry(Frozen):
             self._set(reason=f"cannot honour {either(unmet)}")
             return
         try:
-            route = question.ask()
-            seconds = _seconds(question if route.status is Status.gave_up else question.but(max_expanded=NO_LIMIT))
+            route, seconds = _timed(question)
         except SearchError as error:
             if error.is_interrupt:
                 raise error.for_the_caller() from error.__cause__
@@ -270,14 +269,15 @@ def _texts(entry: Entry) -> tuple[str, ...]:
     return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{entry.seconds * 1e3:.3f} ms"
 
 
-def _seconds(question: _Question) -> float:
-    times: list[float] = []
+def _timed(question: _Question) -> tuple[Route, float]:
+    """The first answer, and the least time of the runs that did the same work. A user's function may keep state."""
+    runs: list[tuple[Route, float]] = []
     # At least twice, as any one run may be that in which a search builds a table, and compiles the code for it.
-    while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _PATIENCE):
+    while len(runs) < 2 or (len(runs) < _MOST_RUNS and sum(seconds for _, seconds in runs[1:]) < _PATIENCE):
         began = time.perf_counter()
-        question.ask()
-        times.append(time.perf_counter() - began)
-    return min(times)
+        runs.append((question.ask(), time.perf_counter() - began))
+    first = runs[0][0]
+    return first, min(seconds for route, seconds in runs if route.expanded == first.expanded)
 
 
 def _least_cost(route: Route, question: _Question) -> float | None:

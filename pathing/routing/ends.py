@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Set, Sized
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
@@ -20,11 +21,14 @@ from pathing.routing.standing import (
     placer_of,
 )
 from scene import Scene, SceneObject
+from scene.errors import emit
+from scene.formats.load import is_robot_map
 from scene.support import values
 from scene.support.arrays import Floats
 from scene.support.frozen import quickly
 from scene.support.tables import unlabelled
 from scene.support.values import Vector
+from scene.support.words import point
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
 NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
@@ -69,17 +73,17 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
         return Place(cell, cells.column(cell), given)
     if grid.scene is None or place.cell == NO_CELL or is_plainly_on(grid, given, place.cell, column):
         return place
-    point = np.array(given)
-    if not are_astray(grid, point[None], np.array([place.cell]))[0]:
+    spot = np.array(given)
+    if not are_astray(grid, spot[None], np.array([place.cell]))[0]:
         return place
-    cell = placer_of(grid).cell_in_sight(point, place.cell)
+    cell = placer_of(grid).cell_in_sight(spot, place.cell)
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
 
 
-def _is_unity_s_own(grid: Grid, point: Vector) -> bool:
+def _is_unity_s_own(grid: Grid, position: Vector) -> bool:
     """Whether a point is the player or the target of a Unity scene, whose agents go as near to it as the mesh does."""
     level = grid.scene
-    return bool(level and point in (level.player, level.target) and level._inner.navigation_for(grid.settings))
+    return bool(level and position in (level.player, level.target) and level._inner.navigation_for(grid.settings))
 
 
 def near_on_the_mesh(grid: Grid, place: Place) -> Place:
@@ -139,8 +143,12 @@ def read_end(grid: InScene, end: End, role: str) -> Column | Vector:
             x, z = end
             return operator.index(x), operator.index(z)
     if not isinstance(end, Sized) or getattr(end, "ndim", 1) != 1 or len(end) != 3:
-        raise values.wrong(f"the {role}", "a cell (two integers), a position (three numbers) or a name", end)
-    return values.vector(f"the {role}", end)
+        position = "(x, 0, y for the map's x, y)" if is_robot_map(grid.scene) else "(three numbers)"
+        raise values.wrong(f"the {role}", f"a cell (two integers), a position {position} or a name", end)
+    x, y, z = values.vector(f"the {role}", end)
+    if y and not z and is_robot_map(grid.scene):
+        emit([f"the {role}, {point((x, y, z))}, is in the air: a robot's (x, y) is (x, 0, y) here, since Y is up"])
+    return x, y, z
 
 
 def many_ends(ends: Any, key: str = "ends") -> Any:
@@ -159,6 +167,8 @@ def many_ends(ends: Any, key: str = "ends") -> Any:
 def position_named(grid: InScene, name: str, role: str) -> Vector:
     """Where an object is. "player" and "target" mean the scene's own, unless an object has that very name."""
     level = grid.scene
+    if re.fullmatch(r"[(\[][-\d\s.,]+[)\]]", name) and name not in (level or ()):
+        raise ValueError(f"the {role} is the text {name!r}, and not numbers; keep x and z in columns of their own")
     if level is None:
         raise ValueError(f"the {role} is named {name!r}, but this grid has no scene to look names up in")
     return level._inner.position_of(name)

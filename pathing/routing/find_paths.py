@@ -17,6 +17,7 @@ from pathing.search import auto
 from pathing.search.jps.batch import Answers, search_many
 from pathing.search.table import NameOrFunction, Query
 from scene.errors import emit
+from scene.formats.load import is_robot_map
 from scene.support.arrays import Ints
 from scene.support.limits import MAX_MAGNITUDE
 from scene.support.threads import in_chunks
@@ -123,7 +124,8 @@ def _cells_of(grid: Grid, ends: Any) -> Ints:
     if rows.shape[1:] == (3,) and rows.dtype.kind in "fiu" and (np.abs(rows) <= MAX_MAGNITUDE).all():
         points = rows.astype(np.float64)
         own = cells.at(points)
-        return np.where(are_astray(grid, points, own), NO_CELL, own)
+        is_doubtful = (points[:, 1] != 0) & is_robot_map(grid.scene)
+        return np.where(are_astray(grid, points, own) | is_doubtful, NO_CELL, own)
     if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
         return np.full(len(ends), NO_CELL)
     return cells.in_columns(rows.astype(np.int64))

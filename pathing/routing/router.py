@@ -43,8 +43,11 @@ class Router:
         algorithm, heuristic = self.query.algorithm, self.query.heuristic
         self.searched = self.graph
         # On the command line nobody expects to name a limit, and the window must come back.
-        if self.query.max_expanded is None and NamedFunction in (type(algorithm), type(heuristic)):
-            self.options = self.options._replace(max_expanded=running.patience_for(self.graph.cells))
+        limit = self.query.max_expanded
+        if limit is None and NamedFunction in (type(algorithm), type(heuristic)):
+            limit = running.patience_for(self.graph.cells)
+        if isinstance(limit, running.Patience):
+            self.options = self.options._replace(max_expanded=limit)
         if callable(algorithm):
             return partial(running.search, algorithm, grid)
         return partial(estimating.search, heuristic, self.algorithm.name == "greedy", grid)

@@ -101,14 +101,16 @@ def _overestimate(router: Router, best: Route) -> tuple[int | None, str]:
             weight = "" if router.options.weight == 1 else f", times {router.options.weight:g},"
             digits = max(2, 1 - math.floor(math.log10(min(h - to_go[cell], 1))))
             figures = f"it says {h:.{digits}f}, but the cheapest way from there costs {to_go[cell]:.{digits}f}"
-            return cell, f"{name}{weight} overestimates at {around.words_for(around.node(cell))}: {figures}."
+            in_cells = callable(router.query.heuristic) and width < 1 and not around.by_position
+            units = f" It must be in metres, and a cell is {width:g} m wide." * in_cells
+            return cell, f"{name}{weight} overestimates at {around.words_for(around.node(cell))}: {figures}.{units}"
     return None, ""
 
 
 def _estimates(router: Router, around: Neighbourhood, cells: Ints, goal: int) -> Floats:
     graph, function, weight = router.graph, router.query.heuristic, router.options.weight
     if callable(function):
-        with blaming(function):
+        with blaming(function, around):
             return np.array([weight and weight * estimate_by(function, around, cell, goal) for cell in cells.tolist()])
     heuristic = heuristic_for(graph, goal, router.options.heuristic, weight)
     units = heuristic.over(graph.cells.columns(cells) - graph.cells.column(goal))

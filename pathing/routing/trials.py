@@ -11,15 +11,16 @@ from pathing.routing.route import Route, Status
 from pathing.routing.router import router_for
 from pathing.routing.teaching import lesson_from
 from pathing.search.own.faults import SearchError
+from pathing.search.own.loading import NamedFunction
+from pathing.search.own.running import Patience
 from pathing.search.table import Query
 from scene.support.arrays import Floats, Ints
 
 WALL = np.inf
 LONGEST_SIDE = 16
 _DEAR = (2.0, 3.0, 5.0, 9.0)  # None is below 1, so that distances make a fair heuristic.
-_MOST_AFRESH = 1500
-_MOST_TINY = 40
-_MOST_EXPANDED = 20_000
+_MOST_AFRESH, _MOST_STALLS = 1500, 6
+_MOST_EXPANDED = Patience(20_000)
 
 
 class Board(NamedTuple):
@@ -56,32 +57,42 @@ class Failure(NamedTuple):
     board: Board
     route: Route  # With its trace.
     sentences: tuple[str, ...]
+    is_stall: bool  # Each of those takes a second, so few are tried.
 
 
 def smallest_failure(query: Query, trials: int, seed: int) -> Failure | None:
     """The simplest board that could be found on which the query fails, or None if it passes all `trials` of them."""
-    query = query._replace(trace=True, max_expanded=query.max_expanded or _MOST_EXPANDED)
+    query = query._replace(trace=True, max_expanded=_MOST_EXPANDED)
     best = next(_failures(boards(trials, seed), query), None)
     # Shrinking can end in a board that is small but not the smallest, so smaller ones are tried afresh.
     random = np.random.default_rng(seed)
-    while best is not None:
+    while best is not None and not best.is_stall:
         smaller = _failures(_boards_under(best.board.cost.size, random), query)
         if (failure := next(smaller, None)) is None:
             break
         best = failure
+    if best is not None and not best.is_stall and _tried(best.board, _afresh(query)) is None:
+        kept = "But its first call is right there. It keeps something between calls, in a global or a default argument."
+        return best._replace(sentences=(*best.sentences, kept))
     return best
+
+
+def _afresh(query: Query) -> Query:
+    """With its functions' files run again."""
+    named = {key: own for key, own in query._asdict().items() if isinstance(own, NamedFunction)}
+    return query._replace(**{key: own.reloaded() for key, own in named.items()})
 
 
 def boards(count: int, seed: int) -> Iterator[Board]:
     """Random boards. Every other one has costs as well as walls.
 
-    The first few are tiny, for the special cases. The rest are large, with ends at opposite edges, since a search
-    that is nearly right is wrong only on some long routes.
+    Half are tiny, for the special cases. The rest are large, with ends at opposite edges, since a search that is
+    nearly right is wrong only on some long routes.
     """
     random = np.random.default_rng(seed)
     for number in range(count):
-        is_tiny = number < min(count // 5, _MOST_TINY)
-        shape = random.integers(1, 5, 2) if is_tiny else random.integers(LONGEST_SIDE // 2, LONGEST_SIDE + 1, 2)
+        is_tiny = number % 4 < 2
+        shape = random.integers(1, 6, 2) if is_tiny else random.integers(LONGEST_SIDE // 2, LONGEST_SIDE + 1, 2)
         yield _random_board(random, shape, has_costs=number % 2 == 1, is_crossed=not is_tiny)
 
 
@@ -112,21 +123,25 @@ def _failures(candidates: Iterator[Board], query: Query) -> Iterator[Failure]:
 
 def _tried(board: Board, query: Query) -> Failure | None:
     grid = Grid.from_array(board.cost < WALL, cost=board.cost)
+    is_stall = False
     try:
         route = router_for(grid, query).route(grid, board.start, board.goal)
     except SearchError as error:
         if error.is_interrupt:
             raise
-        route = error.route
+        route, is_stall = error.route, error.is_stall
     sentences = lesson_from(route).sentences
     if not sentences and route.status is Status.gave_up:
         sentences = (f"It was stopped after expanding {route.expanded:,} cells.",)
-    return Failure(board, route, sentences) if sentences else None
+    return Failure(board, route, sentences, is_stall) if sentences else None
 
 
 def _shrunk(failure: Failure, query: Query) -> Failure:
+    stalls = 0
     while simpler := next(filter(None, (_tried(board, query) for board in _simpler(failure.board))), None):
         failure = simpler
+        if (stalls := stalls + failure.is_stall) == _MOST_STALLS:
+            break
     return failure
 
 

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import reprlib
 from numbers import Real
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from pathing.cells.neighbours import NO_CELL, neighbour
 from pathing.cells.steps import CELL_WIDTHS, GraphArrays, is_legal, step_cost
 from pathing.search.graph import Graph
-from scene.support import values
 from scene.support.arrays import Floats, Ints
 from scene.support.axes import shown_column
 from scene.support.kernels import kernel
@@ -74,7 +74,7 @@ def as_node(given: Any, role: str) -> Node:
             return tuple(map(float, numbers))
     except TypeError:
         pass
-    raise values.wrong(role, "a cell (two integers) or a position (three numbers)", given)
+    raise ValueError(f"{role} must be a cell (two integers) or a position (three numbers), not {reprlib.repr(given)}")
 
 
 @kernel

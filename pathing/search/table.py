@@ -159,6 +159,8 @@ def choose(
     """Check a query's options. With `face_will_do`, an algorithm that cannot honour storeys is not refused for that."""
     algorithm = algorithm_for(query)
     options = _options(query)
+    if callable(query.algorithm) and query.has_heuristic:
+        raise ValueError(f"a search of your own is given no heuristic or weight; use them inside {algorithm.name}")
     moves, cut_corners = query.moves, query.cut_corners
     if moves not in (None, 4, 8):
         raise ValueError(f"moves must be 4 or 8, not {moves!r}")

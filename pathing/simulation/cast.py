@@ -27,7 +27,7 @@ def agents_of(level: Scene) -> tuple[Agent, ...]:
     if level.agents:
         return level.agents
     if level.player is None:
-        raise SceneError("nobody walks in this scene: give it a [player] or [[agents]]")
+        raise SceneError("nobody walks in this scene: give it a [player] or [[agents]], here or in a file based on it")
     return (Agent("Player", level.player),)
 
 

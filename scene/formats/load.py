@@ -82,6 +82,12 @@ def load_scene(
     return level
 
 
+def is_robot_map(level: Scene | None) -> bool:
+    """Whether a scene was read from an occupancy map, whose users think with Z up."""
+    source = level._inner.source if level is not None else None
+    return source is not None and source.suffix.lower() in _ROS
+
+
 def is_bake(source: str | os.PathLike[str]) -> bool:
     """Whether a path names a baked NavMesh, which is opened by `load_navmesh`."""
     return Path(source).suffix.lower() == ".asset"

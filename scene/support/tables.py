@@ -28,6 +28,8 @@ def unlabelled(key: str, value: Any) -> Any:
     """
     if isinstance(value, tuple) and getattr(value, "_fields", ())[:1] == ("Index",):
         raise SceneError(f"{key}: this row begins with its table's index; use itertuples(index=False)")
+    if isinstance(value, tuple) and all(map(_axis_of, getattr(value, "_fields", None) or [""])):
+        value = dict(zip(value._fields, value, strict=True))  # type: ignore[attr-defined]
     if isinstance(value, tuple | list | str):
         return value
     if getattr(getattr(value, "dtype", None), "fields", None) and hasattr(
@@ -81,6 +83,7 @@ def _order_of(key: str, labels: Sequence[str]) -> list[int]:
 
 
 def _axis_of(label: str) -> str:
+    label = re.sub(r"(?i)(?<![a-z])row$", "y", re.sub(r"(?i)(?<![a-z])col(umn)?$", "x", label))
     matches = (re.fullmatch(pattern, label) for pattern in _AXIS_LABELS)
     return next((match[1].lower() for match in matches if match), "")
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import queue
 from collections import deque
 
 
@@ -61,6 +62,15 @@ def forgetful(graph, start, goal):
 
 def circling(graph, start, goal):
     return way_to(start, {start: start})
+
+
+def waiting(graph, start, goal):
+    return queue.PriorityQueue().get()
+
+
+def remembering(graph, start, goal, calls=[]):  # noqa: B006
+    calls.append(start)
+    return dijkstra(graph, start, goal) if len(calls) == 1 else None
 
 
 def dividing(graph, start, goal):

@@ -1,11 +1,9 @@
 """SearchError: what went wrong in a user's function, told by their own lines."""
 
 import linecache
-import sys
 import sysconfig
 import traceback
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from pathing.search.contract import GAVE_UP, Found
@@ -27,6 +25,7 @@ class SearchError(ValueError):
     found: Found = Found(GAVE_UP, 0)  # The trace so far, and as much of the route as is legal.
     step: tuple[Vector, Vector] | None = None  # The two ends of an illegal step.
     route: Any = None  # `found` as a Route that can be drawn. The router sets it.
+    is_stall = False  # Whether the watchdog stopped it, which takes a while.
     reraises = False  # Whether the function was given in code, whose author expects its own exception back.
 
     @property
@@ -71,35 +70,3 @@ def _described(raised: BaseException) -> str:
         known = [name for name in dir(raised.obj) if not name.startswith("_")]
         text += "".join(f"; did you mean {name!r}?" for name in nearest(raised.name, known, cutoff=0.75))
     return text
-
-
-class Stalled(BaseException):
-    """Stops a loop that never asks for neighbours. `except Exception` in the user's code does not catch it."""
-
-
-class StallGuard:
-    """Counts the user's lines since `reset`, and raises Stalled after `most` of them. It yields to a debugger."""
-
-    def __init__(self, most: int | None) -> None:
-        self._most = most if sys.gettrace() is None else None
-        self._count = 0
-
-    def reset(self) -> None:
-        self._count = 0
-
-    def __enter__(self) -> None:
-        if self._most is not None:
-            sys.settrace(self._on_call)
-
-    def __exit__(self, *_: object) -> None:
-        if self._most is not None:
-            sys.settrace(None)
-
-    def _on_call(self, frame: FrameType, *_: Any) -> Any:
-        return self._on_line if is_the_users(frame.f_code.co_filename) else None
-
-    def _on_line(self, *_: Any) -> Any:
-        self._count += 1
-        if self._most is not None and self._count > self._most:
-            raise Stalled
-        return self._on_line

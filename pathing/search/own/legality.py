@@ -30,7 +30,9 @@ def nodes_of(route: Any, whose: str) -> list[Node]:
         try:
             nodes.append(as_node(item, "item"))
         except ValueError:
-            raise SearchError(f"{wanted}, but its item {row} is {reprlib.repr(item)}") from None
+            is_pair = type(route) is tuple and len(route) == 2 and isinstance(route[0], list | Mapping)
+            advice = "Return the list alone" if is_pair else "A cell is two integers, and a position three numbers"
+            raise SearchError(f"{wanted}, but its item {row} is {reprlib.repr(item)}. {advice}") from None
     return nodes
 
 
@@ -55,8 +57,8 @@ def checked_steps(around: Neighbourhood, nodes: list[Node], whose: str) -> Ints:
 
 def check_ends(around: Neighbourhood, nodes: list[Node], start: int, goal: int, whose: str) -> None:
     first, last = around.cell(nodes[0]), around.cell(nodes[-1])
-    if first == goal != start:
-        raise SearchError(f"{whose} runs backwards, from the goal {around.words_for(nodes[0])}; reverse it")
+    if first != start != goal and (first == goal or last == start):
+        raise SearchError(f"{whose} runs backwards, from {around.words_for(nodes[0])}; reverse it")
     for verb, role, node, cell, end in (
         ("start", "start", nodes[0], first, start),
         ("end", "goal", nodes[-1], last, goal),

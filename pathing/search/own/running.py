@@ -9,22 +9,27 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import NO_CELL
-from pathing.search.contract import EXHAUSTED, GAVE_UP, NO_LIMIT, Found, Options
+from pathing.search.contract import EXHAUSTED, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.neighbourhood import Move, Neighbourhood, Node, as_node
-from pathing.search.own.faults import SearchError, Stalled, StallGuard, error_from
+from pathing.search.own.faults import SearchError, error_from
 from pathing.search.own.legality import check_ends, checked_steps, nodes_of, with_search
 from pathing.search.own.loading import NamedFunction
+from pathing.search.own.watchdog import Watchdog
 from pathing.search.table import name_of
 from scene.support.arrays import Floats
 
-# Counting a function's lines slows it several times, so that is done only on grids up to this size.
-_MOST_GUARDED = 128 * 128
+_LEAST_SILENCE, _MOST_SILENCE, _CELLS_A_SECOND = 1.0, 4.0, 500  # Seconds without a call to `neighbors`.
+_PAIRS = "Each neighbour comes with its cost: for neighbour, cost in graph.neighbors(cell)"
 
 
-def patience_for(cells: Cells) -> int:
-    """A limit on expansions that no search that ends should come near."""
-    return 50_000 + 50 * len(cells)
+class Patience(int):
+    """A limit on expansions that the user did not choose. Under one, a function that falls silent is stopped too."""
+
+
+def patience_for(cells: Cells) -> Patience:
+    """No search that ends should come near it."""
+    return Patience(50_000 + 50 * len(cells))
 
 
 class _OutOfExpansions(BaseException):
@@ -38,9 +43,9 @@ class Progress:
         self.expanded = 0
         self._width, self._limit = around.cells.layout.width, options.max_expanded
         self._events: list[tuple[bool, int, int, float, float]] | None = [] if options.trace else None
-        cells = len(around.cells)
-        is_guarded = self._limit != NO_LIMIT and cells <= _MOST_GUARDED
-        self.guard = StallGuard(1_000_000 + 200 * cells if is_guarded else None)
+        self._around = around
+        silence = min(_LEAST_SILENCE + len(around.cells) / _CELLS_A_SECOND, _MOST_SILENCE)
+        self._watchdog = Watchdog(silence if isinstance(self._limit, Patience) else None)
 
     def open(self, cell: int, parent: int, g: float, h: float) -> None:
         if self._events is not None:
@@ -50,7 +55,7 @@ class Progress:
         if self.expanded == self._limit:
             raise _OutOfExpansions
         self.expanded += 1
-        self.guard.reset()
+        self._watchdog.feed()
         if self._events is not None:
             self._events.append((True, cell, parent, g / self._width, h / self._width))
 
@@ -64,7 +69,7 @@ class Progress:
     def result_of(self, search: Callable[[], Found], function: Any) -> Found:
         """Run a search that calls the user's function, and turn whatever goes wrong there into a SearchError."""
         try:
-            with blaming(function), self.guard:
+            with blaming(function, self._around, self._watchdog), self._watchdog:
                 return search()
         except _OutOfExpansions:
             return self.ended(GAVE_UP)
@@ -73,19 +78,36 @@ class Progress:
 
 
 @contextmanager
-def blaming(function: Any) -> Iterator[None]:
+def blaming(function: Any, around: Neighbourhood, watchdog: Watchdog | None = None) -> Iterator[None]:
     name = name_of(function)
     try:
         yield
     except (SearchError, _OutOfExpansions):
         raise
-    except Stalled as stalled:
-        _, _, lines = str(error_from(stalled, name)).partition("\n")
-        raise SearchError(f"{name} seems to be in an endless loop, and was stopped at\n{lines}") from None
     except (Exception, KeyboardInterrupt, SystemExit) as raised:
         error = error_from(raised, name)
+        if isinstance(raised, KeyboardInterrupt) and watchdog and watchdog.has_bitten:
+            raise _stall(name, str(error).partition("\n")[2]) from None
+        error.args = ("\n".join(filter(None, (str(error), _hint_for(raised, around)))),)
         error.reraises = not isinstance(function, NamedFunction)
         raise error from raised
+
+
+def _stall(name: str, lines: str) -> SearchError:
+    error = SearchError(
+        f"{name} was stopped, as it has long ceased to ask for neighbours and may never end:\n{lines}\n"
+        "If it is only slow, `unwalk path` or `view` with --max-expanded lets it run on."
+    )
+    error.is_stall = True
+    return error
+
+
+def _hint_for(raised: BaseException, around: Neighbourhood) -> str:
+    if around.by_position and "too many values to unpack" in str(raised):
+        return "This grid may have storeys, so a cell is the position (x, y, z) of its centre."
+    if "'numpy.ndarray' object is not callable" in str(raised):
+        return f"graph.cost is an array. {_PAIRS}"
+    return ""
 
 
 class WatchedGraph:
@@ -106,12 +128,21 @@ class WatchedGraph:
         around = self._around
         current = self._cells.get(cell) if type(cell) is tuple else None
         if current is None:
+            if type(cell) is tuple and len(cell) == 2 and type(cell[0]) is tuple:
+                raise ValueError(f"{cell} is a pair, not a cell. {_PAIRS}")
             current = around.inside(as_node(cell, "what graph.neighbors is given"))
         moves = around.moves(current)
         self._expand(current, moves)
         nodes = {around.node(head): head for head, _ in moves}
         self._cells.update(nodes)
         return [(node, cost) for node, (_, cost) in zip(nodes, moves, strict=True)]
+
+    def center_of(self, cell: Any) -> Any:
+        """As the grid's, and a position is its own centre."""
+        return tuple(cell) if self._around.by_position and np.shape(cell) == (3,) else self._grid.center_of(cell)
+
+    def __getitem__(self, cell: Any) -> Any:
+        raise TypeError("the graph is no dict; ask graph.neighbors(cell)")
 
     def _expand(self, current: int, moves: list[Move]) -> None:
         parent, g = self._best.setdefault(current, (NO_CELL, 0.0))  # A search may set out from the goal too.

@@ -85,6 +85,12 @@ def test_trials_shrink_a_failure_to_a_grid_that_shows_it(name, cells):
         assert "illegal" in str(error)
 
 
+def test_trials_tell_when_a_function_keeps_state():
+    assert (
+        "keeps something between calls" in unwalk("compare", "--trials", 20, "--algorithm", f"{FILE}:remembering").out
+    )
+
+
 def test_the_printed_code_makes_the_printed_grid():
     lines = unwalk("compare", "--trials", 50, "--heuristic", f"{FILE}:manhattan").out.splitlines()
     names = {"Grid": Grid}

@@ -3,7 +3,6 @@
 import math
 import pickle
 import re
-import sys
 from functools import partial
 
 import numpy as np
@@ -138,7 +137,7 @@ def test_an_illegal_step_is_named_and_drawn(grid, cells, words):
         ([(1, 1)], "runs backwards|must start on the start"),
         ([(0, 0), (0, 1)], r"ends on \(0, 1\), but it must end on the goal, \(1, 1\)"),
         ({(0, 0): None}, "not a dict"),
-        (([(0, 0), (1, 1)], 1.41), "its item 0 is"),
+        (([(0, 0), (1, 1)], 1.41), "Return the list alone"),
         (True, "not True"),
         ([(0, 0), (1, 1)], "diagonal, and moves=4"),
     ],
@@ -164,13 +163,29 @@ def test_code_gets_its_own_exception_back():
             run(OPEN, (0, 0), (1, 1))
 
 
-def test_a_limit_stops_an_endless_loop_of_either_kind():
+def test_a_limit_stops_an_endless_loop():
     route = find_path(OPEN, (0, 0), (3, 3), algorithm=own.forgetful, max_expanded=100)
     assert (route.status, route.expanded) == ("gave_up", 100)
-    if sys.gettrace() is None:  # A debugger has the only hook for that.
-        with pytest.raises(ValueError, match=r"(?s)endless loop.*own_searches.py, line \d+"):
-            find_path(OPEN, (0, 0), (3, 3), algorithm=own.circling, max_expanded=100)
-        assert sys.gettrace() is None
+
+
+@pytest.mark.parametrize("function", [own.circling, own.waiting])
+def test_compare_stops_a_function_that_falls_silent(function, monkeypatch):
+    monkeypatch.setattr("pathing.search.own.running._MOST_SILENCE", 0.05)
+    rows = compare(OPEN, (0, 0), (3, 3), algorithms=[function, "astar"])
+    assert re.search(r"(?s)may never end.*own_searches.py, line \d+", rows[0].reason) and rows[1].route
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (lambda graph, start, goal: graph.neighbors(graph.neighbors(start)[0]), "is a pair, not a cell"),
+        (lambda graph, start, goal: graph.cost(start, goal), "Each neighbour comes with its cost"),
+        (lambda graph, start, goal: graph[start], "ask graph.neighbors"),
+        (lambda graph, start, goal: graph.neighbours(start), "did you mean 'neighbors'"),
+    ],
+)
+def test_a_usual_slip_is_named(function, words):
+    assert words in compare(OPEN, (0, 0), (3, 3), algorithms=function)[0].reason
 
 
 @pytest.mark.parametrize("options", [{"algorithm": own.beeline}, {"algorithm": "bfs"}, {"algorithm": "greedy"}])
@@ -198,7 +213,7 @@ def test_an_overestimate_is_shown_at_a_cell_where_it_is_one(heuristic):
         ({"heuristic": [1, 2]}, r"or a function\(cell, goal\), not \[1, 2\]"),
         ({"heuristic": lambda *_: None}, r"must return a number of metres, but at \(0, 0\) it gave None"),
         ({"heuristic": math.dist, "algorithm": "jps"}, "jps cannot honour a heuristic"),
-        ({"heuristic": "octile", "algorithm": own.astar}, "astar cannot honour a heuristic"),
+        ({"heuristic": "octile", "algorithm": own.astar}, "a search of your own is given no heuristic"),
     ],
 )
 def test_a_heuristic_that_cannot_be_used_is_refused(options, words):
