@@ -82,7 +82,7 @@ def test_another_module_s_values_are_read_only_through_their_inner():
     def is_self(node):
         return isinstance(node, ast.Name) and node.id == "self"
 
-    allowed = {"_inner", "_replace", "_asdict", "_fields"}  # The last three are NamedTuple's.
+    allowed = {"_inner", "_replace", "_asdict", "_fields", "_current_frames"}  # All but the first are Python's.
     assert {name: found for name, tree in SOURCES.items() if (found := private(tree) - allowed)} == {}
 
 

@@ -29,9 +29,9 @@ from pathing.search.table import (
     name_of,
     stepping_for,
 )
-from pathing.wording import column_name
 from scene.errors import emit
 from scene.support.arrays import Ints, read_only
+from scene.support.axes import shown_column
 from scene.support.frozen import Frozen
 from scene.support.words import either
 
@@ -220,7 +220,7 @@ def note_on(entry: Entry) -> str:
         grid, ends = route._inner.grid, route._inner.ends
         asked = (locate(grid, end.end) for end in ends)
         moved = [
-            f"its {role} on {'' if is_free(grid, end) else 'the blocked '}cell {column_name(grid, end.column)}"
+            f"its {role} on {'' if is_free(grid, end) else 'the blocked '}cell {shown_column(end.column, grid.shape)}"
             for role, end, meant in zip(("start", "goal"), ends, asked, strict=True)
             if end.column != meant.column
         ]

@@ -1,7 +1,7 @@
 """Trying a user's search or heuristic on many small grids, and shrinking one on which it fails."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def smallest_failure(query: Query, trials: int, seed: int) -> Failure | None:
 
 def _afresh(query: Query) -> Query:
     """With its functions' files run again."""
-    named = {key: own for key, own in query._asdict().items() if isinstance(own, NamedFunction)}
+    named: dict[str, Any] = {key: own for key, own in query._asdict().items() if isinstance(own, NamedFunction)}
     return query._replace(**{key: own.reloaded() for key, own in named.items()})
 
 

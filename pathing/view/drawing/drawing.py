@@ -16,7 +16,7 @@ from pathing.routing.teaching import Lesson, lesson_from
 from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.simulation.simulation import Simulation
-from pathing.view.drawing import camera, cell_shapes, lessons, palette
+from pathing.view.drawing import cell_shapes, lessons, palette
 from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import ColorBy, Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
@@ -37,7 +37,6 @@ from scene.support.words import counted
 
 CUT_ENTRY = LegendLine(palette.CUT, "cut through")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
-_MOST_FRAMED = 40_000  # Points.
 _MOST_NAMED, _MOST_DOTTED = 12, 60  # Agents.
 _UP = np.array([0, 1, 0])
 _LEGEND_ORDER = ("ends", "agents", "routes", "replay", "marks", "cells", "scenery", "cut")
@@ -76,8 +75,8 @@ class Drawing:
         self.subjects: Floats = np.empty((0, 3))  # What the first view must show, if not the routes and their ends.
         self.shape: cell_shapes.Shape | None = None  # The cells'.
         # What says where floors and roofs are: the grid's cells, or with no grid those of a scan that is not drawn.
-        self._survey: Cells | None = None
-        self._has_storeys = False
+        self.survey: Cells | None = None
+        self.has_storeys = False
         self._status: str | None = None
         self._entries: dict[str, Sequence[LegendLine]] = {}
         self._coloring: Coloring | None = None
@@ -105,7 +104,7 @@ class Drawing:
         """Draw a grid's cells, and the scene that it was scanned from."""
         old, cells = self.grid, grid._inner.cells
         self.grid = grid
-        self.cells = self._survey = cells
+        self.cells = self.survey = cells
         moved = old is None or old._inner.layout != cells.layout or old.settings.center != grid.settings.center
         renumbered = old is None or moved or not old._inner.cells.numbered_as(cells)
         if old is None or renumbered or not cell_shapes.same_shape(old._inner.cells, cells):
@@ -114,7 +113,7 @@ class Drawing:
         if moved:
             self._scenery = None
         if renumbered:
-            self._marks, self.replay, self._has_storeys = {}, None, has_storeys(cells)
+            self._marks, self.replay, self.has_storeys = {}, None, has_storeys(cells)
         if old is None or old._inner.cells is not cells:
             arrows, entries = link_arrows(cells)
             self.put("links", arrows, *entries)
@@ -126,12 +125,12 @@ class Drawing:
         """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
         self.scene = level = as_scanned(given := level, (self.grid or level).settings)
         if self.grid is None:
-            self._survey = _survey_of(given)
-            self._has_storeys = has_storeys(self._survey)
+            self.survey = _survey_of(given)
+            self.has_storeys = has_storeys(self.survey)
         rules = self._rules(level)
         if self._scenery is None or self._scenery.rules != rules:
             self._scenery = Scenery(rules)
-        self._scenery.update(level.objects, self._survey)
+        self._scenery.update(level.objects, self.survey)
         self._put_scenery(self._scenery)
         self.set_cut(self.below)
         if self.grid is None:
@@ -139,22 +138,23 @@ class Drawing:
 
     def open_up(self, below: float | None) -> None:
         """Find where the level may be cut, and cut it: at `below`, or else so that what is drawn so far can be seen."""
-        self.cutaway = cutaway_of(self._survey, self.scene, below, self.bake.vertices if self.bake else None)
-        if below is None and self.cutaway is not None and self._survey is not None:
-            below = first_cut(self.cutaway, self._survey, self.scene, self._subjects())
+        self.cutaway = cutaway_of(self.survey, self.scene, below, self.bake.vertices if self.bake else None)
+        if below is None and self.cutaway is not None and self.survey is not None:
+            below = first_cut(self.cutaway, self.survey, self.scene, self.in_question())
         self.set_cut(WHOLE if below is None else below)
 
     def set_cut(self, below: float) -> None:
         """Leave out all that is higher than `below` metres. Whatever shows the parts cuts them, at `cut_plane`."""
         self.below = below
         scenery = None if below == WHOLE else self._scenery
-        faces, edges = scenery.cut_parts(self.cut_plane, self._survey) if scenery else (None, None)
+        faces, edges = scenery.cut_parts(self.cut_plane, self.survey) if scenery else (None, None)
         self.put("cut faces", faces)
         self.put("cut edges", edges)
         self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
         seen_under = self.cut_plane if self.is_still else WHOLE
         self._entries["scenery"] = self._scenery.entries(seen_under) if self._scenery else []
-        if self.is_still:
+        if self.is_still and self.cells is not None:
+            self._entries["part links"] = link_arrows(self.cells, seen_under)[1]
             self._paint()
 
     def set_coloring(self, coloring: ColorBy | Coloring) -> None:
@@ -176,7 +176,7 @@ class Drawing:
         searching = self.replay is not None and self.step < self.replay.steps
         solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
         self.put("routes", None if self.replay else solid)
-        is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self._has_storeys
+        is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self.has_storeys
         self.put("route lines", None if self.replay and is_plain else line)
         marks = lessons.lesson_parts(self.routes[0], self.lesson) if self.routes and not searching else {}
         for name in lessons.NAMES:
@@ -203,14 +203,14 @@ class Drawing:
             feet = self.feet(spots, walking=walking and name == "player")
             entries += [LegendLine(color, self.end_names[name == "target"])] * bool(len(feet))
             is_flat = self.replay is not None or (are_met and not (walking and name == "player"))
-            state = (feet.tolist(), unit, is_flat, self._is_far, self._has_storeys)
+            state = (feet.tolist(), unit, is_flat, self._is_far, self.has_storeys)
             if self._end_states.get(name) != state:
                 self._end_states[name] = state
                 # In a replay a block would hide the cell's numbers.
                 self.put(name, rim(feet, unit, color) if is_flat else blocks(feet, 0.96 * unit, 1.8 * unit, color))
                 heads = feet if is_flat else feet + _UP * 1.8 * unit
                 self.put(f"{name} dot", self._dots(heads, color, 13))
-                ghost = self.parts.get(name) if self._has_storeys else None  # Seen through the floors over it.
+                ghost = self.parts.get(name) if self.has_storeys else None  # Seen through the floors over it.
                 self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
         self._entries["ends"] = entries
 
@@ -307,7 +307,7 @@ class Drawing:
             (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
             # With storeys, a column may hold several cells or none.
             count = f"{int(self.grid._inner.cells.walkable.sum()):,} walkable on all storeys"
-            count = count if self._has_storeys else f"{blocked_count(self.grid):,} blocked"
+            count = count if self.has_storeys else f"{blocked_count(self.grid):,} blocked"
             words = [f"{nx} × {nz} cells of {width:g} m", count]
         elif self.scene or not self.bake:
             words = [counted(len(self.scene.objects) if self.scene else 0, "object")]
@@ -345,37 +345,12 @@ class Drawing:
             feet[:, 1] = np.maximum(feet[:, 1], points[:, 1])
         return feet + _UP * lift * self.unit
 
-    def extent(self) -> Floats:
-        """(n, 3) points that a view of the whole should hold."""
-        names = ("player", "target", "slab") if self.cells is None else ("player", "target")
-        points = [self.parts[name].points for name in names if name in self.parts]
-        if self.cells is None and self.bake and len(self.bake.vertices):
-            return np.vstack([camera.outermost(self.bake.vertices), *points, *self.also_framed])
-        if self.cells is None:
-            if self._survey is not None and self._survey.walkable.any():
-                return np.vstack([self._outline(self._survey), self._skyline(), *self.also_framed])
-            return camera.scene_extent(self.scene or Scene(), [*points, *self.also_framed])
-        searched = None if self.replay is None else self.replay.visited
-        is_built = self._has_storeys or (self.grid is not None and self.grid.settings.floor is not None)
-        if is_built and searched is None and self.cells.walkable.any():
-            return np.vstack([self._outline(self.cells), *self.also_framed])
-        return np.vstack([camera.grid_extent(self.cells, points, searched), *self.also_framed])
-
-    def angles(self) -> tuple[float, float]:
-        """From where this is best seen."""
-        if self.replay is not None:
-            return camera.TOP
-        usual = camera.best_angles(
-            self.scene, as_colliders((self.grid or self.scene or Scene()).settings), self.extent()
-        )
-        if self._has_storeys and self.scene is not None and len(subjects := self._subjects()):
-            subjects = subjects[:: 1 + len(subjects) // 500] + _UP * self.unit / 2
-            return camera.clearest_angles(self.scene, subjects, self.below, usual)
-        return usual
-
-    def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
-        """The camera that shows the whole, in a picture `aspect` times as wide as it is high."""
-        return camera.framing(self.extent(), angles, aspect, self.fill)
+    def in_question(self) -> Floats:
+        """(n, 3) points on the cells that the picture is about."""
+        if len(self.subjects):
+            return self.subjects
+        ends = [self.feet(where) for where in self._ends if where is not None]
+        return np.vstack([self.subjects, *ends, *(route.points for route in self.routes)])
 
     def cell_colors(self) -> Coloring:
         """New colours for the cells, with their marks but without the replay."""
@@ -392,30 +367,7 @@ class Drawing:
 
     def _dots(self, points: Floats, color: str, width: float) -> Part | None:
         """Dots for blocks that are too small to find, or that a floor may hide."""
-        return dots(points, color, width)._replace(leeway=2 * self.unit) if self._is_far or self._has_storeys else None
-
-    def _subjects(self) -> Floats:
-        """(n, 3) points on the cells that the picture is about."""
-        if len(self.subjects):
-            return self.subjects
-        ends = [self.feet(where) for where in self._ends if where is not None]
-        return np.vstack([self.subjects, *ends, *(route.points for route in self.routes)])
-
-    def _outline(self, cells: Cells) -> Floats:
-        """Points round a building, which may fill little of its grid's box, and round the routes through it."""
-        which = np.flatnonzero(cell_shapes.surfaces_of(cells))
-        points = cells.centers(which[:: 1 + len(which) // _MOST_FRAMED])
-        points[:, 1] = points[:, 1].clip(max=self.below)
-        near = camera.grid_extent(cells, [], None)
-        subjects = self._subjects().clip(near.min(axis=0), near.max(axis=0))
-        margin = 1.5 * self.unit * np.array([(-1, -0.5, -1), (-1, 1.5, 1), (1, -0.5, 1), (1, 1.5, -1)])
-        return camera.outermost((camera.outermost(np.vstack([points, subjects]))[:, None] + margin).reshape(-1, 3))
-
-    def _skyline(self) -> Floats:
-        """The outermost points of the colliders, as they are cut."""
-        points = [part.points for name, part in self.parts.items() if name.startswith("scenery ")]
-        outermost = [camera.outermost(own[:: 1 + len(own) // _MOST_FRAMED]) for own in points]
-        return np.vstack([np.empty((0, 3)), *outermost]).clip(max=(np.inf, self.below, np.inf))
+        return dots(points, color, width)._replace(leeway=2 * self.unit) if self._is_far or self.has_storeys else None
 
     def _as_drawn(self, items: Iterable[SceneObject]) -> list[SceneObject]:
         """A scene may be drawn as its twin, whose objects stand for those with their paths and poses."""
@@ -429,9 +381,7 @@ class Drawing:
     def _rules(self, level: Scene) -> RoleRules:
         settings = (self.grid or level).settings
         depth_bias = cell_shapes.depth_bias(self.cells) if self.cells else 0.04 * settings.node_radius
-        rules = RoleRules.of(
-            settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius, self._has_storeys
-        )
+        rules = RoleRules.of(settings, depth_bias, cell_shapes.CUBE_HEIGHT * 2 * settings.node_radius, self.has_storeys)
         return rules._replace(has_cells=self.grid is not None)
 
     def _put_scenery(self, scenery: Scenery) -> None:

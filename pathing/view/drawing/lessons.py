@@ -11,7 +11,9 @@ from pathing.view.drawing.parts import Part, arrows, merged, polyline, ribbon
 from pathing.view.drawing.routes import route_line
 
 Marks = dict[str, tuple[Part | None, LegendLine]]
-NAMES = ("cheapest", "cheapest line", "illegal step", "overestimate")
+# A page holds parts whose names begin with "route" back until a replay's last step.
+NAMES = "route cheapest", "route cheapest line", "route illegal step", "route overestimate"
+CHEAPEST, CHEAPEST_LINE, ILLEGAL, OVERESTIMATE = NAMES
 
 
 def lesson_parts(route: Route, lesson: Lesson) -> Marks:
@@ -25,9 +27,9 @@ def lesson_parts(route: Route, lesson: Lesson) -> Marks:
     if lesson.cheapest is not None:
         line = route_line(lesson.cheapest) + lift
         band = ribbon(line, 0.07 * width, palette.CHEAPEST)._replace(on_top=True, leeway=width)
-        marks["cheapest"] = band, LegendLine(palette.CHEAPEST, "cheapest route")
+        marks[CHEAPEST] = band, LegendLine(palette.CHEAPEST, "cheapest route")
         thin = polyline(line, palette.CHEAPEST, width=2, on_top=True, leeway=width)  # For when cells are small.
-        marks["cheapest line"] = thin, marks["cheapest"][1]
+        marks[CHEAPEST_LINE] = thin, marks[CHEAPEST][1]
     if isinstance(route, FaultyRoute) and route.step is not None:
         tail, head = np.array(route.step) + lift
         ahead = (head - tail)[::2] if (head != tail)[::2].any() else np.array([1.0, 0.0])
@@ -38,8 +40,8 @@ def lesson_parts(route: Route, lesson: Lesson) -> Marks:
             ribbon(np.array([tail, tip]), 0.14 * size, palette.CULPRIT),
         )
         arrow = merged(shapes)
-        marks["illegal step"] = arrow and arrow._replace(on_top=True), LegendLine(palette.CULPRIT, "illegal step")
+        marks[ILLEGAL] = arrow and arrow._replace(on_top=True), LegendLine(palette.CULPRIT, "illegal step")
     if lesson.overestimated is not None:
         border = polyline(outline(cells, lesson.overestimated), palette.CULPRIT, width=5, on_top=True)
-        marks["overestimate"] = border, LegendLine(palette.CULPRIT, "heuristic too high here")
+        marks[OVERESTIMATE] = border, LegendLine(palette.CULPRIT, "heuristic too high here")
     return marks

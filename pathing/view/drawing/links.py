@@ -37,8 +37,8 @@ def arcs_between(start: Floats, end: Floats, width: float) -> Floats:
     return np.where(descends[..., None], curves[:, ::-1], curves)
 
 
-def link_arrows(cells: Cells) -> tuple[Part | None, list[LegendLine]]:
-    """A grid's links, and a line of the legend for each kind. A written one that cannot be taken is grey."""
+def link_arrows(cells: Cells, seen_under: float = np.inf) -> tuple[Part | None, list[LegendLine]]:
+    """A grid's links, and a line of the legend for each kind under a height. A blocked written one is grey."""
     if (links := cells.links) is None:
         return None, []
     is_open = cells.walkable[links.tails] & cells.walkable[links.heads]
@@ -51,7 +51,8 @@ def link_arrows(cells: Cells) -> tuple[Part | None, list[LegendLine]]:
     groups.append((links.where(~is_open & (links.kind == WRITTEN)), LegendLine(palette.PATROL, "blocked link")))
     groups = [(drawn, entry) for drawn, entry in groups if len(drawn.tails)]
     parts = (_arrows(cells, drawn, entry.color, 1.0) for drawn, entry in groups)
-    return merged(parts), [entry for _, entry in groups]
+    lowest = (cells.heights[np.append(drawn.tails, drawn.heads)].min() for drawn, _ in groups)
+    return merged(parts), [entry for (_, entry), y in zip(groups, lowest, strict=True) if y <= seen_under]
 
 
 def taken_arrows(cells: Cells, rows: Ints) -> Part | None:

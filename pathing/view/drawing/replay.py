@@ -43,6 +43,7 @@ class Replay:
         # Its only score, if it does not add G and H. A user's search keeps its own scores to itself.
         has_no_h = is_by(route, "bfs") or bool(np.isnan(self.trace.h).any())
         self.sole_score = "H" if is_by(route, "greedy") else "G" if has_no_h else None
+        self.zoom_hint = f"Zoom in to read {self.sole_score or 'G, H and F'}"
         self.key = self.key_for(math.inf)
 
     def key_for(self, room: float, *, can_zoom: bool = True) -> list[LegendLine]:
@@ -51,7 +52,7 @@ class Replay:
         scores = _SCORES[self.sole_score] if has_all else ("F: the cost so far, plus the guess to go",)
         lines = [*scores, "A plain step is 10, a diagonal 14"] * (room >= ROOM_FOR_F)
         lines += ["→ points to the parent"] * (room >= ROOM_FOR_ARROW)
-        lines += [f"Zoom in to read {self.sole_score or 'G, H and F'}"] * (can_zoom and not has_all)
+        lines += [self.zoom_hint] * (can_zoom and not has_all)
         return [LegendLine(palette.NO_SWATCH, line) for line in lines]
 
     def events_at(self, step: int) -> Indices:
@@ -67,6 +68,14 @@ class Replay:
             texels[self.route._inner.cells] = palette.texel(palette.ON_ROUTE)
         elif step:
             texels[self.visited[self.closings[step - 1]]] = palette.texel(palette.CURRENT)
+
+    def describe_scores(self, event: int) -> str:
+        """The numbers that are written in an event's cell, and what they come to in metres."""
+        g, h = ("∞" if score < 0 else score for score in self.scores[event].tolist())
+        if self.sole_score:
+            score, metres = (g, self.trace.g) if self.sole_score == "G" else (h, self.trace.h)
+            return f"{self.sole_score} {score}, or {metres[event]:.2f} m"
+        return f"G {g} + H {h} = F {'∞' if '∞' in (g, h) else self.scores[event].sum()}, or {self.trace.f[event]:.2f} m"
 
     def cost_marks(self) -> Part | None:
         """A dark corner on each cell that costs more, since the search's colours cover its shade."""

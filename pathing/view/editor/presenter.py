@@ -125,5 +125,5 @@ def describe_hover(grid: Grid, cell: int, route: Route | None, drawing: Drawing)
         events = replay.events_at(drawing.step) if replay else np.arange(len(trace))
         for event in events[trace._inner.cells[events] == cell][-1:]:
             rest = "" if np.isnan(trace.h[event]) else f" + H {trace.h[event]:.2f} = F {trace.f[event]:.2f}"
-            words.append(f"G {trace.g[event]:.2f}{rest} m")
+            words.append(replay.describe_scores(int(event)) if replay else f"G {trace.g[event]:.2f}{rest} m")
     return f"{place}\n{'  ·  '.join(words)}"

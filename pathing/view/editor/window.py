@@ -11,6 +11,7 @@ import numpy as np
 import pyvista as pv
 
 from pathing.view.drawing.camera import TOP, Camera, orbited, panned, zoomed
+from pathing.view.drawing.framing import angles_for
 from pathing.view.editor import commands
 from pathing.view.editor.busy import BusyNotice
 from pathing.view.editor.controls import SLIDERS, PlacedWidget, command_at, widgets_for
@@ -76,7 +77,7 @@ class Window:
         self._take("CharEvent", lambda: None)
         self._take("ExitEvent", self._events.TerminateApp)
         self.presenter.update()
-        self._frame(self.stage.angles())
+        self._frame(angles_for(self.stage))
         warm_up(self.pointer)
 
     def run(self) -> None:
@@ -119,7 +120,7 @@ class Window:
         elif name in ("top view", "reset view", "new") or bool(self.editor.playhead) != bool(was_replaying):
             self.pointer.hover(None)
             self.presenter.update()
-            self._frame(TOP if name in ("top view", "new") else self.stage.angles())
+            self._frame(TOP if name in ("top view", "new") else angles_for(self.stage))
 
     def _frame(self, angles: tuple[float, float]) -> None:
         """Frame the level in the room that the controls leave."""

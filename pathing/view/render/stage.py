@@ -14,6 +14,7 @@ from pathing.view.drawing import camera, cell_shapes, palette
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.cutaway import DIMMED, WHOLE
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.framing import angles_for, extent_of, framed
 from pathing.view.drawing.parts import Part
 from pathing.view.drawing.replay import ROOM_FOR_ARROW
 from pathing.view.render import cards, opengl
@@ -87,11 +88,11 @@ class Stage(Drawing):
     def reset_camera(self, angles: tuple[float, float] | None = None) -> None:
         """Frame the whole level, by default from the angles that suit it."""
         width, height = self.renderer.GetSize()
-        self.aim(self.framing(angles or self.angles(), width / max(height, 1)))
+        self.aim(self.framing(angles or angles_for(self), width / max(height, 1)))
 
     def framing(self, angles: tuple[float, float], aspect: float) -> camera.Camera:
-        """As a drawing's, but out from under the cards: its own, and those of the stages that share its camera."""
-        view, size = super().framing(angles, aspect), np.maximum(self.renderer.GetSize(), 1)
+        """The camera that shows the whole, out from under its own cards and those of the linked stages."""
+        view, size = framed(self, angles, aspect), np.maximum(self.renderer.GetSize(), 1)
         middle = np.array(self.renderer.GetActiveCamera().GetWindowCenter())
         covered = []
         for stage in (self, *self.linked):
@@ -100,7 +101,7 @@ class Stage(Drawing):
                 inner = 1 - 2 * np.add(card, cards.MARGIN * self.zoom) / size
                 covered += [(signs * inner + middle, signs)] * all(card)
         frame = np.array([np.negative(self.fill), self.fill])
-        return camera.clear_of(np.array(covered), view, self.extent(), aspect, frame)
+        return camera.clear_of(np.array(covered), view, extent_of(self), aspect, frame)
 
     def aim(self, view: camera.Camera) -> None:
         lens = self.renderer.GetActiveCamera()

@@ -14,6 +14,7 @@ from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import outline
 from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.framing import extent_of
 from pathing.view.drawing.parts import dots, merged, polyline
 from pathing.view.drawing.routes import measure, route_line
 from pathing.view.results.searches import draw_routes
@@ -40,7 +41,7 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
         pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {column_name(grid, found.cell)}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.WARNING)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
-        _ring(drawing, "bottleneck", found.bottleneck, palette.INK)
+        _ring(drawing, "bottleneck", found.bottleneck, palette.CULPRIT)
     draw_remedies(drawing, found)
     if wider := wider_route_of(found):
         words = f"route if {2 * (found.widest_radius or 0):g} m across"
@@ -74,7 +75,7 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     drawing.subjects = change._inner.grid._inner.cells.centers(np.flatnonzero(opened | closed))
     was = [one.old_object for one in change.objects if one.old_object is not None]
-    drawing.set_highlight(_objects_named(change.old.scene, was), palette.SPOT, "where it was", name="old")
+    drawing.set_highlight(_objects_named(change.old.scene, was), palette.INK, "where it was", name="old")
     now = _objects_named(change.new.scene, [one.object for one in change.objects if not one.gone])
     drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:
@@ -112,7 +113,7 @@ def circle(middle: Floats, radius: float) -> Floats:
 def pin(drawing: Drawing, name: str, loop: Floats, entry: LegendLine, height: float | None = None) -> None:
     """A closed line with a pin in its middle, seen through whatever stands there."""
     middle = loop[:-1].mean(axis=0, keepdims=True)
-    height = height or np.ptp(drawing.extent(), axis=0).max() / 10
+    height = height or np.ptp(extent_of(drawing), axis=0).max() / 10
     head = middle + np.array([0, height, 0])
     style = {"width": 3, "on_top": True, "leeway": height}
     lines = (polyline(line, entry.color, **style) for line in (loop, np.vstack([middle, head])))

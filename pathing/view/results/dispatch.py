@@ -18,6 +18,7 @@ from pathing.routing.route import Route
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing.coloring import ColorBy, check_fit
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.framing import extent_of
 from pathing.view.results import audits, findings, navmeshes, searches, simulations
 from pathing.view.results.mismatches import cautions_for, same_walls
 from pathing.view.results.waiting import draw_waiting, is_waiting
@@ -128,6 +129,7 @@ def draw(
         draw_waiting(drawing, things)
     if len(routes) == 1 and (routes[0].trace is not None or step is not None):
         drawing.set_replay(routes[0], step)
+        drawing.fill = 0.94, 0.96  # Every pixel helps the numbers in the cells.
     elif step is not None:
         raise ValueError(f"step needs exactly one route, found with trace=True, and there are {len(routes)}")
     if color_by is not None and drawing.grid is None:
@@ -144,7 +146,7 @@ def draw_panels(drawings: Sequence[Drawing], panels: Sequence[Sequence[Any]], **
         for drawing in drawings:
             drawing.cutaway = highest.cutaway
             drawing.set_cut(highest.below)
-    drawings[0].also_framed = [drawing.extent() for drawing in drawings[1:]]
+    drawings[0].also_framed = [extent_of(drawing) for drawing in drawings[1:]]
 
 
 def _are_traced_searches(things: Sequence[Any], routes: Sequence[Route]) -> bool:

@@ -56,9 +56,16 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
     if told and told[0].position is not None:
         drawing.subjects = _places(drawing, told[:1])
-    # A check's name is a claim, which must not be read as the verdict.
-    lines = [f"{VERDICTS[one.outcome]}: the check “{one.name}”" for one in told or findings]
+    lines = [_verdict_on(one) for one in told or findings]
     set_text(drawing, [*lines[:1], *(told or findings)[0].message.splitlines(), *lines[1:]])
+
+
+def _verdict_on(finding: Finding) -> str:
+    """Most warnings are named after what is wrong. Any other name is a claim, which must not be read as the verdict."""
+    if finding.outcome == "warning" and finding.name.startswith(fresh_bake.NAME):
+        return f"Warning: it is not so that “{finding.name}”"
+    is_claim = finding.outcome not in ("warning", "pass")
+    return f"{VERDICTS[finding.outcome]}: " + (f"the check “{finding.name}”" if is_claim else finding.name)
 
 
 def draw_level(drawing: Drawing, level: CheckedLevel, explained: Finding | None = None) -> None:

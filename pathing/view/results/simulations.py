@@ -14,7 +14,7 @@ from scene import Scene
 from scene.support.arrays import Floats
 from scene.support.words import one_line
 
-WAYS_AHEAD = LegendLine(palette.NO_SWATCH, "A band is an agent's way ahead")
+WAYS_AHEAD = LegendLine(palette.NO_SWATCH, "A bold line is an agent's way ahead")
 ROUTES_AHEAD = LegendLine(palette.ROUTES[0], "route")
 _MOST_RIBBONS = 24  # Agents. The routes of more are drawn as thin lines.
 _MOST_TRAIL_POINTS = 200_000
@@ -31,10 +31,12 @@ def draw_trails(drawing: Drawing, simulation: Simulation) -> None:
     cast, walked = cast_of(simulation), simulation.trajectories
     stride = math.ceil(walked.size / 3 / _MOST_TRAIL_POINTS)
     lines = (drawing.feet(np.vstack([trail[:-1:stride], trail[-1:]]), 0.1, walking=True) for trail in walked)
-    width = 3.5 if len(cast) <= _MOST_RIBBONS else 1.5
-    trails = (polyline(line, entry.color, width=width) for line, entry in zip(lines, cast, strict=True))
+    width = 2.5 if len(cast) <= _MOST_RIBBONS else 1.5
+    trails = (polyline(line, entry.color, width=width, opacity=0.55) for line, entry in zip(lines, cast, strict=True))
     has_moved = bool(np.ptp(walked, axis=1).any())
-    drawing.put("trails", merged(trails), *[LegendLine(palette.NO_SWATCH, "A line is where one has been")] * has_moved)
+    drawing.put(
+        "trails", merged(trails), *[LegendLine(palette.NO_SWATCH, "A faint line is where one has been")] * has_moved
+    )
 
 
 def cast_of(simulation: Simulation) -> list[LegendLine]:

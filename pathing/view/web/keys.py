@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pathing.view.drawing.coloring import LegendLine, Scale
 from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
+from pathing.view.results.simulations import ROUTES_AHEAD, WAYS_AHEAD
 
 
 class Key(NamedTuple):
@@ -19,7 +20,8 @@ class Key(NamedTuple):
 def key_of(drawing: Drawing) -> Key:
     """The page adds the cut's line itself, and a simulation that it plays has no routes."""
     is_played = drawing.simulation is not None and drawing.replay is None
-    entries = [entry for entry in drawing.legend if entry != CUT_ENTRY and not (is_played and entry.text == "route")]
+    left_out = (CUT_ENTRY, ROUTES_AHEAD, WAYS_AHEAD) if is_played else (CUT_ENTRY,)
+    entries = [entry for entry in drawing.legend if entry not in left_out]
     return Key(entries, [drawing.scale] if drawing.scale else [], [drawing.footnote] if drawing.footnote else [])
 
 

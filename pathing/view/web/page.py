@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from pathing.view.drawing import camera, cell_shapes, palette, replay
 from pathing.view.drawing.cutaway import DIMMED, Cutaway, ceilings, describe_cut
 from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
+from pathing.view.drawing.framing import angles_for, extent_of, framed
 from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
 from pathing.view.results.film import Film
-from pathing.view.results.simulations import ROUTES_AHEAD, WAYS_AHEAD
 from pathing.view.web.film_data import film_data
 from pathing.view.web.keys import key_of, shared_out
 from scene.support.arrays import Floats
@@ -68,7 +68,7 @@ def page_data(
 ) -> dict[str, Any]:
     """What the page's scripts read. `more` gives further keys, from the point that positions are measured from."""
     first = drawings[0]
-    view = first.framing(first.angles(), _ASPECT)
+    view = framed(first, angles_for(first), _ASPECT)
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
     shared, own_keys = shared_out([key_of(drawing) for drawing in drawings])
     return {
@@ -79,9 +79,9 @@ def page_data(
         "key": shared._asdict(),
         "cutaway": first.cutaway and _cutaway(first.cutaway, first.below),
         "columns": columns_for(len(drawings)),
-        "extent": (first.extent() - origin).tolist(),
-        "angles": {"home": first.angles(), "top": camera.TOP},
-        "focus": {"home": [0, 0, 0], "top": (first.framing(camera.TOP, _ASPECT).focus - origin).tolist()},
+        "extent": (extent_of(first) - origin).tolist(),
+        "angles": {"home": angles_for(first), "top": camera.TOP},
+        "focus": {"home": [0, 0, 0], "top": (framed(first, camera.TOP, _ASPECT).focus - origin).tolist()},
         "viewAngle": camera.VIEW_ANGLE,
         "compass": shown_point((1, 1, 1)),  # The sign of each axis, as the user has them.
         "fill": first.fill,
@@ -182,7 +182,9 @@ def _replay(search: replay.Replay, shape: cell_shapes.Shape, origin: Floats, sto
         "route": store.add(shape.texels_of(search.route._inner.cells), "<u4"),
         "spans": store.add(spans, "<f4"),
         "width": search.cells.layout.width,
-        "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, 10**9 if search.sole_score else replay.ROOM_FOR_ALL),
+        "room": (replay.ROOM_FOR_ARROW, replay.ROOM_FOR_F, replay.ROOM_FOR_ALL),
         "texels": [int(palette.texel(c)) for c in (palette.OPEN, palette.CLOSED, palette.CURRENT, palette.ON_ROUTE)],
         "arrow": palette.ARROW,
+        "hint": search.zoom_hint,
+        "isSole": bool(search.sole_score),
     }

@@ -66,6 +66,11 @@ class Replay {
     }
     const room = seen.map((one) => one.pixels).sort((a, b) => a - b)[seen.length >> 1];
     Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
+    const hasAll = room >= forAll && !this.isSole;
+    if (!(room >= (this.isSole ? forF : forAll))) {
+      Object.assign(pen, { font: "13px system-ui, sans-serif", fillStyle: ink });
+      pen.fillText(this.hint, width / 2, height - 9);
+    }
     const write = (value, x, y, size, widest) => {
       const text = value < 0 ? "\u221e" : `${value}`;
       pen.font = `600 ${Math.min(size, widest / (0.62 * text.length))}px system-ui, sans-serif`;
@@ -78,10 +83,10 @@ class Replay {
       pen.save();
       pen.transform(...frame);
       pen.fillStyle = ink;
-      if (room >= forAll) [[g, -16, -28, 29, 56], [h, 16, 32, 29, 56], [f, 0, 2, 36, 84]].forEach((one) => write(...one));
+      if (hasAll) [[g, -16, -28, 29, 56], [h, 16, 32, 29, 56], [f, 0, 2, 36, 84]].forEach((one) => write(...one));
       else if (room >= forF) write(f, 0, -12, 46, 86);
       if (dx || dz) {
-        const [right, down, length] = room >= forAll ? [29, -30, 25] : room >= forF ? [0, 25, 32] : [0, 0, 62];
+        const [right, down, length] = hasAll ? [29, -30, 25] : room >= forF ? [0, 25, 32] : [0, 0, 62];
         pen.translate(right, down);
         pen.rotate(quarter - Math.atan2(dz, dx));
         pen.scale(length, length);

@@ -8,7 +8,9 @@ from tests.support.commands import unwalk
 
 def test_the_table_has_a_line_for_each_algorithm():
     ran = unwalk("compare", "tutorial")
-    heading, *lines = ran.out.splitlines()
+    table, notes = ran.out.split("\n\n")
+    heading, *lines = table.splitlines()
+    assert "theta moves at any angle" in notes and "tutorial cuts corners" in notes
     assert (ran.status, ran.err) == (0, "")
     assert heading.split() == ["algorithm", "status", "length", "cost", "excess", "expanded", "time"]
     assert [line.split()[:2] for line in lines] == [[name, "found"] for name in ALGORITHMS]

@@ -1,5 +1,7 @@
 """Tables as ends, and results as tables."""
 
+from collections import namedtuple
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,3 +106,12 @@ def test_results_go_to_pandas():
     report = check(load_scene("tutorial"))
     findings = pd.DataFrame(report.table())
     assert findings[["name", "outcome"]].to_numpy().tolist() == [[one.name, one.outcome] for one in report.findings]
+
+
+def test_named_tuples_and_rows_and_columns_go_by_their_names():
+    grid = Grid.from_array(np.ones((6, 6), bool))
+    assert find_path(grid, namedtuple("Row", "z x")(2, 5), (5, 2)).length == 0
+    with pytest.raises(ValueError, match="either way round"):
+        find_paths(grid, {"row": [5], "col": [2]}, (0, 0))
+    with pytest.raises(ValueError, match="is the text"):
+        find_path(grid, "(1, 2)", (0, 0))

@@ -6,10 +6,11 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from pathing import build_grid, find_path, load_grid
+from pathing import SceneWarning, build_grid, find_path, load_grid
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.results.dispatch import draw
 from scene import SceneError, load_scene, save_scene
+from tests.support.commands import unwalk
 from tests.support.model_files import write
 
 PAGE = np.array([[254] * 5, [254, 254, 205, 254, 0], [254, 254, 205, 254, 254]], np.uint8)
@@ -149,3 +150,11 @@ def test_the_image_alone_points_to_its_map(tmp_path):
 def test_faults_are_named(tmp_path, text, image, message):
     with pytest.raises(SceneError, match=message):
         load_scene(saved(tmp_path, text, image))
+
+
+def test_a_robot_s_axes_are_not_mistaken_for_ours(tmp_path):
+    grid = build_grid(load_scene(path := saved(tmp_path, YAML.replace("[-1, 2, 0]", "[0, -0.1, 0]"))))
+    with pytest.warns(SceneWarning, match=r"a robot's \(x, y\) is \(x, 0, y\)"):
+        find_path(grid, (0.02, -0.05, 0), (0, 0))
+    ran = unwalk("scan", path, "--right-handed")
+    assert ran.status == 2 and "would mirror" in ran.err

@@ -105,7 +105,7 @@ def test_the_calls_to_neighbors_are_the_trace():
     assert (route.algorithm, route.expanded) == ("spying", len(asked))
     assert trace.cells[trace.closed].tolist() == asked
     assert trace.g[trace.closed] == pytest.approx(least_costs(MUD, START)[tuple(np.transpose(asked))])
-    assert "G, the cost so far" in [entry.text for entry in drawing_of(route).legend]
+    assert "G: the cost so far" in [entry.text for entry in drawing_of(route).legend]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_an_illegal_step_is_named_and_drawn(grid, cells, words):
     route = caught.value.route
     assert not route and route.cells.tolist() == [list(cell) for cell in cells[:-1]]
     drawing = drawing_of(route)
-    assert "illegal step" in drawing.parts and words in drawing.status
+    assert "route illegal step" in drawing.parts and words in drawing.status
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
@@ -193,7 +193,7 @@ def test_a_dear_route_is_drawn_beside_the_cheapest(options):
     grid, start, goal = drawn("..... SmmmG", m=9)
     drawing = drawing_of(find_path(grid, start, goal, **options))
     assert drawing.lesson.cheapest.cost == pytest.approx(least_costs(grid, start)[goal])
-    assert "cheapest" in drawing.parts and "not the cheapest" in drawing.status
+    assert "route cheapest" in drawing.parts and "not the cheapest" in drawing.status
 
 
 @pytest.mark.parametrize("heuristic", [own.manhattan, "manhattan"])
@@ -202,7 +202,7 @@ def test_an_overestimate_is_shown_at_a_cell_where_it_is_one(heuristic):
     assert (
         "manhattan overestimates at (0, 0): it says 6.00, but the cheapest way from there costs 4.24" in drawing.status
     )
-    assert "overestimate" in drawing.parts
+    assert "route overestimate" in drawing.parts
     assert not lesson_from(find_path(OPEN, (0, 0), (3, 3), heuristic=heuristic, moves=4)).sentences
 
 

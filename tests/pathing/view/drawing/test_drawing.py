@@ -7,6 +7,7 @@ from pathing import Grid, Scene, SceneObject, build_grid, check, diff, find_path
 from pathing.view.drawing import palette
 from pathing.view.drawing.coloring import LegendLine, colored
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.framing import angles_for, extent_of, framed
 from pathing.view.drawing.replay import Replay
 from pathing.view.render.cards import legend_card, text_card
 from pathing.view.render.text import font_for
@@ -130,7 +131,7 @@ def test_any_grid_and_any_outcome_can_be_drawn(seed):
     drawing = drawing_of(routes, color_by=(None, "cost", "height", "clearance", "region")[seed // 8])
     for part in drawing.parts.values():
         assert np.isfinite(part.points).all() and part.indices.max() < len(part.points) == len(part.colors)
-    assert np.isfinite(drawing.framing(drawing.angles(), 1.6).eye).all()
+    assert np.isfinite(framed(drawing, angles_for(drawing), 1.6).eye).all()
 
 
 def test_two_grids_go_side_by_side_each_with_its_routes(tutorial):
@@ -159,7 +160,7 @@ def test_a_failed_check_keeps_its_ends_beside_one_that_passed():
 def test_panels_are_framed_to_hold_the_largest():
     drawings = [Drawing(), Drawing()]
     draw_panels(drawings, [[Grid.from_array(np.ones((side, side), bool))] for side in (3, 40)])
-    assert drawings[0].extent()[:, 0].max() >= 40
+    assert extent_of(drawings[0])[:, 0].max() >= 40
 
 
 def test_chinese_is_drawn_or_else_escaped_but_never_dropped():

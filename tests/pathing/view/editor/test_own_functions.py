@@ -76,7 +76,7 @@ def test_an_illegal_step_is_drawn_and_a_replay_at_its_end_stays_there(folder):
         save(folder / "mine.py", text)
         hands.wait(1)
         assert hands.drawing.grid is hands.editor.grid and hands.editor.searches.error
-    assert "illegal step" in hands.drawing.parts and hands.drawing.step > 100
+    assert "route illegal step" in hands.drawing.parts and hands.drawing.step > 100
 
 
 def test_the_function_stays_in_the_menu_beside_its_namesake_and_is_kept_up_to_date(folder):

@@ -7,7 +7,8 @@ import trimesh
 from pathing import Grid, Scene, SceneObject, build_grid, find_path, load_scene, rescan
 from pathing.view.drawing import palette
 from pathing.view.drawing.camera import TOP
-from pathing.view.render.cards import MARGIN, legend_card
+from pathing.view.drawing.framing import extent_of
+from pathing.view.render.cards import MARGIN, legend_card, text_card
 from tests.support.levels import box
 from tests.support.pictures import middle_of, near
 
@@ -181,7 +182,7 @@ def test_numbers_give_way_as_cells_shrink(look):
     digits = [sum(len(str(value)) for value in values) for values in ([*g, *h, *(g + h)], g + h)]
     assert near(camera.pixels[60:-40, 100:-100], palette.INK, 50).sum() > 200
     seen = []
-    for factor in (1, 0.35, 0.5, 0.3):
+    for factor in (1, 0.26, 0.65, 0.3):
         stage.plotter.camera.Dolly(factor)
         camera.shoot()
         seen.append(
@@ -191,11 +192,13 @@ def test_numbers_give_way_as_cells_shrink(look):
 
 
 @pytest.mark.parametrize("view", [None, TOP])
-def test_the_legend_covers_none_of_the_level(look, tutorial, view):
+def test_the_cards_cover_none_of_the_level(look, tutorial, view):
     stage = look(*tutorial, size=(420, 360)).stage
     stage.zoom = 1
     stage.reset_camera(view)
     width, height = legend_card(stage.legend, None, 1).size
-    x, y = stage.to_pixels(np.vstack([stage.extent(), stage.parts["cells"].points])).T
+    x, y = stage.to_pixels(np.vstack([extent_of(stage), stage.parts["cells"].points])).T
     assert not ((x > 420 - MARGIN - width) & (y > 360 - MARGIN - height)).any()
-    assert x.min() > 0 and np.ptp(x) > 250
+    wide, high = text_card("", stage.caption, 420 - width - 3 * MARGIN, 1).size
+    assert not ((x < MARGIN + wide) & (y > 360 - MARGIN - high)).any()
+    assert x.min() > 0 and np.ptp(x) > 200

@@ -71,12 +71,11 @@ def test_a_comparison_has_linked_panels_with_what_each_explored(tutorial):
     plotter = plot(rows)
     try:
         plotter.off_screen = True
-        panels = np.array_split(plotter.screenshot(window_size=(1200, 400)), 3, axis=1)
+        panels = np.array_split(plotter.screenshot(window_size=(1200, 400))[:-80], 2, axis=1)
         assert all(renderer.GetActiveCamera() is plotter.camera for renderer in plotter.renderers)
     finally:
         plotter.close()
-    astar, dijkstra, refused = (near(panel, palette.CLOSED).sum() for panel in panels)
-    assert refused == 0
+    astar, dijkstra = (near(panel, palette.CLOSED).sum() for panel in panels)
     assert astar / dijkstra == pytest.approx(len(rows["astar"].explored) / len(rows["dijkstra"].explored), abs=0.1)
 
 
@@ -92,7 +91,7 @@ def test_the_object_in_the_way_is_highlighted(look, shut, audit):
 
 
 def test_the_cell_asked_about_and_the_tightest_spot_are_ringed(look, shut):
-    camera = look(explain(shut, at=(1, 0, 0)), size=(800, 360))  # With room for the legend.
+    camera = look(explain(shut, at=(1, 0, 0)), size=(1000, 600))  # With room for the legend.
     assert near(camera.at([(1.5, 0.07, 0), (1, 0.07, -0.5)]), palette.SPOT, 40).all()
     found = explain(doorway(2.4, at=0.3))
     ring = look(found).stage.parts["tightest spot"].points[:48]

@@ -7,6 +7,7 @@ from pathing import Grid, Scene, Simulation, build_grid, compare, explain, find_
 from pathing.view.drawing import palette
 from pathing.view.drawing.camera import TOP
 from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.framing import angles_for
 from pathing.view.drawing.replay import Replay
 from tests.support.browsing import drag, seen
 from tests.support.levels import box, doorway
@@ -18,7 +19,7 @@ def test_the_page_shows_the_windows_picture(visit, look, tutorial):
     legend = page.inner_text("aside .legend").splitlines()
     pixels = seen(page)
     camera = look(*tutorial, size=pixels.shape[1::-1])
-    camera.stage.aim(Drawing.framing(camera.stage, camera.stage.angles(), pixels.shape[1] / len(pixels)))
+    camera.stage.aim(Drawing.framing(camera.stage, angles_for(camera.stage), pixels.shape[1] / len(pixels)))
     camera.shoot()
     for color in (palette.ROUTES[0], palette.OBSTACLE, palette.WALKABLE):
         ours, theirs = near(pixels, color), near(camera.pixels, color)
