@@ -159,8 +159,6 @@ def choose(
     """Check a query's options. With `face_will_do`, an algorithm that cannot honour storeys is not refused for that."""
     algorithm = algorithm_for(query)
     options = _options(query)
-    if callable(query.algorithm) and query.has_heuristic:
-        raise ValueError(f"a search of your own is given no heuristic or weight; use them inside {algorithm.name}")
     moves, cut_corners = query.moves, query.cut_corners
     if moves not in (None, 4, 8):
         raise ValueError(f"moves must be 4 or 8, not {moves!r}")
@@ -191,7 +189,8 @@ def choose(
     needs += _needs_of(graph.simplest, barred and not overlooks_steps)
     if unmet := tuple(need for need in needs if need not in algorithm.honours):
         able = _able([*needs, STOREYS] if warning else needs)
-        error = UnsupportedError(f"{algorithm.name} cannot honour {either(unmet)}; {able} can")
+        yours, ours = ("your ", "the built-in ") if callable(query.algorithm) else ("", "")
+        error = UnsupportedError(f"{yours}{algorithm.name} cannot honour {either(unmet)}; {ours}{able} can")
         error.needs = unmet
         raise error
     overestimates = options.weight > 1 or (options.heuristic == "manhattan" and graph.moves == 8)

@@ -122,7 +122,7 @@ class Searches:
             return request.route(self.edited.grid, self.edited.level)
         except SearchError as error:
             self.error = str(error)
-            if error.is_interrupt:
+            if error.is_interrupt or error.is_stall:
                 self.interrupt(error)
             route: Route | None = error.route
             return route

@@ -213,7 +213,7 @@ def test_an_overestimate_is_shown_at_a_cell_where_it_is_one(heuristic):
         ({"heuristic": [1, 2]}, r"or a function\(cell, goal\), not \[1, 2\]"),
         ({"heuristic": lambda *_: None}, r"must return a number of metres, but at \(0, 0\) it gave None"),
         ({"heuristic": math.dist, "algorithm": "jps"}, "jps cannot honour a heuristic"),
-        ({"heuristic": "octile", "algorithm": own.astar}, "a search of your own is given no heuristic"),
+        ({"heuristic": "octile", "algorithm": own.astar}, "your astar cannot honour a heuristic"),
     ],
 )
 def test_a_heuristic_that_cannot_be_used_is_refused(options, words):

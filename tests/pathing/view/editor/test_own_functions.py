@@ -138,7 +138,8 @@ def test_ctrl_c_stops_an_endless_loop_and_only_a_second_closes_the_window(folder
     save(folder / "mine.py", UNFINISHED)
     code = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from pathing.cli import main; main(['view', 'blank', '--algorithm', 'mine.py:astar', '--watch'])"
+        "from pathing.cli import main\n"
+        "main(['view', 'blank', '--algorithm', 'mine.py:astar', '--watch', '--max-expanded', '9999'])"
     )
     asleep = (
         "import time\ndef astar(graph, start, goal):\n    open('began', 'w').close()\n    while True: time.sleep(1)"

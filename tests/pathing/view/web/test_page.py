@@ -6,8 +6,7 @@ import pytest
 from pathing import Grid, Scene, Simulation, build_grid, compare, explain, find_path, load_scene
 from pathing.view.drawing import palette
 from pathing.view.drawing.camera import TOP
-from pathing.view.drawing.drawing import Drawing
-from pathing.view.drawing.framing import angles_for
+from pathing.view.drawing.framing import angles_for, framed
 from pathing.view.drawing.replay import Replay
 from tests.support.browsing import drag, seen
 from tests.support.levels import box, doorway
@@ -19,7 +18,7 @@ def test_the_page_shows_the_windows_picture(visit, look, tutorial):
     legend = page.inner_text("aside .legend").splitlines()
     pixels = seen(page)
     camera = look(*tutorial, size=pixels.shape[1::-1])
-    camera.stage.aim(Drawing.framing(camera.stage, angles_for(camera.stage), pixels.shape[1] / len(pixels)))
+    camera.stage.aim(framed(camera.stage, angles_for(camera.stage), pixels.shape[1] / len(pixels)))
     camera.shoot()
     for color in (palette.ROUTES[0], palette.OBSTACLE, palette.WALKABLE):
         ours, theirs = near(pixels, color), near(camera.pixels, color)
@@ -90,7 +89,7 @@ def test_panels_turn_together(visit, tutorial):
     before = [seen(page, panel) for panel in (0, 1)]
     drag(page, (40, 250), (300, 250))
     after = [seen(page, panel) for panel in (0, 1)]
-    assert near(before[0], palette.CLOSED).sum() < near(before[1], palette.EXPLORED).sum() / 2
+    assert near(before[0], palette.CLOSED).sum() < near(before[1], palette.CLOSED).sum() / 2
     spots = [middle_of(panel, palette.TARGET) for panel in (*after, before[1])]
     assert spots[0] == pytest.approx(spots[1], abs=3) and spots[1] != pytest.approx(spots[2], abs=30)
 
@@ -112,7 +111,7 @@ def test_keys_and_the_slider_cut_as_the_window_does(visit, look, tower):
     page.click("#top")
     pixels = seen(page)
     camera = look(tower, size=pixels.shape[1::-1])
-    camera.stage.aim(Drawing.framing(camera.stage, TOP, pixels.shape[1] / len(pixels)))
+    camera.stage.aim(framed(camera.stage, TOP, pixels.shape[1] / len(pixels)))
     camera.stage.set_cut(1.4)
     ours, theirs = near(pixels, palette.CUT), near(camera.shoot(), palette.CUT)
     assert (ours & theirs).sum() > 0.7 * (ours | theirs).sum()
