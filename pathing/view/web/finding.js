@@ -55,7 +55,7 @@ function showView(chosen) {
 }
 
 // Each view brings its own words and legend.
-ownWords.previousSibling?.remove();
+ownWords.parentNode.replaceChildren(ownWords);
 for (const line of [...legend.children].slice(0, data.key.entries.length)) line.remove();
 legend.prepend(ownEntries);
 document.body.classList.add("finding");

@@ -63,7 +63,7 @@ function addKey(parent, { entries, scales, footnotes }) {
 
 function addEntry(legend, [color, text]) {
   const line = add(legend, "div");
-  add(line, "i").style.background = color;
+  if (color) add(line, "i").style.background = color;
   line.append(text);
   return line;
 }
