@@ -8,7 +8,7 @@ from pathing.audit.blockers import blockers_at
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import SUNK
 from pathing.scan.build import build_grid
-from pathing.view.drawing.cell_shapes import over
+from pathing.view.drawing.cell_shapes import centred, over
 from pathing.view.editor import edits
 from pathing.view.editor.carrying import Carry, carry_for
 from pathing.view.editor.edited_level import EditedLevel
@@ -94,6 +94,8 @@ class Pointer:
         assert start is not None
         step = grid._inner.layout.width * (1 if snap else _FINEST)
         shift = np.rint((point - grip.point) / step) * step
+        if shift.any():  # From where it is drawn, so that it lands on the cell under the pointer.
+            shift += self._as_drawn(grip.handle, start) - start
         # An object may itself be what the cells stand on, so only markers follow the ground of a single storey.
         follows_ground = grip.carry is None and grip.handle.kind != "object"
         shift[1] = edits.climb(grid._inner.cells, start, shift) if follows_ground else rise
@@ -145,8 +147,14 @@ class Pointer:
             agents = () if editor.playhead else editor.level.agents
             places += [(Handle("agent", number=number), agent.position) for number, agent in enumerate(agents)]
         handles = [handle for handle, place in places if place]
-        points = np.array([place for _, place in places if place]).reshape(-1, 3)
+        points = np.array([self._as_drawn(handle, place) for handle, place in places if place]).reshape(-1, 3)
         return list(zip(handles, over(editor.grid._inner.cells, points).tolist(), strict=True))
+
+    def _as_drawn(self, handle: Handle, place: Vector) -> Floats:
+        """The player and the target stand in the middle of their cells, except in a simulation."""
+        points = np.array([place], np.float64)
+        is_centred = handle in (PLAYER, TARGET) and not self.editor.live
+        return (centred(self.editor.grid._inner.cells, points) if is_centred else points)[0]
 
 
 def warm_up(pointer: Pointer) -> None:

@@ -121,6 +121,6 @@ def test_a_search_of_the_face_alone_is_on_offer_and_says_so():
     assert "notice" not in widgets_for(hands.editor, (1280, 800), 1)
     for algorithm in ("bstar", "jps"):
         hands.do(f"algorithm={algorithm}")
-        hands.drag((4, 4), (4, 4.4))
+        hands.drag((4.5, 4.5), (4.5, 4.9))
         assert hands.editor.routes[0].algorithm == algorithm and "cannot honour storeys" in hands.editor.search_warning
         assert "notice" in widgets_for(hands.editor, (1280, 800), 1) and "routes" in hands.drawing.parts

@@ -214,6 +214,24 @@ def test_the_tower_is_cut_by_keys_and_slider_and_its_target_carried_down(tmp_pat
         assert "Traceback" not in window.log.read_text()
 
 
+def test_ends_on_the_corners_of_cells_are_replayed_and_dragged_on_their_own_cells(tmp_path):
+    code = (
+        "from pathing import Scene, show; show(Scene(player=[-3, 0, -2], target=[2, 0, 1], settings={'size': [8, 6]}))"
+    )
+    with virtual_screen() as display, RealWindow(display, tmp_path, code) as window:
+        window.key("s", "End")
+        picture = np.asarray(window.picture())[..., :3]
+        for color, (x, z) in ((palette.PLAYER, (-2.5, -1.5)), (palette.TARGET, (2.5, 1.5))):
+            middle = window.pixel(x, 0.1, z)
+            width = window.pixel(x + 1, 0.1, z)[0] - middle[0]
+            marked = np.argwhere(np.abs(picture - np.array(ImageColor.getrgb(color))).max(axis=2) < 14)[:, ::-1]
+            offsets = np.abs(marked - middle).max(axis=1) / width
+            offsets = offsets[offsets < 1.2]  # The legend has the colour too.
+            assert len(offsets) > 100 and 0.4 < offsets.min() < offsets.max() < 0.56  # A frame round the numbers.
+        window.drag(window.pixel(2.5, 0.1, 1.5), window.pixel(0.3, 0.1, -0.7))
+        assert window.ask("editor.routes[0].points[-1]") == [0.5, 0, -0.5]
+
+
 IN_THE_NOTICE = 640, 387
 SLOW_SEARCH = """
 import numba
