@@ -15,22 +15,27 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from pathing.cli.exits import NO, YES, reported, survive_closed_streams
 from pathing.cli.options import RightHandedFlag
-from pathing.cli.output import complain, warnings_to_stderr
+from pathing.cli.output import warnings_to_stderr
 
 COMMANDS = ("view", "path", "scan", "compare", "simulate", "explain", "check", "diff", "convert")
-YES, NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """Run the command line, and exit with 0 for yes, 1 for no and 2 for bad input."""
+    """Run the command line, and exit with 0 for yes, 1 for no, 2 for bad input and 3 if it could not finish."""
     if arguments is None:
         # The process is ours, and importing numba makes many objects that never die. Looking through them for garbage,
         # again and again and once more on exit, would take a quarter of a short command's time.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
+        survive_closed_streams()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    build_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)(arguments, prog_name="unwalk")
+    commands = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
+    try:
+        build_app(commands)(arguments, prog_name="unwalk")
+    except (Exception, KeyboardInterrupt) as error:
+        sys.exit(reported(error))
     sys.exit(YES)
 
 
@@ -85,11 +90,8 @@ def _command(function: Callable[..., bool | None]) -> Callable[..., None]:
                 given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
             with warnings_to_stderr(), showing(right_handed=right_handed):
                 answer = function(**given)
-        except BrokenPipeError:
-            raise  # typer ends quietly, as `unwalk ... | head` expects.
-        except (ValueError, OSError, ImportError) as error:
-            complain(error)
-            raise typer.Exit(INTERRUPTED if isinstance(error.__cause__, KeyboardInterrupt) else BAD_INPUT) from None
+        except (Exception, KeyboardInterrupt) as error:  # Here, since typer would end some of them with status 1.
+            raise typer.Exit(reported(error)) from None
         raise typer.Exit(NO if answer is False else YES)
 
     run.__doc__ = function.__doc__

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from pathing.cli.options import EndOptions, LevelOptions
-from pathing.cli.output import working
+from pathing.cli.progress import working
 
 if TYPE_CHECKING:
     from pathing import NavMesh

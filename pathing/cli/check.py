@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from pathing.cli.options import JsonFlag, LevelOptions, ResultOptions, refuse_to_overwrite
-from pathing.cli.output import remark, say, say_json, working
+from pathing.cli.output import remark, say, say_json
+from pathing.cli.progress import working
 
 
 def check(
@@ -25,8 +26,10 @@ def check(
     from scene.settings import read_settings
 
     sources: list[Path] = []
+    begun: list[str] = []
 
     def scan(source: str) -> Subject:
+        begun.append(source)
         loaded = level.load(source)
         sources.extend(loaded._inner.files)
         with working(f"Scanning {source}"):
@@ -36,7 +39,8 @@ def check(
         raise ValueError(f"--junit takes the XML file to write, and {junit} is named like a level")
     level.reading()  # Refuse a mistyped flag now, or it would be reported as a fault of each level.
     read_settings(level.settings())
-    report = check_each(list(scenes), scan)
+    with working(lambda: f"Checking level {len(begun)}, {begun[-1]}" if begun else "Finding the levels"):
+        report = check_each(list(scenes), scan)
     refuse_to_overwrite(sources, picture.screenshot)
     if json:
         say_json(report_json(report))

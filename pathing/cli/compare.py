@@ -15,7 +15,8 @@ from pathing.cli.options import (
     WeightOption,
     option,
 )
-from pathing.cli.output import advice, remark, say, say_json, warn_of_heights, working
+from pathing.cli.output import advice, remark, say, say_json, warn_of_heights
+from pathing.cli.progress import working
 from pathing.cli.trials import try_on_small_grids
 
 if TYPE_CHECKING:

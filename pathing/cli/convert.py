@@ -7,6 +7,7 @@ import typer
 
 from pathing.cli.options import LevelOptions, SceneArgument
 from pathing.cli.output import say
+from pathing.cli.progress import working
 
 
 def convert(
@@ -21,5 +22,6 @@ def convert(
     if is_right_handed():
         raise ValueError("a scene file is always left-handed, so convert takes no --right-handed")
     loaded = level.load(scene, out)
-    save_scene(loaded, out)
+    with working(f"Saving {out}"):
+        save_scene(loaded, out)
     say(f"saved {out}: {len(loaded.objects):,} objects")

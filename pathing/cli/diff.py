@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, ResultOptions, place
-from pathing.cli.output import say, say_json, working
+from pathing.cli.output import say, say_json
+from pathing.cli.progress import working
 
 
 def diff(

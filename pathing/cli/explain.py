@@ -12,7 +12,8 @@ from pathing.cli.options import (
     option,
     place,
 )
-from pathing.cli.output import say, say_json, working
+from pathing.cli.output import say, say_json
+from pathing.cli.progress import working
 
 
 def explain(

@@ -4,13 +4,15 @@ import dataclasses
 import math
 import re
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pathing.cli.output import remark, working
+from pathing.cli.output import remark
+from pathing.cli.progress import working
 
 if TYPE_CHECKING:
     from pathing import Grid, NavMesh, Route, Scene
@@ -249,7 +251,8 @@ class PictureOptions:
         """Write the files that were named, or open the window if none was."""
         import pathing
 
-        pathing.show(*things, screenshot=self.screenshot, html=self.html, below=self.below, **options)
+        with working("Drawing") if self else nullcontext():
+            pathing.show(*things, screenshot=self.screenshot, html=self.html, below=self.below, **options)
         for path in filter(None, (self.screenshot, self.html)):
             remark(f"saved {path}")
 

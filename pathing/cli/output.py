@@ -5,7 +5,6 @@ import json
 import math
 import re
 import sys
-import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -64,11 +63,6 @@ def _shown(points: Any) -> Any:
     return list(map(shown_point, points)) if isinstance(points[0], list) else shown_point(points)
 
 
-def complain(error: Exception) -> None:
-    about_file = isinstance(error, OSError) and error.filename and error.strerror
-    remark(f"error: {error.filename}: {error.strerror}" if about_file else f"error: {error}")  # type: ignore[attr-defined]
-
-
 @contextmanager
 def warnings_to_stderr() -> Iterator[None]:
     """Print each Python warning once, as a line with no source location."""
@@ -85,31 +79,6 @@ def warnings_to_stderr() -> Iterator[None]:
         warnings.simplefilter("always", SceneWarning)
         warnings.showwarning = show
         yield
-
-
-@contextmanager
-def working(what: str) -> Iterator[None]:
-    """On a terminal, show a spinner once the work has taken a second."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    done = threading.Event()
-
-    def spin() -> None:
-        if not done.wait(1):
-            from rich.console import Console
-            from rich.text import Text
-
-            with Console(stderr=True).status(Text(printable(what, sys.stderr)), spinner="line"):
-                done.wait()
-
-    spinner = threading.Thread(target=spin, daemon=True)
-    spinner.start()
-    try:
-        yield
-    finally:
-        done.set()
-        spinner.join()
 
 
 def warn_of_heights(grid: "Grid", ends: Mapping[str, Any]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from pathing.cli.bakes import ends_on_bake, open_bake
 from pathing.cli.options import EndOptions, JsonFlag, LevelOptions, SceneArgument, SearchOptions
 from pathing.cli.output import advice, remark, say, say_json, warn_of_heights
+from pathing.cli.progress import working
 
 
 def path(
@@ -24,7 +25,8 @@ def path(
         start, goal = ends.required(grid.scene)
         route = search.find(grid, start, goal)
         warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
-    hint = "\n".join(lesson_from(route).sentences) or advice(route, vars(search))
+    with working("Searching"):
+        hint = "\n".join(lesson_from(route).sentences) or advice(route, vars(search))
     if json:
         keys = ("status", "length", "cost", "cells", "points", "links", "expanded", "optimal", "algorithm")
         cells = [shown_column(cell, route._inner.grid.shape) for cell in route.cells]

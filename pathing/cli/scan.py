@@ -7,6 +7,7 @@ import typer
 
 from pathing.cli.options import JsonFlag, LevelOptions, SceneArgument
 from pathing.cli.output import remark, say, say_json
+from pathing.cli.progress import working
 
 
 def scan(
@@ -24,7 +25,8 @@ def scan(
 
     grid = level.scan(scene, out)
     if out:
-        save_grid(grid, out)
+        with working(f"Saving {out}"):
+            save_grid(grid, out)
     if json:
         summary = {"cells": grid.shape, "blocked": blocked_count(grid), "warnings": grid.warnings}
         cells = grid._inner.cells

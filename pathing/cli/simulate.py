@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pathing.cli.options import JsonFlag, LevelOptions, PictureOptions, SceneArgument
-from pathing.cli.output import remark, say, say_json, warn_of_heights, working
+from pathing.cli.output import remark, say, say_json, warn_of_heights
+from pathing.cli.progress import working
 
 if TYPE_CHECKING:
     from pathing import Scene
@@ -36,7 +37,8 @@ def simulate(
             simulation = Simulation(grid, moves=moves, avoid=avoid)
         warnings = grid.warnings + simulation.warnings
         warnings += warn_of_heights(simulation.grid, _ends_of_agents(simulation.level))
-        simulation.run(seconds)
+        with working(lambda: f"Simulated {simulation.time:.0f} s of at most {seconds:g}"):
+            simulation.run(seconds)
     if record:
         from pathing.view.render.animation import record_simulation
 
@@ -44,8 +46,7 @@ def simulate(
             record_simulation(Simulation(grid, moves=moves, avoid=avoid), simulation.time, record)
         remark(f"saved {record}")
     if html:
-        with working("Recording"):
-            PictureOptions(html=html).draw(simulation)
+        PictureOptions(html=html).draw(simulation)
     if json:
         agents = [outcome._asdict() for outcome in outcomes(simulation)]
         jams = [bottleneck._asdict() for bottleneck in bottlenecks(simulation)]

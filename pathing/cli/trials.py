@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pathing.cli.options import ResultOptions
-from pathing.cli.output import remark, say, say_json, working
+from pathing.cli.output import remark, say, say_json
+from pathing.cli.progress import working
 
 _LEGEND = "S is the start, G the goal, # a wall, and a number a cell's cost"
 

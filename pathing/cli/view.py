@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pathing.cli.bakes import ends_on_bake, open_bake
 from pathing.cli.options import EndOptions, LevelOptions, PictureOptions, SceneArgument, SearchOptions, option
-from pathing.cli.output import remark, say, warn_of_heights, working
+from pathing.cli.output import remark, say, warn_of_heights
+from pathing.cli.progress import working
 
 if TYPE_CHECKING:
     from pathing import Grid

@@ -18,7 +18,7 @@ from pathing.audit.subject import Level, Subject
 from pathing.grid import Grid
 from pathing.wording import describe_character
 from scene import Scene
-from scene.errors import SceneError, quietly
+from scene.errors import SceneError, is_out_of_memory, quietly
 from scene.formats.folders import levels_in
 from scene.notes import is_unread
 from scene.settings import read_settings
@@ -77,6 +77,8 @@ def _checked(label: str, level: Any, scan: Callable[[Any], Subject]) -> CheckedL
             checker = RouteChecker(label, subject)
             findings = tuple(_timed(_findings(label, subject, checker), started))
     except (ValueError, OSError, ImportError) as error:
+        if is_out_of_memory(error):  # That is no verdict on the level.
+            raise
         unopened = Finding(label, "The level opens", "error", str(error).removeprefix(f"{label}: "))
         return CheckedLevel(label, tuple(_timed([unopened], started)))
     return CheckedLevel(label, findings, describe_character(subject.grid), checker.routes_tested, subject.grid)
