@@ -4,9 +4,6 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-# How a lack of memory is worded where it is no MemoryError: by threads, by loading a library, by C and by C++.
-_NO_MEMORY = ("can't start new thread", "failed to map segment", "cannot allocate memory", "bad_alloc")
-
 
 class SceneError(ValueError):
     """A file or scene that cannot be used. The message names the file, the place in it and the cause."""
@@ -21,15 +18,6 @@ class UnknownObjectError(SceneError, KeyError):
 
 class SceneWarning(UserWarning):
     """Something that was left out of a scene, or that makes its grid suspect."""
-
-
-def is_out_of_memory(error: BaseException | None) -> bool:
-    """Whether an error, or one that led to it, is the machine's lack of memory and not the input's fault."""
-    if error is None or isinstance(error, MemoryError):
-        return error is not None
-    if isinstance(error, ValueError):
-        return False
-    return any(words in str(error).lower() for words in _NO_MEMORY) or is_out_of_memory(error.__context__)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ LAYERS = """
     pathing.view pathing.view.editor pathing.view.web pathing.view.render pathing.view.results pathing.view.drawing
     pathing.simulation pathing.audit.check pathing.audit.diff pathing.audit.explain pathing.audit
     pathing.thumbnail pathing.wording pathing.routing pathing.saving pathing.scan pathing.grid pathing.search
-    pathing.cells pathing.shadowing
+    pathing.cells pathing.shadowing pathing.memory
     scene.__init__ scene.formats scene scene.models scene.physics scene.shapes scene.support
 """.split()  # noqa: SIM905
 # Values draw themselves at the end of a notebook's cell, and everything may raise the errors.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from pathing.cli.output import remark
-from scene.errors import is_out_of_memory
+from pathing.memory import is_out_of_memory
 
 YES, NO, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -23,8 +23,10 @@ def reported(error: BaseException) -> int:
     if not isinstance(error, ValueError | OSError | ImportError):
         remark("".join(traceback.format_exception(error)) + "error: that is a fault in unwalk itself")
         return FAULT
-    is_about_a_file = isinstance(error, OSError) and error.filename and error.strerror
-    remark(f"error: {error.filename}: {error.strerror}" if is_about_a_file else f"error: {error}")  # type: ignore[attr-defined]
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        remark(f"error: {error.filename}: {error.strerror}")
+    else:
+        remark(f"error: {error}")
     return INTERRUPTED if isinstance(error.__cause__, KeyboardInterrupt) else BAD_INPUT
 
 

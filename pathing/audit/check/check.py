@@ -16,9 +16,10 @@ from pathing.audit.check.report import CheckedLevel, Finding, Report, ReportInne
 from pathing.audit.check.route_checks import RouteChecker
 from pathing.audit.subject import Level, Subject
 from pathing.grid import Grid
+from pathing.memory import is_out_of_memory
 from pathing.wording import describe_character
 from scene import Scene
-from scene.errors import SceneError, is_out_of_memory, quietly
+from scene.errors import SceneError, quietly
 from scene.formats.folders import levels_in
 from scene.notes import is_unread
 from scene.settings import read_settings
