@@ -84,7 +84,8 @@ def main() -> None:
     grid = build_grid(level)
     save("route", find_path(grid, "player", "target"))
     save("height", find_path(build_grid(load_scene("hills")), "player", "target"), color_by="height")
-    save("compare", compare(grid, "player", "target"), (1080, 720), zoom=0.9)
+    names = ["astar", "dijkstra", "jps", "bstar", "theta", "navmesh"]
+    save("compare", compare(grid, "player", "target", algorithms=names), (1080, 760), zoom=0.9)
     save("diff", diff(level, level.update("Pillar", position=[-8, 1, 0]).remove("Crate")))
     save("replay", find_path(grid, (3, 9), (9, 14), algorithm="astar", trace=True), (1024, 720), step=24)
 

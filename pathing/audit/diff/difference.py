@@ -160,7 +160,7 @@ def _about_routes(old: Route | None, new: Route | None) -> str:
         route = f"The route from {position(new.points[0])} to {position(new.points[-1])}"
         before, after = f"{old.length:.2f} m", f"{new.length:.2f} m"
         if before != after:
-            return f"{route} was {before} and is now {after} ({new.length - old.length:+.2f} m)."
+            return f"{route} was {before} and is now {after} ({round(new.length, 2) - round(old.length, 2):+.2f} m)."
         if not np.isclose(old.cost, new.cost):
             return f"{route} is still {after}, but its cost was {old.cost:.2f} and is now {new.cost:.2f}."
         same = old.points.shape == new.points.shape and np.allclose(old.points, new.points)

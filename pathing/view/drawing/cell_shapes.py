@@ -58,6 +58,15 @@ def tops(cells: Cells, which: Ints) -> Floats:
     return points
 
 
+def dear_corners(cells: Cells) -> Part | None:
+    """A triangle in the corner of each cube that costs more than 1."""
+    if cells.cost is None or not has_cubes(cells):
+        return None
+    middles = tops(cells, np.flatnonzero(cells.walkable & (cells.cost > 1)))
+    corner = np.array([(-0.45, 0.01, -0.45), (-0.45, 0.01, -0.05), (-0.05, 0.01, -0.45)]) * cells.layout.width
+    return plain(middles[:, None] + corner, np.arange(3 * len(middles)).reshape(-1, 3), palette.DEAR)
+
+
 def outline(cells: Cells, cell: int) -> Floats:
     """A closed line round the drawn top of a cell."""
     return squares(tops(cells, np.array([cell])), cells.layout.width)[0, [0, 1, 2, 3, 0]]

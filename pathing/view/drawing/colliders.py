@@ -33,6 +33,8 @@ class ColliderBatch:
         self._count = len(self.slots)
         self.parts: dict[str, Part] = {}
         self._entries: dict[LegendLine, Floats] = {}  # For each slot, the lowest Y at which it has that colour.
+        self.own_colors: set[str] = set()  # Those that objects have of their own, other than ground.
+        self.has_unnamed = False  # Whether there were too many names to keep.
         self._owners: dict[str, Indices] = {}
         self._lighting: tuple[Indices, Floats]  # For each point of the surfaces, its owner and its brightness.
         self._tints: dict[SceneObject, str] = {}
@@ -55,8 +57,9 @@ class ColliderBatch:
                 self._owners[kind] = self._owners[kind][kept]
 
     def entries(self, below: float) -> list[LegendLine]:
-        """The lines of the legend for what is drawn under a height."""
-        return [entry for entry, lowest in self._entries.items() if lowest.min() < below]
+        """The lines of the legend for what is drawn under a height, in its usual colour."""
+        tinted = [self.slots[item] for item in self._tints if item in self.slots]
+        return [entry for entry, lowest in self._entries.items() if (np.delete(lowest, tinted) < below).any()]
 
     def tint(self, tints: Mapping[SceneObject, str]) -> None:
         """Give some objects other colours, and the rest their own again."""
@@ -135,12 +138,17 @@ class ColliderBatch:
         np.minimum.at(bottoms, (is_floor.astype(np.int64), owners), corners[:, 0, 1])
         np.minimum.at(bottoms, (is_floor.astype(np.int64), owners), np.minimum(corners[:, 1, 1], corners[:, 2, 1]))
         for slot, (item, role) in enumerate(zip(self.slots, roles, strict=True)):
-            if role.label and len(self._entries) < _MOST_ENTRIES:
-                entry = rules.line_for(item, role)
-                if entry not in self._entries:
-                    self._entries[entry] = np.full(len(roles), np.inf)
-                self._entries[entry][slot] = bottoms[0, slot]
+            if item.color and role.label != "ground":
+                self.own_colors.add(item.color)
+            if not role.label:
+                continue
+            if (entry := rules.line_for(item, role)) not in self._entries:
+                if item.color and len(self._entries) >= _MOST_ENTRIES:
+                    self.has_unnamed = True
+                    continue
+                self._entries[entry] = np.full(len(roles), np.inf)
+            self._entries[entry][slot] = bottoms[0, slot]
         ground = self._entries.setdefault(
-            LegendLine(palette.GROUND, "ground" + ", not walkable" * rules.has_cells), np.full(len(roles), np.inf)
+            LegendLine(palette.GROUND, rules.as_ground("ground")), np.full(len(roles), np.inf)
         )
         np.minimum(ground, bottoms[1], out=ground)

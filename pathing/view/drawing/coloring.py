@@ -101,7 +101,7 @@ def colored(grid: Grid, color_by: ColorBy) -> Coloring:
                 entries.append(LegendLine(color, f"costs {words}" + f": {', '.join(causes)}" * bool(causes)))
     if cells.stack is not None and grid.settings.floor is not None and (cut_off := _cut_off(grid)).any():
         texels[cut_off] = palette.texel(palette.CUT_OFF)  # Or the tops of a model's walls would pass for its floor.
-        entries.append(LegendLine(palette.CUT_OFF, "walkable, off the floor"))
+        entries.append(LegendLine(palette.CUT_OFF, "walkable, but cut off from the floor"))
     return Coloring(texels, tuple(entries))
 
 
@@ -143,7 +143,8 @@ def _by_region(cells: Cells, regions: Indices) -> Coloring:
     texts = [f"region {region}: {counted(sizes[region], 'cell')}" for region in named]
     if len(order) > len(named):
         texts.append(f"{len(order) - len(named):,} smaller regions")
-    return Coloring(texels, tuple(map(LegendLine, colors, texts)))
+    apart = [LegendLine(palette.NO_SWATCH, "No step leads between regions")] * (len(sizes) > 1)
+    return Coloring(texels, (*map(LegendLine, colors, texts), *apart))
 
 
 def _cut_off(grid: Grid) -> Bools:

@@ -35,7 +35,8 @@ from scene.settings import is_other_method
 from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
-CUT_ENTRY = LegendLine(palette.CUT, "cut through")
+CUT_ENTRY = LegendLine(palette.CUT, "inside of what is cut")
+THIN_LINE = LegendLine(palette.NO_SWATCH, "A thin line is a route, seen through things")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
 _MOST_NAMED, _MOST_DOTTED = 12, 60  # Agents.
 _UP = np.array([0, 1, 0])
@@ -59,6 +60,7 @@ class Drawing:
         self.teaches = True  # Whether a route that falls short is drawn with its lesson.
         self.lesson = Lesson()
         self.cautions: tuple[str, ...] = ()
+        self.route_colors: Sequence[str] = palette.ROUTES
         self.end_names = ("player", "target")
         self.color_by: ColorBy = None
         self.replay: Replay | None = None
@@ -168,20 +170,28 @@ class Drawing:
         self._marks[name] = which, LegendLine(color, name)
         self._paint()
 
+    def mark_costs(self, are_covered: bool) -> None:
+        """Put a dark corner on each cell that costs more, for when a search's colours cover its shade."""
+        dear = [entry for entry in self.cell_colors().entries if entry.color == palette.DEAR] if are_covered else []
+        self.put("cost marks", cell_shapes.dear_corners(self.cells) if dear and self.cells else None, *dear)
+
     def set_routes(self, routes: Iterable[Route]) -> None:
         """Draw routes, each in its own colour."""
         old, self.routes = self.routes, tuple(routes)
         if self.routes != old:
             self.lesson = lesson_from(self.routes[0]) if len(self.routes) == 1 and self.teaches else Lesson()
         searching = self.replay is not None and self.step < self.replay.steps
-        solid, line = (None, None) if searching else route_parts(self.routes, cubes=not self.is_compact)
+        solid, line = (
+            (None, None) if searching else route_parts(self.routes, self.route_colors, cubes=not self.is_compact)
+        )
         self.put("routes", None if self.replay else solid)
         is_plain = self.cells is not None and cell_shapes.has_cubes(self.cells) and not self.has_storeys
-        self.put("route lines", None if self.replay and is_plain else line)
+        may_be_hidden = bool(self.scene and self.scene.objects) and not self.replay
+        self.put("route lines", None if self.replay and is_plain else line, *[THIN_LINE] * may_be_hidden)
         marks = lessons.lesson_parts(self.routes[0], self.lesson) if self.routes and not searching else {}
         for name in lessons.NAMES:
             self.put(name, *marks.get(name, (None,)))
-        self._entries["routes"] = route_entries(self.routes, self.route_names)
+        self._entries["routes"] = route_entries(self.routes, self.route_colors, self.route_names)
         if searching and self.is_still:
             self._entries["routes"] = []
         if self.replay and len(self.routes) == 1:
@@ -209,7 +219,7 @@ class Drawing:
                 # In a replay a block would hide the cell's numbers.
                 self.put(name, rim(feet, unit, color) if is_flat else blocks(feet, 0.96 * unit, 1.8 * unit, color))
                 heads = feet if is_flat else feet + _UP * 1.8 * unit
-                self.put(f"{name} dot", self._dots(heads, color, 13))
+                self.put(f"{name} dot", self._dots(heads, color, 13, always=is_flat and self.replay is None))
                 ghost = self.parts.get(name) if self.has_storeys else None  # Seen through the floors over it.
                 self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
         self._entries["ends"] = entries
@@ -244,8 +254,7 @@ class Drawing:
         self.step = last if step is None else min(max(step, 0), last)
         self._paint()
         if is_new:
-            dear = [entry for entry in self.cell_colors().entries if entry.color == palette.DEAR] if self.replay else []
-            self.put("cost marks", self.replay.cost_marks() if self.replay and dear else None, *dear)
+            self.mark_costs(self.replay is not None)
         self.set_routes(self.routes)
         self.set_ends(*self._ends)
 
@@ -306,13 +315,14 @@ class Drawing:
         if self.grid is not None:
             (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
             # With storeys, a column may hold several cells or none.
-            count = f"{int(self.grid._inner.cells.walkable.sum()):,} walkable on all storeys"
-            count = count if self.has_storeys else f"{blocked_count(self.grid):,} blocked"
+            count = f"{int(self.grid._inner.cells.walkable.sum()):,} walkable"
+            count = count if self.grid._inner.cells.stack is not None else f"{blocked_count(self.grid):,} blocked"
             words = [f"{nx} × {nz} cells of {width:g} m", count]
         elif self.scene or not self.bake:
             words = [counted(len(self.scene.objects) if self.scene else 0, "object")]
         if len(routes) == 1:
-            words.append(f"route {measure(routes[0])}" if routes[0].length < np.inf else measure(routes[0]))
+            outcome = f"route {measure(routes[0])}" if routes[0].length < np.inf else measure(routes[0])
+            words.append(f"{routes[0].algorithm}, in the end: {outcome}" if self.replay else outcome)
         elif routes:
             words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
         return "  ·  ".join(words)
@@ -324,6 +334,7 @@ class Drawing:
             parts = {name: self.parts.get(name.removeprefix("part ")) for name in extras}
             extras = [name for name, part in parts.items() if part is None or is_seen(part, self.cut_plane)]
         entries = shared(self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
+        entries.sort(key=lambda entry: entry.color == palette.NO_SWATCH)
         return entries + (self.replay.key if self.replay else [])
 
     @property
@@ -365,9 +376,10 @@ class Drawing:
     def _is_far(self) -> bool:
         return self.grid is not None and max(self.grid.shape) > _FAR
 
-    def _dots(self, points: Floats, color: str, width: float) -> Part | None:
+    def _dots(self, points: Floats, color: str, width: float, *, always: bool = False) -> Part | None:
         """Dots for blocks that are too small to find, or that a floor may hide."""
-        return dots(points, color, width)._replace(leeway=2 * self.unit) if self._is_far or self.has_storeys else None
+        is_needed = always or self._is_far or self.has_storeys
+        return dots(points, color, width)._replace(leeway=2 * self.unit) if is_needed else None
 
     def _as_drawn(self, items: Iterable[SceneObject]) -> list[SceneObject]:
         """A scene may be drawn as its twin, whose objects stand for those with their paths and poses."""

@@ -10,8 +10,8 @@ from pathing.view.drawing.parts import Part, Texels
 
 
 def among(entries: Iterable[LegendLine], texels: Texels) -> list[LegendLine]:
-    """Those entries whose colour some cell has."""
-    return [entry for entry in entries if np.any(texels == palette.texel(entry.color))]
+    """Those entries whose colour some cell has, and those with none."""
+    return [entry for entry in entries if not entry.color or np.any(texels == palette.texel(entry.color))]
 
 
 def is_seen(part: Part, cut_plane: float) -> bool:

@@ -20,6 +20,7 @@ from scene.support.arrays import Bytes, read_only
 SLAB, PLAYER, TARGET, INK = scenes.SLAB, scenes.PLAYER, scenes.TARGET, scenes.INK
 OBSTACLE, GROUND, SCENERY = scenes.OBSTACLE, scenes.GROUND, scenes.SCENERY
 WALKABLE, ROUTES = grids.WALKABLE, grids.ROUTES
+CHECKED_ROUTES = (ROUTES[0], *ROUTES[3:])  # Without the hues of a warning and a fault.
 NO_SWATCH = ""  # For a line of the legend that explains no colour.
 SKY, HORIZON, ARROW, AGENT = "#b9cde4", "#f4f6f9", "#475569", "#8122c2"
 OPEN, CLOSED, CURRENT, ON_ROUTE = "#c3f9ff", "#c3aeee", "#a05aff", "#589ffc"

@@ -99,8 +99,8 @@ def dyed(part: Part, colors: Bytes) -> Part:
 
 def rim(feet: Floats, width: float, color: str) -> Part:
     """Low square frames round (n, 3) points."""
-    offsets = np.array([(-0.47, 0.06, 0), (0.47, 0.06, 0), (0, 0.06, -0.47), (0, 0.06, 0.47)]) * width
-    sizes = np.array([(0.1, 1.04), (0.1, 1.04), (1.04, 0.1), (1.04, 0.1)]) * width
+    offsets = np.array([(-0.5, 0.06, 0), (0.5, 0.06, 0), (0, 0.06, -0.5), (0, 0.06, 0.5)]) * width
+    sizes = np.array([(0.11, 1.11), (0.11, 1.11), (1.11, 0.11), (1.11, 0.11)]) * width
     tops = [squares(feet + offset, size) for offset, size in zip(offsets, sizes, strict=True)]
     return prisms(np.concatenate(tops), 0.1 * width, color)
 

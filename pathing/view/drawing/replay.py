@@ -8,9 +8,8 @@ import numpy as np
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.route import Route, is_by
 from pathing.view.drawing import palette
-from pathing.view.drawing.cell_shapes import has_cubes, tops
 from pathing.view.drawing.coloring import LegendLine
-from pathing.view.drawing.parts import Indices, Part, Texels, plain
+from pathing.view.drawing.parts import Indices, Texels
 from scene.support.arrays import Floats, Ints
 
 ENTRIES = (
@@ -20,8 +19,8 @@ ENTRIES = (
 )
 _SCORES = {
     None: ("G, top left: the cost so far", "H, bottom right: the guess to go", "F, middle: G + H"),
-    "G": ("G: the cost so far",),
-    "H": ("H: the guess to go",),
+    "G": ("Number: G, the cost the way it came",),
+    "H": ("Number: H, the guess to go",),
 }
 # Pixels across a cell from which it has room for its arrow, for F, and for G and H as well.
 ROOM_FOR_ARROW, ROOM_FOR_F, ROOM_FOR_ALL = 11, 17, 25
@@ -50,7 +49,7 @@ class Replay:
         """Lines of the legend for what is written in cells that are `room` pixels across."""
         has_all = room >= (ROOM_FOR_F if self.sole_score else ROOM_FOR_ALL)
         scores = _SCORES[self.sole_score] if has_all else ("F: the cost so far, plus the guess to go",)
-        lines = [*scores, "A plain step is 10, a diagonal 14"] * (room >= ROOM_FOR_F)
+        lines = [*scores, "In tenths of a cell: a diagonal is 14"] * (room >= ROOM_FOR_F)
         lines += ["→ points to the parent"] * (room >= ROOM_FOR_ARROW)
         lines += [self.zoom_hint] * (can_zoom and not has_all)
         return [LegendLine(palette.NO_SWATCH, line) for line in lines]
@@ -76,15 +75,6 @@ class Replay:
             score, metres = (g, self.trace.g) if self.sole_score == "G" else (h, self.trace.h)
             return f"{self.sole_score} {score}, or {metres[event]:.2f} m"
         return f"G {g} + H {h} = F {'∞' if '∞' in (g, h) else self.scores[event].sum()}, or {self.trace.f[event]:.2f} m"
-
-    def cost_marks(self) -> Part | None:
-        """A dark corner on each cell that costs more, since the search's colours cover its shade."""
-        cells = self.cells
-        if cells.cost is None or not has_cubes(cells):
-            return None
-        middles = tops(cells, np.flatnonzero(cells.walkable & (cells.cost > 1)))
-        corner = np.array([(-0.45, 0.01, -0.45), (-0.45, 0.01, -0.05), (-0.05, 0.01, -0.45)]) * cells.layout.width
-        return plain(middles[:, None] + corner, np.arange(3 * len(middles)).reshape(-1, 3), palette.DEAR)
 
     def towards_parents(self, events: Indices | slice = slice(None)) -> Ints:
         """(n, 2): columns along X and Z from each event's cell to its parent; zero where it has none."""

@@ -1,5 +1,6 @@
 """How each collider is drawn, so that a level is recognisable and yet nothing hides its cells."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from scene import SceneObject, bake_input
 from scene.settings import Settings
 from scene.support.arrays import Bools, Floats
 from scene.support.values import folded
+from scene.support.words import one_line
 
+_NUMBER = re.compile(r"[\s_.(]*\d+\)?$")
 _HEADROOM = 0.3  # Metres. Whatever is higher than this over a walkable cell is a roof.
 _LEAST_ROOF = 16  # Cells. A smaller overhang, such as a tree's, hides little and looks better whole.
 _GENTLE = 0.7  # The least Y of a floor's normal.
@@ -32,10 +35,10 @@ class Role(NamedTuple):
 
 
 _BAKE_ROLES = {
-    bake_input.GROUND: Role(palette.OBSTACLE, "obstacle"),  # Its floors are told apart by the cells on them.
-    bake_input.OBSTACLES: Role(palette.NOT_WALKABLE, "Not Walkable"),
+    bake_input.GROUND: Role(palette.OBSTACLE, "baked object"),  # Its floors are told apart by the cells on them.
+    bake_input.OBSTACLES: Role(palette.NOT_WALKABLE, "marked Not Walkable"),
     bake_input.CARVERS: Role(palette.CARVER, "carves"),
-    bake_input.BLOCKING_VOLUMES: Role(palette.NOT_WALKABLE, "Not Walkable", see_through=True),
+    bake_input.BLOCKING_VOLUMES: Role(palette.NOT_WALKABLE, "marked Not Walkable", see_through=True),
     bake_input.VOLUMES: Role(palette.VOLUME, "modifier volume", see_through=True),
     bake_input.LEFT_OUT: Role(palette.SCENERY, "not baked", see_through=True),
 }
@@ -98,9 +101,12 @@ class RoleRules(NamedTuple):
         return Role(item.color or palette.SCENERY, label, see_through=not is_low, sink=sink)
 
     def line_for(self, item: SceneObject, role: Role) -> LegendLine:
-        """What the legend calls an object's colour. A map's parts share a layer, so coloured tiles go by their name."""
-        name = role.label if not item.color else item.layer if item.tiles is None else item.name
-        return LegendLine(role.color, name + ", not walkable" * (self.has_cells and role.label == "ground"))
+        """What the legend calls an object's colour: its role, or its name if the colour is its own."""
+        name = one_line(_NUMBER.sub("", item.name) or item.name) if item.color else role.label
+        return LegendLine(role.color, self.as_ground(name) if role.label == "ground" else name)
+
+    def as_ground(self, name: str) -> str:
+        return f"{name}, not walkable where bare" if self.has_cells else name
 
     def _is_under_the_slab(self, bounds: Sequence[float]) -> bool:
         low_x, _, low_z, high_x, _, high_z = bounds

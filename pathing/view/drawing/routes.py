@@ -25,18 +25,15 @@ _LINE_HEIGHT = 0.25
 _BEAD = 0.55  # Of a cube's width, for those strung along a link.
 
 
-def color_of(position: int, count: int) -> str:
-    """Routes that are too many to name share one colour."""
-    return palette.ROUTES[position if count <= len(palette.ROUTES) else 0]
-
-
-def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | None, Part | None]:
+def route_parts(
+    routes: Sequence[Route], colors: Sequence[str], *, cubes: bool = True
+) -> tuple[Part | None, Part | None]:
     """The routes' cubes or bands, and a line along each that shows through walls and at any distance."""
     solids, lines, taken = [], [], []
     for position, route in enumerate(routes):
         if route.length == math.inf:
             continue
-        color = color_of(position, len(routes))
+        color = colors[position if len(routes) <= len(colors) else 0]  # Too many to name share one.
         line, is_aloft = _line_with_links(route)
         if isinstance(route, MeshRoute):
             width, is_stepped, opacity = route._inner.mesh._inner.marker_width, False, 1.0
@@ -61,15 +58,15 @@ def route_parts(routes: Sequence[Route], *, cubes: bool = True) -> tuple[Part | 
     return merged([*solids, *taken]), merged(lines)
 
 
-def route_entries(routes: Sequence[Route], names: Sequence[str] = ()) -> list[LegendLine]:
+def route_entries(routes: Sequence[Route], colors: Sequence[str], names: Sequence[str] = ()) -> list[LegendLine]:
     """A route that was not found has no colour, and no line either if it has a check's name: the status tells of it."""
     found = [route.length < math.inf for route in routes]
-    if len(routes) > len(palette.ROUTES):
-        return [LegendLine(palette.ROUTES[0], counted(sum(found), "route"))] * any(found)
+    if len(routes) > len(colors):
+        return [LegendLine(colors[0], counted(sum(found), "route"))] * any(found)
     if len(routes) == 1 and not names:
-        return [LegendLine(palette.ROUTES[0], "route")] * found[0]
+        return [LegendLine(colors[0], "route")] * found[0]
     return [
-        LegendLine(color_of(at, len(routes)) if found[at] else palette.NO_SWATCH, f"{name}: {measure(routes[at])}")
+        LegendLine(colors[at] if found[at] else palette.NO_SWATCH, f"{name}: {measure(routes[at])}")
         for at, name in enumerate(names or names_of(routes))
         if found[at] or not names
     ]
@@ -82,7 +79,8 @@ def measure(route: Route) -> str:
     status = route.status.replace("_", " ")
     if route.length == math.inf:
         return status
-    cost = "" if np.isclose(route.cost, route.length) else f", cost {route.cost:,.2f}"
+    has_costs = route._inner.grid is not None and route._inner.grid._inner.cells.cost is not None
+    cost = "" if np.isclose(route.cost, route.length) and not has_costs else f", cost {route.cost:,.2f}"
     return f"{route.length:,.2f} m{cost}" + ("" if route else f" ({status})")
 
 

@@ -1,6 +1,6 @@
 """A scene's colliders, kept up with its edits."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -78,14 +78,24 @@ class Scenery:
         return quads(faces, palette.CUT, leeway=_NEVER_CUT), edges
 
     def entries(self, below: float) -> list[LegendLine]:
-        """One for each role under a height, and for each layer whose objects have colours of their own."""
+        """One for each role under a height, and for each colour that objects have of their own."""
         maps = [self.rules.line_for(item, Role(item.color or palette.MAP_WALL, "wall")) for item in self._maps]
         found = dict.fromkeys([*self._still.entries(below), *self._loose.entries(below), *maps])
-        counts = Counter(entry.text for entry in found)
-        entries = [entry for entry in found if counts[entry.text] == 1][:_MOST_NAMED]
-        return entries + [LegendLine(palette.NO_SWATCH, "Other colours are the objects' own")] * (
-            len(entries) < len(found)
-        )
+        names = defaultdict(list)
+        for color, text in found:
+            names[color].append(text)
+        entries = [LegendLine(color, _some_of(texts)) for color, texts in names.items()]
+        if (
+            len(entries) > _MOST_NAMED or self._still.has_unnamed
+        ):  # As in a furnished model, where each is plain to see.
+            own = self._still.own_colors | self._loose.own_colors
+            usual = [entry for entry in entries if entry.color not in own]
+            return [*usual[:_MOST_NAMED], LegendLine(palette.NO_SWATCH, "Other colours are the objects' own")]
+        return entries
+
+
+def _some_of(names: list[str]) -> str:
+    return ", ".join(names[:2]) + f" and {len(names) - 2:,} more" * (len(names) > 2)
 
 
 def _is_large_map(item: SceneObject) -> bool:

@@ -37,8 +37,9 @@ def draw_explanation(drawing: Drawing, found: Explanation) -> None:
     drawing.set_highlight(items, palette.CULPRIT, listing((item.path for item in items), most=2))
     if found.cell and found._inner.cell != NO_CELL:
         drawing.subjects = grid._inner.cells.centers(np.array([found._inner.cell]))
+        role = "where to break through: " * (found.route is not None and found.route.status == "no_route")
         border = outline(grid._inner.cells, found._inner.cell)
-        pin(drawing, "cell", border, LegendLine(palette.SPOT, f"cell {column_name(grid, found.cell)}"))
+        pin(drawing, "cell", border, LegendLine(palette.SPOT, f"{role}cell {column_name(grid, found.cell)}"))
     _ring(drawing, "tightest spot" if found.route is not None else "room", found.tightest, palette.WARNING)
     if found.bottleneck and (not found.tightest or found.bottleneck.position != found.tightest.position):
         _ring(drawing, "bottleneck", found.bottleneck, palette.CULPRIT)
@@ -58,10 +59,13 @@ def draw_reach(drawing: Drawing, found: Explanation) -> None:
 
 
 def draw_remedies(drawing: Drawing, found: Explanation) -> None:
-    remedies = (("if removed", found._inner.way if found.remove else None), ("on finer cells", found._inner.finer))
-    for color, (words, route) in zip(palette.REMEDIES, remedies, strict=True):
+    remedies = {
+        "if removed": (found._inner.way if found.remove else None, f"without {listing(found.remove, most=1)}"),
+        "on finer cells": (found._inner.finer, "on finer cells"),
+    }
+    for color, (name, (route, words)) in zip(palette.REMEDIES, remedies.items(), strict=True):
         if route is not None and len(route._inner.cells):
-            _draw_line(drawing, f"route {words}", route, LegendLine(color, f"route {words}"))
+            _draw_line(drawing, f"route {name}", route, LegendLine(color, f"route {words}"))
 
 
 def _draw_line(drawing: Drawing, name: str, route: Route, entry: LegendLine) -> None:
@@ -75,14 +79,14 @@ def draw_difference(drawing: Drawing, change: Difference) -> None:
         drawing.mark_cells(f"{np.count_nonzero(mask):,} {words}", mask, color)
     drawing.subjects = change._inner.grid._inner.cells.centers(np.flatnonzero(opened | closed))
     was = [one.old_object for one in change.objects if one.old_object is not None]
-    drawing.set_highlight(_objects_named(change.old.scene, was), palette.INK, "where it was", name="old")
+    drawing.set_highlight(_objects_named(change.old.scene, was), palette.INK, "outline: where it was", name="old")
     now = _objects_named(change.new.scene, [one.object for one in change.objects if not one.gone])
     drawing.set_highlight(now, palette.EDITED, "edited", name="new")
     if change.new_route is not None:
         draw_routes(drawing, [change.new_route])
     old = change.old_route
     if old and (change.new_route is None or not np.array_equal(old.points, change.new_route.points)):
-        line = polyline(route_line(old), palette.INK, width=2, on_top=True, opacity=0.8)
+        line = polyline(route_line(old), palette.INK, width=3, on_top=True, opacity=0.8)
         drawing.put("old route", line, LegendLine(palette.INK, f"old route: {measure(old)}"))
     drawing.title, *lines = repr(change).splitlines()
     set_text(drawing, lines)
@@ -126,7 +130,7 @@ def _ring(drawing: Drawing, words: str, spot: Spot | None, color: str) -> None:
     if spot is None:
         return
     loop = circle(drawing.feet(spot.position), spot.clearance)
-    pin(drawing, words, loop, LegendLine(color, f"{words}: {spot.clearance:.2f} m clear"))
+    pin(drawing, words, loop, LegendLine(color, f"{words}: fits {2 * spot.clearance:.2f} m across"))
 
 
 def set_text(drawing: Drawing, lines: list[str]) -> None:

@@ -26,7 +26,7 @@ from scene.support.words import listing
 VERDICTS = {"error": "Not opened", "fail": "Failed", "warning": "Warning", "pass": "Passed", "skip": "Skipped"}
 _MOST_SQUARES = 20_000
 _MOST_ROUTE_POINTS = 100_000
-_MOST_NAME = 60  # Letters of a check's name in the legend.
+_KEPT = 19  # Letters at each end of a check's name, in the legend.
 # In metres, or in cells where those are wider: the longest object that is a spot, and how far round one is shown.
 _SMALL, _AROUND = 4.0, 7.0
 _FROM_ABOVE, _FROM_THE_SIDE = (16.0, 64.0), (16.0, 25.0)
@@ -56,16 +56,17 @@ def draw_report(drawing: Drawing, report: Report) -> None:
         drawing.set_highlight(items, color, listing((item.path for item in items), most=2), name=f"highlight {color}")
     if told and told[0].position is not None:
         drawing.subjects = _places(drawing, told[:1])
-    lines = [_verdict_on(one) for one in told or findings]
-    set_text(drawing, [*lines[:1], *(told or findings)[0].message.splitlines(), *lines[1:]])
+    first, *others = told or findings
+    rest = [_verdict_on(one) + "".join(f": {line}" for line in one.message.splitlines()[:1]) for one in others]
+    set_text(drawing, [_verdict_on(first), *first.message.splitlines(), *rest])
 
 
 def _verdict_on(finding: Finding) -> str:
-    """Most warnings are named after what is wrong. Any other name is a claim, which must not be read as the verdict."""
-    if finding.outcome == "warning" and finding.name.startswith(fresh_bake.NAME):
-        return f"Warning: it is not so that “{finding.name}”"
-    is_claim = finding.outcome not in ("warning", "pass")
-    return f"{VERDICTS[finding.outcome]}: " + (f"the check “{finding.name}”" if is_claim else finding.name)
+    """A lint is named after what is wrong. Any other name is a claim, which must not be read as the verdict."""
+    is_claim = _route_of(finding) is not None or finding.name.startswith(fresh_bake.NAME)
+    if finding.outcome == "pass" or (finding.outcome == "warning" and not is_claim):
+        return f"{VERDICTS[finding.outcome]}: {finding.name}"
+    return f"{'In doubt' if finding.outcome == 'warning' else VERDICTS[finding.outcome]}: the check “{finding.name}”"
 
 
 def draw_level(drawing: Drawing, level: CheckedLevel, explained: Finding | None = None) -> None:
@@ -117,8 +118,9 @@ def _route_of(finding: Finding) -> Route | None:
 def _draw_named_routes(drawing: Drawing, findings: Iterable[Finding]) -> None:
     named = [(route, one.name) for one in findings if (route := _route_of(one)) is not None]
     if named:
+        drawing.route_colors = palette.CHECKED_ROUTES
         drawing.end_names = ("start", "goal")  # A check may run between any two places.
-        names = [name if len(name) <= _MOST_NAME else f"{name[: _MOST_NAME - 1]}…" for _, name in named]
+        names = [name if len(name) <= 2 * _KEPT else f"{name[:_KEPT]}…{name[-_KEPT:]}" for _, name in named]
         draw_routes(drawing, [route for route, _ in named], names)
 
 

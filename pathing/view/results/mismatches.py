@@ -9,7 +9,7 @@ from pathing.scan.rescan import rescan
 from scene import Scene, SceneError
 from scene.errors import emit, quietly
 
-_OTHER_SCENE = "The grid is of another scene, and does not fit this one: scan it again, with build_grid or rescan."
+_OTHER_SCENE = "the grid is of another scene, and does not fit this one: scan it again, with build_grid or rescan"
 
 
 def same_walls(one: Grid, other: Grid) -> bool:
@@ -26,7 +26,7 @@ def cautions_for(level: Scene | None, grid: Grid | None, routes: Sequence[Route]
     cautions = []
     if level is not None and grid.scene is not None and not _is_scan_of(grid, level):
         emit([_OTHER_SCENE])
-        cautions.append(_OTHER_SCENE)
+        cautions.append(f"Warning: {_OTHER_SCENE}")
     own = [route._inner.grid for route in routes if not isinstance(route, MeshRoute)]
     others = {other for other in set(own) if not same_walls(grid, other)}
     if count := sum(other in others for other in own):

@@ -17,7 +17,7 @@ from pathing.routing.route import Route, Trace, is_by
 from pathing.search.table import algorithm_for
 from pathing.view.drawing import palette
 from pathing.view.drawing.cell_shapes import depth_bias, tops
-from pathing.view.drawing.coloring import heat
+from pathing.view.drawing.coloring import LegendLine, heat
 from pathing.view.drawing.drawing import Drawing
 from pathing.view.drawing.parts import arrows
 from pathing.view.drawing.route_names import names_of
@@ -59,7 +59,9 @@ def draw_flow_field(drawing: Drawing, field: FlowField) -> None:
     if len(at) and drawing.color_by is None:
         dark = cost[at] > 0.62 * cost[np.isfinite(cost)].max()
         part.colors[dark.repeat(len(part.points) // len(at))] = 255
-    drawing.put("flow arrows", part._replace(leeway=length / 3))
+    drawing.put(
+        "flow arrows", part._replace(leeway=length / 3), LegendLine(palette.NO_SWATCH, "An arrow is the next step")
+    )
     drawing.set_ends([point_of(grid, end_cells(route)[0]) for route in drawing.routes], cells.centers(goals))
 
 
@@ -95,7 +97,12 @@ def comparison_panels(comparison: Comparison) -> list[SearchPanel]:
     if chosen := _chosen_by_auto(ran):
         titles[chosen] += ", which auto chooses here"
         del titles["auto"]
-    note = "\n".join(filter(None, (_EXCESS * any(entry.excess for entry in ran.values()), " ".join(reasons))))
+    note = "\n".join(
+        filter(
+            None,
+            (_EXCESS * any(entry.excess for entry in ran.values()), "Left out: " * bool(reasons) + " ".join(reasons)),
+        )
+    )
     return [
         SearchPanel(comparison._inner, title, _lines(ran[name]), ran[name]._inner.drawn, ran[name].trace, note)
         for name, title in titles.items()
@@ -110,7 +117,8 @@ def draw_search_panel(drawing: Drawing, panel: SearchPanel) -> None:
         drawing.teaches = query is not None and query.is_own
         draw_routes(drawing, [panel.route])
     if panel.trace is not None:
-        drawing.mark_cells("explored", panel.trace._inner.cells[panel.trace.closed], palette.CLOSED)
+        drawing.mark_cells("expanded", panel.trace._inner.cells[panel.trace.closed], palette.CLOSED)
+        drawing.mark_costs(True)
     drawing.set_status("\n".join([*panel.lines, *drawing.remarks]))
 
 

@@ -105,7 +105,7 @@ def test_the_calls_to_neighbors_are_the_trace():
     assert (route.algorithm, route.expanded) == ("spying", len(asked))
     assert trace.cells[trace.closed].tolist() == asked
     assert trace.g[trace.closed] == pytest.approx(least_costs(MUD, START)[tuple(np.transpose(asked))])
-    assert "G: the cost so far" in [entry.text for entry in drawing_of(route).legend]
+    assert "Number: G, the cost the way it came" in [entry.text for entry in drawing_of(route).legend]
 
 
 @pytest.mark.parametrize(

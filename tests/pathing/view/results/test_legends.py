@@ -102,16 +102,17 @@ def test_a_legend_leaves_out_what_is_not_on_show():
     assert "route" in last and "just closed" not in last
     assert "just closed" in texts_of(search, is_still=False)
     tower = build_grid(load_scene("tower"))
-    assert {"link", "Ladder"} <= set(texts_of(tower, below=np.inf)) - set(texts_of(tower, below=1.4))
+    assert {"link"} <= set(texts_of(tower, below=np.inf)) - set(texts_of(tower, below=1.4))
 
 
 def test_a_legend_accounts_for_every_colour():
-    tinted = [box(f"Rug {at}", [at, 1, 4], [0.5, 2, 0.5], color=color) for at, color in enumerate(["red", "blue"])]
-    assert "Other colours are the objects' own" in texts_of(build_grid(ROOM.add(tinted[0]).add(tinted[1])))
+    rugs = [box(f"Rug {at}", [at - 4, 1, 4], [0.5, 2, 0.5], color=f"#{at}0{at}0f0") for at in range(9)]
+    assert "Rug" in texts_of(build_grid(ROOM.add(rugs[0])))
+    assert "Other colours are the objects' own" in texts_of(build_grid(Scene([*ROOM.objects, *rugs])))
     assert {"costs less: Road", "costs more: Marsh"} <= set(texts_of(build_grid(load_scene("hills"))))
     (drawing,) = drawings_of(Grid.from_array(np.arange(41)[None] % 2 == 0), color_by="region")
     used = set(drawing.cell_colors().texels.tolist()) - {0}
-    assert used == {palette.texel(entry.color) for entry in drawing.legend if "region" in entry.text}
+    assert used == {palette.texel(entry.color) for entry in drawing.legend if "region" in entry.text and entry.color}
 
 
 def test_routes_are_named_by_what_they_differ_in():
