@@ -136,7 +136,9 @@ def _join_plain_steps(surfaces: Surfaces, flags: Bytes, first_x: int, stop_x: in
     for x in range(first_x, stop_x):
         for z in range(nz - 1):
             count = look_from(x * nz + z, 2, count)
-    for direction in (0, 1, 3):
+    for direction in range(4):  # Over the tuple (0, 1, 3), LLVM wrongly optimised `direction & 1` to 1.
+        if direction == 2:
+            continue
         slant, rows = DX[direction] * DZ[direction], stop_x - first_x
         for line in range(-rows, nz + rows):
             for x in range(max(first_x, -DX[direction]), min(stop_x, nx - DX[direction])):
