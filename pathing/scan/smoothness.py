@@ -35,7 +35,7 @@ def roughness(patch: Patch, rules: Rules) -> Bytes:
 def _hash(point: Vec) -> int:
     mixed = 0
     for axis in range(3):
-        mixed = (mixed ^ signed(np.float64(point[axis] + 0.0).view(np.int64))) * 0x2545F4914F6CDD1D
+        mixed = signed((mixed ^ signed(np.float64(point[axis] + 0.0).view(np.int64))) * 0x2545F4914F6CDD1D)
         mixed ^= mixed >> 32 & 0xFFFFFFFF
     return mixed
 
