@@ -15,6 +15,7 @@ from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
 from scene.support.files import replacing
+from scene.support.kernels import compile_from_now_on
 
 RELEASED = "f9b04e9"
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
@@ -90,6 +91,8 @@ def main() -> None:
         "--page", type=Path, default=PAGE, help="the page to write, with its chart in images/ beside it"
     )
     asked = parser.parse_args()
+    compile_from_now_on()
+    os.environ["UNWALK_COMPILE"] = "1"  # For the processes that some sections start.
     warnings.simplefilter("ignore", SceneWarning)
     maps = read_maps(asked.maps) if asked.maps else own_maps()
     page = (asked.page if asked.page.exists() else PAGE).read_text(encoding="utf-8")

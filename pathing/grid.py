@@ -24,6 +24,7 @@ from scene.settings import Settings, is_other_method, read_settings
 from scene.support import values
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import Frozen, replaced
+from scene.support.kernels import compile_from_now_on
 from scene.support.tables import unlabelled
 
 
@@ -235,6 +236,7 @@ class Grid(Frozen):
 
         Afterwards a query may get another route than before, but never a longer one.
         """
+        compile_from_now_on()
         auto.prepare(self._inner.graph(*self._inner.stepping))
         return self
 

@@ -7,6 +7,9 @@ import socket
 import pytest
 from hypothesis import settings
 
+# Tests run the compiled kernels, here and in the processes that they start, unless this is set to 0.
+os.environ.setdefault("UNWALK_COMPILE", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

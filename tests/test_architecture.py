@@ -80,7 +80,7 @@ def test_another_module_s_values_are_read_only_through_their_inner():
         return {name for name in read - own if re.fullmatch(r"_[a-z]\w*", name)}
 
     def is_self(node):
-        return isinstance(node, ast.Name) and node.id == "self"
+        return ast.unparse(node) in ("self", "super()") if isinstance(node, ast.Name | ast.Call) else False
 
     allowed = {"_inner", "_replace", "_asdict", "_fields", "_current_frames"}  # All but the first are Python's.
     assert {name: found for name, tree in SOURCES.items() if (found := private(tree) - allowed)} == {}

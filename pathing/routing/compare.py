@@ -33,12 +33,22 @@ from scene.errors import emit
 from scene.support.arrays import Ints, read_only
 from scene.support.axes import shown_column
 from scene.support.frozen import Frozen
+from scene.support.kernels import compiling, interpreted_calls
 from scene.support.words import either
 
 # A query is timed until it has run this often, or for this many seconds in all.
 _MOST_RUNS, _PATIENCE = 25, 0.05
 _HEADINGS = ("algorithm", "status", "length", "cost", "excess", "expanded", "time")
 _LEAST_WIDTH = 72  # Characters that a reason may fill, however narrow the table.
+_INTERPRETED = """
+* Timed as plain Python, which spares a small job the wait for compiling. Compiled searches are far faster.
+  For their times, set UNWALK_COMPILE=1.
+"""
+
+
+class _Timing(NamedTuple):
+    seconds: float
+    is_interpreted: bool
 
 
 class _Question(NamedTuple):
@@ -65,6 +75,7 @@ class EntryInner(NamedTuple):
     query: Query
     drawn: Route | None  # Its route, or else what a user's function had done when it failed.
     best: float | None = None  # The least cost under its own rules, if that is known.
+    timing: _Timing | None = None
 
 
 class Entry(Frozen):
@@ -74,13 +85,12 @@ class Entry(Frozen):
     route: Route | None
     reason: str | None
     excess: float | None  # 0.1 is 10% dearer than the best under its own rules. None when that is not known.
-    seconds: float | None  # The best of several runs, without compiling, building tables or tracing.
     _inner: EntryInner
     _question: _Question
 
     def __init__(self, name: str, question: _Question) -> None:
         self._set(algorithm=name, _question=question, _inner=EntryInner(question.query, None))
-        self._set(route=None, reason=None, excess=None, seconds=None)
+        self._set(route=None, reason=None, excess=None)
         try:
             # A search of the face alone would answer for other ends than the rest do.
             unmet: tuple[str, ...] = (STOREYS,) if question.router.warning and question.leaves_the_face() else ()
@@ -90,7 +100,7 @@ class Entry(Frozen):
             self._set(reason=f"cannot honour {either(unmet)}")
             return
         try:
-            route, seconds = _timed(question)
+            route, timing = _timed(question)
         except SearchError as error:
             if error.is_interrupt:
                 raise error.for_the_caller() from error.__cause__
@@ -98,7 +108,18 @@ class Entry(Frozen):
         else:
             best = _least_cost(route, question)
             excess = None if best is None else round(route.cost / best - 1, 9) + 0.0 if best else 0.0
-            self._set(route=route, seconds=seconds, excess=excess, _inner=EntryInner(question.query, route, best))
+            self._set(route=route, excess=excess, _inner=EntryInner(question.query, route, best, timing))
+
+    @cached_property
+    def seconds(self) -> float | None:
+        """The best of several runs of the compiled search, without compiling, building tables or tracing."""
+        timing = self._inner.timing
+        if timing is None:
+            return None
+        if not timing.is_interpreted:
+            return timing.seconds
+        with compiling():
+            return _timed(self._question)[1].seconds
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -166,6 +187,8 @@ class Comparison(Frozen, Sequence[Entry]):
         lines = [room.fill(line) if len(row) == 2 else line for row, line in zip(rows, lines, strict=True)]
         notes = [f"{entry.algorithm} {note}." for entry in self if (note := note_on(entry))]
         lines += ["", "Excess is over the least cost under a row's own rules.", *notes] * bool(notes)
+        if any(entry._inner.timing and entry._inner.timing.is_interpreted for entry in self):
+            lines.append(_INTERPRETED.rstrip())
         lines += [f"\n{entry.algorithm}: {lesson}" for entry in self if (lesson := lesson_of(entry))]
         return "\n".join(line.rstrip() for line in lines)
 
@@ -230,7 +253,7 @@ def note_on(entry: Entry) -> str:
 
 def lesson_of(entry: Entry) -> str:
     """What the teacher says of a user's function. Empty for any other entry."""
-    query, route, _ = entry._inner
+    query, route, *_ = entry._inner
     return "\n".join(lesson_from(route).sentences) if query.is_own and route is not None else ""
 
 
@@ -262,22 +285,28 @@ def _put_to(algorithm: NameOrFunction, question: _Question, heuristic: Any, weig
 def _texts(entry: Entry) -> tuple[str, ...]:
     """The cells of an entry's line in the table, under `_HEADINGS`."""
     route = entry.route
-    if route is None or entry.seconds is None:
+    timing = entry._inner.timing
+    if route is None or timing is None:
         return entry.algorithm, str(entry.reason) if entry._inner.drawn is None else "failed"
     length, cost = (f"{value:.2f}" if value < math.inf else "-" for value in (route.length, route.cost))
     excess = "-" if entry.excess is None else f"{entry.excess:.1%}"
-    return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", f"{entry.seconds * 1e3:.3f} ms"
+    spent = f"{'*' * timing.is_interpreted}{timing.seconds * 1e3:.3f} ms"
+    return entry.algorithm, route.status, length, cost, excess, f"{route.expanded:,}", spent
 
 
-def _timed(question: _Question) -> tuple[Route, float]:
+def _timed(question: _Question) -> tuple[Route, _Timing]:
     """The first answer, and the least time of the runs that did the same work. A user's function may keep state."""
-    runs: list[tuple[Route, float]] = []
+    runs: list[tuple[Route, _Timing]] = []
     # At least twice, as any one run may be that in which a search builds a table, and compiles the code for it.
-    while len(runs) < 2 or (len(runs) < _MOST_RUNS and sum(seconds for _, seconds in runs[1:]) < _PATIENCE):
+    while len(runs) < 2 or (len(runs) < _MOST_RUNS and sum(timing.seconds for _, timing in runs[1:]) < _PATIENCE):
+        calls = interpreted_calls()
         began = time.perf_counter()
-        runs.append((question.ask(), time.perf_counter() - began))
+        route = question.ask()
+        runs.append((route, _Timing(time.perf_counter() - began, interpreted_calls() > calls)))
+        if len(runs) > 1 and runs[-1][1].is_interpreted:  # Such a time is a rough guide, and not worth more runs.
+            break
     first = runs[0][0]
-    return first, min(seconds for route, seconds in runs if route.expanded == first.expanded)
+    return first, min(timing for route, timing in runs if route.expanded == first.expanded)
 
 
 def _least_cost(route: Route, question: _Question) -> float | None:

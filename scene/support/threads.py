@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 _WORKER = "unwalk-worker-"
 _CHUNK_SECONDS = 0.002
 _LARGEST_CHUNK = 256
+_this_thread = threading.local()
 
 
 def core_count() -> int:
@@ -24,13 +25,34 @@ def core_count() -> int:
 def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Return `work(job)` for each job, in order.
 
-    Keep each job short: on Ctrl-C the waiting ones are dropped, but those under way run to their end.
+    Keep each job short: on Ctrl-C the waiting ones are dropped, but those under way run to their end, or to their next
+    `stop_if_abandoned`.
     """
-    cores = core_count()
     # A worker that waited for other workers could wait for ever, so it does such work itself.
-    if len(jobs) < 2 or cores < 2 or threading.current_thread().name.startswith(_WORKER):
+    if len(jobs) < 2 or core_count() < 2 or _is_worker():
         return [work(job) for job in jobs]
-    return list(_pool(cores, os.getpid()).map(work, jobs))
+    return _hand_over(work, jobs, _pool(core_count(), os.getpid()))
+
+
+def in_worker(work: Callable[[], Result]) -> Result:
+    """Return `work()`, done in a thread where Ctrl-C cannot strike. It ends at its next `stop_if_abandoned` instead."""
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    pool = ThreadPoolExecutor(1, thread_name_prefix=_WORKER)
+    try:
+        return _hand_over(lambda _: work(), [None], pool)[0]
+    finally:
+        pool.shutdown(wait=False)
+
+
+def stop_if_abandoned() -> None:
+    """In a worker, raise KeyboardInterrupt if the thread that gave it its job has stopped waiting.
+
+    A kernel that may run for long calls this now and then. In the main thread, the call itself lets Ctrl-C in.
+    Other modules need not import numba for that, and must not, or every small job would wait for it.
+    """
+    if hasattr(_this_thread, "abandoned") and _this_thread.abandoned.is_set():
+        raise KeyboardInterrupt
 
 
 def in_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
@@ -70,6 +92,24 @@ def in_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
     finally:
         abandon()
     return [results[first] for first in sorted(results)]
+
+
+def _is_worker() -> bool:
+    return threading.current_thread().name.startswith(_WORKER)
+
+
+def _hand_over(work: Callable[[Job], Result], jobs: Sequence[Job], pool: ThreadPoolExecutor) -> list[Result]:
+    abandoned = threading.Event()
+
+    def serve(job: Job) -> Result:
+        _this_thread.abandoned = abandoned
+        return work(job)
+
+    try:
+        return list(pool.map(serve, jobs))
+    except BaseException:
+        abandoned.set()
+        raise
 
 
 @cache

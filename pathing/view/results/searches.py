@@ -133,7 +133,7 @@ def _work(route: Route) -> str:
 
 
 def _lines(entry: Entry) -> tuple[str, ...]:
-    query, route, best = entry._inner
+    query, route, best, _ = entry._inner
     assert route is not None
     lines = [_work(route), *(f"It {note}." for note in [note_on(entry)] if note)]
     if entry.excess and best and not query.is_own:  # The teacher says it of those.

@@ -171,14 +171,6 @@ def test_a_script_named_scene_is_named_in_the_import_error(tmp_path):
     assert f"{tmp_path / 'scene.py'} hides" in python("scene.py", cwd=tmp_path).stderr
 
 
-def test_kernels_say_that_they_compile_and_need_no_writable_cache(tmp_path):
-    (tmp_path / "file").touch()
-    script = "from pathing import Grid; print(Grid.from_array([[True]]).regions.tolist())"
-    runs = [python("-c", script, NUMBA_CACHE_DIR=str(tmp_path / folder)) for folder in ("cache", "cache", "file/cache")]
-    assert [ran.stdout for ran in runs] == ["[[0]]\n"] * 3
-    assert [ran.stderr.count("compiling") for ran in runs[:2]] == [1, 0]
-
-
 def test_an_idle_unity_mask_is_warned_of_once(tmp_path):
     scene = UnityProject(tmp_path).file("Level.unity")
     scene.grid(bits=0)

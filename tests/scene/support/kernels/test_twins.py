@@ -1,0 +1,50 @@
+"""The product's kernels give the same bits interpreted as compiled."""
+
+import importlib
+
+import numpy as np
+import pytest
+
+from pathing import Grid, Simulation, build_grid, compare, find_paths, flow_field, load_scene
+from tests.support import ROOT
+from tests.support.twin_kernels import Twins, kernels_of
+
+
+@pytest.fixture
+def twins(monkeypatch):
+    files = [path for package in ("scene", "pathing") for path in (ROOT / package).rglob("*.py")]
+    names = [
+        ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files if b"\n@kernel" in path.read_bytes()
+    ]
+    twins = Twins(monkeypatch, kernels_of(map(importlib.import_module, names)))
+    yield twins
+    assert sorted(twins.faults) == []
+    assert len(twins.compared) > 5
+
+
+@pytest.mark.parametrize(
+    ("sample", "settings"),
+    [
+        ("tutorial", {}),
+        ("hills", {"node_radius": 1.5}),
+        ("tower", {"node_radius": 0.4}),
+        ("courtyard", {"method": "navmesh", "node_radius": 0.2}),
+    ],
+)
+def test_scans_and_every_search(twins, sample, settings):
+    grid = build_grid(load_scene(sample), **settings)
+    rows = compare(grid, "player", "target", snap=True, partial=True)
+    assert rows["astar"].trace is not None
+
+
+def test_prepared_queries_and_flow_fields(twins):
+    grid = Grid.from_array(np.random.default_rng(0).random((16, 16)) > 0.2)
+    cells = np.argwhere(grid.walkable)
+    assert any(find_paths(grid.prepare(), cells[:20], cells[-20:]))
+    flow_field(grid, tuple(cells[0]))
+
+
+def test_a_crowd(twins):
+    simulation = Simulation(load_scene("crowd"))
+    for _ in range(60):
+        simulation.step(0.1)
