@@ -80,7 +80,7 @@ def test_another_module_s_values_are_read_only_through_their_inner():
         return {name for name in read - own if re.fullmatch(r"_[a-z]\w*", name)}
 
     def is_self(node):
-        return ast.unparse(node) in ("self", "super()") if isinstance(node, ast.Name | ast.Call) else False
+        return isinstance(node, ast.Name) and node.id == "self"
 
     allowed = {"_inner", "_replace", "_asdict", "_fields", "_current_frames"}  # All but the first are Python's.
     assert {name: found for name, tree in SOURCES.items() if (found := private(tree) - allowed)} == {}
@@ -98,6 +98,11 @@ def test_only_the_viewer_imports_pyvista():
     ]
     assert drawers
     assert all(name.startswith("pathing.view.") for name in drawers)
+
+
+def test_only_the_compiler_imports_numba_so_that_a_small_job_need_not():
+    users = [name for name, tree in SOURCES.items() if any(m.startswith("numba") for m in imported(tree, eager=False))]
+    assert users == ["scene.support.kernels.compiler"]
 
 
 def test_every_library_that_is_imported_is_declared():

@@ -3,8 +3,9 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 _WORKER = "unwalk-worker-"
 _CHUNK_SECONDS = 0.002
 _LARGEST_CHUNK = 256
+_LONGEST_WAIT = 0.1
 _this_thread = threading.local()
 
 
@@ -31,7 +33,8 @@ def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
     # A worker that waited for other workers could wait for ever, so it does such work itself.
     if len(jobs) < 2 or core_count() < 2 or _is_worker():
         return [work(job) for job in jobs]
-    return _hand_over(work, jobs, _pool(core_count(), os.getpid()))
+    with _while_awaited(work) as awaited_work:
+        return list(_pool(core_count(), os.getpid()).map(awaited_work, jobs))
 
 
 def in_worker(work: Callable[[], Result]) -> Result:
@@ -39,10 +42,15 @@ def in_worker(work: Callable[[], Result]) -> Result:
     if threading.current_thread() is not threading.main_thread():
         return work()
     pool = ThreadPoolExecutor(1, thread_name_prefix=_WORKER)
-    try:
-        return _hand_over(lambda _: work(), [None], pool)[0]
-    finally:
+    with _while_awaited(lambda _: work()) as awaited_work:
+        try:
+            outcome = pool.submit(awaited_work, None)
+        except RuntimeError:  # There is no room for another thread, or the process is ending.
+            return work()
         pool.shutdown(wait=False)
+        while not wait([outcome], _LONGEST_WAIT).done:  # On Windows, Ctrl-C does not end a wait.
+            pass
+        return outcome.result()
 
 
 def stop_if_abandoned() -> None:
@@ -98,7 +106,9 @@ def _is_worker() -> bool:
     return threading.current_thread().name.startswith(_WORKER)
 
 
-def _hand_over(work: Callable[[Job], Result], jobs: Sequence[Job], pool: ThreadPoolExecutor) -> list[Result]:
+@contextmanager
+def _while_awaited(work: Callable[[Job], Result]) -> Iterator[Callable[[Job], Result]]:
+    """`work`, for workers to do. It is abandoned once this block is left."""
     abandoned = threading.Event()
 
     def serve(job: Job) -> Result:
@@ -106,10 +116,9 @@ def _hand_over(work: Callable[[Job], Result], jobs: Sequence[Job], pool: ThreadP
         return work(job)
 
     try:
-        return list(pool.map(serve, jobs))
-    except BaseException:
+        yield serve
+    finally:
         abandoned.set()
-        raise
 
 
 @cache

@@ -5,7 +5,7 @@ import numpy as np
 from scene.support import threads
 from scene.support.kernels import choice
 from scene.support.kernels.compiler import dispatcher_for
-from scene.support.kernels.interpreter import interpret
+from scene.support.kernels.interpreter import NotInterpretedError, interpret
 
 
 class Twins:
@@ -22,7 +22,7 @@ class Twins:
         before = [array.copy() for array in arrays]
         try:
             interpreted = exactly((interpret(kernel, arguments, self.seconds), *arrays))
-        except Exception as error:
+        except NotInterpretedError as error:
             self.faults.add((kernel.name, repr(error)))
             return dispatcher_for(kernel)(*arguments)
         for array, copy in zip(arrays, before, strict=True):

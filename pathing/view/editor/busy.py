@@ -1,4 +1,4 @@
-"""A notice for whatever keeps the window waiting, such as compiling an algorithm on its first use.
+"""A notice for whatever keeps the window waiting, such as compiling an algorithm.
 
 Only the window's own thread may draw, and that is the one at work. So a timer interrupts it with a signal, whose
 handler lays the notice over the last frame. The level is not drawn again, since it may be half changed.
@@ -10,28 +10,27 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from numba.core import event
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from pathing.view.editor import widgets
 from pathing.view.render.actors import CardActor
 from pathing.view.render.stage import Stage
+from scene.support.kernels import compilations
 
 _PATIENCE, _LOOK_EVERY = 0.5, 0.2  # Seconds.
 _SIGNAL = getattr(signal, "SIGURG", signal.SIGABRT)  # Windows has few signals, and there this one is only simulated.
 _LAYER = 2  # Over the stage's two.
 
 
-class BusyNotice(event.Listener):
+class BusyNotice:
     """While it is `watching`, work that is done `during` it gets the notice if it lasts."""
 
     def __init__(self, stage: Stage) -> None:
         self.words = ""  # What is on the screen, until the next frame covers it.
         self._stage = stage
         self._began: float | None = None
-        self._has_compiled = False
+        self._compilations_before = 0
         self._card = CardActor()
         self._renderer = vtkRenderer()
         self._renderer.SetLayer(_LAYER)
@@ -52,8 +51,7 @@ class BusyNotice(event.Listener):
         before = signal.signal(_SIGNAL, lambda *_: self._draw())
         timer.start()
         try:
-            with event.install_listener("numba:compile", self):
-                yield
+            yield
         finally:
             over.set()
             timer.join()
@@ -61,25 +59,20 @@ class BusyNotice(event.Listener):
 
     @contextmanager
     def during(self) -> Iterator[None]:
-        self._has_compiled = False
+        self._compilations_before = compilations()
         self._began = time.monotonic()
         try:
             yield
         finally:
             self._began = None
 
-    def on_start(self, started: Any) -> None:
-        self._has_compiled = True
-
-    def on_end(self, ended: Any) -> None:
-        """The words stay, as one kernel is usually followed by more."""
-
     def _words_due(self) -> str | None:
         """What the notice should say, if that is not what it says."""
         began = self._began
         if began is None or (seconds := time.monotonic() - began) < _PATIENCE:
             return None
-        doing = "Compiling on first use; later runs skip this" if self._has_compiled else "Working"
+        has_compiled = compilations() > self._compilations_before
+        doing = "Compiling; later runs skip this" if has_compiled else "Working"
         words = f"{doing} ({max(round(seconds), 1)} s). Keys and clicks wait their turn"
         return None if words == self.words else words
 

@@ -8,7 +8,6 @@ import hashlib
 import os
 import re
 import shutil
-import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -18,6 +17,7 @@ import platformdirs
 
 from scene.support.files import replacing
 from scene.support.kernels.definition import Definition
+from scene.support.kernels.notices import say_once
 
 _CODE, _TALLY = ".nbc", "interpreted.seconds"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -67,13 +67,6 @@ def seconds_interpreted(kernel: Definition) -> float:
 def add_seconds_interpreted(kernel: Definition, seconds: float) -> None:
     with suppress(OSError):
         _write(_folder(kernel) / _TALLY, b"%d" % (1e6 * (seconds_interpreted(kernel) + seconds)))
-
-
-@cache
-def say_once(notice: str) -> None:
-    if sys.stderr is not None:
-        with suppress(OSError, ValueError):  # It is closed.
-            print(f"unwalk: {notice}", file=sys.stderr, flush=True)
 
 
 @cache

@@ -18,7 +18,7 @@ import numpy as np
 
 from scene.support.kernels import cache
 from scene.support.kernels.definition import Definition
-from scene.support.kernels.interpreter import interpret
+from scene.support.kernels.interpreter import NotInterpretedError, interpret
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -109,7 +109,7 @@ class Kernel(Definition):
                 _this_thread.calls = interpreted_calls() + 1
                 try:
                     return interpret(self, arguments, left)
-                except Exception:  # Its time ran out, or it cannot be interpreted. Either way it has changed nothing.
+                except NotInterpretedError:  # It has changed nothing, so it can start again.
                     self.allowance = 0.0
                 finally:
                     _interpreted[self] = _interpreted.get(self, 0.0) + time.thread_time() - began

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -18,8 +17,9 @@ from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, type_callable, typeof_impl
 
 from scene.support.garbage import uncollected
-from scene.support.kernels.cache import load_code, save_code, say_once
+from scene.support.kernels.cache import load_code, save_code
 from scene.support.kernels.definition import Definition
+from scene.support.kernels.notices import announce_compiling
 from scene.support.kernels.primitives import prefetch
 from scene.support.threads import in_worker, stop_if_abandoned
 
@@ -75,12 +75,6 @@ class _InnerDispatcher(CPUDispatcher):
 
 
 class _InnerLibrary(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """numba would set up its passes for each function that is merely declared, too."""
-        defined = [function for function in module.functions if not function.is_declaration]
-        module.data_layout = str(self.codegen.target_data)
-        super()._optimize_functions(SimpleNamespace(functions=defined))
-
     def _finalize_final_module(self) -> None:
         """This is where numba would make machine code."""
         self._finalized = True
@@ -98,7 +92,7 @@ class _Cache(NullCache, CompileResultCacheImpl):
             rtsys.initialize(context)  # All that loading needs. Readying the whole compiler takes far longer.
             with suppress(ImportError, AttributeError):  # A named tuple in it has moved to another module.
                 return self.rebuild(context, pickle.loads(code))
-        say_once("compiling kernels, to make later runs faster.")
+        announce_compiling()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -71,6 +71,8 @@ def _described(value: Any) -> Iterator[str]:
         yield f"{len(value)} items {getattr(value, '_fields', '')}"
         for item in value:
             yield from _described(item)
+    elif isinstance(value, frozenset):
+        yield from sorted(map(repr, value))
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype.str} {value.shape} {value.tobytes().hex()}"
     elif isinstance(value, Definition):

@@ -16,26 +16,32 @@ from scene.support.kernels.primitives import prefetch
 from scene.support.threads import stop_if_abandoned
 
 _TURNS_BETWEEN_LOOKS = 256
+# What Python raises where numba carries on, or at what has no stand-in. A signal's handler may raise others.
+_REFUSALS = ArithmeticError, AttributeError, LookupError, NameError, NotImplementedError, TypeError, ValueError
 _turns_left = 0
 _deadline = 0.0
+
+
+class NotInterpretedError(Exception):
+    """The kernel ran out of time, or did something that Python does not do as numba would."""
 
 
 def interpret(kernel: Definition, arguments: tuple[Any, ...], seconds: float) -> Any:
     """Return what the compiled kernel would. Only one thread may be in here at a time.
 
-    Raises TimeoutError once this thread has worked for `seconds`. Any other error means that the kernel did something
-    that Python does not do as numba would.
+    Raises NotInterpretedError if it cannot, or once this thread has worked for `seconds`.
     """
     global _deadline, _turns_left
-    function = _translated(kernel)
     _deadline = time.thread_time() + seconds
     _turns_left = _TURNS_BETWEEN_LOOKS
     try:
         with np.errstate(all="raise"):
-            result = to_numpy(function(*to_plain(arguments)))
+            result = to_numpy(_translated(kernel)(*to_plain(arguments)))
         return _as_declared(result, kernel.function.__annotations__.get("return"))
-    except BaseException:
+    except BaseException as error:
         undo_writes()
+        if isinstance(error, _REFUSALS):
+            raise NotInterpretedError(repr(error)) from error
         raise
     finally:
         JOURNAL.clear()
@@ -56,7 +62,7 @@ def _turn() -> None:
         _turns_left = _TURNS_BETWEEN_LOOKS
         stop_if_abandoned()
         if time.thread_time() > _deadline:
-            raise TimeoutError
+            raise NotInterpretedError("out of time")
 
 
 _HELPERS = {f"<{helper.__name__}>": helper for helper in (divide, invert, power, _turn)}

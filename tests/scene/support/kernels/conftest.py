@@ -1,6 +1,6 @@
 import pytest
 
-from scene.support.kernels import cache, choice
+from scene.support.kernels import choice, notices
 
 
 @pytest.fixture
@@ -9,5 +9,5 @@ def new_machine(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(choice, "_always_compile", False)
     monkeypatch.setattr(choice, "_interpreted", {})
-    cache.say_once.cache_clear()
+    notices.say_once.cache_clear()
     return tmp_path / "cache"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scene.support.kernels import cache, compile_from_now_on
+from scene.support.kernels import cache, compile_from_now_on, notices
 from scene.support.kernels.definition import Definition
 from tests.scene.support.kernels import samples
 from tests.support.twin_kernels import anew
@@ -18,7 +18,7 @@ def run(new_machine, capsys):
     compile_from_now_on()
 
     def run(dtype=np.float64):
-        cache.say_once.cache_clear()
+        notices.say_once.cache_clear()
         values = np.array([1, 2], dtype)
         anew(samples.scale)(values)
         assert values.tolist() == [2, 4]
