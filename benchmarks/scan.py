@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 
 from benchmarks.measuring import figure, memory, ms, race, seconds, table, times
 from benchmarks.scenes import make_scene
-from pathing import Scene, SceneObject, build_grid, rescan
+from pathing import Scene, SceneObject, build_grid, load_scene, rescan
 
 _PHYSX = Path(__file__).parent / "physx"
 
@@ -39,28 +40,26 @@ def against_physx() -> str:
             path = Path(folder) / "scene.json"
             path.write_text(json.dumps(keys))
             mask = np.array([list(row) for row in _physx(path).split()])
-            differing = int(((mask == ".") != build_grid(level).walkable)[mask != "?"].sum())
+            differing = int(((mask == ".") != build_grid(load_scene(path)).walkable)[mask != "?"].sum())
             spent = race(
-                5,
+                7,
                 physx=partial(_physx_seconds, path),
                 scan=partial(first_scan, level),
-                place=partial(seconds, partial(Scene, level.objects)),
+                whole=partial(_file_to_grid, path),
             )
-        leads = spent["physx"] / spent["scan"], spent["physx"] / (spent["scan"] + spent["place"])
-        rows.append(
-            [
-                name,
-                ms(spent["physx"]),
-                ms(spent["scan"]),
-                times(leads[0]),
-                ms(spent["place"]),
-                times(leads[1]),
-                differing,
-            ]
-        )
-    return table(
-        ["Scene", "PhysX, ms", "`build_grid`, ms", "Lead", "`Scene()`, ms", "Lead with it", "Cells that differ"], rows
-    )
+        ours = [text for key in ("scan", "whole") for text in (ms(spent[key]), times(spent["physx"] / spent[key]))]
+        rows.append([name, ms(spent["physx"]), *ours, differing])
+    header = ["Scene", "PhysX as WebAssembly, ms", "`build_grid`, ms", "Lead", "From the JSON file, ms", "Lead"]
+    return table([*header, "Cells that differ"], rows)
+
+
+def _file_to_grid(path: Path) -> float:
+    """With the garbage collector running, as it does for a user."""
+    began = time.perf_counter()
+    grid = build_grid(load_scene(path))
+    spent = time.perf_counter() - began
+    del grid
+    return spent
 
 
 def _physx(path: Path, *flags: str) -> str:

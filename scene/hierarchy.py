@@ -1,8 +1,13 @@
 """The tree of a scene's objects: who is whose parent, each object's unique path, and finding objects by name."""
 
+import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cached_property
+from itertools import takewhile
+from operator import methodcaller
 
 from scene.errors import SceneError, UnknownObjectError, located
 from scene.objects import SceneObject
@@ -35,13 +40,16 @@ class Hierarchy:
         if len(self.at_path) < len(objects):
             raise self._orphan_error(objects, parents)
 
+    def get(self, name: str) -> int | None:
+        """The position of the one object with this path or name, if there is one."""
+        matches = self.named.get(name, ())
+        return self.at_path.get(name, matches[0] if len(matches) == 1 else None)
+
     def find(self, name: str) -> int:
-        """The position of the object with this path or name."""
-        if name in self.at_path:
-            return self.at_path[name]
+        """The same, or an error that says why there is none."""
+        if (position := self.get(name)) is not None:
+            return position
         matches = self.named.get(name, [])
-        if len(matches) == 1:
-            return matches[0]
         if matches:
             paths = listing(self.paths[match] or self.names[match] for match in matches)
             raise UnknownObjectError(f"{len(matches)} objects are named {name!r}; use one of their paths: {paths}")
@@ -56,12 +64,16 @@ class Hierarchy:
     def matching(self, pattern: str) -> list[int]:
         """The objects whose name or path is `pattern`, or fits it with shell wildcards, whatever the letter case."""
         wanted = folded(pattern)
-        labels = ((folded(name), folded(path)) for name, path in zip(self.names, self.paths, strict=True))
-        return [
-            position
-            for position, (name, path) in enumerate(labels)
-            if wanted in (name, path) or fnmatchcase(name, wanted) or ("/" in wanted and fnmatchcase(path, wanted))
-        ]
+        by_name, by_path = self._folded
+        found = {*by_name.get(wanted, ()), *by_path.get(wanted, ())}
+        if start := re.match(r"[^*?[]*(?=[*?[])", wanted):
+            fits = re.compile(translate(wanted)).match
+            for positions, labels in zip(self._folded, self._sorted[: 1 + ("/" in wanted)], strict=False):
+                # Only those that begin as the pattern does need be tried.
+                tail = (labels[row] for row in range(bisect_left(labels, start[0]), len(labels)))
+                for label in filter(fits, takewhile(methodcaller("startswith", start[0]), tail)):
+                    found.update(positions[label])
+        return sorted(found)
 
     def family(self, top: int) -> list[int]:
         """An object and all that is under it, parents before their children."""
@@ -70,12 +82,49 @@ class Hierarchy:
             members.extend(self.children.get(member, ()))
         return members
 
+    def generations(self, top: int) -> list[list[int]]:
+        """The same, by depth."""
+        found = [[top]]
+        while children := [child for member in found[-1] for child in self.children.get(member, ())]:
+            found.append(children)
+        return found
+
+    def grown(self, name: str, parent: int) -> "Hierarchy | None":
+        """The tree with one more object, or None if that may change what another's name or path means."""
+        position, namesakes = len(self.names), self.named.get(name, [])
+        number = self._numbered.get((parent, name), 0) + 1
+        is_numbered = number > 1 or (parent == ROOT and bool(namesakes))
+        prefix = "" if parent == ROOT else f"{self.paths[parent]}/"
+        path = f"{prefix}{name}[{number}]" if is_numbered else prefix + name
+        is_taken = path in self.at_path or path in self.named or name in self.at_path
+        if is_taken or not name or len(namesakes) == 1 or prefix.count("/") >= MAX_DEPTH:
+            return None
+        tree = object.__new__(Hierarchy)
+        tree.names = [*self.names, name]
+        tree.named = self.named | {name: [*namesakes, position]}
+        tree.parents = [*self.parents, parent]
+        tree.children = self.children | {parent: [*self.children.get(parent, ()), position]}
+        tree.paths = [*self.paths, path]
+        tree.at_path = self.at_path | {path: position}
+        tree._numbered = self._numbered | {(parent, name): number} if is_numbered else self._numbered
+        return tree
+
+    @cached_property
+    def _folded(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """The objects by their folded names, and by their folded paths."""
+        return _grouped(map(folded, self.names)), _grouped(map(folded, self.paths))
+
+    @cached_property
+    def _sorted(self) -> list[list[str]]:
+        return [sorted(labels) for labels in self._folded]
+
     def _assign_paths(self, children_of: Callable[[int], list[int]]) -> None:
         """Hand out paths from the roots down, as a `parent` key may be a path."""
         self.parents = [ROOT] * len(self.names)
         self.children: dict[int, list[int]] = {}
         self.paths = [""] * len(self.names)
         self.at_path: dict[str, int] = {}
+        self._numbered: dict[tuple[int, str], int] = {}  # The last number given to a parent's children of a name.
         generation = [ROOT]
         for _ in range(MAX_DEPTH + 1):
             previous, generation = generation, []
@@ -103,16 +152,15 @@ class Hierarchy:
     def _name_children(self, parent: int, children: list[int]) -> None:
         self.children[parent] = children
         prefix = "" if parent == ROOT else f"{self.paths[parent]}/"
-        siblings = Counter(self.names[child] for child in children)
-        numbered: Counter[str] = Counter()
+        siblings = Counter([] if parent == ROOT else [self.names[child] for child in children])
         for child in children:
             name = self.names[child]
             path = prefix + name
             # A root is numbered if any object shares its name, or `find` would take that ambiguous name for its path.
             shared = (len(self.named[name]) if parent == ROOT else siblings[name]) > 1
             while shared or not path or path in self.at_path:
-                numbered[name] += 1
-                path, shared = f"{prefix}{name}[{numbered[name]}]", False
+                number = self._numbered[parent, name] = self._numbered.get((parent, name), 0) + 1
+                path, shared = f"{prefix}{name}[{number}]", False
             self.parents[child], self.paths[child], self.at_path[path] = parent, path, child
 
     def _orphan_error(self, objects: Sequence[SceneObject], parents: Sequence[int] | None) -> SceneError:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from scene.errors import UnknownObjectError
 from scene.hierarchy import Hierarchy
 from scene.sections import Link
 from scene.support.values import Vector
@@ -11,10 +10,7 @@ from scene.support.values import Vector
 
 def object_at(tree: Hierarchy, end: Vector | str) -> int | None:
     """The position of the one object that an end names, if there is one."""
-    try:
-        return tree.find(end) if isinstance(end, str) else None
-    except UnknownObjectError:
-        return None
+    return tree.get(end) if isinstance(end, str) else None
 
 
 def with_ends(link: Link, change: Callable[[Vector | str], Vector | str]) -> Link:

@@ -1,7 +1,7 @@
 """SceneObject: one entry of a scene, and the keys that describe it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,12 @@ from scene.errors import SceneError, emit, located
 from scene.models.load import read_mesh
 from scene.sections import Patrol, read_patrol
 from scene.shapes.geometry import Geometry
-from scene.shapes.solids import Solid, solid_of
+from scene.shapes.solids import Solid, solid_of, solids_at
 from scene.shapes.tiles import read_tiles
-from scene.shapes.transforms import Pose, pose_of
+from scene.shapes.transforms import Pose, poses_of
 from scene.support import values
 from scene.support.arrays import Bools
-from scene.support.frozen import Frozen, replaced
+from scene.support.frozen import Frozen, quickly, replaced
 from scene.support.values import Vector
 from scene.support.words import listing
 
@@ -96,12 +96,16 @@ class SceneObject(Frozen):
     _inner: ObjectInner
 
     def __init__(self, name: str | None = None, **keys: Any) -> None:
-        with located("an unnamed object" if name is None else f"object {name!r}"):
+        try:
             given = _read_keys(keys)
             name = (given["shape"] or "empty").capitalize() if name is None else values.text("name", name)
-        fields = _ABSENT | COMMON_KEYS | SHAPE_KEYS[given["shape"]] | given
-        inner = ObjectInner(fields.pop("mesh"), fields.pop("navmesh", None))
-        self._set(name=name, path=name, _inner=_BARE if inner == _BARE else inner, **fields)
+        except SceneError:
+            with located("an unnamed object" if name is None else f"object {name!r}"):
+                raise
+        mesh, parts = given.pop("mesh", None), given.pop("navmesh", None)
+        inner = _BARE if mesh is None and parts is None else ObjectInner(mesh, parts)
+        vars(self).update(_DEFAULTS[given["shape"]], name=name, path=name, _inner=inner)
+        vars(self).update(given)
 
     @property
     def world_position(self) -> Vector:
@@ -114,7 +118,7 @@ class SceneObject(Frozen):
         """A new Trimesh of the volume that is tested, in world coordinates. An empty's has no faces."""
         from trimesh import Trimesh
 
-        solid = (self if self._inner.pose else placed_under(self, None))._inner.solid
+        solid = (self._inner if self._inner.pose else placed_under([self], None)[0]).solid
         if solid is None:
             return Trimesh()
         vertices, faces = solid.triangles()
@@ -137,6 +141,11 @@ def given_keys(item: SceneObject) -> dict[str, Any]:
 
 def with_keys(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
     """An unplaced object with some keys changed. A new shape sheds the keys that it has no use for."""
+    if changes.keys() <= _SHAPELESS_KEYS:  # The other keys need not be read again.
+        with located(f"object {item.name!r}"):
+            given = {key: COMMON_KEYS.get(key) for key in changes} | values.table(changes, READERS)
+        inner = ObjectInner(item._inner.geometry, given.pop("navmesh", item._inner.bake_parts))
+        return replaced(item, path=item.name, _inner=inner, **given)
     keys = given_keys(item)
     if changes.keys() & {"vertices", "faces"}:
         keys.pop("mesh", None)
@@ -148,12 +157,19 @@ def with_keys(item: SceneObject, changes: Mapping[str, Any]) -> SceneObject:
     return SceneObject(**(keys | dict(changes)))
 
 
-def placed_under(item: SceneObject, parent: SceneObject | None) -> SceneObject:
-    """A copy that stands in the world, under a parent that already does."""
-    pose = pose_of(item.position, item.rotation, item.scale, parent._inner.pose if parent else None)
-    live = item.active and (parent is None or parent._inner.live)
-    inner = ObjectInner(item._inner.geometry, item._inner.bake_parts, pose, solid_of(item, pose), live)
-    return replaced(item, _inner=inner)
+def placed_under(items: Sequence[SceneObject], parents: Sequence[SceneObject] | None) -> list[ObjectInner]:
+    """The `_inner` of each object once it stands in the world: under its parent, which already does, or as a root."""
+    poses = poses_of(
+        [item.position for item in items],
+        [item.rotation for item in items],
+        [item.scale for item in items],
+        parents and [parent._inner.pose for parent in parents],  # type: ignore[arg-type]
+    )
+    live = [parent._inner.live for parent in parents] if parents else [True] * len(items)
+    return [
+        quickly(ObjectInner, (item._inner.geometry, item._inner.bake_parts, pose, solid, item.active and is_under_live))
+        for item, pose, solid, is_under_live in zip(items, poses.each(), solids_at(items, poses), live, strict=True)
+    ]
 
 
 def on_layer(item: SceneObject, layer: str) -> SceneObject:
@@ -181,23 +197,22 @@ def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:
 
 def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     given = values.table(keys, READERS)
-    if given.keys() & {"vertices", "faces"}:
+    if "vertices" in given or "faces" in given:
         if "mesh" in given:
             raise SceneError("give either mesh, or vertices and faces, not both")
         values.require(given, "vertices", "faces")
         given["mesh"] = Geometry(given.pop("vertices"), given.pop("faces"))
-    shape = given.setdefault("shape", _implied_shape(given))
-    own = SHAPE_KEYS[shape]
-    for key in given:
-        if key not in COMMON_KEYS and key not in own and key != "navmesh":
-            if shape is None:
-                raise SceneError(f"{key!r} needs a shape, and this object has none")
-            raise SceneError(f"a {shape} has no {key!r}; its own keys are {listing(own)}")
+    shape = given["shape"] = given.get("shape") or _implied_shape(given)
+    if not _ALLOWED[shape].issuperset(given):
+        key = next(key for key in given if key not in _ALLOWED[shape])
+        if shape is None:
+            raise SceneError(f"{key!r} needs a shape, and this object has none")
+        raise SceneError(f"a {shape} has no {key!r}; its own keys are {listing(SHAPE_KEYS[shape])}")
     if shape in ("mesh", "tiles"):
         values.require(given, shape)
     if "size" in given:
         forms = ("xyz",) if shape == "box" else ("xz", "xy")
-        given["size"] = values.numbers("size", given["size"], *forms, each=values.not_negative)
+        given["size"] = values.lengths("size", given["size"], *forms)
     return given
 
 
@@ -212,12 +227,12 @@ def _implied_shape(keys: Mapping[str, Any]) -> str | None:
 
 
 def _shape(key: str, value: Any) -> str:
-    shape = values.keyword(key, value, [*filter(None, SHAPE_KEYS), "cube"])
+    shape = values.keyword(key, value, _SHAPE_WORDS)
     return "box" if shape == "cube" else shape
 
 
 def _scale(key: str, value: Any) -> Vector:
-    return values.vector(key, [value] * 3 if isinstance(value, int | float) else value)
+    return values.vector(key, [value] * 3 if isinstance(value, (int, float)) else value)
 
 
 def _mesh(key: str, value: Any) -> Geometry:
@@ -233,6 +248,13 @@ def _mesh(key: str, value: Any) -> Geometry:
 
 
 _ABSENT = {key: None for own in SHAPE_KEYS.values() for key in own}
+_SHAPELESS_KEYS = {*COMMON_KEYS, "navmesh"} - {"shape"}
+_SHAPE_WORDS = (*filter(None, SHAPE_KEYS), "cube")
+_ALLOWED = {shape: {*COMMON_KEYS, *own, "navmesh"} for shape, own in SHAPE_KEYS.items()}
+_DEFAULTS = {
+    shape: {key: value for key, value in (_ABSENT | COMMON_KEYS | own).items() if key != "mesh"}
+    for shape, own in SHAPE_KEYS.items()
+}
 READERS: dict[str, values.Reader] = {
     "name": values.text,
     "layer": values.layer_name,

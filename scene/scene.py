@@ -26,6 +26,7 @@ from scene.shapes.solids import Solid
 from scene.support import values
 from scene.support.files import Stamp
 from scene.support.frozen import Frozen, replaced
+from scene.support.garbage import uncollected
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
 from scene.support.words import point
@@ -95,8 +96,10 @@ class Scene(Frozen):
     def add(self, item: SceneObject) -> "Scene":
         """Return the scene with one more object, under its `parent` if it names one."""
         tree = self._inner.tree
-        parents = [*tree.parents, tree.parent_of(_checked(item))]
-        return self._inner.rearranged([*self.objects, item], parents, moved={len(self.objects)})
+        parent = tree.parent_of(_checked(item))
+        if grown := tree.grown(item.name, parent):
+            return self._inner.appended(item, grown)
+        return self._inner.rearranged([*self.objects, item], [*tree.parents, parent], moved={len(self.objects)})
 
     def remove(self, name: str) -> "Scene":
         """Return the scene without an object and its children.
@@ -127,7 +130,7 @@ class Scene(Frozen):
             parents[position] = tree.parent_of(new)
             return self._inner.rearranged(objects, parents, moved=set(family))
         if new._inner.geometry is not old._inner.geometry:
-            _check_size(objects)
+            check_triangles(_triangles_in(objects))
         return self._inner.placed_again(objects, family)
 
     def replace(self, **fields: Any) -> "Scene":
@@ -206,6 +209,10 @@ class SceneInner(ScanChoice):
     @cached_property
     def index(self) -> Index:
         return Index(solids_of(self.objects))
+
+    @cached_property
+    def triangles(self) -> int:
+        return _triangles_in(self.objects)
 
     def place_of(self, name: str) -> Vector:
         """Where an object is: its origin, or the middle of its meshes if they were modelled away from that."""
@@ -301,15 +308,23 @@ class SceneInner(ScanChoice):
 
     def placed_again(self, objects: list[SceneObject], family: list[int]) -> Scene:
         """The scene with `objects` in the same tree, of which only a `family`, parents first, has changed."""
-        for member in family:
-            parent = self.tree.parents[member]
-            objects[member] = placed_under(objects[member], None if parent == ROOT else objects[parent])
+        for generation in self.tree.generations(family[0]):
+            _place(objects, self.tree, generation)
         before = solids_of(self.objects[member] for member in family)
         after = solids_of(objects[member] for member in family)
         caches: dict[str, Any] = {"index": self.index.edited(before, after)}
         if not self.leaks and not any(is_leaky(objects[member]) for member in family):
             caches["leaks"] = ()  # Spares each frame of a drag a look at every object.
         return self.with_objects(objects, **caches)
+
+    def appended(self, item: SceneObject, tree: Hierarchy) -> Scene:
+        """The scene with one more object, in a `tree` where no other object's path or name has changed its meaning."""
+        triangles = self.triangles + _triangles_in([item])
+        check_triangles(triangles)
+        objects = [*self.objects, item]
+        _place(objects, tree, [len(self.objects)])
+        index = self.index.edited((), solids_of(objects[-1:]))
+        return self.with_objects(objects, tree=tree, index=index, triangles=triangles)
 
     def rearranged(
         self,
@@ -336,7 +351,7 @@ class SceneInner(ScanChoice):
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
         """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""
         level = self.but(objects=tuple(objects), **changes)
-        for cache in {"index", "owners", "layers", "leaks"} - changes.keys():
+        for cache in {"index", "owners", "layers", "leaks", "triangles"} - changes.keys():
             vars(level._inner).pop(cache, None)
         return level
 
@@ -351,26 +366,38 @@ def assemble(
     return Scene(**fields)._inner.with_notes(notes)._inner.with_objects(**_arranged(list(objects), parents))
 
 
+@uncollected()
 def _arranged(
     objects: list[SceneObject], parents: Sequence[int] | None, moved: Collection[int] | None = None
 ) -> dict[str, Any]:
     """Give each object its path, and those that `moved` (all, when None) their place in the world."""
-    _check_size(objects)
+    check_triangles(_triangles_in(objects))
     tree = Hierarchy(objects, parents)
-    for position in tree.family(ROOT)[1:]:
-        item = objects[position]
-        parent = None if tree.parents[position] == ROOT else objects[tree.parents[position]]
-        if moved is None or position in moved:
-            item = placed_under(item, parent)
-        path, parent_path = tree.paths[position], parent.path if parent else None
-        if (item.path, item.parent) != (path, parent_path):
-            item = replaced(item, path=path, parent=parent_path)
-        objects[position] = item
+    for generation in tree.generations(ROOT)[1:]:
+        _place(objects, tree, generation if moved is None else [member for member in generation if member in moved])
+    if moved is not None:
+        for position, (item, path, parent) in enumerate(zip(objects, tree.paths, tree.parents, strict=True)):
+            parent_path = None if parent == ROOT else tree.paths[parent]
+            if item.path != path or item.parent != parent_path:
+                objects[position] = replaced(item, path=path, parent=parent_path)
     return {"objects": tuple(objects), "tree": tree}
 
 
-def _check_size(objects: Iterable[SceneObject]) -> None:
-    check_triangles(sum(len(mesh.faces) for item in objects if (mesh := item._inner.geometry)))
+def _place(objects: list[SceneObject], tree: Hierarchy, generation: list[int]) -> None:
+    """Give their paths and their places in the world to objects of one depth, whose parents have theirs."""
+    if not generation:
+        return
+    are_roots = tree.parents[generation[0]] == ROOT
+    parents = None if are_roots else [objects[tree.parents[member]] for member in generation]
+    for member, inner in zip(
+        generation, placed_under([objects[member] for member in generation], parents), strict=True
+    ):
+        parent_path = None if are_roots else tree.paths[tree.parents[member]]
+        objects[member] = replaced(objects[member], _inner=inner, path=tree.paths[member], parent=parent_path)
+
+
+def _triangles_in(objects: Iterable[SceneObject]) -> int:
+    return sum(len(mesh.faces) for item in objects if (mesh := item._inner.geometry))
 
 
 def _checked(item: object) -> SceneObject:

@@ -18,6 +18,7 @@ from scene.models.load import unknown_format
 from scene.scene import Scene
 from scene.support import values
 from scene.support.files import recording, stamp_of
+from scene.support.garbage import uncollected
 from scene.support.limits import MAX_DEPTH
 from scene.support.words import chained, listing
 
@@ -72,7 +73,7 @@ def load_scene(
         raise values.wrong("navigation", "a name or a path", navigation)
     asked = None if navigation is None else os.fspath(navigation)
     # Numbers that overflow are refused by name, so numpy need not warn about them.
-    with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"):
+    with located(os.fspath(source) or "''"), recording() as files, np.errstate(all="ignore"), uncollected():
         path = _find(os.fspath(source))
         stamp = stamp_of(path)
         draft = _open(path, up, scale, asked).relayered(patterns)

@@ -71,7 +71,8 @@ class SceneFile:
             settings = _merged_settings(old.settings, grid)
         own = [self._object(number, item) for number, item in enumerate(keys.get("objects", ()), 1)]
         # A name and a key, and nothing else, lock an object of the base.
-        locks = [item for item in own if given_keys(item).keys() == {"name", "opened_by"} and item.name in old]
+        doors = (item for item in own if item.opened_by is not None and item.name in old)
+        locks = dict.fromkeys(item for item in doors if given_keys(item).keys() == {"name", "opened_by"})
         own = [item for item in own if item not in locks]
         target = keys.get("target", {})
         patrol = target.get("patrol", None if target else old.target_patrol)
@@ -87,9 +88,11 @@ class SceneFile:
             checks=_merged_records(old.checks, keys.get("checks", ()), read_checks),
         )
         inherited = following_keys(level.objects[: len(old.objects)], old._inner.tree, level._inner.tree)
-        level = level._inner.with_objects([*inherited, *level.objects[len(old.objects) :]])
+        objects = [*inherited, *level.objects[len(old.objects) :]]
         for lock in locks:
-            level = level.update(level.objects[old._inner.tree.find(lock.name)].path, opened_by=lock.opened_by)
+            door = old._inner.tree.find(lock.name)
+            objects[door] = replaced(objects[door], opened_by=lock.opened_by)
+        level = level._inner.with_objects(objects)
         keys_of_doors(level.objects, level._inner.tree)
         fields = level._inner.fields | {"links": self._links(old, level)}
         level = level._inner.but(triggers=old._inner.triggers, fields=fields, **self._navigations(old, level))
@@ -129,10 +132,11 @@ class SceneFile:
     def _object(self, number: int, item: Any) -> SceneObject:
         name = item.get("name") if isinstance(item, dict) else None
         try:
-            keys = values.table(item, _OBJECT_KEYS)
+            is_plain = type(item) is dict and item.keys() <= _OBJECT_KEYS.keys()  # Otherwise a key needs folding.
+            keys = item if is_plain else values.table(item, _OBJECT_KEYS)
             name = keys.get("name")
             parts = keys.get("navmesh")
-            if isinstance(parts, list | dict):
+            if parts is not None and isinstance(parts, list | dict):
                 keys["navmesh"] = list(map(self._with_mesh, parts if isinstance(parts, list) else [parts]))
             return SceneObject(**self._with_mesh(keys))
         except SceneError as error:

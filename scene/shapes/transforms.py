@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scene.support.arrays import Floats, read_only
+from scene.support.arrays import Floats, Rows, read_only, rows_of
+from scene.support.frozen import quickly
 
 _UNTURNED = read_only(np.eye(3))  # Shared, as most objects are not rotated.
 
 
 class Pose(NamedTuple):
-    """Where an object stands in the world."""
+    """Where an object stands in the world. The poses of many objects are one Pose, with a further axis in front."""
 
     origin: Floats  # (3,)
     linear: Floats  # (3, 3): the matrix that a mesh's vertices are multiplied by, shear included
@@ -23,18 +24,42 @@ class Pose(NamedTuple):
         """Take local points, (3,) or (n, 3), into the world."""
         return points @ self.linear.T + self.origin
 
+    def apply_each(self, points: Floats) -> Floats:
+        """Take one local point for each pose into the world."""
+        return (points[..., None, :] @ self.linear.swapaxes(-1, -2))[..., 0, :] + self.origin
+
+    def rows(self, chosen: Any) -> "Pose":
+        """Some of many poses. None makes a single pose into a batch of one."""
+        return Pose(self.origin[chosen], self.linear[chosen], self.rotation[chosen], self.scale[chosen])
+
+    def each(self) -> list["Pose"]:
+        return [quickly(Pose, fields) for fields in zip(*self, strict=True)]
+
 
 def pose_of(
     position: Sequence[float], rotation: Sequence[float], scale: Sequence[float], parent: Pose | None = None
 ) -> Pose:
     """Return the world pose of a local transform under its parent's."""
-    origin, turn, stretch = np.array(position), rotation_matrix(rotation), np.array(scale)
+    return _under(parent, np.array(position), rotation_matrix(rotation), np.array(scale))
+
+
+def poses_of(positions: Rows, rotations: Rows, scales: Rows, parents: Sequence[Pose] | None = None) -> Pose:
+    """`pose_of` for many at once. Either all have a parent or none has."""
+    if len(positions) == 1:  # An edit mostly moves one object, and arrays of one number are slow.
+        return pose_of(positions[0], rotations[0], scales[0], parents[0] if parents else None).rows(None)
+    turns = rows_of([quaternion(rotation) if any(rotation) else (0, 0, 0, 1) for rotation in rotations])
+    above = Pose(*map(np.array, zip(*parents, strict=True))) if parents else None
+    return _under(above, rows_of(positions), _matrix(*turns.T).transpose(2, 0, 1).copy(), rows_of(scales))
+
+
+def _under(parent: Pose | None, origin: Floats, turn: Floats, stretch: Floats) -> Pose:
+    linear = turn * stretch[..., None, :]
     if parent is None:
-        return Pose(origin, turn * stretch, turn, stretch)
-    linear = parent.linear @ (turn * stretch)
+        return Pose(origin, linear, turn, stretch)
+    linear = parent.linear @ linear
     mirror = np.copysign(1.0, parent.scale)  # A mirroring parent reverses its child's turn.
-    turn = parent.rotation @ (mirror[:, None] * turn * mirror)
-    return Pose(parent.apply(origin), linear, turn, (turn * linear).sum(axis=0))
+    turn = parent.rotation @ (mirror[..., None] * turn * mirror[..., None, :])
+    return Pose(parent.apply_each(origin), linear, turn, (turn * linear).sum(axis=-2))
 
 
 def quaternion(rotation: Sequence[float]) -> tuple[float, float, float, float]:
@@ -42,7 +67,9 @@ def quaternion(rotation: Sequence[float]) -> tuple[float, float, float, float]:
     if len(rotation) == 4:
         norm = math.hypot(*rotation)
         return rotation[0] / norm, rotation[1] / norm, rotation[2] / norm, rotation[3] / norm
-    (sx, cx), (sy, cy), (sz, cz) = [(math.sin(a * math.pi / 360), math.cos(a * math.pi / 360)) for a in rotation]
+    x, y, z = rotation[0] * math.pi / 360, rotation[1] * math.pi / 360, rotation[2] * math.pi / 360
+    sx, sy, sz = math.sin(x), math.sin(y), math.sin(z)
+    cx, cy, cz = math.cos(x), math.cos(y), math.cos(z)
     return (
         cy * sx * cz + sy * cx * sz,
         sy * cx * cz - cy * sx * sz,
@@ -57,9 +84,11 @@ def rotation_matrix(rotation: Sequence[float]) -> Floats:
     >>> (rotation_matrix([0, 90, 0]) @ [0, 0, 1]).round(9).tolist()  # Forward turns to the right.
     [1.0, 0.0, 0.0]
     """
-    if not any(rotation):
-        return _UNTURNED
-    x, y, z, w = quaternion(rotation)
+    return _matrix(*quaternion(rotation)) if any(rotation) else _UNTURNED
+
+
+def _matrix(x: Any, y: Any, z: Any, w: Any) -> Floats:
+    """(3, 3) for the numbers of a unit quaternion, or (3, 3, n) for arrays of them."""
     return np.array(
         [
             [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],

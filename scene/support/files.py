@@ -75,12 +75,13 @@ def decode(data: bytes, *, errors: str = "strict") -> str:
     """Return the text of UTF-8, UTF-16 or UTF-32 bytes, with every line ending as a newline."""
     encoding = next((name for start, name in _ENCODINGS if re.match(start, data)), "utf-8-sig")
     try:
-        return data.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         if error.end >= len(error.object) and ("end of data" in error.reason or "truncated" in error.reason):
             raise truncated("it ends in the middle of a character") from None
         line = data.count(b"\n", 0, error.start) + 1
         raise SceneError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def text_of(data: bytes, *, errors: str = "strict") -> str:

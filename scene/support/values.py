@@ -20,6 +20,8 @@ Reader = Callable[[str, Any], Any]
 
 _NUMBERS: Any = Real  # Takes in numpy's numbers too.
 _LISTS = (list, tuple, np.ndarray)
+_PLAIN_LISTS = (list, tuple)
+_LEAST = -MAX_MAGNITUDE
 
 
 def wrong(key: str, expected: str, value: object) -> SceneError:
@@ -35,7 +37,7 @@ def folded(name: str) -> str:
 
 def table(value: Any, readers: Mapping[str, Reader]) -> dict[str, Any]:
     """Read each key of a mapping with its reader. A key set to None counts as absent."""
-    if not isinstance(value, Mapping):
+    if type(value) is not dict and not isinstance(value, Mapping):
         raise wrong("this", "a table of keys", value)
     result = {}
     for written, item in value.items():
@@ -112,14 +114,34 @@ def numbers(key: str, value: Any, *forms: str, each: Reader = number) -> tuple[f
     raise wrong(key, " or ".join(reversed(by_length.values())), value)
 
 
+def _plainly(value: Any, length: int) -> Any:
+    """A list of so many ordinary numbers, as a tuple; None leaves anything else to `numbers`, which is far slower."""
+    if type(value) not in _PLAIN_LISTS or len(value) != length:
+        return None
+    has_ints = False
+    for item in value:
+        if type(item) is int:
+            has_ints = True
+        elif type(item) is not float:
+            return None
+        if not _LEAST <= item <= MAX_MAGNITUDE:
+            return None
+    return tuple(map(float, value) if has_ints else value)
+
+
 def vector(key: str, value: Any) -> Vector:
-    x, y, z = numbers(key, value, "xyz")
-    return x, y, z
+    return _plainly(value, 3) or numbers(key, value, "xyz")  # type: ignore[return-value]
+
+
+def lengths(key: str, value: Any, *forms: str) -> tuple[float, ...]:
+    """`numbers` that are 0 or more."""
+    plain: tuple[float, ...] | None = _plainly(value, len(forms[0]))
+    return plain if plain and min(plain) >= 0 else numbers(key, value, *forms, each=not_negative)
 
 
 def rotation(key: str, value: Any) -> tuple[float, ...]:
     """Euler angles in degrees, or a quaternion."""
-    turn = numbers(key, value, "xyz", "xyzw")
+    turn: tuple[float, ...] = _plainly(value, 3) or _plainly(value, 4) or numbers(key, value, "xyz", "xyzw")
     if len(turn) == 4 and not any(turn):
         raise wrong(key, "a quaternion of some length", value)
     return turn
@@ -146,7 +168,7 @@ def text(key: str, value: Any) -> str:
 
 
 def keyword(key: str, value: Any, choices: Collection[str]) -> str:
-    word = folded(text(key, value))
+    word = value if type(value) is str and value in choices else folded(text(key, value))
     if word not in choices:
         raise wrong(key, f"one of {listing(choices, most=20)}", value)
     return word
