@@ -1,7 +1,6 @@
 """Reading a table of ones and zeros, as spreadsheets and scripts save it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 
@@ -9,15 +8,18 @@ import numpy as np
 
 from scene.errors import SceneError
 from scene.support.arrays import Bools
+from scene.support.limits import MAX_CELLS
 from scene.support.values import folded
 
 # A file with semicolons may have decimal commas, so the comma comes late.
 _SEPARATORS = ";\t|,"
+_HINT = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 _WORDS = {"true": 1.0, "false": 0.0}
 
 
 def read_table(text: str) -> Bools:
     """Return the cells by [row, column]. Empty rows, and empty columns at either side, are not part of the table."""
+    _check_size(text)
     rows = {line: _trimmed(fields) for line, fields in _records(text) if any(fields)}
     if not rows:
         raise SceneError("the file holds no values")
@@ -38,13 +40,23 @@ def read_table(text: str) -> Bools:
     return table
 
 
+def _check_size(text: str) -> None:
+    """Refuse too large a table by its first row and its count of lines, before the rest is parsed."""
+    if len(text) <= MAX_CELLS:
+        return
+    width = next((sum(map(bool, fields)) for _, fields in _records(text) if any(fields)), 0)
+    height = sum(1 for _ in re.finditer(r"\w.*", text)) - bool(_HINT.match(text))
+    if width * height > MAX_CELLS:
+        raise SceneError(f"the table has {width:,} × {height:,} cells; the limit is {MAX_CELLS:,}")
+
+
 def _records(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each record's line number and fields."""
-    if hint := re.match(r'"?sep=([^"\n])"?\n', text, re.IGNORECASE):
+    if hint := _HINT.match(text):
         separator, text = hint[1], text[hint.end() - 1 :]
     else:
         separator = next((mark for mark in _SEPARATORS if mark in text), " ")
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader((line[0] for line in re.finditer(r".*\n|.+", text)), delimiter=separator, skipinitialspace=True)
     try:
         for fields in reader:
             yield reader.line_num, [field.strip() for field in fields]

@@ -157,3 +157,14 @@ def test_a_changed_byte_is_refused_or_changes_nothing(path):
             assert load_grid(path)._inner.cells.same_as(grid._inner.cells), place
         except SceneError as error:
             assert str(error).startswith(f"{path}: ")
+
+
+@pytest.mark.parametrize("hint", ["", "sep=,\n"])
+def test_a_table_past_the_limit_is_refused_before_it_is_parsed(hint, tmp_path, monkeypatch):
+    monkeypatch.setattr("pathing.saving.csv_table.MAX_CELLS", 12)
+    path = tmp_path / "big.csv"
+    path.write_text(hint + ",,,,\n" + ",1,0,1,1,\n" * 3 + "\n")
+    assert load_grid(path).shape == (4, 3)
+    path.write_text(hint + "1,0,1,1\n" * 3 + "never read\n")
+    with pytest.raises(ValueError, match=r"big\.csv: the table has 4 × 4 cells; the limit is 12"):
+        load_grid(path)
