@@ -78,6 +78,7 @@ def main() -> None:
         "storeys": storeys.scans,
         "stacked-search": storeys.queries,
         "release": lambda: release.against(RELEASED),
+        "unity": lambda: release.opening_unity(RELEASED),
         "living": _living,
         "crowd-circle": crowds.against_rvo2,
         "crowd-growth": crowds.growth,

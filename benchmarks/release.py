@@ -7,23 +7,26 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 _ROOT = Path(__file__).parents[1]
 _ROUNDS = 3
+_COLLIDERS = 40_000
 
 
 def against(commit: str) -> str:
     from benchmarks.measuring import ms, table, times
 
-    archive = subprocess.run(["git", "archive", commit], cwd=_ROOT, capture_output=True, check=True).stdout
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-        rounds = [[_measured_in(root) for root in (folder, _ROOT)] for _ in range(_ROUNDS)]
+    with _checked_out(commit) as released:
+        rounds = [[_measured_in(root) for root in (released, _ROOT)] for _ in range(_ROUNDS)]
     rows = []
     for work in rounds[0][0]:
         then, now = (min(both[side][work] for both in rounds) for side in (0, 1))
@@ -31,10 +34,44 @@ def against(commit: str) -> str:
     return table(["Work", f"{commit}, ms", "Now, ms", "Time now"], rows)
 
 
-def _measured_in(root: str | Path) -> dict[str, float]:
+def opening_unity(commit: str) -> str:
+    from benchmarks.measuring import figure, table, times
+    from benchmarks.unity_scenes import STYLES, make_project
+
+    rows = []
+    with _checked_out(commit) as released, tempfile.TemporaryDirectory() as folder:
+        for style, title in STYLES.items():
+            scene = make_project(Path(folder, style), style, _COLLIDERS)
+            then, now = (_measured_in(root, scene) for root in (released, _ROOT))
+            assert then["objects"] == now["objects"], f"the two versions read {title!r} differently"
+            spent = then["seconds"], now["seconds"]
+            rows.append([title, f"{scene.stat().st_size / 1e6:.0f}", *map(figure, spent), times(spent[0] / spent[1])])
+    return table(["Scene", "MB", f"{commit}, s", "Now, s", "As fast"], rows)
+
+
+@contextmanager
+def _checked_out(commit: str) -> Iterator[str]:
+    archive = subprocess.run(["git", "archive", commit], cwd=_ROOT, capture_output=True, check=True).stdout
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+        yield folder
+
+
+def _measured_in(root: str | Path, *scene: Path) -> dict[str, Any]:
     environment = os.environ | {"PYTHONPATH": str(root)}
-    ran = subprocess.run([sys.executable, "-P", __file__], env=environment, stdout=subprocess.PIPE, check=True)
+    ran = subprocess.run([sys.executable, "-P", __file__, *scene], env=environment, stdout=subprocess.PIPE, check=True)
     return json.loads(ran.stdout)
+
+
+def _open(scene: str) -> dict[str, Any]:
+    """The processor time that opening a scene takes, and a checksum of its objects."""
+    from pathing import load_scene
+
+    began = time.process_time()
+    level = load_scene(scene)
+    spent = time.process_time() - began
+    read = [(item.path, item.layer, item.shape, item.size, item.radius, item.world_position) for item in level.objects]
+    return {"seconds": spent, "objects": zlib.crc32(repr(read).encode())}
 
 
 def _measure() -> dict[str, float]:
@@ -78,4 +115,4 @@ def _measure() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(_measure()))
+    print(json.dumps(_open(sys.argv[1]) if sys.argv[1:] else _measure()))

@@ -23,6 +23,7 @@ from scene.shapes.solids import solid_of
 from scene.support.limits import MAX_TRIANGLES
 from scene.support.words import counted
 
+_ANY_COLLIDER = {*COLLIDERS, *unity.COLLIDERS_2D}
 _WIDEST_BODY = 3.0  # Metres.
 _WHOLE_TERRAINS = 4_000_000  # Triangles. Up to this, terrains are kept whole, so that the grid can be moved.
 
@@ -55,7 +56,7 @@ class ObjectBuilder:
         for component in item.components:
             if component.kind == unity.UNREAD_PREFAB:
                 self._report_unread_prefab(item, component.fields)
-        shapes = [(c, keys) for c in item.components if (keys := self._shape(item, c))]
+        shapes = [(c, keys) for c in item.components if c.kind in _ANY_COLLIDER and (keys := self._shape(item, c))]
         if item.unplaced:
             return
         layer = self._layers[item.layer]

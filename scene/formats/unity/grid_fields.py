@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from scene.formats.unity.records import Fields
 from scene.formats.unity.scripts import masks, numbers, sizes, words
+from scene.support.frozen import cached
 
 # Patterns for a name's lower-case words. Those for a mask of obstacles are in order, the surest first.
 _BLOCKING = (r"unw|\bun w", "obst", "wall", "block", r"\bno[nt]", r"(\bim|\bun ?)pass|solid|barrier|colli[ds]")
@@ -31,22 +32,24 @@ class GridFields:
         inner = {name: item for value in fields.values() if isinstance(value, dict) for name, item in value.items()}
         self.fields = fields | {name: item for name, item in inner.items() if name not in fields}
 
-    @cached_property
+    @cached
     def masks(self) -> dict[str, list[int]]:
         return masks(self.fields)
 
-    @cached_property
+    @cached
     def mask(self) -> str:
+        if not self.masks:
+            return ""
         named = (name for sign in _BLOCKING for name in _having(sign, self.masks))
         return next(named, "") or min(self.masks, key=lambda name: _has(f"{_GROUND}|{_POINTER}", name), default="")
 
-    @cached_property
+    @cached
     def size(self) -> str:
         found = [name for name in _having("siz", self.fields) if sizes({name: self.fields[name]})]
         found = [name for name in found if _has("grid", name) or not _has(f"{_CELL} ?(world )?siz|{_PROBE}", name)]
         return max(found, key=lambda name: (_has("world", name), _has("grid|map|area|graph", name)), default="")
 
-    @cached_property
+    @cached
     def numbers(self) -> dict[str, float]:
         """Each number, and each axis of a vector that counts cells, as in `gridCount.x`."""
         vectors = sizes({name: self.fields[name] for name in _having(_COUNT_VECTOR, self.fields)})
@@ -54,7 +57,7 @@ class GridFields:
         # The axes of other vectors are among the fields too, as are those of any struct.
         return {name: value for name, value in numbers(self.fields).items() if len(name) > 1} | axes
 
-    @cached_property
+    @cached
     def counts(self) -> tuple[str, ...]:
         """The names of the numbers of cells along X and Z, in a script that has those in place of a size."""
         if not (self.mask_blocks and self.radius) or self.size or self.radii[self.radius] <= 0:
@@ -74,7 +77,7 @@ class GridFields:
             return x, z
         return sizes(self.fields)[self.size]
 
-    @cached_property
+    @cached
     def radii(self) -> dict[str, float]:
         """Each number that may give the node radius, as that radius."""
         names = _having(_CELL, self.fields)
@@ -87,7 +90,7 @@ class GridFields:
             if _has(f"{_RADIUS}|{_WIDTH}", name)
         }
 
-    @cached_property
+    @cached
     def radius(self) -> str:
         def rank(name: str) -> tuple[bool, ...]:
             return self.radii[name] > 0, not _has(_PROBE, name), _has(_CELL, name), _has(_RADIUS, name)
@@ -160,4 +163,10 @@ def _has(pattern: str, name: str) -> bool:
 
 
 def _having(pattern: str, names: Iterable[str]) -> list[str]:
+    return list(_those_having(pattern, tuple(names)))
+
+
+@lru_cache(maxsize=4096)
+def _those_having(pattern: str, names: tuple[str, ...]) -> list[str]:
+    """Remembered, as every instance of a script has the same names."""
     return [name for name in names if _has(pattern, name)]

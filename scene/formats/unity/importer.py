@@ -12,8 +12,8 @@ import xxhash
 from scene.errors import SceneError, located
 from scene.formats.model_scene import split_transform
 from scene.formats.unity import records as unity
+from scene.formats.unity.bodies import read_fields
 from scene.formats.unity.records import GAME_OBJECT, MESH, MESH_COLLIDER, NULL, TRANSFORM, Fields, Record, Ref
-from scene.formats.unity.text import read_fields
 from scene.models.load import READERS, read_model
 from scene.models.nodes import IDENTITY, MIRROR, NO_PARENT, Model, Node, affine, transformed
 from scene.shapes.geometry import Geometry

@@ -23,7 +23,9 @@ def enabled(item: GameObject, kind: int | str) -> list[Fields]:
 
 def running(objects: Iterable[GameObject], kind: int | str) -> Iterator[tuple[GameObject, Fields]]:
     """Those on active objects, each with its object."""
-    return ((item, fields) for item in objects if item.live for fields in enabled(item, kind))
+    wanted = kind if isinstance(kind, int) else SCRIPT
+    parts = ((item, part) for item in objects if item.live for part in item.components if part.kind == wanted)
+    return ((item, part.fields) for item, part in parts if _is(part, kind) and flag(part.fields, "m_Enabled", True))
 
 
 def affects(modifier: Fields, agent_type: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 from scene.formats.unity.records import FIELDS, NULL, SCRIPT, Fields, Record, Ref, blob, entries, integers, ref, table
@@ -32,15 +33,21 @@ def overridden(kind: int, fields: Fields, changes: list[Fields]) -> Fields:
     {'m_Size': {'x': '1', 'y': '4'}}
     """
     known = fields if kind == SCRIPT else FIELDS.get(kind) or ()
-    paths = [(str(change.get("propertyPath")).split("."), change) for change in changes]
-    # A list gets its length before its items, wherever the file has them.
-    for steps, change in sorted(paths, key=lambda pair: (pair[0].count("Array"), pair[0][-1] != "size")):
-        if steps[:3] == _BYTES and isinstance(struct := fields.get(steps[0]), dict):
+    paths = [(_steps(str(change.get("propertyPath"))), change) for change in changes]
+    for (_, steps), change in sorted(paths, key=lambda pair: pair[0][0]):
+        if steps[0] == _BYTES[0] and steps[:3] == _BYTES and isinstance(struct := fields.get(steps[0]), dict):
             fields = fields | {steps[0]: struct | {steps[1]: _as_list(struct.get(steps[1]))}}
         # A prefab that was saved with an older NavMesh package lacks fields that its instances may set.
         if (steps[0] in known or (kind == SCRIPT and steps[0] in _LATER_FIELDS)) and len(steps) <= _DEEPEST_PATH:
             fields = _with_leaf(fields, steps, change)
     return fields
+
+
+@lru_cache(maxsize=4096)
+def _steps(path: str) -> tuple[tuple[int, bool], list[str]]:
+    """A path's turn, and its steps. A list gets its length before its items, wherever the file has them."""
+    steps = path.split(".")
+    return (steps.count("Array"), steps[-1] != "size"), steps
 
 
 def _as_list(array: Any) -> Any:
@@ -51,14 +58,14 @@ def _as_list(array: Any) -> Any:
 def _with_leaf(old: Any, steps: list[str], change: Fields) -> Any:
     if not steps:
         reference = ref(change, "objectReference")
-        if isinstance(old, dict | list):
+        if isinstance(old, (dict, list)):
             return old
         return reference if isinstance(old, Ref) or reference != NULL else change.get("value", "")
     if steps[0] == "Array" and isinstance(old, str) and _PACKED.fullmatch(old):
         old = integers({"list": old}, "list")
     if steps[0] == "Array" and steps[1:] and isinstance(old, list | None):
         return _with_item(old or [], steps[1:], change)
-    if not isinstance(old, dict | None):
+    if old is not None and not isinstance(old, dict):
         return old
     old = old or {}
     return old | {steps[0]: _with_leaf(old.get(steps[0]), steps[1:], change)}

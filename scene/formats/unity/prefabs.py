@@ -10,8 +10,10 @@ from scene.formats.unity.assets import Assets
 from scene.formats.unity.overrides import overridden, overrides_by_target
 from scene.formats.unity.records import GAME_OBJECT, NULL, TRANSFORM, TRANSFORMS, Fields, Record, Ref, entries, ref
 from scene.formats.unity.sources import Source, source_guid, survey
+from scene.support.frozen import quickly
 
 Records = dict[int, Record]
+_Original = tuple[int, Record, list[str], bool]  # A source's record: its id, itself, its `_links` and `_is_root`.
 _ID_BITS = 0x7FFFFFFFFFFFFFFF
 
 
@@ -34,13 +36,14 @@ class _Expansion:
         self.written, self.fresh_ids, self.addressable = written, fresh_ids, addressable
         self.records = {key: item for key, item in written.items() if item.kind != unity.INSTANCE and not item.stripped}
         self.placeholders: dict[int, dict[int, int]] = defaultdict(dict)  # By instance, then by original.
+        self._originals: dict[Source, list[_Original]] = {}
         for key, item in written.items():
             if original := ref(item.fields, "m_CorrespondingSourceObject").id:
                 self.placeholders[ref(item.fields, "m_PrefabInstance").id][original] = key
 
     def of(self, sources: dict[str, Source]) -> Records:
         for key, instance in self.written.items():
-            if guid := source_guid(instance):
+            if instance.kind == unity.INSTANCE and (guid := source_guid(instance)):
                 self._place(key, instance, sources[guid])
         return self.records
 
@@ -50,34 +53,46 @@ class _Expansion:
         modification = unity.table(instance.fields, "m_Modification")
         changes = overrides_by_target(instance)
         originals = _with_true_root(source, changes) if source.guessed_root else source.records
-        originals = originals | self._unresolved(self.placeholders[key], originals, source, changes)
+        if unresolved := self._unresolved(self.placeholders[key], originals, source, changes):
+            originals = originals | unresolved
         ids = {original: self._id(key, original) for original in originals}
         dropped = {item.id for item in entries(modification, "m_RemovedComponents", Ref)}
         removed = {item.id for item in entries(modification, "m_RemovedGameObjects", Ref)}
-        for original, item in originals.items():
+        described = self._description_of(source) if originals is source.records else _described(originals)
+        for original, item, links, is_root in described:
             if original in dropped or ids[original] in self.records:  # Some old scenes hold the whole copy.
                 continue
-            fields = _relinked(item.fields, ids)
+            fields = _relinked(item.fields, links, ids)
             if original in changes:
                 fields = overridden(item.kind, fields, changes[original])
             if original in removed:
                 fields = fields | {"removed": True}
-            if _is_root(item):
+            if is_root:
                 fields = fields | {"m_Father": ref(modification, "m_TransformParent")}
             self.records[ids[original]] = item if fields is item.fields else Record(item.kind, fields)
+
+    def _description_of(self, source: Source) -> list[_Original]:
+        if source not in self._originals:
+            self._originals[source] = _described(source.records)
+        return self._originals[source]
 
     def _holds_whole_copy(self, instance: int, source: Source) -> bool:
         """Whether an old scene has the instance's objects itself, and the source's root is not among them."""
         held = {original: self.written[key] for original, key in self.placeholders[instance].items()}
         copied = {original for original, item in held.items() if item.kind in TRANSFORMS and not item.stripped}
-        roots = (key for key, item in source.records.items() if _is_root(item))
-        return bool(copied) and (bool(source.problem) or held.keys().isdisjoint(roots))
+        if not copied:
+            return False
+        return bool(source.problem) or held.keys().isdisjoint(
+            key for key, *_, is_root in self._description_of(source) if is_root
+        )
 
     def _id(self, instance: int, original: int) -> int:
         if original in self.placeholders[instance]:
             return self.placeholders[instance][original]
+        if not self.addressable:
+            return next(self.fresh_ids)
         key = (instance ^ original) & _ID_BITS
-        usable = self.addressable and key and abs(original) < 1 << 64
+        usable = key and abs(original) < 1 << 64
         return key if usable and key not in self.written and key not in self.records else next(self.fresh_ids)
 
     def _unresolved(
@@ -122,21 +137,36 @@ def _is_root(item: Record) -> bool:
     return item.kind in TRANSFORMS and not ref(item.fields, "m_Father").id
 
 
-def _relinked(fields: Fields, ids: dict[int, int]) -> Fields:
-    """Point references within the source at the copies. Only top-level fields and lists hold any that are used."""
+def _described(records: Records) -> list[_Original]:
+    return [(key, item, _links(item.fields), _is_root(item)) for key, item in records.items()]
 
-    def relinked(value: object) -> object:
-        if not isinstance(value, Ref) or value.guid:
-            return value
-        return Ref(ids[value.id]) if value.id in ids else NULL
 
-    links: Fields = {}
-    for name, value in fields.items():
-        if type(value) is Ref and value.id and not value.guid:
-            links[name] = relinked(value)
-        elif type(value) is list and value and type(value[0]) is Ref:
-            links[name] = list(map(relinked, value))
-    return fields | links if links else fields
+def _links(fields: Fields) -> list[str]:
+    """The fields that refer to others in the same file. Only top-level fields and lists hold any that are used."""
+    return [
+        name
+        for name, value in fields.items()
+        if (
+            value.id and not value.guid
+            if type(value) is Ref
+            else type(value) is list and value and type(value[0]) is Ref
+        )
+    ]
+
+
+def _relinked(fields: Fields, links: list[str], ids: dict[int, int]) -> Fields:
+    """Point references within the source at the copies."""
+    fields = fields.copy() if links else fields
+    for name in links:
+        value = fields[name]
+        fields[name] = [_copied(item, ids) for item in value] if type(value) is list else _copied(value, ids)
+    return fields
+
+
+def _copied(value: object, ids: dict[int, int]) -> object:
+    if not isinstance(value, Ref) or value.guid:
+        return value
+    return quickly(Ref, (ids[value.id], "")) if value.id in ids else NULL
 
 
 def _with_true_root(source: Source, changes: dict[int, list[Fields]]) -> Records:
@@ -154,4 +184,7 @@ def _with_true_root(source: Source, changes: dict[int, list[Fields]]) -> Records
     for guess, true in ((owner, most_like({"m_Name"}, owner)), (transform, most_like(placing, transform))):
         if true not in source.records and true not in ids.values():
             ids[guess] = true
-    return {ids[key]: Record(item.kind, _relinked(item.fields, ids)) for key, item in source.records.items()}
+    return {
+        ids[key]: Record(item.kind, _relinked(item.fields, _links(item.fields), ids))
+        for key, item in source.records.items()
+    }

@@ -1,11 +1,14 @@
 """The records of a Unity file, in one form whether it was text or binary, and the reading of their values."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from scene.support import values
+from scene.support.limits import MAX_MAGNITUDE
 
 # Unity's class ids.
 GAME_OBJECT, TRANSFORM, CAMERA, MESH, PHYSICS_MANAGER, TAG_MANAGER, SCRIPT = 1, 4, 20, 43, 55, 78, 114
@@ -88,11 +91,12 @@ class Ref(NamedTuple):
     guid: str = ""
 
 
+_AXES = {3: itemgetter(*"xyz"), 4: itemgetter(*"xyzw")}
 NULL = Ref(0)
 Fields = dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # Not frozen, which would take three times as long to make.
 class Record:
     """One object or component. Instances of a prefab share `fields`, so they are replaced and never written to."""
 
@@ -109,10 +113,11 @@ class UnityFile:
     notes: list[str] = field(default_factory=list)
 
 
-def record_of(kind: int, fields: Fields, *, stripped: bool = False) -> Record:
+def record_of(kind: int, fields: Fields, stripped: bool = False) -> Record:
     """Return a record with today's field names. A binary file's placeholders are known by the fields they lack."""
-    fields = {_RENAMED.get(name, name): value for name, value in fields.items()}
-    if ref(fields, "m_PrefabInstance").id and kind not in (INSTANCE, MESH) and not stripped:
+    if not _RENAMED.keys().isdisjoint(fields):
+        fields = {_RENAMED.get(name, name): value for name, value in fields.items()}
+    if not stripped and ref(fields, "m_PrefabInstance").id and kind not in (INSTANCE, MESH):
         own_data = "m_Layer" if kind == GAME_OBJECT else "m_LocalPosition" if kind in TRANSFORMS else None
         stripped = own_data not in fields if own_data else not ref(fields, "m_GameObject").id
     return Record(kind, fields, stripped)
@@ -163,9 +168,22 @@ def vector(fields: Fields, name: str, default: tuple[int, ...] = (0, 0, 0)) -> t
     """As many of x, y, z and w as `default` has."""
     value = fields.get(name, {})
     try:
+        if type(value["x"]) is str:
+            return _spelled_vector(_AXES[len(default)](value))
+    except (KeyError, TypeError, ValueError, OverflowError):
+        pass  # An axis may be absent, and anything else gets its message below.
+    try:
         return tuple([number(value, axis, absent) for axis, absent in zip("xyzw", default, strict=False)])
     except (AttributeError, ValueError):
         raise values.wrong(name, "finite numbers", value) from None
+
+
+@lru_cache(maxsize=4096)
+def _spelled_vector(parts: tuple[str, ...]) -> tuple[float, ...]:
+    numbers = tuple(map(float, parts))
+    if not sum(map(abs, numbers)) <= MAX_MAGNITUDE:
+        raise ValueError
+    return numbers
 
 
 def blob(fields: Fields, name: str) -> bytes:

@@ -31,31 +31,30 @@ class Source:
 def survey(path: Path, assets: Assets) -> dict[str, Source]:
     """The sources that a scene uses, by guid, each after those that it uses. The scene is last, under ""."""
     found: dict[str, Source] = {}
-    chain: dict[str, str] = {}
-
-    def visit(guid: str, source: Source) -> None:
-        chain[guid] = source.label
-        source.size = len(source.records)
-        for inner_guid in map(source_guid, source.records.values()):
-            if inner_guid in chain and inner_guid:
-                raise SceneError(f"prefabs form a cycle: {chained([*chain.values(), chain[inner_guid]])}")
-            if inner_guid:
-                below = found.get(inner_guid) or _open(inner_guid, assets)
-                if len(chain) + len(below.nesting) > MAX_DEPTH:
-                    names = chained([*chain.values(), below.label, *below.nesting])
-                    raise SceneError(f"prefabs nest more than {MAX_DEPTH} deep: {names}")
-                if inner_guid not in found:
-                    visit(inner_guid, below)
-                source.size += below.size
-                if len(below.nesting) >= len(source.nesting):
-                    source.nesting = (below.label, *below.nesting)
-        _check_size(source, source.size, MAX_RECORDS)
-        found[guid] = source
-        del chain[guid]
-
-    visit("", Source(assets.project.label(path), assets.project.document(path).records))
+    _visit("", Source(assets.project.label(path), assets.project.document(path).records), assets, found, {})
     _check_size(found[""], sum(source.size for source in found.values()), _MOST_COPIES)
     return found
+
+
+def _visit(guid: str, source: Source, assets: Assets, found: dict[str, Source], chain: dict[str, str]) -> None:
+    """Add a source to those `found`, after all that it uses. `chain` has the labels of those that led to it."""
+    chain[guid] = source.label
+    source.size = len(source.records)
+    for inner_guid in filter(None, map(source_guid, source.records.values())):
+        if inner_guid in chain:
+            raise SceneError(f"prefabs form a cycle: {chained([*chain.values(), chain[inner_guid]])}")
+        below = found.get(inner_guid) or _open(inner_guid, assets)
+        if len(chain) + len(below.nesting) > MAX_DEPTH:
+            names = chained([*chain.values(), below.label, *below.nesting])
+            raise SceneError(f"prefabs nest more than {MAX_DEPTH} deep: {names}")
+        if inner_guid not in found:
+            _visit(inner_guid, below, assets, found, chain)
+        source.size += below.size
+        if len(below.nesting) >= len(source.nesting):
+            source.nesting = (below.label, *below.nesting)
+    _check_size(source, source.size, MAX_RECORDS)
+    found[guid] = source
+    del chain[guid]
 
 
 def source_guid(record: Record) -> str:

@@ -1,20 +1,14 @@
 """Unity's text files: YAML bodies under headers that no YAML loader accepts as one stream."""
 
 import re
-from functools import cache
-from typing import Any
-
-import yaml
 
 from scene.errors import SceneError
 from scene.formats.unity import records as unity
-from scene.formats.unity.records import FIELDS, PREFAB_LINKS, SCRIPT, Fields, Record, Ref, UnityFile, record_of
+from scene.formats.unity.bodies import Bodies, read_fields
+from scene.formats.unity.records import FIELDS, SCRIPT, Record, UnityFile, record_of
 from scene.notes import Note
 from scene.support.files import line_at
-from scene.support.limits import MAX_DEPTH
-from scene.support.syntax import quoted
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEADER = re.compile(r"\n--- !u!(\d{1,10}) &(-?\d{1,20})( stripped)?[ \t]*(?=\n|\Z)")
 _MARKER = re.compile(r"^(<{7}|\|{7}|={7}|>{7})(?: .*)?$", re.MULTILINE)
 # The references that hold a hierarchy together, which a whole file never leaves dangling.
@@ -22,10 +16,6 @@ _LINKS = re.compile(
     r"\n  (?:- component|- \d+|m_GameObject|m_Father|m_PrefabInstance|  m_TransformParent): \{fileID: (-?\d{1,20})\}"
 )
 _CHILDREN = re.compile(r"\n  m_Children:((?:\n  - \{fileID: -?\d{1,20}\})+)")
-_BARE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)", re.MULTILINE)
-_PAIR = r"(?:fileID: -?\d{1,20}|(?:[xyzw]|guid|type): -?\w[\w.+-]*)"
-_PLAIN = re.compile(rf"\n  (\w+): (?:(-?\w[\w.+-]*(?: [\w.()+-]+)*)|\{{({_PAIR}(?:, {_PAIR})*)\}})\n?", re.ASCII)
-_SURROGATES = re.compile(r"(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+")
 # The last field that is read of each class.
 _LAST_FIELD = {
     unity.GAME_OBJECT: "m_IsActive",
@@ -48,15 +38,17 @@ def read_text(text: str) -> UnityFile:
     if text.count("\n---") > len(headers) or not text.endswith("\n"):
         _check_ends(text, headers[-1].end())
     line, counted = 1, 0  # The line at offset `counted`, so that no text is counted twice.
+    bodies = Bodies()
     broken = []  # The lines of scripts that cannot be parsed.
-    ids = {int(header[2]) for header in headers}
-    for header, end in zip(headers, [*(header.start() for header in headers[1:]), len(text)], strict=True):
-        kind, key = int(header[1]), int(header[2])
+    keys = [int(header[2]) for header in headers]
+    ends = [*(header.start() for header in headers[1:]), len(text)]
+    for header, key, end in zip(headers, keys, ends, strict=True):
+        kind, body = int(header[1]), text[header.end() : end]
+        fields = bodies.fields(kind, body)
         if kind not in FIELDS or key in document.records:
             continue
         try:
-            fields = read_fields(text[header.end() : end], FIELDS[kind])
-            document.records[key] = record_of(kind, fields, stripped=bool(header[3]))
+            document.records[key] = record_of(kind, fields or read_fields(body, FIELDS[kind]), bool(header[3]))
         except SceneError as error:
             line, counted = line + text.count("\n", counted, header.end()), header.end()
             if kind != SCRIPT:
@@ -66,20 +58,26 @@ def read_text(text: str) -> UnityFile:
     if broken:
         more = f" and {len(broken) - 1} more" if broken[1:] else ""
         document.notes.append(f"the script at line {broken[0]}{more} could not be parsed, so its fields are not used")
+    ids = set(keys)
     if repeats := len(headers) - len(ids):
         repeated = f"{repeats} ids are used twice, as after a bad merge; the first of each is kept"
         document.notes.append(Note(repeated, "unread"))
-    if sign := _sign_of_loss(text, ids, document.records.get(int(headers[-1][2]))):
+    if sign := _sign_of_loss(text, _linked(bodies) - ids, document.records.get(keys[-1])):
         document.notes.append(
             Note(f"{sign}, so it is truncated or badly merged and cells may read as free; {_RESTORE}", "damaged")
         )
     return document
 
 
-def _sign_of_loss(text: str, ids: set[int], last: Record | None) -> str:
-    """What shows that part of a file is gone, although the rest parses."""
+def _linked(bodies: Bodies) -> set[int]:
+    text = bodies.distinct_text()
     linked = [*_LINKS.findall(text), *re.findall(r"-?\d+", "".join(_CHILDREN.findall(text)))]
-    if absent := set(map(int, linked)) - ids - {0}:
+    return {*map(int, linked), *bodies.owners} - {0}
+
+
+def _sign_of_loss(text: str, absent: set[int], last: Record | None) -> str:
+    """What shows that part of a file is gone, although the rest parses."""
+    if absent:
         return f"the file lacks {len(absent)} of the objects that it refers to"
     closing = _LAST_FIELD.get(last.kind) if last and not last.stripped else None
     # The editor writes every field, but other programs may leave out those that have their default.
@@ -89,92 +87,9 @@ def _sign_of_loss(text: str, ids: set[int], last: Record | None) -> str:
     return ""
 
 
-def read_fields(body: str, wanted: tuple[str, ...] | None) -> Fields:
-    """Return the fields under the one type name in `body`, parsing only those that are wanted (None for all).
-
-    >>> read_fields("Light:\\n  m_Name: No\\n  m_Range: 5\\n  m_Cookie: {fileID: 7}\\n", ("m_Name", "m_Cookie"))
-    {'m_Name': 'No', 'm_Cookie': Ref(id=7, guid='')}
-    """
-    chosen = _field_pattern(wanted).findall(body) if wanted else []
-    if plain := _plain_fields(chosen):
-        return plain
-    source = f"Type:{''.join(chosen)}" if chosen else body
-    try:
-        parsed = _parse(source)
-    except SceneError:
-        parsed = _parse(_as_strict_yaml(source))
-    fields = next(iter(parsed.values()), None) if isinstance(parsed, dict) else None
-    if not isinstance(fields, dict):
-        raise SceneError("it has no fields")
-    return fields
-
-
-def _plain_fields(chosen: list[str]) -> Fields | None:
-    """The fields, if each is one line of a word, a vector or a reference. Most are, and YAML takes twice as long."""
-    fields: Fields = {}
-    for line in chosen:
-        if not (match := _PLAIN.fullmatch(line)):
-            return None
-        name, scalar, pairs = match.groups()
-        fields[name] = scalar or _mapping(pairs.replace(",", ":").split(": "))
-    return fields
-
-
-def _as_strict_yaml(source: str) -> str:
-    r"""Mend free text that YAML refuses, so that one odd name or override does not cost the whole scene.
-
-    >>> print(_as_strict_yaml('  m_Name: [old] wall: 2\n  value: "\\uD83E\\uDDF1"'))
-      m_Name: "[old] wall: 2"
-      value: "🧱"
-    """
-
-    def decoded(halves: re.Match[str]) -> str:
-        return bytes.fromhex(halves[0].replace(r"\u", "")).decode("utf-16-be", errors="replace")
-
-    return _BARE_TEXT.sub(lambda found: found[1] + quoted(found[2].rstrip()), _SURROGATES.sub(decoded, source))
-
-
-@cache
-def _field_pattern(wanted: tuple[str, ...]) -> re.Pattern[str]:
-    """Matches a wanted field with the lines that continue it."""
-    return re.compile(rf"\n  (?:{'|'.join(wanted + PREFAB_LINKS)}):.*(?:\n(?!  \w).*)*")
-
-
-def _parse(source: str) -> Any:
-    """Build values from YAML events. A loader takes several times as long, and deep nesting overflows its C stack."""
-    open_items: list[list[Any]] = []
-    items: list[Any] = []
-    try:
-        for event in iter(_LOADER(source).get_event, None):
-            kind = type(event)
-            if kind is yaml.ScalarEvent:
-                items.append(event.value)
-            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-                open_items.append(items)
-                items = []
-                if len(open_items) > MAX_DEPTH:
-                    raise SceneError(f"its values nest more than {MAX_DEPTH} deep")
-            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-                value = _mapping(items) if kind is yaml.MappingEndEvent else items
-                items = open_items.pop()
-                items.append(value)
-            elif kind is yaml.AliasEvent:
-                items.append(f"*{event.anchor}")  # Unity has no aliases, so this is a name.
-    except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise SceneError(getattr(error, "problem", None) or str(error).partition("\n")[0]) from None
-    return items[0] if items else None
-
-
-def _mapping(items: list[Any]) -> Fields | Ref:
-    fields = dict(zip(map(str, items[::2]), items[1::2], strict=True))
-    if "fileID" not in fields:
-        return fields
-    return Ref(int(fields["fileID"]), str(fields.get("guid", "")).lower())
-
-
 def _first_side(text: str, notes: list[str]) -> str:
     """Settle merge conflicts in favour of their first side. Dropped lines are left blank, to keep line numbers."""
-    if "\n<<<<<<<" not in text and not text.startswith("<<<<<<<"):
+    if "<" not in text or ("\n<<<<<<<" not in text and not text.startswith("<<<<<<<")):  # The first test is quicker.
         return text
     lines, first = text.split("\n"), 0
     depth = dropped_at = 0  # How many conflicts are open, and which of them is past its first side.

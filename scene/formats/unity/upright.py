@@ -9,6 +9,7 @@ from scene.notes import Note, about_colliders
 from scene.objects import solids_of
 from scene.scene import Scene
 from scene.shapes.transforms import quaternion
+from scene.support.arrays import rows_of
 
 _LEAST_COLLIDERS = 3
 _THIN = 0.25  # The most depth, as a share of the width and of the height.
@@ -27,11 +28,12 @@ def upright_notes(level: Scene) -> list[Note]:
     """A warning if the obstacles spread over X and Y, and hardly over Z."""
     solids = solids_of(level.objects)
     mask = {layer.casefold() for layer in level.settings.unwalkable}
-    on_mask = [solid for solid in solids if solid.layer in mask]
     if len(solids) < _LEAST_COLLIDERS:
         return []
-    bounds = np.array([solid.bounds for solid in solids])
-    middles = np.array([np.add(solid.bounds[:3], solid.bounds[3:]) / 2 for solid in on_mask or solids])
+    bounds = rows_of([solid.bounds for solid in solids])
+    on_mask = np.array([solid.layer in mask for solid in solids])
+    obstacles = bounds[on_mask] if on_mask.any() else bounds
+    middles = (obstacles[:, :3] + obstacles[:, 3:]) / 2
     width, height, depth = bounds[:, 3:].max(axis=0) - bounds[:, :3].min(axis=0)
     _, rise, spread = np.ptp(middles, axis=0)
     if depth > _THIN * min(width, height) or rise < _THIN * height or spread > _THIN * rise:

@@ -37,17 +37,16 @@ def find_walkers(
         )
         return next((item for item in found if item and not item.unplaced), None)
 
-    def named(name: str) -> GameObject | None:
-        return next((item for item in placed if folded(item.name) == name), None)
-
     def tagged(tag: str) -> GameObject | None:
         return next((item for item in placed if item.fields.get("m_TagString") == tag and not is_scenery(item)), None)
 
     placed = [item for item in objects if item.live and not item.unplaced and not item.is_ui]
+    by_name = {folded(item.name): item for item in reversed(placed)}
     local = sorted(scripts_of(grid.owner), key=lambda fields: fields is not grid.fields) if grid else []
     goals: dict[GameObject, GameObject] = {}
     speeds: dict[GameObject, float] = {}
-    for item in sorted(placed, key=lambda item: item.name):
+    scripted = [item for item in placed for component in item.components if component.kind == SCRIPT]
+    for item in sorted(dict.fromkeys(scripted), key=lambda item: item.name):
         for fields in [] if grid and item is grid.owner else scripts_of(item):
             goal = pointed_at([fields], "target")
             if goal and (pointed_at([fields], "seeker") not in (None, item) or is_scenery(item)):
@@ -59,9 +58,15 @@ def find_walkers(
 
     first = next(iter(goals), None)
     player, target = pointed_at(local, *_PLAYER), pointed_at(local, *_TARGET)
-    if player is None or player is (target or _goal(goals, player, first) or named("target")):
-        player = first or named("player") or named("seeker") or tagged("Player") or _named_like(_START_NAME, placed)
-    target = target or _goal(goals, player, first) or named("target") or named_goal(placed) or tagged("Finish")
+    if player is None or player is (target or _goal(goals, player, first) or by_name.get("target")):
+        player = (
+            first
+            or by_name.get("player")
+            or by_name.get("seeker")
+            or tagged("Player")
+            or _named_like(_START_NAME, placed)
+        )
+    target = target or _goal(goals, player, first) or by_name.get("target") or named_goal(placed) or tagged("Finish")
     agents = []
     for item, goal in goals.items():
         place = None if goal is target else "player" if goal is player else goal.world_position
@@ -80,7 +85,9 @@ def named_goal(objects: Iterable[GameObject]) -> GameObject | None:
 def _named_like(names: tuple[str, ...], objects: Iterable[GameObject]) -> GameObject | None:
     """The object with the surest of these names. One inside a character, a camera or a link is part of that."""
     pattern = re.compile(rf"(?:the )?({'|'.join(names)})(?: (?:point|position|pos|marker|zone|node))?")
-    found = [(names.index(match[1]), item) for item in objects if (match := pattern.fullmatch(words(item.name)))]
+    has_a_word = re.compile("|".join(name.split()[-1] for name in names)).search  # Far quicker than `words`.
+    likely = (item for item in objects if has_a_word(item.name.lower()))
+    found = [(names.index(match[1]), item) for item in likely if (match := pattern.fullmatch(words(item.name)))]
     free = [(rank, item) for rank, item in found if not item.is_ui and not _is_part(item)]
     return min(free, key=lambda pair: pair[0])[1] if free else None
 

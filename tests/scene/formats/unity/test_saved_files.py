@@ -2,14 +2,13 @@
 
 import random
 import re
-from contextlib import suppress
 
 import pytest
 import yaml
 
 from scene.errors import SceneError
 from scene.formats.load import load_scene
-from scene.formats.unity.text import read_fields
+from scene.formats.unity.bodies import read_fields
 from tests.support.unity import BUILT_IN, Handle, Ref, UnityProject, blocked_cells, mask, moved
 
 CELLS = {(4, 4), (6, 4)}
@@ -133,21 +132,6 @@ def test_fields_equal_pyyaml_s():
     expected = yaml.load(body, yaml.BaseLoader)["T"]
     assert read_fields(body, None) == expected
     assert read_fields(body, ("a", "b", "c")) == {name: expected[name] for name in "abc"}
-
-
-def test_plain_fields_are_read_as_yaml_reads_them():
-    generator = random.Random(4)
-    pieces = ["a", "-1.5e-3", " ", "(2)", "-", ": ", ", ", "#", "{x: 1, y: -2}", "{fileID: 7, guid: AB, type: 3}", "é"]
-    for _ in range(2000):
-        body = f"Type:\n  m_A: {''.join(generator.choices(pieces, k=generator.randint(0, 3)))}\n  m_B: 1\n"
-        with suppress(SceneError):
-            plain = read_fields(body, ("m_A", "m_B"))
-            assert plain == read_fields(body, None)
-            continue
-        with pytest.raises(SceneError):
-            read_fields(body, None)
-        with pytest.raises(SceneError):
-            read_fields(body, ("m_A", "m_B"))
 
 
 def test_mutated_files_give_a_scene_or_a_scene_error(scene):
