@@ -1,6 +1,7 @@
 """Drawing: what is in a picture, as named parts with a legend and a status line. It needs no OpenGL."""
 
 import copy
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +21,7 @@ from pathing.view.drawing import cell_shapes, lessons, palette
 from pathing.view.drawing.colliders import ColliderBatch
 from pathing.view.drawing.coloring import ColorBy, Coloring, LegendLine, Scale, checked_coloring, colored
 from pathing.view.drawing.cutaway import WHOLE, Cutaway, cutaway_of, describe_cut, first_cut, has_storeys
-from pathing.view.drawing.legend import among, is_seen, shared
+from pathing.view.drawing.legend import among, is_seen
 from pathing.view.drawing.links import link_arrows
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, merged, plain, rim
 from pathing.view.drawing.replay import ENTRIES, Replay
@@ -36,7 +37,7 @@ from scene.support.arrays import Bools, Floats
 from scene.support.words import counted
 
 CUT_ENTRY = LegendLine(palette.CUT, "inside of what is cut")
-THIN_LINE = LegendLine(palette.NO_SWATCH, "A thin line is a route, seen through things")
+THIN_LINE = LegendLine(palette.NO_SWATCH, "Thin line: a route, hidden")
 _FAR = 60  # Cells across, beyond which one block is too small to find and gets a dot as well.
 _MOST_NAMED, _MOST_DOTTED = 12, 60  # Agents.
 _UP = np.array([0, 1, 0])
@@ -68,7 +69,7 @@ class Drawing:
         self.step = 0
         self.title = self.footnote = ""
         self.scale: Scale | None = None
-        self.is_compact = False  # For one of several small panels, which share a legend. Its routes are bands.
+        self.is_compact = False  # For a small panel, whose routes are bands.
         self.is_still = False  # Whether its cut and its step stay as they are, so that its legend may leave more out.
         self.fill = (0.94, 0.88)  # The shares of the width and the height that the level takes when it is framed.
         self.also_framed: list[Floats] = []  # Points that other panels need in view.
@@ -153,10 +154,9 @@ class Drawing:
         self.put("cut faces", faces)
         self.put("cut edges", edges)
         self._entries["cut"] = [CUT_ENTRY] * ("cut faces" in self.parts)
-        seen_under = self.cut_plane if self.is_still else WHOLE
-        self._entries["scenery"] = self._scenery.entries(seen_under) if self._scenery else []
+        self._name_scenery()
         if self.is_still and self.cells is not None:
-            self._entries["part links"] = link_arrows(self.cells, seen_under)[1]
+            self._entries["part links"] = link_arrows(self.cells, self.cut_plane)[1]
             self._paint()
 
     def set_coloring(self, coloring: ColorBy | Coloring) -> None:
@@ -269,6 +269,7 @@ class Drawing:
             self.put(f"{name} edges", edges)
             self._entries[f"tint {name}"] = [LegendLine(color, label)] if label and self._tints[name] else []
             self._put_scenery(self._scenery)
+            self._name_scenery()
 
     def set_ghosts(self, items: Iterable[SceneObject], color: str, label: str) -> None:
         """Lay a colour over objects, seen through whatever hides them. Unlike a highlight, it redraws no collider."""
@@ -333,8 +334,8 @@ class Drawing:
         if self.is_still and self.below != WHOLE:
             parts = {name: self.parts.get(name.removeprefix("part ")) for name in extras}
             extras = [name for name, part in parts.items() if part is None or is_seen(part, self.cut_plane)]
-        entries = shared(self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
-        entries.sort(key=lambda entry: entry.color == palette.NO_SWATCH)
+        groups = (self._entries.get(name, ()) for name in (*_LEGEND_ORDER[:3], *extras, *_LEGEND_ORDER[3:]))
+        entries = sorted(dict.fromkeys(itertools.chain(*groups)), key=lambda entry: entry.color == palette.NO_SWATCH)
         return entries + (self.replay.key if self.replay else [])
 
     @property
@@ -401,6 +402,10 @@ class Drawing:
         parts = {f"scenery {name}": part for name, part in scenery.parts(tints).items()}
         for name in [*parts, *(name for name in self.parts if name.startswith("scenery ") and name not in parts)]:
             self.put(name, parts.get(name))
+
+    def _name_scenery(self) -> None:
+        seen_under = self.cut_plane if self.is_still else WHOLE
+        self._entries["scenery"] = self._scenery.entries(seen_under) if self._scenery else []
 
     def _paint(self) -> None:
         if self.shape is None or self.cells is None:

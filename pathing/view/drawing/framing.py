@@ -20,7 +20,9 @@ def extent_of(drawing: Drawing) -> Floats:
     points = [drawing.parts[name].points for name in names if name in drawing.parts]
     if cells is None:
         if bake and len(bake.vertices):
-            return np.vstack([camera.outermost(bake.vertices), *points, *others])
+            rim = 2 * drawing.unit * np.array([(-1, -0.5, -1), (1, 0, 1)])  # The floor reaches beyond its bake.
+            mesh = camera.outermost(bake.vertices)
+            return np.vstack([mesh, _skyline(drawing, (mesh[:, None] + rim).reshape(-1, 3)), *points, *others])
         if survey is not None and survey.walkable.any():
             return np.vstack([_outline(drawing, survey), _skyline(drawing), *others])
         return camera.scene_extent(drawing.scene or Scene(), [*points, *others])

@@ -16,8 +16,3 @@ def among(entries: Iterable[LegendLine], texels: Texels) -> list[LegendLine]:
 
 def is_seen(part: Part, cut_plane: float) -> bool:
     return part.on_top or bool(part.points[:, 1].min() <= cut_plane + part.leeway)
-
-
-def shared(legends: Iterable[Iterable[LegendLine]]) -> list[LegendLine]:
-    """One legend for several panels."""
-    return list(dict.fromkeys(entry for legend in legends for entry in legend))

@@ -102,11 +102,12 @@ class RoleRules(NamedTuple):
 
     def line_for(self, item: SceneObject, role: Role) -> LegendLine:
         """What the legend calls an object's colour: its role, or its name if the colour is its own."""
-        name = one_line(_NUMBER.sub("", item.name) or item.name) if item.color else role.label
-        return LegendLine(role.color, self.as_ground(name) if role.label == "ground" else name)
+        if role.label == "ground":
+            return LegendLine(role.color, self.as_ground(one_line(item.layer) if item.color else "ground"))
+        return LegendLine(role.color, one_line(_NUMBER.sub("", item.name) or item.name) if item.color else role.label)
 
     def as_ground(self, name: str) -> str:
-        return f"{name}, not walkable where bare" if self.has_cells else name
+        return f"bare {name}: not walkable" if self.has_cells else name
 
     def _is_under_the_slab(self, bounds: Sequence[float]) -> bool:
         low_x, _, low_z, high_x, _, high_z = bounds

@@ -81,14 +81,14 @@ class Scenery:
         """One for each role under a height, and for each colour that objects have of their own."""
         maps = [self.rules.line_for(item, Role(item.color or palette.MAP_WALL, "wall")) for item in self._maps]
         found = dict.fromkeys([*self._still.entries(below), *self._loose.entries(below), *maps])
+        own = self._still.own_colors | self._loose.own_colors
         names = defaultdict(list)
-        for color, text in found:
+        for color, text in sorted(found, key=lambda entry: (entry.color in own, entry.text)):
             names[color].append(text)
         entries = [LegendLine(color, _some_of(texts)) for color, texts in names.items()]
         if (
             len(entries) > _MOST_NAMED or self._still.has_unnamed
         ):  # As in a furnished model, where each is plain to see.
-            own = self._still.own_colors | self._loose.own_colors
             usual = [entry for entry in entries if entry.color not in own]
             return [*usual[:_MOST_NAMED], LegendLine(palette.NO_SWATCH, "Other colours are the objects' own")]
         return entries

@@ -54,10 +54,12 @@ def legend_card(entries: Sequence[LegendLine], scale: Scale | None, zoom: float)
     return card
 
 
-def legend_strip(entries: Sequence[LegendLine], scale: Scale | None, note: str, width: int, zoom: float) -> Image.Image:
+def legend_strip(
+    entries: Sequence[LegendLine], scales: Sequence[Scale], note: str, width: int, zoom: float
+) -> Image.Image:
     """The legend in rows across a whole picture, with a note under it."""
     size, pad, step = (round(length * zoom) for length in (_TEXT - 1, _PADDING, _LINE))
-    if scale:
+    for scale in scales:
         ends = zip((palette.RAMP[0], palette.RAMP[-1]), (scale.low, scale.high), strict=True)
         entries = [*entries, *(LegendLine(color, f"{scale.title}: {value}") for color, value in ends)]
     spots, x, y = [], float(pad), (pad + step) / 2

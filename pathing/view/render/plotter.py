@@ -55,8 +55,7 @@ def plotter_for(
     if count > 1:
         plotter.link_views()
         stages[0].linked = stages[1:count]
-    if stages[0].is_compact:
-        add_strip(stages, zoom)
+        add_strip(stages[:count], zoom)
     stages[0].reset_camera()
     if has_controls and stages[0].cutaway is not None:
         _add_cut_controls(plotter, stages[:count], stages[0].cutaway)

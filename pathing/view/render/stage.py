@@ -21,6 +21,7 @@ from pathing.view.render import cards, opengl
 from pathing.view.render.actors import CardActor, PartActor, mirrored
 from pathing.view.render.labels import label_parts
 from pathing.view.results.dispatch import size_for
+from pathing.view.results.keys import Key, key_of
 from scene.support.arrays import Floats
 
 _SAMPLES = 4
@@ -50,6 +51,7 @@ class Stage(Drawing):
         super().__init__()
         self.plotter, self.renderer, self.zoom = plotter, plotter.renderer, zoom
         self.has_compass = True
+        self.own_key: Key | None = None  # What is left to it, where panels share a legend.
         self.linked: Sequence[Stage] = ()  # The others that follow its camera.
         self._actors: dict[tuple[str, str], PartActor] = {}
         self._cards: dict[str, CardActor] = {}
@@ -162,8 +164,9 @@ class Stage(Drawing):
     def lay_cards(self, axes: Floats) -> dict[str, tuple[int, int]]:
         """Bring the cards up to date for a camera with these axes. Returns the corner of each."""
         zoom, width = self.zoom, self.renderer.GetSize()[0]
-        legend, scale, footnote = ([], None, "") if self.is_compact else (self.legend, self.scale, self.footnote)
-        if self.replay:
+        legend, scales, footnotes = self.own_key or key_of(self)
+        scale, footnote = next(iter(scales), None), "".join(footnotes)
+        if self.replay and self.own_key is None:
             key = self.replay.key_for(self._room, can_zoom=not self.is_still)
             legend = [entry for entry in legend if entry not in self.replay.key] + key
         corners = {"legend": (1, 1), "status": (0, 1), "footnote": (0, 0)}

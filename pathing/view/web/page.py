@@ -17,14 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.view.drawing import camera, cell_shapes, palette, replay
+from pathing.view.drawing.coloring import LegendLine
 from pathing.view.drawing.cutaway import DIMMED, Cutaway, ceilings, describe_cut
 from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
 from pathing.view.drawing.framing import angles_for, extent_of, framed
 from pathing.view.drawing.parts import Part
 from pathing.view.results.dispatch import columns_for
 from pathing.view.results.film import Film
+from pathing.view.results.keys import key_of, shared_out
+from pathing.view.results.simulations import ROUTES_AHEAD, WAYS_AHEAD
 from pathing.view.web.film_data import film_data
-from pathing.view.web.keys import key_of, shared_out
 from scene.support.arrays import Floats
 from scene.support.axes import shown_point
 
@@ -70,7 +72,7 @@ def page_data(
     first = drawings[0]
     view = framed(first, angles_for(first), _ASPECT)
     origin = view.focus  # Far from the world's origin, 32-bit floats would be too coarse.
-    shared, own_keys = shared_out([key_of(drawing) for drawing in drawings])
+    shared, own_keys = shared_out([key_of(drawing, _left_out(drawing)) for drawing in drawings])
     return {
         "panels": [
             _panel(drawing, origin, store) | {"key": key._asdict()}
@@ -89,6 +91,12 @@ def page_data(
         **(more(origin) if more else {}),
         "arrays": store.plain(),
     }
+
+
+def _left_out(drawing: Drawing) -> tuple[LegendLine, ...]:
+    """The page adds the cut's line to the legend itself, and a simulation that it plays has no routes."""
+    is_played = drawing.simulation is not None and drawing.replay is None
+    return (CUT_ENTRY, ROUTES_AHEAD, WAYS_AHEAD) if is_played else (CUT_ENTRY,)
 
 
 def template(name: str, scripts: Sequence[str]) -> list[str]:

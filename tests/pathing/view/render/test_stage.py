@@ -39,7 +39,7 @@ def test_the_tutorials_picture(look, tutorial):
         palette.rgb(c).tolist() for c in (palette.PLAYER, palette.TARGET, palette.OBSTACLE)
     ]
     texts = [entry.text for entry in camera.stage.legend]
-    assert texts == ["player", "target", "route", "walkable", "blocked", "obstacle"]
+    assert texts == ["player", "target", "route", "walkable", "blocked", "obstacle", "Thin line: a route, hidden"]
     assert camera.stage.status.endswith(f"{(~grid.walkable).sum()} blocked  ·  route {route.length:.2f} m")
 
 
@@ -169,7 +169,6 @@ def test_an_edited_stage_equals_a_fresh_one_and_gains_no_actors(look):
     assert len(set(counts[3:])) == 1
     fresh = look(route)
     for one in (camera, fresh):
-        one.stage.is_compact = True  # The legend keeps the order in which it met the colours.
         one.stage.reset_camera(TOP)
     assert np.abs(camera.shoot().astype(int) - fresh.shoot()).max(axis=2).mean() < 0.1
 
@@ -201,4 +200,4 @@ def test_the_cards_cover_none_of_the_level(look, tutorial, view):
     assert not ((x > 420 - MARGIN - width) & (y > 360 - MARGIN - height)).any()
     wide, high = text_card("", stage.caption, 420 - width - 3 * MARGIN, 1).size
     assert not ((x < MARGIN + wide) & (y > 360 - MARGIN - high)).any()
-    assert x.min() > 0 and np.ptp(x) > 200
+    assert x.min() > 0 and np.ptp(x) > 160

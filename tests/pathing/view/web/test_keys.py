@@ -1,5 +1,5 @@
 from pathing.view.drawing.coloring import LegendLine, Scale
-from pathing.view.web.keys import Key, shared_out
+from pathing.view.results.keys import Key, shared_out
 
 PLAYER, WALL = LegendLine("red", "player"), LegendLine("tan", "wall")
 HEIGHT = Scale("height", "0 m", "2 m")

@@ -106,7 +106,7 @@ def test_keys_and_the_slider_cut_as_the_window_does(visit, look, tower):
     page = visit(tower)
     assert near(seen(page), palette.CUT, 3).sum() < 50 and "cut" not in page.inner_text("aside")
     page.keyboard.press("ArrowDown")
-    assert page.inner_text("#height") == "cut at y = 4.4 m" and "cut through" in page.inner_text("aside")
+    assert page.inner_text("#height") == "cut at y = 4.4 m" and "inside of what is cut" in page.inner_text("aside")
     page.click("#down")
     page.click("#top")
     pixels = seen(page)

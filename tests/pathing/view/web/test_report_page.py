@@ -53,7 +53,7 @@ def test_the_worst_comes_first_and_choosing_one_flies_to_its_spot(visit, size, t
     assert page.locator("#findings .badge").all_inner_texts() == ["Not opened", "Failed", "Warning"] + ["Passed"] * 5
     assert "could not be opened" in page.inner_text("#stage")
     page.keyboard.press("ArrowDown")
-    assert "route if removed" in settled(page, "The player reaches").locator("aside").inner_text()
+    assert "route without 'West'" in settled(page, "The player reaches").locator("aside").inner_text()
     page.keyboard.press("ArrowDown")
     frame = settled(page, "An area is sealed off")
     pixels = seen(page)

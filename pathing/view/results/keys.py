@@ -1,12 +1,12 @@
-"""The legends, colour scales and footnotes of a page: what its panels share, and what each keeps to itself."""
+"""The legends, colour scales and footnotes of a picture: what its panels share, and what each keeps to itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from pathing.view.drawing.coloring import LegendLine, Scale
-from pathing.view.drawing.drawing import CUT_ENTRY, Drawing
-from pathing.view.results.simulations import ROUTES_AHEAD, WAYS_AHEAD
+from pathing.view.drawing.drawing import Drawing
+from pathing.view.drawing.palette import NO_SWATCH
 
 
 class Key(NamedTuple):
@@ -17,10 +17,7 @@ class Key(NamedTuple):
     footnotes: list[str]
 
 
-def key_of(drawing: Drawing) -> Key:
-    """The page adds the cut's line itself, and a simulation that it plays has no routes."""
-    is_played = drawing.simulation is not None and drawing.replay is None
-    left_out = (CUT_ENTRY, ROUTES_AHEAD, WAYS_AHEAD) if is_played else (CUT_ENTRY,)
+def key_of(drawing: Drawing, left_out: Container[LegendLine] = ()) -> Key:
     entries = [entry for entry in drawing.legend if entry not in left_out]
     return Key(entries, [drawing.scale] if drawing.scale else [], [drawing.footnote] if drawing.footnote else [])
 
@@ -34,11 +31,12 @@ def shared_out(keys: Sequence[Key]) -> tuple[Key, list[Key]]:
     for key in keys:
         for color, _ in key.entries:
             meanings[color].add(frozenset(entry.text for entry in key.entries if entry.color == color))
-    entries = dict.fromkeys(entry for key in keys for entry in key.entries if len(meanings[entry.color]) == 1)
+    agreed = {color for color, texts in meanings.items() if len(texts) == 1} | {NO_SWATCH}
+    entries = dict.fromkeys(entry for key in keys for entry in key.entries if entry.color in agreed)
     scales = list({scale for key in keys for scale in key.scales})
     footnotes = Counter(text for key in keys for text in key.footnotes)
     shared = Key(
-        list(entries),
+        sorted(entries, key=lambda entry: entry.color == NO_SWATCH),
         scales if len(scales) == 1 else [],
         [text for text, count in footnotes.items() if count > 1 or len(keys) == 1],
     )
