@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pathing.cells.cells import Cells
 from pathing.cells.neighbours import Lattice, column_of, neighbour
 from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, unsigned
 
 # A cell's legal steps are a byte, with a bit for each direction.
@@ -60,7 +61,9 @@ def _stacked_steps(cells: Cells, cut_corners: bool) -> Bytes:
 @kernel
 def _remove_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
     """Between storeys, it is not enough that the straight steps are legal: they must end where the diagonal does."""
+    work = 0
     for cell in range(len(steps)):
+        work = checkpoint(work + 1)
         for diagonal in (1, 3, 5, 7):
             for first, second in ((diagonal - 1, (diagonal + 1) & 7), ((diagonal + 1) & 7, diagonal - 1)):
                 corner = neighbour(lattice, cell, first)
@@ -155,7 +158,9 @@ def measure(arrays: GraphArrays, cells: Ints) -> tuple[float, float]:
 def label_regions(steps: Bytes, lattice: Lattice, walkable: Bools, labels: NDArray[np.int32]) -> None:
     """Number the sets of cells that steps connect, from 0 in the order of their first cells."""
     # Union-find, in which every cell points to an earlier one of its region.
+    work = 0
     for cell in range(len(steps)):
+        work = checkpoint(work + 1)
         root = labels[cell] = cell
         onward = steps[cell] & (_TO_EARLIER_CELLS if lattice[1] is None else ALL_STEPS)
         while onward:

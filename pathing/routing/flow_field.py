@@ -20,6 +20,7 @@ from pathing.search.contract import NOTHING
 from pathing.search.table import Query
 from scene.support.arrays import Bytes, Floats, Ints, read_only
 from scene.support.frozen import Frozen
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed
 from scene.support.words import counted
 
@@ -53,7 +54,7 @@ class FlowField(Frozen):
         self._set(
             goals=read_only(cells.columns(goals)),
             cost=cells.face(cost),
-            direction=cells.face(read_only(_ARROWS.take(directions, axis=0))),
+            direction=cells.face(read_only(_arrows_for(directions))),
             _inner=FlowFieldInner(grid, query, goals, cost, directions, next_cells),
         )
 
@@ -111,6 +112,11 @@ def flow_field(
     return FlowField(grid, np.array(cells), query)
 
 
+def _arrows_for(directions: Bytes) -> Arrows:
+    """Each arrow is looked up as one number, which is several times as quick as a row of two."""
+    return _ARROWS.view(np.int16).ravel()[directions].view(np.int8).reshape(-1, 2)
+
+
 def _goal_cell(grid: Grid, goal: End, snap: bool) -> int:
     place = locate(grid, goal, "goal")
     settled = snapped(grid, place) if snap else place
@@ -134,7 +140,9 @@ def _follow(next_cells: NDArray[np.int32], start: int) -> Ints:
 @kernel
 def _spread(next_cells: NDArray[np.int32], labels: NDArray[np.int32]) -> None:
     """Give each cell the label at the end of its route. No cell is walked over more than twice."""
+    work = 0
     for start in range(len(labels)):
+        work = checkpoint(work + 1)
         end = start
         while labels[end] < 0 and next_cells[end] != NO_CELL:
             end = next_cells[end]

@@ -17,6 +17,7 @@ from pathing.search.graph import Graph
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
 from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, unsigned
 
 # The columns of a branch: its cell, its STATE, and the squared distance to the goal from where it met its wall.
@@ -54,7 +55,7 @@ def _branch_star(
     """`branches` is a ring. A cell's OWN is its row of `followed`: the least MET_AT seen there in each state."""
     goal_x, goal_z = column_of(lattice, goal)
     ring = len(branches) - 1
-    head = tail = rows = expanded = logged = 0
+    head = tail = rows = expanded = logged = work = 0
 
     def queue(cell: int, state: int, met_at: float) -> None:
         """Send a branch on from a cell, unless one has been there that will do all that it would."""
@@ -95,6 +96,7 @@ def _branch_star(
         place = unsigned(head & ring)
         cell, state, met_at = int(branches[place, CELL]), int(branches[place, STATE]), branches[place, MET_AT]
         head, expanded = head + 1, expanded + 1
+        work = checkpoint(work + 1)
         x, z = column_of(lattice, cell)
         dx, dz = goal_x - x, goal_z - z
         g = nodes[unsigned(cell), COST_SO_FAR]

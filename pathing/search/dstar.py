@@ -21,6 +21,7 @@ from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, new_log, record
 from pathing.search.scratch import COST_SO_FAR, MARK, OWN, SCRATCH, Scratch
 from scene.support.arrays import Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed, unsigned
 
 G, RHS = COST_SO_FAR, OWN
@@ -268,12 +269,15 @@ def _is_full(task: Task, log: Floats | None) -> bool:
 def _repair(task: Task, changed: Ints, max_expanded: int, log: Floats | None) -> int:
     """Take in the changed cells, then run the paper's ComputeShortestPath."""
     frontier, counts = task.frontier, task.counts
+    work = 0
     while counts[UPDATED] < len(changed):
+        work = checkpoint(work + 8)
         if _is_full(task, log):
             return FULL
         _reconsider_around(task, log, changed[counts[UPDATED]])
         counts[UPDATED] += 1
     while not _is_full(task, log):
+        work = checkpoint(work + 1)
         # Every cell that ties with the start is settled, as any of them may lie on its route.
         start_key = min(_costs_of(task, task.start)) + task.km
         if not counts[QUEUED] or frontier[0, heap.KEY] > start_key * _TIE:

@@ -15,6 +15,7 @@ from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import COST_SO_FAR, MARK, PARENT, SCRATCH, lineage
 from scene.support.arrays import Floats
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed
 
 
@@ -68,12 +69,13 @@ def _first_seen(
     nodes[start, MARK], nodes[start, COST_SO_FAR], nodes[start, PARENT] = stamp, 0, NO_CELL
     logged = record(log, 0, False, start, NO_CELL, 0, _h(factors, lattice, start, goal))
     size = heap.push(frontier, 0, 0.0, 0.0, float(start))
-    seen = expanded = 0
+    seen = expanded = work = 0
     while size:
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged
         current, size = heap.pop(frontier, size)
         expanded += 1
+        work = checkpoint(work + 1)
         g = nodes[current, COST_SO_FAR]
         logged = record(log, logged, True, current, int(nodes[current, PARENT]), g, _h(factors, lattice, current, goal))
         if current == goal:

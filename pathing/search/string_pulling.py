@@ -13,11 +13,13 @@ from pathing.search.contract import FOUND, NO_CELLS, Found
 from pathing.search.graph import Graph
 from pathing.search.line_of_sight import HEIGHT, ROUNDING, measure_line, outline, trail_through
 from scene.support.arrays import Bools, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 # How many hidden points in a row end the look ahead.
 _MOST_MISSES = 8
 _SWEEPS_AT_ONCE = 16
+_USUAL_LINE = 256  # In cells, for counting work.
 
 
 class Legs(NamedTuple):
@@ -124,11 +126,12 @@ def _last_clear(graph: Graph, turns: Ints, anchor: int, in_sight: Ints) -> Ints:
 def _in_sight(arrays: GraphArrays, turns: Ints, spent: Floats, anchor: int) -> Ints:
     """Later turns, in order, to which a clear line from the anchor is no dearer. Long views are taken in strides."""
     found = np.empty(len(turns) - anchor, np.int64)
-    count = streak = misses = 0
+    count = streak = misses = work = 0
     turn = anchor + 1
     while turn < len(turns) - 1 and misses < _MOST_MISSES:
         stride = min(1 + streak // 16, len(turns) - 1 - turn)
         _, cost = measure_line(arrays, turns[anchor], turns[turn + stride], None)
+        work = checkpoint(work + _USUAL_LINE)
         if spent[anchor] + cost <= spent[turn + stride] * ROUNDING:
             turn, streak, misses = turn + stride, streak + stride, 0
             found[count] = turn

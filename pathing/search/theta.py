@@ -23,6 +23,7 @@ from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
 from pathing.search.string_pulling import Legs, legs_of, taut
 from scene.support.arrays import Floats
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed, unsigned
 
 CHECKED = 1  # In the mark of an open node: the line to its parent is known to be clear.
@@ -108,6 +109,7 @@ def _theta_star(
     nodes[start, BY_LINK] = False
     size = heap.push(frontier, 0, h, h, float(start))
     expanded, logged = 0, record(log, 0, False, start, NO_CELL, 0.0, h)
+    work = 0
     while size:
         f, h = frontier[0, heap.KEY], frontier[0, heap.TIE]
         current, size = heap.pop(frontier, size)
@@ -154,6 +156,7 @@ def _theta_star(
         x, z = column_of(lattice, current)
         anchor_x, anchor_z = column_of(lattice, anchor)
         reach = _distance(x - anchor_x, z - anchor_z)
+        work = checkpoint(work + 1 + int(reach))  # Its line had about that many cells to check.
         onward = signed(steps[at])
         while onward:
             direction = FIRST_DIRECTION[onward & 255]

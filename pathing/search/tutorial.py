@@ -12,6 +12,7 @@ from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, OWN, PARENT, SCRATCH, lineage
 from scene.support.arrays import Bools, Floats
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 G_COST, ADDED = COST_SO_FAR, OWN  # Columns of a node. ADDED is its place in the order of opening.
@@ -50,7 +51,9 @@ def _find_path(
     nodes[start, MARK], nodes[start, G_COST], nodes[start, PARENT], nodes[start, ADDED] = stamp, 0, -1, 1
     size, added, closed = heap.push(open_set, 0, 0.0, 0.0, float(start)), 1, 0
     logged = record(log, 0, False, start, -1, 0, 0)
+    work = 0
     while size:
+        work = checkpoint(work + 1)
         if size + 8 > len(open_set):
             return FULL, 0, 0
         f_cost = int(open_set[0, heap.KEY])

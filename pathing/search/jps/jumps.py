@@ -12,6 +12,7 @@ from pathing.cells.steps import DIAGONAL, FIRST_DIRECTION, STRAIGHT
 from pathing.search.graph import Graph
 from pathing.search.pruning import DIAGONAL_FIRST
 from scene.support.arrays import Bytes, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed, unsigned
 
 Jumps = NDArray[np.int16]  # (cells, 8)
@@ -142,11 +143,15 @@ def _extend(steps: Bytes, depth: int, jumps: Jumps, cell: int, direction: int) -
 @kernel
 def _fill(steps: Bytes, depth: int, jumps: Jumps) -> None:
     """Each pass runs against its directions, so that the cell ahead is ready."""
+    work = 0
     for cell in range(len(steps) - 1, -1, -1):
+        work = checkpoint(work + 1)
         for direction in (0, 2, 1):
             _extend(steps, depth, jumps, cell, direction)
     for cell in range(len(steps)):
+        work = checkpoint(work + 1)
         for direction in (4, 6, 5, 3):
             _extend(steps, depth, jumps, cell, direction)
     for cell in range(len(steps) - 1, -1, -1):
+        work = checkpoint(work + 1)
         _extend(steps, depth, jumps, cell, 7)

@@ -19,6 +19,7 @@ from pathing.search.queues import heap
 from pathing.search.recording import record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, ThreadScratch
 from scene.support.arrays import Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 # A node's other columns: the triangle and the interval in which its parent saw it, or else the link that led to it.
@@ -204,7 +205,9 @@ def polyanya(
         return True
 
     anywhere = 0.0, 0.0  # Everything lies between two rays of no length.
+    work = 0
     while size:
+        work = checkpoint(work + 1)
         f = frontier[0, heap.KEY]
         item, size = heap.pop(frontier, size)
         root = ~item if item < 0 else int(intervals[item, ROOT])
