@@ -32,6 +32,7 @@ from scene.support.words import point
 
 End = Any  # A cell (two integers), a world position (three numbers), an object or its name, or a Place.
 NEAR_THE_MESH = 1.5  # Metres beyond the agent's radius.
+_PLAIN = (tuple, list)
 
 
 class InScene(Protocol):
@@ -78,6 +79,20 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
         return place
     cell = placer_of(grid).cell_in_sight(spot, place.cell)
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
+
+
+def plain_cells(shape: tuple[int, int], start: End, goal: End) -> tuple[Place, Place] | None:
+    """`locate` for the usual ends, in a fraction of the time: two cells inside the grid. For any others, None."""
+    if type(start) is type(goal) is np.ndarray:
+        start, goal = start.tolist(), goal.tolist()
+    if type(start) not in _PLAIN or type(goal) not in _PLAIN or not len(start) == len(goal) == 2:
+        return None
+    (x, z), (goal_x, goal_z), (nx, nz) = start, goal, shape
+    are_whole = type(x) is type(z) is type(goal_x) is type(goal_z) is int
+    if not (are_whole and 0 <= x < nx and 0 <= z < nz and 0 <= goal_x < nx and 0 <= goal_z < nz):
+        return None
+    first = quickly(Place, (x * nz + z, (x, z), None, False))
+    return first, quickly(Place, (goal_x * nz + goal_z, (goal_x, goal_z), None, False))
 
 
 def _is_unity_s_own(grid: Grid, position: Vector) -> bool:

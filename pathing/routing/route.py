@@ -157,7 +157,8 @@ class Route(Frozen):
     @cached
     def cells(self) -> Ints:
         """(n, 2): the cells crossed, start and goal included."""
-        return read_only(self._inner.grid._inner.cells.columns(self._inner.cells))
+        inner = self._inner
+        return read_only(inner.grid._inner.cells.columns(inner.cells))
 
     @cached
     def points(self) -> Floats:

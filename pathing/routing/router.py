@@ -4,7 +4,7 @@ from functools import partial
 
 from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid, grid_of
-from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end, snapped
+from pathing.routing.ends import End, Place, locate, place_of, plain_cells, point_of, read_end, snapped
 from pathing.routing.route import FaultyRoute, Route, Status
 from pathing.search.contract import FOUND, GAVE_UP, NOTHING, Found
 from pathing.search.graph import Search
@@ -38,6 +38,8 @@ class Router:
         # and would make `gave_up` depend on whether they had been built yet.
         is_watched = query.trace or query.is_own or query.max_expanded is not None
         self.skips_hopeless = self.algorithm.checks_ends and not is_watched
+        self._is_direct = not (self._face or self._moves_ends or query.partial or query.is_own)
+        self._shape = grid.shape
 
     def _own_search(self, grid: Grid) -> Search:
         algorithm, heuristic = self.query.algorithm, self.query.heuristic
@@ -54,6 +56,9 @@ class Router:
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
+        if self._is_direct and (ends := plain_cells(self._shape, start, goal)):
+            status, found = self._between(ends[0], ends[1], search)
+            return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
         seen = grid
         if self._face:  # An end may have been found already, on another storey.
             seen = self.as_seen(grid)
@@ -81,15 +86,16 @@ class Router:
 
     def refusal(self, start: Place, goal: Place) -> Status | None:
         """Why there is no need to search between two ends, if that is so."""
-        if start.cell == NO_CELL:
+        first, last, graph = start.cell, goal.cell, self.graph
+        if first == NO_CELL:
             return Status.start_outside
-        if (start.walled_in or not self.graph.free[start.cell]) and self.algorithm.checks_ends:
+        if (start.walled_in or not graph.free[first]) and self.algorithm.checks_ends:
             return Status.start_blocked
-        if goal.cell == NO_CELL:
+        if last == NO_CELL:
             return Status.goal_outside
-        if (goal.walled_in or not self.graph.free[goal.cell]) and self.algorithm.checks_ends:
+        if (goal.walled_in or not graph.free[last]) and self.algorithm.checks_ends:
             return Status.goal_blocked
-        return Status.no_route if self.skips_hopeless and self.graph.known_apart(start.cell, goal.cell) else None
+        return Status.no_route if self.skips_hopeless and graph.known_apart(first, last) else None
 
     def _settled(self, grid: Grid, place: Place) -> Place:
         if self._cell_rule and place.position:

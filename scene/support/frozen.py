@@ -44,12 +44,14 @@ class cached(Generic[Result]):
     """`functools.cached_property` without the lock that Python 3.11 gives it, which is a tenth of a short query."""
 
     def __init__(self, work_out: Callable[[Any], Result]) -> None:
-        self._work_out, self.__doc__ = work_out, work_out.__doc__
+        self._work_out = work_out
+        self._name = work_out.__name__
+        self.__doc__ = work_out.__doc__
 
     def __get__(self, owner: Any, kind: Any = None) -> Result:
         if owner is None:
             return self  # type: ignore[return-value]
-        value = owner.__dict__[self._work_out.__name__] = self._work_out(owner)
+        value = owner.__dict__[self._name] = self._work_out(owner)
         return value
 
 

@@ -28,7 +28,7 @@ def unlabelled(key: str, value: Any) -> Any:
     """
     if isinstance(value, tuple) and getattr(value, "_fields", ())[:1] == ("Index",):
         raise SceneError(f"{key}: this row begins with its table's index; use itertuples(index=False)")
-    if isinstance(value, tuple) and all(map(_axis_of, getattr(value, "_fields", None) or [""])):
+    if isinstance(value, tuple) and getattr(value, "_fields", None) and all(map(_axis_of, value._fields)):  # type: ignore[attr-defined]
         value = dict(zip(value._fields, value, strict=True))  # type: ignore[attr-defined]
     if isinstance(value, tuple | list | str):
         return value
