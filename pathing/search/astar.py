@@ -2,21 +2,42 @@
 
 import numpy as np
 
-from pathing.search.best_first import came_from, explore
+from pathing.search.best_first import Task, came_from, explore, task_for
 from pathing.search.contract import FOUND, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.heuristic import heuristic_for
+from pathing.search.landmarks.bounds import Landmarks, favour_backwards
 
 
-def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    heuristic = heuristic_for(graph, goal, options.heuristic, options.weight)
+def search(graph: Graph, start: int, goal: int, options: Options, landmarks: Landmarks | None = None) -> Found:
+    backwards = landmarks is not None and favour_backwards(landmarks, start, goal)
+    if backwards:
+        start, goal = goal, start
+    task = _task(graph, goal, options, landmarks, backwards)
     outcome, expanded, nodes, stamp, linked_from, events = explore(
-        graph, np.array([start]), goal, heuristic, max_expanded=options.max_expanded, trace=options.trace
+        graph, task, np.array((start,)), goal, options.max_expanded, options.trace
     )
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
-    return graph.walked(came_from(nodes, stamp, graph.lattice, linked_from, goal), expanded, events)
+    cells, length, cost = came_from(nodes, stamp, graph.arrays, linked_from, goal)
+    if backwards:
+        cells = cells[::-1].copy()
+    if linked_from is not None:
+        return graph.walked(cells, expanded, events)
+    return graph.found(cells, expanded, length, cost, events)
 
 
 def dijkstra(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    return search(graph, start, goal, options._replace(heuristic="none"))
+    return search(graph, start, goal, Options("none", *options[1:]))
+
+
+def _task(graph: Graph, goal: int, options: Options, landmarks: Landmarks | None, backwards: bool) -> Task:
+    """It is kept with the graph, unless there are links, which make it depend on the goal and the direction."""
+    key = "astar", options.heuristic, options.weight, landmarks is None
+    task = graph.tables.get(key)
+    if task is None:
+        heuristic = heuristic_for(graph, goal, options.heuristic, options.weight, backwards)
+        task = task_for(graph, heuristic, landmarks, backwards=backwards)
+        if graph.links is None:
+            graph.tables[key] = task
+    return task

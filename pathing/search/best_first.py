@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL, NO_DIRECTION, Lattice, column_of, neighbour, prefetch_neighbours
-from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, GraphArrays, step_cost
+from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, GraphArrays, measure, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, NO_LIMIT
 from pathing.search.graph import Graph
 from pathing.search.heuristic import Heuristic, estimate
+from pathing.search.landmarks.bounds import Landmarks, at_least_bound, prefetch_row, turned_round
 from pathing.search.link_table import Grouped, link_at, rows_of
 from pathing.search.pruning import BEYOND_PARENT, DIAGONAL_FIRST
 from pathing.search.queues import buckets, frontier, heap, lanes
@@ -22,6 +23,7 @@ from pathing.search.queues.frontier import OVERFLOW, Buckets, Lanes
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, Scratch, ThreadScratch
 from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, prefetch, signed, unsigned
 
 # Costs are whole numbers where the queue is `lanes` (uniform cells, no links, a fitting heuristic), and else floats.
@@ -34,15 +36,21 @@ _TEXTBOOK_CELLS = 128 * 128
 _BY_LINK = NO_DIRECTION + 1
 
 
-class Explored(NamedTuple):
-    """What the loop left behind, which holds good only until this thread's next search."""
+class Task(NamedTuple):
+    """What the loop is told, whatever its ends are. Working this out is a fair share of a short query."""
 
-    outcome: int
-    expanded: int
-    nodes: Ints  # Two numbers for each cell, to be viewed as one of the nodes above.
-    stamp: int
-    linked_from: Ints | None
-    events: Floats | None
+    arrays: GraphArrays
+    links: Grouped | None
+    link_unit: float
+    pruning: Bytes
+    factors: tuple[Any, Any, float | None, float | None]
+    landmarks: Landmarks | None
+    per_unit: float | None  # Buckets to a unit of f, or None if the queue is lanes.
+
+
+# What the loop left behind, which holds good only until this thread's next search: its outcome, the cells expanded,
+# two numbers for each cell to be viewed as one of the nodes above, their stamp, `linked_from` and the events.
+Explored = tuple[int, int, Ints, int, Ints | None, Floats | None]
 
 
 def _new_queues(rows: int) -> tuple[Any, ...]:
@@ -57,40 +65,49 @@ _SCRATCH = new_scratch()
 _NO_HEURISTIC = Heuristic()
 
 
-def explore(
-    graph: Graph,
-    sources: Ints,
-    goal: int = NO_CELL,
-    heuristic: Heuristic = _NO_HEURISTIC,
-    *,
-    max_expanded: int = NO_LIMIT,
-    trace: bool = False,
-    backwards: bool = False,
-    scratch: Scratch = _SCRATCH,
-) -> Explored:
-    """Search from walkable `sources` until `goal` is closed. `backwards` takes each link from its head to its tail."""
-    links = linked_from = None
-    link_unit = STRAIGHT / graph.common_cost
-    if graph.links is not None:
-        links = graph.links.by_head if backwards else graph.links.by_tail
-        linked_from = np.empty(len(graph.steps), np.int64)
-    whole = heuristic.fits_lanes and graph.uniform and links is None
+def task_for(
+    graph: Graph, heuristic: Heuristic = _NO_HEURISTIC, landmarks: Landmarks | None = None, *, backwards: bool = False
+) -> Task:
+    """h is `heuristic`, or any `landmarks`' bound where that is more. `backwards` takes links from head to tail."""
+    links = None if graph.links is None else graph.links.by_head if backwards else graph.links.by_tail
+    if landmarks and backwards:
+        landmarks = turned_round(landmarks)
+    whole = heuristic.fits_lanes and graph.uniform and links is None and landmarks is None
     number = int if whole else float
     factors = number(heuristic.longer), number(heuristic.shorter), heuristic.direct, heuristic.cap
     arrays = graph.steps, graph.lattice, graph.cost, graph.height
     pruning = DIAGONAL_FIRST if whole and graph.plain and len(graph.steps) > _TEXTBOOK_CELLS else BEYOND_PARENT
+    per_unit = None if whole else buckets.PER_STEP / (STRAIGHT * graph.usual_cost)
+    return Task(arrays, links, STRAIGHT / graph.common_cost, pruning, factors, landmarks, per_unit)
 
-    def attempt(log: Floats | None) -> tuple[int, int, int]:
-        in_lanes = scratch.queue[0] if whole else None
-        in_buckets: Any = None if whole else (*scratch.queue[1:], buckets.PER_STEP / (STRAIGHT * graph.usual_cost))
-        return _best_first(
-            arrays, links, link_unit, pruning, sources, goal, factors, max_expanded,
-            scratch.nodes, scratch.stamp, linked_from, in_lanes, in_buckets, log,
-        )  # fmt: skip
 
-    (outcome, expanded, _), events = scratch.run(attempt, 2 * len(graph.steps), trace)
+def explore(
+    graph: Graph,
+    task: Task,
+    sources: Ints,
+    goal: int = NO_CELL,
+    max_expanded: int = NO_LIMIT,
+    trace: bool = False,
+    scratch: Scratch = _SCRATCH,
+) -> Explored:
+    """Search from walkable `sources` until `goal` is closed."""
+    count = len(graph.steps)
+    linked_from = None if graph.links is None else np.empty(count, np.int64)
+    query = task, sources, goal, max_expanded, linked_from, scratch
+    (outcome, expanded, _), events = scratch.run(_attempt, 2 * count, trace, query)
     events = in_cell_widths(events, graph.common_cost / STRAIGHT) if trace else None
-    return Explored(outcome, expanded, scratch.nodes, scratch.stamp, linked_from, events)
+    return outcome, expanded, scratch.nodes, scratch.stamp, linked_from, events
+
+
+def _attempt(log: Floats | None, query: tuple[Any, ...]) -> tuple[int, int, int]:
+    task, sources, goal, most, linked_from, scratch = query
+    arrays, links, link_unit, pruning, factors, landmarks, per_unit = task
+    in_lanes, near, ring, ends = scratch.queue
+    in_lanes, in_buckets = (in_lanes, None) if per_unit is None else (None, (near, ring, ends, per_unit))
+    return _best_first(
+        arrays, links, link_unit, pruning, sources, goal, factors, landmarks, most,
+        scratch.nodes, scratch.stamp, linked_from, in_lanes, in_buckets, log,
+    )  # fmt: skip
 
 
 def flood(graph: Graph, goals: Ints) -> tuple[Floats, Bytes, NDArray[np.int32]]:
@@ -99,7 +116,7 @@ def flood(graph: Graph, goals: Ints) -> tuple[Floats, Bytes, NDArray[np.int32]]:
     Returns each cell's cost in cell widths, or infinity; the direction of its next move, or NO_DIRECTION if that is
     no step; and its next cell, or NO_CELL.
     """
-    _, _, nodes, stamp, linked_from, _ = explore(graph, goals, backwards=True)
+    _, _, nodes, stamp, linked_from, _ = explore(graph, task_for(graph, backwards=True), goals)
     count = len(graph.steps)
     cost, directions, next_cells = np.empty(count), np.empty(count, np.uint8), np.empty(count, np.int32)
     records = nodes.view(WHOLE_NODE if graph.uniform and graph.links is None else _FLOAT_NODE)
@@ -124,6 +141,7 @@ def _best_first(
     sources: Ints,
     goal: int,
     factors: tuple[Any, Any, float | None, float | None],
+    landmarks: Landmarks | None,
     max_expanded: int,
     numbers: Ints,
     stamp: int,
@@ -139,12 +157,12 @@ def _best_first(
     if in_buckets is not None:
         nodes = numbers.view(_FLOAT_NODE)
     goal_x, goal_z = column_of(lattice, max(goal, 0))
-    size = expanded = logged = 0
+    size = expanded = logged = work = 0
     frontier.clear(in_lanes, in_buckets)
     for source in sources:
         nodes[source]["cost_so_far"], nodes[source]["mark"] = 0, stamp + NO_DIRECTION
         x, z = column_of(lattice, source)
-        h = estimate(factors, x - goal_x, z - goal_z)
+        h = at_least_bound(estimate(factors, x - goal_x, z - goal_z), landmarks, source, goal)
         logged = record(log, logged, False, source, NO_CELL, 0, h)
         size = frontier.push_source(in_lanes, in_buckets, size, source, h)
         if size == OVERFLOW:
@@ -162,9 +180,10 @@ def _best_first(
             return GAVE_UP, expanded, logged
         node["mark"] += CLOSED
         expanded += 1
+        work = checkpoint(work + 1)
         x, z = column_of(lattice, current)
         g = node["cost_so_far"]
-        h = estimate(factors, x - goal_x, z - goal_z)
+        h = at_least_bound(estimate(factors, x - goal_x, z - goal_z), landmarks, current, goal)
         onward, parent = signed(steps[unsigned(current)]), _parent_of(lattice, linked_from, current, arrival)
         if cost is None and height is None and arrival < NO_DIRECTION:
             onward &= pruning[arrival & 7, steps[unsigned(parent)]]
@@ -191,20 +210,24 @@ def _best_first(
                 node["cost_so_far"], node["mark"] = new_g, stamp + arrival
                 if links is not None and arrival == _BY_LINK:
                     linked_from[unsigned(cell)] = current
-                new_h = estimate(factors, next_x - goal_x, next_z - goal_z)
+                new_h = at_least_bound(estimate(factors, next_x - goal_x, next_z - goal_z), landmarks, cell, goal)
                 logged = record(log, logged, False, cell, current, new_g, new_h)
                 prefetch(nodes, 2 * cell - current)  # The cell beyond is likely to be wanted next.
                 prefetch(cost, 2 * cell - current)
                 prefetch(height, 2 * cell - current)
                 prefetch_neighbours(lattice, cell)
+                prefetch_row(landmarks, 2 * cell - current)
                 size = frontier.push(in_lanes, in_buckets, size, cell, new_g + new_h, new_h, new_g + new_h - g - h)
                 if size == OVERFLOW:
                     return FULL, 0, 0
 
 
 @kernel(allocates=True)
-def came_from(numbers: Ints, stamp: int, lattice: Lattice, linked_from: Ints | None, goal: int) -> Ints:
-    """The cells from a source to the closed cell `goal`."""
+def came_from(
+    numbers: Ints, stamp: int, arrays: GraphArrays, linked_from: Ints | None, goal: int
+) -> tuple[Ints, float, float]:
+    """The cells from a source to the closed cell `goal`, and what `measure` makes of them, which spares a call."""
+    lattice = arrays[1]
     nodes = numbers.view(WHOLE_NODE)
 
     def parent_of(cell: int) -> int:
@@ -216,7 +239,8 @@ def came_from(numbers: Ints, stamp: int, lattice: Lattice, linked_from: Ints | N
     cells, cell = np.empty(count, np.int64), goal
     for row in range(count - 1, -1, -1):
         cells[row], cell = cell, parent_of(cell)
-    return cells
+    length, cost = measure(arrays, cells)
+    return cells, length, cost
 
 
 @kernel
@@ -230,7 +254,9 @@ def _read_out(
     parents: NDArray[np.int32],
 ) -> None:
     """Fill in each cell's cost and its way back, after a search that closed all that it reached."""
+    work = 0
     for cell in range(len(cost)):
+        work = checkpoint(work + 1)
         reached = nodes[cell]["mark"] >= stamp
         arrival = nodes[cell]["mark"] - stamp - CLOSED if reached else NO_DIRECTION
         cost[cell] = nodes[cell]["cost_so_far"] if reached else np.inf

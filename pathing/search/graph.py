@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from pathing.cells.cells import Cells
 from pathing.cells.steps import GraphArrays, are_steps, label_regions, legal_steps, measure
 from pathing.search.contract import FOUND, NO_CELLS, Found, Options, Taken
-from pathing.search.link_table import NO_LINK, usable_links
+from pathing.search.landmarks.bounds import Landmarks
+from pathing.search.link_table import NO_LINK, measure_with_links, usable_links
 from pathing.search.reach import RegionGraph
 from scene.support.arrays import Bools, Floats, Ints, read_only
 from scene.support.frozen import quickly
@@ -51,7 +52,8 @@ class Graph:
         only_steps = cells.stack is None and self.links is None
         self.plain = only_steps and self.uniform and moves == 8 and not cut_corners and not self.barred
         self.prepared = False
-        self.tables: dict[str, Any] = {}  # What each search derives from the graph, under keys of its own.
+        self.landmarks: Landmarks | None = None
+        self.tables: dict[Any, Any] = {}  # What each search derives from the graph, under keys of its own.
         self._labels: memoryview | None = None
 
     @cached_property
@@ -152,13 +154,11 @@ class Graph:
     def walked(self, cells: Ints, expanded: int, events: Floats | None = None) -> Found:
         """The result for a route that moves from cell to cell, by steps and links."""
         if self.links is None:
-            return self._stepped(cells, expanded, events)
-        rows, starts, _ = self.links_along(cells)
-        return self.joined([self._stepped(leg, expanded, events) for leg in np.split(cells, starts + 1)], rows)
-
-    def _stepped(self, cells: Ints, expanded: int, events: Floats | None) -> Found:
-        length, cost = measure(self.arrays, cells)
-        return self.found(cells, expanded, length, cost, events)
+            return self.found(cells, expanded, *measure(self.arrays, cells), events)
+        taken = np.empty((2, len(cells)), np.int64)
+        count, length, cost = measure_with_links(self.arrays, self.links.by_tail, self.common_cost, cells, taken)
+        rows, starts = taken[:, :count].copy()
+        return Found(FOUND, expanded, cells, length, cost, None, events, Taken(self.links.rows[rows], starts, starts))
 
     def found(self, cells: Ints, expanded: int, length: float, cost: float, events: Floats | None) -> Found:
         """The result for steps that a kernel has measured, in cell widths and without `common_cost`."""

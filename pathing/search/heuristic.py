@@ -39,14 +39,19 @@ class Heuristic(NamedTuple):
         return self.longer * np.maximum(dx, dz) + self.shorter * np.minimum(dx, dz)
 
 
-def heuristic_for(graph: Graph, goal: int, name: str | None = None, weight: float = 1.0) -> Heuristic:
-    """The named heuristic, or the tightest. It leaves out `graph.common_cost`, as kernels' costs do."""
+def heuristic_for(
+    graph: Graph, goal: int, name: str | None = None, weight: float = 1.0, backwards: bool = False
+) -> Heuristic:
+    """The named heuristic, or the tightest. It leaves out `graph.common_cost`, as kernels' costs do.
+
+    `backwards` is for a search that takes each link from its head to its tail.
+    """
     # No step is cheaper than one between the cheapest cells, which keeps h from overestimating.
     factor = graph.least_cost / graph.common_cost
     if graph.links is None or name == "none":
         return named(name, graph.moves, weight * factor)
-    if (key := f"shortcuts for {name}") not in graph.tables:
-        graph.tables[key] = _shortcuts(graph, named(name, graph.moves, factor))
+    if (key := ("shortcuts", name, backwards)) not in graph.tables:
+        graph.tables[key] = _shortcuts(graph, named(name, graph.moves, factor), backwards)
     scale, exits, costs = graph.tables[key]
     # A route that takes a shortcut pays at least for its last one, and for the way from there.
     by_shortcut = costs + named(name, graph.moves, factor * scale).over(exits - graph.cells.column(goal))
@@ -64,7 +69,7 @@ def named(name: str | None, moves: int, factor: float) -> Heuristic:
     return Heuristic(longer * factor, shorter * factor, fits_lanes=name == "none" or (name == tightest and factor == 1))
 
 
-def _shortcuts(graph: Graph, heuristic: Heuristic) -> tuple[float, Ints, Floats]:
+def _shortcuts(graph: Graph, heuristic: Heuristic, backwards: bool) -> tuple[float, Ints, Floats]:
     """A scale on h that makes up for links a little cheaper than it, and the exits and costs of those far cheaper.
 
     A cap near the goal leaves h no use at all, which is too much to pay for an ordinary jump.
@@ -75,7 +80,8 @@ def _shortcuts(graph: Graph, heuristic: Heuristic) -> tuple[float, Ints, Floats]
     far_cheaper = costs < _LEAST_SCALE * spans
     a_little = (costs < spans) & ~far_cheaper
     scale = float((costs[a_little] / spans[a_little]).min(initial=1.0))
-    return scale, graph.cells.columns(graph.links.heads[far_cheaper]), costs[far_cheaper]
+    exits = graph.links.tails if backwards else graph.links.heads
+    return scale, graph.cells.columns(exits[far_cheaper]), costs[far_cheaper]
 
 
 @kernel(inner=True)

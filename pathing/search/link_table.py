@@ -1,5 +1,6 @@
 """The links that a search may take, laid out so that a kernel finds those of a cell at once."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -7,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
-from pathing.cells.steps import are_steps
+from pathing.cells.neighbours import column_of
+from pathing.cells.steps import GraphArrays, are_steps, measure
 from scene.support.arrays import Bytes, Floats, Ints
 from scene.support.kernels import kernel, signed, unsigned
 
@@ -37,6 +39,13 @@ class LinkTable:
     @cached_property
     def by_head(self) -> Grouped:
         return grouped(self.heads, len(self._cells), self.tails, self.cost)
+
+    @cached_property
+    def are_symmetric(self) -> bool:
+        """Whether each link has one back at the same cost."""
+        back = self.heads * len(self._cells) + self.tails
+        order = np.argsort(back)
+        return np.array_equal(back[order], self.pairs) and np.array_equal(self.cost[order], self.cost)
 
     @cached_property
     def most_to_one_cell(self) -> int:
@@ -98,3 +107,31 @@ def link_at(links: Grouped | None, row: int) -> tuple[int, float]:
     if links is None:
         return 0, 0.0
     return links[1][unsigned(row)], links[2][unsigned(row)]
+
+
+@kernel
+def measure_with_links(
+    arrays: GraphArrays, by_tail: Grouped, common_cost: float, cells: Ints, taken: Ints
+) -> tuple[int, float, float]:
+    """How many links a route takes, its length and its cost, in cell widths and with `common_cost`.
+
+    Each link gets a column of `taken`: its row in the LinkTable, and where in `cells` it starts.
+    """
+    _, lattice, _, height = arrays
+    count = leg_start = 0
+    length = total = 0.0
+    for place in range(len(cells) - 1):
+        first, stop = rows_of(by_tail, cells[place])
+        for row in range(first, stop):
+            head, link_cost = link_at(by_tail, row)
+            if head == cells[place + 1]:
+                leg_length, leg_cost = measure(arrays, cells[leg_start : place + 1])
+                (x, z), (head_x, head_z) = column_of(lattice, cells[place]), column_of(lattice, head)
+                rise = height[head] - height[cells[place]] if len(height) else 0.0
+                length += leg_length + math.sqrt((head_x - x) ** 2 + (head_z - z) ** 2 + rise * rise)
+                total += leg_cost * common_cost + link_cost
+                taken[0, count], taken[1, count] = row, place
+                count += 1
+                leg_start = place + 1
+    leg_length, leg_cost = measure(arrays, cells[leg_start:])
+    return count, length + leg_length, total + leg_cost * common_cost

@@ -46,15 +46,16 @@ class Scratch:
         self.rows *= 4
         self.queue = self._new_queue(self.rows)
 
-    def run(self, attempt: Callable[[Floats | None], Any], nodes: int, trace: bool) -> tuple[Any, Floats | None]:
+    def run(self, attempt: Callable[..., Any], nodes: int, trace: bool, query: Any = None) -> tuple[Any, Floats | None]:
         """Call `attempt(log)` until its queue and its log are large enough. Returns its result and its events.
 
         That result starts with the outcome, the number of nodes expanded and the number of events.
+        A `query` is passed on after the log, which is quicker than a closure.
         """
         log = new_log() if trace else None
         while True:
             self.begin(nodes)
-            result = attempt(log)
+            result = attempt(log) if query is None else attempt(log, query)
             if result[0] == FULL:
                 self.grow()
             elif log is None:

@@ -1,1 +1,1 @@
-"""Jump point search, with the tables that `Grid.prepare` builds for it: JPS+ jumps and ALT landmarks."""
+"""Jump point search, with the table of jumps that makes it JPS+."""

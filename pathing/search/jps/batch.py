@@ -11,8 +11,9 @@ from pathing.search.contract import FOUND, FULL, NO_LIMIT, Found
 from pathing.search.graph import Graph
 from pathing.search.jps.jps import SCRATCH, jump_point_search, tables_for
 from pathing.search.jps.jumps import Jumps
-from pathing.search.jps.landmarks import Landmarks
+from pathing.search.landmarks.bounds import NO_LANDMARKS, Landmarks
 from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed
 from scene.support.threads import in_chunks
 
@@ -64,7 +65,7 @@ def search_many(graph: Graph, starts: Ints, goals: Ints) -> Answers:
         while first < chunk.stop:
             nodes, frontier, _ = SCRATCH.queue
             stop, top = _search_each(
-                graph.steps, depth, tables.jumps, tables.landmarks, starts, goals, first, chunk.stop,
+                graph.steps, depth, tables.jumps, graph.landmarks or NO_LANDMARKS, starts, goals, first, chunk.stop,
                 SCRATCH.nodes, nodes, frontier, room.free, lengths, answers,
             )  # fmt: skip
             blocks[first], room.free = room.free[top:], room.free[:top]
@@ -97,6 +98,7 @@ def _search_each(
 ) -> tuple[int, int]:
     """Stack routes up from the end of `cells` until there is no room. Returns the next query and the top row."""
     query, top = first, len(cells)
+    work = 0
     while query < stop and top:
         outcome, expanded, _, _, count, lengths[query] = jump_point_search(
             steps, depth, jumps, landmarks, starts[query], goals[query], signed(NO_LIMIT),
@@ -106,6 +108,7 @@ def _search_each(
             break
         answers[query, _EXPANDED], answers[query, _FIRST], answers[query, _STOP] = expanded, top - count, top
         query, top = query + 1, top - count
+        work = checkpoint(work + expanded + count)
     for done in range(first, query):
         answers[done, _FIRST] -= top
         answers[done, _STOP] -= top

@@ -8,6 +8,7 @@ this folder works out neighbours from `depth`, the number of cells in a row.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +18,12 @@ from pathing.cells.steps import DIAGONAL, STRAIGHT
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.jps.jumps import MOST_SUCCESSORS, NO_JUMPS, Jumps, build_jumps, successors
-from pathing.search.jps.landmarks import NO_LANDMARKS, Landmarks, build_landmarks, lower_bound
+from pathing.search.landmarks.bounds import NO_LANDMARKS, Landmarks, at_least_bound, favour_backwards
 from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
 from pathing.search.scratch import CLOSED, ThreadScratch
 from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, prefetch, unsigned
 
 # The columns of a node; the first four are also those of a successor. ARRIVAL is a direction or CLOSED.
@@ -34,7 +36,8 @@ class _Tables:
     """What is kept with a graph."""
 
     def __init__(self) -> None:
-        self.jumps, self.landmarks, self.scanned = NO_JUMPS, NO_LANDMARKS, 0
+        self.jumps = NO_JUMPS
+        self.scanned = 0
 
 
 def _new_queue(rows: int) -> tuple[Ints, Floats, Ints]:
@@ -47,9 +50,7 @@ SCRATCH = ThreadScratch(np.dtype(np.uint32), _new_queue, 1 << 14)
 
 
 def prepare(graph: Graph) -> None:
-    tables = _Tables()
-    tables.landmarks, tables.jumps = build_landmarks(graph), build_jumps(graph)
-    graph.tables["jps"] = tables
+    tables_for(graph, _QUERIES_THAT_PAY)
 
 
 def tables_for(graph: Graph, queries: int = 1) -> _Tables:
@@ -61,21 +62,23 @@ def tables_for(graph: Graph, queries: int = 1) -> _Tables:
 
 
 def search(graph: Graph, start: int, goal: int, options: Options) -> Found:
-    tables, steps, depth = tables_for(graph), graph.steps, graph.cells.layout.shape[1]
-
-    def attempt(log: Floats | None) -> tuple[int, int, int, int, int, float]:
-        nodes, frontier, cells = SCRATCH.queue
-        return jump_point_search(
-            steps, depth, tables.jumps, tables.landmarks, start, goal, options.max_expanded,
-            SCRATCH.nodes, nodes, frontier, cells, log,
-        )  # fmt: skip
-
-    (outcome, expanded, _, scanned, count, length), events = SCRATCH.run(attempt, len(steps), options.trace)
+    tables, steps = tables_for(graph), graph.steps
+    query = steps, graph.lattice[0], tables.jumps, graph.landmarks or NO_LANDMARKS, start, goal, options.max_expanded
+    result, events = SCRATCH.run(_attempt, len(steps), options.trace, query)
+    outcome, expanded, _, scanned, count, length = result
     tables.scanned += scanned
     events = None if events is None else in_cell_widths(events, graph.common_cost / STRAIGHT)
     if outcome != FOUND:
         return Found(outcome, expanded, events=events)
     return graph.found(SCRATCH.queue[2][-count:].copy(), expanded, length, length, events)
+
+
+def _attempt(log: Floats | None, query: tuple[Any, ...]) -> tuple[int, int, int, int, int, float]:
+    steps, depth, jumps, landmarks, start, goal, most = query
+    nodes, frontier, cells = SCRATCH.queue
+    return jump_point_search(
+        steps, depth, jumps, landmarks, start, goal, most, SCRATCH.nodes, nodes, frontier, cells, log
+    )
 
 
 @kernel(inner=True)
@@ -99,6 +102,12 @@ def _walk_back(nodes: Ints, depth: int, node: int, cells: Ints) -> tuple[int, fl
     return count, (count - 1 - diagonals) + diagonals * math.sqrt(2)
 
 
+@kernel(inner=True)
+def _reverse(cells: Ints) -> None:
+    for row in range(len(cells) // 2):
+        cells[row], cells[-1 - row] = cells[-1 - row], cells[row]
+
+
 @kernel
 def jump_point_search(
     steps: Bytes,
@@ -114,8 +123,11 @@ def jump_point_search(
     cells: Ints,
     log: Floats | None,
 ) -> tuple[int, int, int, int, int, float]:
+    backwards = favour_backwards(landmarks, start, goal)
+    if backwards:
+        start, goal = goal, start
     goal_x, goal_z = divmod(goal, depth)
-    size = count = expanded = logged = scanned = 0
+    size = count = expanded = logged = scanned = work = 0
     # Successors are written just past the last node, and those that are new are then moved up to join the nodes.
     nodes[0, X], nodes[0, Z], nodes[0, G], nodes[0, ARRIVAL] = start // depth, start % depth, 0, NO_DIRECTION
     current = cell = NO_CELL
@@ -129,7 +141,7 @@ def jump_point_search(
                 prefetch(jumps, beside)
             dx, dz = abs(nodes[row, X] - goal_x), abs(nodes[row, Z] - goal_z)
             h = STRAIGHT * max(dx, dz) + (DIAGONAL - STRAIGHT) * min(dx, dz)
-            nodes[row, H] = max(h, lower_bound(landmarks, there, goal)) if len(landmarks) else h
+            nodes[row, H] = at_least_bound(h, landmarks, there, goal)
         for row in fresh:
             there, g, h = nodes[row, CELL], nodes[row, G], nodes[row, H]
             node = node_of[unsigned(there)]
@@ -158,9 +170,12 @@ def jump_point_search(
         logged = record(log, logged, True, cell, nodes[came, CELL] if came >= 0 else -1, g, nodes[current, H])
         if cell == goal:
             walked, length = _walk_back(nodes, depth, current, cells)
+            if backwards:
+                _reverse(cells[len(cells) - walked :])
             return FOUND if walked else FULL, expanded, logged, scanned, walked, length
         if max(size, count) + MOST_SUCCESSORS > len(nodes):
             return FULL, 0, 0, 0, 0, 0.0
         here = nodes[current, X], nodes[current, Z]
         stop, looked_at = successors(steps, depth, jumps, here, g, arrival, (goal_x, goal_z), nodes, count)
         scanned += looked_at
+        work = checkpoint(work + 1 + stop - count + looked_at)

@@ -46,7 +46,7 @@ def test_jump_tables_change_neither_the_route_nor_the_work(seed):
         assert slow.cost == pytest.approx(find_path(scanned, start, goal, algorithm="astar").cost)
 
 
-def test_landmarks_stay_exact_where_their_distances_wrap_round():
+def test_landmarks_stay_exact_where_routes_outgrow_the_first_grain():
     free = np.ones((201, 200), bool)
     free[1::4, :-2] = free[3::4, 2:] = False  # One corridor, 20,000 cells long.
     plain, prepared = Grid.from_array(free), Grid.from_array(free).prepare()
@@ -62,12 +62,14 @@ def test_queues_that_fill_up_are_grown(costs):
     grid = Grid.from_array(rng.random((150, 150)) > 0.05, cost=rng.uniform(1, 2, (150, 150)) if costs else None)
     sources = np.flatnonzero(grid.walkable)[::997].copy()
     cramped = best_first.new_scratch(rows=2)
-    expected = best_first.explore(grid._inner.graph(), sources)
-    grown = best_first.explore(grid._inner.graph(), sources, scratch=cramped)
-    nodes, expected_nodes = (each.nodes.view(best_first.WHOLE_NODE) for each in (grown, expected))
-    reached = np.flatnonzero(nodes["mark"] >= grown.stamp)
+    graph = grid._inner.graph()
+    task = best_first.task_for(graph)
+    _, expected_count, expected, *_ = best_first.explore(graph, task, sources)
+    _, count, grown, stamp, *_ = best_first.explore(graph, task, sources, scratch=cramped)
+    nodes, expected_nodes = (each.view(best_first.WHOLE_NODE) for each in (grown, expected))
+    reached = np.flatnonzero(nodes["mark"] >= stamp)
     assert cramped.rows > 2
-    assert grown.expanded == expected.expanded == len(reached)
+    assert count == expected_count == len(reached)
     assert (nodes["cost_so_far"][reached] == expected_nodes["cost_so_far"][reached]).all()
 
 
