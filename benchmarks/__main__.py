@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks import algorithms, crowds, interaction, release, scan, search, startup, storeys
+from benchmarks import algorithms, crowds, interaction, prepared, release, scan, search, startup, storeys
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
@@ -71,6 +71,7 @@ def main() -> None:
         "search": lambda: search.against_peers(maps, asked.page.parent / "images" / "performance.png"),
         "tables": lambda: search.costs_of_tables(maps),
         "weighted": lambda: search.weighted(maps),
+        "prepared": prepared.gains,
         "algorithms": lambda: _algorithms(maps),
         "repairs": lambda: _repairs(maps),
         "physx": scan.against_physx,

@@ -53,7 +53,7 @@ def _with_true_lengths(name: str, walkable: Bools, queries: Ints, listed: Floats
     disputed = _differ(ours, listed)
     lengths = listed.copy()
     if disputed.any():
-        lengths[disputed] = _scipy_lengths(walkable, queries[disputed])
+        lengths[disputed] = scipy_costs(walkable, queries[disputed])
     return Map(name, walkable, queries, lengths, corrected=int(_differ(lengths, listed).sum()))
 
 
@@ -62,9 +62,10 @@ def _differ(found: Floats, listed: Floats) -> Bools:
     return ~np.isclose(found, listed, rtol=6e-6, atol=0.00501)
 
 
-def _scipy_lengths(walkable: Bools, queries: Ints) -> list[float]:
-    """The shortest lengths with eight moves and no corner cutting, by code that shares nothing with unwalk's."""
+def scipy_costs(walkable: Bools, queries: Ints, cost: Floats | None = None) -> list[float]:
+    """The least costs with eight moves and no corner cutting, by code that shares nothing with unwalk's."""
     free = np.pad(walkable, 1)  # A blocked border, so that every walkable cell has eight neighbours.
+    factor = np.ones(free.shape) if cost is None else np.pad(cost, 1)
     number = np.arange(free.size).reshape(free.shape)
     x, z = np.nonzero(free)
     tails, heads, lengths = [], [], []
@@ -73,7 +74,7 @@ def _scipy_lengths(walkable: Bools, queries: Ints) -> list[float]:
             legal = free[x + dx, z + dz] & free[x + dx, z] & free[x, z + dz]
             tails.append(number[x, z][legal])
             heads.append(number[x + dx, z + dz][legal])
-            lengths.append(np.full(legal.sum(), math.hypot(dx, dz)))
+            lengths.append(math.hypot(dx, dz) * (factor[x, z] + factor[x + dx, z + dz])[legal] / 2)
     steps = (np.concatenate(tails), np.concatenate(heads))
     graph = sparse.csr_array((np.concatenate(lengths), steps), shape=(free.size, free.size))
     return [

@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.chart import draw_chart
-from benchmarks.maps import Map, hilly_costs
-from benchmarks.measuring import memory, ms, race, seconds, table, times
+from benchmarks.maps import Map, hilly_costs, scipy_costs
+from benchmarks.measuring import figure, memory, ms, race, seconds, table, times
 from benchmarks.peers import Query
 from pathing import Grid, find_path, find_paths
 from scene.support.arrays import Bools, Floats, Ints
@@ -93,17 +93,24 @@ def exactness(maps: list[Map]) -> str:
 
 def weighted(maps: list[Map]) -> str:
     rows, leads = [], []
-    for item in maps:
-        if item.walkable.size > LARGE:
-            entrants = {**peers.WEIGHTED, "auto": ours}
-            cost = hilly_costs(item.walkable.shape)
-            set_up, query = contest(
-                {n: partial(make, item.walkable, cost) for n, make in entrants.items()}, item.spread(12)
-            )
-            leads.append(min(query[name] for name in peers.WEIGHTED) / query["auto"])
-            rows.append([item.name, *(f"{ms(query[name])} ({ms(set_up[name])})" for name in query), times(leads[-1])])
-    rows.append(["**Geometric mean**", "", "", "", f"**{times(geometric_mean(leads or [1]))}**"])
-    return table(["Map", *peers.WEIGHTED, "auto", "Lead"], rows)
+    for item in (item for item in maps if item.walkable.size > LARGE):
+        cost, queries = hilly_costs(item.walkable.shape), item.spread(12)
+        entrants: dict[str, Any] = {**peers.WEIGHTED, "auto": ours, "prepared auto": partial(ours, prepared=True)}
+        set_up, query = contest({name: partial(make, item.walkable, cost) for name, make in entrants.items()}, queries)
+        grid = Grid.from_array(item.walkable, cost=cost)
+        kept, peak = (held / item.walkable.size for held in memory(grid.prepare))
+        least = scipy_costs(item.walkable, queries, cost)
+        if not np.allclose(find_paths(grid, *np.hsplit(queries, 2)).cost, least, rtol=1e-10, atol=0):
+            raise AssertionError(f"on {item.name}, a prepared route is not the cheapest")
+        best = min(query[name] for name in peers.WEIGHTED)
+        leads.append([best / query["auto"], best / query["prepared auto"]])
+        spent = [f"{ms(query[name])} ({ms(set_up[name])})" for name in entrants]
+        tables = figure(set_up["prepared auto"] / best), f"{kept:.0f} ({peak:.0f})"
+        rows.append([item.name, *spent, *map(times, leads[-1]), *tables])
+    means = [f"**{times(geometric_mean(column))}**" for column in zip(*leads or [[1, 1]], strict=True)]
+    rows.append(["**Geometric mean**", *[""] * (len(peers.WEIGHTED) + 2), *means, "", ""])
+    measures = ["auto's lead", "prepared lead", "Set-up, in peer's queries", "Bytes a cell (at most)"]
+    return table(["Map", *peers.WEIGHTED, "auto", "prepared auto", *measures], rows)
 
 
 def costs_of_tables(maps: list[Map]) -> str:

@@ -8,7 +8,7 @@ from benchmarks.measuring import figure, memory, ms, race, seconds, table, times
 from pathing import Grid, Scene, SceneObject, build_grid, find_path
 
 _WIDTH, _STOREY = 128, 3.0
-_LAYERED = {"ground": "Ground", "unwalkable": "Ground", "stacked": True}
+LAYERED = {"ground": "Ground", "unwalkable": "Ground", "stacked": True}
 _BARE = {"floor": "auto", "unwalkable": "Ground"}
 
 
@@ -36,7 +36,7 @@ def car_park(storeys: int, *, unfolded: bool = False) -> Scene:
 
 def scans() -> str:
     rows = []
-    for name, keys in (("Ground layers", _LAYERED), ("A bare model", _BARE)):
+    for name, keys in (("Ground layers", LAYERED), ("A bare model", _BARE)):
         for storeys in (5, 50):
             level = car_park(storeys)
             scan = partial(build_grid, level, **keys)
@@ -48,8 +48,8 @@ def scans() -> str:
 
 
 def queries() -> str:
-    stacked = build_grid(car_park(8), **_LAYERED)
-    flat = build_grid(car_park(8, unfolded=True), **_LAYERED | {"stacked": False})
+    stacked = build_grid(car_park(8), **LAYERED)
+    flat = build_grid(car_park(8, unfolded=True), **LAYERED | {"stacked": False})
     on_decks = stacked.surfaces[(np.abs(stacked.surfaces[:, ::2]) < _WIDTH / 2).all(axis=1)]
     anywhere = np.random.default_rng(0).choice(on_decks[on_decks[:, 1] % _STOREY == 0], (2000, 2))
     on_one_deck = anywhere[anywhere[:, 0, 1] == anywhere[:, 1, 1]]
