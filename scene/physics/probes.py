@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scene.physics.bvh import encloses, leaf_parts, morton_order, next_leaf
 from scene.physics.gjk import body_bounds, body_gap, taper_gap
 from scene.physics.index import Index, Mask, SolidSet
-from scene.physics.parts import KIND, TOUCH, Pack
+from scene.physics.parts import KIND, TOUCH, Pack, part_bounds
 from scene.physics.rays import DOWN, ray_part, ray_solid, starts_within
-from scene.physics.vectors import dot, load
+from scene.physics.vectors import dot, greatest, load, sub
 from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
@@ -110,7 +110,7 @@ def _body_pairs(
     moves: Floats | None,
     enough: float,
 ) -> Iterator[tuple[SolidSet, Ints, Ints, Floats]]:
-    """The rows, slots and gaps of overlapping pairs. A gap stops being refined once it is within `enough`."""
+    """The rows, slots and gaps of overlapping pairs. A body is tested no further once a gap is within `enough`."""
     starts = np.array(feet, dtype=np.float64, order="C")
     sweeps = np.zeros_like(starts) if moves is None else np.array(moves, dtype=np.float64, order="C")
     lows = np.minimum(starts, starts + sweeps) - np.array([radius, max(radius, taper), radius])
@@ -196,7 +196,11 @@ def _measure(
     enough: float,
     gaps: Floats,
 ) -> None:
+    settled = -1  # A row that has come within `enough` of something.
     for pair, solid in enumerate(slots):
+        if rows[pair] == settled:
+            gaps[pair] = math.inf
+            continue
         foot, move = load(feet, rows[pair], 0), load(moves, rows[pair], 0)
         low, high = body_bounds(foot, rise, move, reach)
         if taper is not None:
@@ -207,10 +211,17 @@ def _measure(
         while leaf and gap > max(enough, 0.0):
             first, stop = leaf_parts(pack, solid, leaf)
             for part in range(first, stop):
+                part_low, part_high = part_bounds(pack, kind, part)
+                if max(greatest(sub(part_low, high), sub(low, part_high))) > TOUCH:
+                    continue
                 gap = min(gap, body_gap(pack, kind, part, foot, rise, move, min(reach, gap)))
+                if gap <= enough:
+                    break
                 gap = min(gap, taper_gap(pack, kind, part, foot, move, reach, taper))
             leaf = next_leaf(pack, solid, leaf, low, high)
         gaps[pair] = gap
+        if gap <= enough:
+            settled = rows[pair]
 
 
 @kernel
