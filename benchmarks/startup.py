@@ -1,43 +1,35 @@
-"""Whole processes: the first run ever, and later ones beside the least that numba and rtree allow."""
+"""Whole processes on a new machine: the first answer, and later ones."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from functools import partial
-from pathlib import Path
+import time
 
-from benchmarks.measuring import figure, race, seconds, table, times
+from benchmarks.measuring import figure, table, times
 
-_BASELINE = """
-import numba, numpy, rtree
+_COMMANDS = ("path tutorial", "check courtyard", "compare tutorial")
+_LATER_RUNS = 6
+_TIMES = re.compile(r" +(\*?[\d.]+ ms|time$)|\n\n\* Timed(?s:.*)", re.MULTILINE)
 
-@numba.njit(cache=True)
-def first(array):
-    return array[0]
 
-first(numpy.zeros(1))
-"""
+def _run(command: str, cache: str) -> tuple[float, str]:
+    """The seconds that a command takes, and its answer."""
+    variables = os.environ | {"NUMBA_CACHE_DIR": cache, "UNWALK_COMPILE": "0"}
+    arguments = [sys.executable, "-m", "pathing", *command.split()]
+    began = time.perf_counter()
+    printed = subprocess.run(arguments, env=variables, capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - began, _TIMES.sub("", printed).strip()
+
+
+def _row(command: str) -> list[str]:
+    with tempfile.TemporaryDirectory() as cache:
+        (first, *later), answers = zip(*(_run(command, cache) for _ in range(1 + _LATER_RUNS)), strict=True)
+    if len(set(answers)) != 1:
+        raise AssertionError(f"`unwalk {command}` did not always give the same answer: {set(answers)}")
+    return [f"`unwalk {command}`", figure(first), ", ".join(map(figure, later)), times(first / min(later))]
 
 
 def startup() -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        script = Path(folder) / "baseline.py"
-        script.write_text(_BASELINE)
-
-        def run(*arguments: str) -> float:
-            variables = os.environ | {"NUMBA_CACHE_DIR": folder}
-            return seconds(
-                lambda: subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, check=True)
-            )
-
-        path = partial(run, "-m", "pathing", "path", "tutorial")
-        first = path()
-        spent = race(9, path=path, baseline=partial(run, str(script)), help=partial(run, "-m", "pathing", "--help"))
-    rows = [
-        ["`unwalk path tutorial`, first run ever", f"{figure(first)} s"],
-        ["The same, afterwards", f"{figure(spent['path'])} s, {times(spent['path'] / spent['baseline'])} the baseline"],
-        ["Baseline: import numpy, numba and rtree, and call one cached kernel", f"{figure(spent['baseline'])} s"],
-        ["`unwalk --help`", f"{figure(spent['help'])} s"],
-    ]
-    return table(["Process", "Measured"], rows)
+    return table(["Command", "First run, s", "Next runs, s", "First over quickest"], map(_row, _COMMANDS))

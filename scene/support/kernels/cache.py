@@ -19,20 +19,37 @@ from scene.support.files import replacing
 from scene.support.kernels.definition import Definition
 from scene.support.kernels.notices import say_once
 
-_CODE, _TALLY = ".nbc", "interpreted.seconds"
+_CODE = ".nbc"
+_TALLY = "microseconds_interpreted.note"
+_MARK = "worth_compiling.note"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 30 * 24 * 3600
 # Release 0.1.0 kept numba's own files in one folder for each version of the package.
 _OUR_FOLDER = re.compile(r"kernels/(scene|pathing)\.[\w.]+-[0-9a-f]{16}|kernels-[0-9a-f]{16}")
-_OUR_FILE = re.compile(r".*\.(nbc|nbi|seconds)(\.tmp\.\w+)?")
+_OUR_FILE = re.compile(r".*\.(nbc|nbi|note)(\.tmp\.\w+)?")
 
 
-def has_code(kernel: Definition) -> bool:
-    """Whether it was compiled before, for any arguments."""
+def is_worth_compiling(kernel: Definition) -> bool:
+    """Whether an earlier run said so, or compiled it for any arguments."""
     try:
-        return any(path.suffix == _CODE for path in _folder(kernel).iterdir())
+        return any(path.suffix == _CODE or path.name == _MARK for path in _folder(kernel).iterdir())
     except OSError:
         return False
+
+
+def mark_worth_compiling(kernel: Definition) -> None:
+    with suppress(OSError):
+        _write(_folder(kernel) / _MARK, b"")
+
+
+def add_seconds_interpreted(kernel: Definition, seconds: float) -> float:
+    """Add to the time that all runs have spent interpreting it, and return the total."""
+    path = _folder(kernel) / _TALLY
+    with suppress(OSError, ValueError, OverflowError):
+        seconds += int(path.read_bytes()) / 1e6
+    with suppress(OSError):
+        _write(path, b"%d" % (seconds * 1e6))
+    return seconds
 
 
 def load_code(kernel: Definition, key: str) -> bytes | None:
@@ -54,19 +71,6 @@ def save_code(kernel: Definition, key: str, code: bytes) -> None:
         _write(path, _checksum(path, code) + code)
     except OSError as error:
         say_once(f"compiled kernels cannot be kept in {_home()} ({error.strerror}); set NUMBA_CACHE_DIR to move them.")
-
-
-def seconds_interpreted(kernel: Definition) -> float:
-    """The time that earlier runs lost to interpreting it."""
-    try:
-        return int((_folder(kernel) / _TALLY).read_bytes()) / 1e6
-    except (OSError, ValueError, OverflowError):
-        return 0.0
-
-
-def add_seconds_interpreted(kernel: Definition, seconds: float) -> None:
-    with suppress(OSError):
-        _write(_folder(kernel) / _TALLY, b"%d" % (1e6 * (seconds_interpreted(kernel) + seconds)))
 
 
 @cache

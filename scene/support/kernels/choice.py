@@ -1,7 +1,7 @@
 """`kernel`, and the choice between interpreting a call and compiling it.
 
 Compiling a kernel takes seconds, and interpreting it is some hundred times slower than running it compiled. So a kernel
-is interpreted until the time lost, in this run and earlier ones, is a fair share of what compiling it would take.
+is interpreted until the time lost is as much as compiling it would take. Time lost in earlier runs counts too.
 """
 
 import atexit
@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
@@ -19,23 +19,23 @@ import numpy as np
 from scene.support.kernels import cache
 from scene.support.kernels.definition import Definition
 from scene.support.kernels.interpreter import NotInterpretedError, interpret
+from scene.support.kernels.notices import compilations
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# A kernel's allowance is about half of the time that it takes to compile, which goes by its length.
-_LEAST_ALLOWANCE = 0.1
-_ALLOWANCE_PER_CODE_BYTE = 1e-4
+# The seconds that a kernel takes to compile go by its length. The first in a process takes longer.
+_LEAST_SECONDS_TO_COMPILE = 0.2
+_SECONDS_PER_CODE_BYTE = 2e-4
+_SECONDS_TO_START_COMPILER = 1.0
+# A run that interprets for less than this, and so never loads numba, has lost no time.
+_SECONDS_TO_LOAD_NUMBA = 0.7
+# Work that is done again is likely to be done many more times, so the time that it has lost counts this often.
+_LIKELY_REPEATS = 8
 # An array with more items than this belongs to a large job, which is not worth trying to interpret.
 _LARGEST_SMALL_ARRAY = 500_000
-# Work that is done in a second run is likely to be done in many more, so an earlier run's time counts this often.
-_WEIGHT_OF_EARLIER_RUNS = 8
-# A run that interprets for less than this, and so never loads numba, has lost no time. Nor has a kernel that took
-# less than it takes to load.
-_SECONDS_TO_LOAD_NUMBA = 0.7
-_SECONDS_TO_LOAD_KERNEL = 0.01
 
 _lock = threading.RLock()
-_interpreted: dict["Kernel", float] = {}  # The seconds spent on each, in this process.
+_interpreted: dict["Kernel", float] = {}  # The seconds spent on each that is not compiled yet.
 _this_thread = threading.local()
 _always_compile = os.environ.get("UNWALK_COMPILE", "") not in ("", "0")
 
@@ -91,36 +91,40 @@ class Kernel(Definition):
         self.__call__ = self._choose
 
     @cached_property
-    def allowance(self) -> float:
-        """The seconds for which this process may interpret it."""
-        if cache.has_code(self):
-            return 0.0
+    def seconds_to_compile(self) -> float:
+        """A rough guess."""
         size = sum(len(code.co_code) for member in self.family for code in member.codes)
-        used = _WEIGHT_OF_EARLIER_RUNS * cache.seconds_interpreted(self)
-        return _LEAST_ALLOWANCE + _ALLOWANCE_PER_CODE_BYTE * size - used
+        return _LEAST_SECONDS_TO_COMPILE + _SECONDS_PER_CODE_BYTE * size
+
+    @cached_property
+    def was_chosen_before(self) -> bool:
+        return cache.is_worth_compiling(self)
+
+    def _seconds_left(self) -> float:
+        """How much longer it may be interpreted."""
+        if _always_compile or getattr(_this_thread, "compiles", False) or self.was_chosen_before:
+            return 0.0
+        allowance = self.seconds_to_compile + (0 if compilations() else _SECONDS_TO_START_COMPILER)
+        return allowance - _interpreted.get(self, 0.0)
 
     def _choose(self, *arguments: Any) -> Any:
         if _has_large_array(arguments):
             compile_from_now_on()
         with _lock:
-            left = 0 if _must_compile() else self.allowance - _interpreted.get(self, 0.0)
-            if left > 0:
+            # Another thread may have chosen while this one waited.
+            if self.__call__ == self._choose and (left := self._seconds_left()) > 0:
                 began = time.thread_time()
                 _this_thread.calls = interpreted_calls() + 1
                 try:
-                    return interpret(self, arguments, left)
-                except NotInterpretedError:  # It has changed nothing, so it can start again.
-                    self.allowance = 0.0
+                    with suppress(NotInterpretedError):  # Then it has changed nothing, and can start again.
+                        return interpret(self, arguments, left)
                 finally:
                     _interpreted[self] = _interpreted.get(self, 0.0) + time.thread_time() - began
             from scene.support.kernels.compiler import dispatcher_for  # Importing numba outlasts many a small job.
 
+            _interpreted.pop(self, None)
             self.__call__ = dispatcher_for(self)
         return self(*arguments)
-
-
-def _must_compile() -> bool:
-    return _always_compile or getattr(_this_thread, "compiles", False)
 
 
 def _has_large_array(value: Any) -> bool:
@@ -131,8 +135,11 @@ def _has_large_array(value: Any) -> bool:
 
 @atexit.register
 def _record_lost_time() -> None:
-    """So that work which is done again and again ends up compiled."""
-    if "numba" in sys.modules or sum(_interpreted.values()) > _SECONDS_TO_LOAD_NUMBA:
-        for interpreted, seconds in list(_interpreted.items()):
-            if seconds > _SECONDS_TO_LOAD_KERNEL:
-                cache.add_seconds_interpreted(interpreted, seconds)
+    """Have the next run compile this run's kernels, if they have lost enough. They go together, to make one pause."""
+    spent = _interpreted.copy()
+    if "numba" not in sys.modules and sum(spent.values()) < _SECONDS_TO_LOAD_NUMBA:
+        return
+    lost = sum(cache.add_seconds_interpreted(interpreted, seconds) for interpreted, seconds in spent.items())
+    if _LIKELY_REPEATS * lost > sum(interpreted.seconds_to_compile for interpreted in spent):
+        for interpreted in spent:
+            cache.mark_worth_compiling(interpreted)

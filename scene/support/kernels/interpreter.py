@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from scene.support.kernels.arithmetic import BUILTINS, STAND_INS, divide, invert, power
+from scene.support.kernels.arithmetic import BUILTINS, STAND_INS, divide, greater, invert, lesser, power
 from scene.support.kernels.definition import Definition
 from scene.support.kernels.plain_values import JOURNAL, to_numpy, to_plain, undo_writes
 from scene.support.kernels.primitives import prefetch
@@ -65,7 +65,7 @@ def _turn() -> None:
             raise NotInterpretedError("out of time")
 
 
-_HELPERS = {f"<{helper.__name__}>": helper for helper in (divide, invert, power, _turn)}
+_HELPERS = {f"<{helper.__name__}>": helper for helper in (divide, greater, invert, lesser, power, _turn)}
 
 
 @cache
@@ -131,6 +131,21 @@ class _Translator(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         return _call(invert, node, node.operand) if isinstance(node.op, ast.Invert) else node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        is_of_two = len(node.args) == 2 and not any(isinstance(argument, ast.Starred) for argument in node.args)
+        if is_of_two and isinstance(node.func, ast.Name) and node.func.id in ("min", "max"):
+            return _call(lesser if node.func.id == "min" else greater, node, *node.args)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        indexes = node.slice.elts if isinstance(node.slice, ast.Tuple) else []
+        is_one_item = len(indexes) == 2 and not any(isinstance(index, ast.Slice) for index in indexes)
+        if is_one_item and isinstance(node.ctx, ast.Load):
+            node.value = ast.copy_location(ast.Attribute(node.value, "table", ast.Load()), node)
+        return node
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         """Most nodes are names, and there is nothing in them to visit."""

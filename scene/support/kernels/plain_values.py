@@ -15,7 +15,7 @@ JOURNAL: list[tuple[Any, Any, Any]] = []
 class Array:
     """Only what is defined here can be done to it, so no write escapes the journal."""
 
-    __slots__ = ("array", "full_index", "item", "shape")
+    __slots__ = ("array", "full_index", "item", "shape", "table")
     __bool__ = __eq__ = __ne__ = None  # type: ignore[assignment]
 
     def __init__(self, array: np.ndarray) -> None:
@@ -24,6 +24,9 @@ class Array:
         self.item = array.item
         # The kind of index that may pick out one number.
         self.full_index = None if array.dtype.names else int if array.ndim == 1 else tuple
+        # The quickest way to read `[row, column]`.
+        is_table = array.ndim == 2 and not array.dtype.names and array.flags.aligned
+        self.table: Any = array.data if is_table else self
 
     def __getitem__(self, index: Any) -> Any:
         if type(index) is self.full_index:

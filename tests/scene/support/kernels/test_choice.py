@@ -21,9 +21,9 @@ pytestmark = pytest.mark.usefixtures("new_machine")
 
 
 def is_interpreted(kernel, *arguments):
-    before = choice._interpreted.get(kernel)
+    before = interpreted_calls()
     kernel(*arguments)
-    return choice._interpreted.get(kernel) != before
+    return interpreted_calls() > before
 
 
 def test_a_small_job_is_interpreted_until_the_kernel_has_been_compiled_once():
@@ -52,11 +52,15 @@ def test_a_large_array_or_prepare_ends_all_interpreting(work):
     assert not is_interpreted(anew(samples.count_to), 3, np.array([0]))
 
 
-def test_time_lost_in_earlier_runs_leads_to_compiling():
-    choice._interpreted[samples.scale] = 1.0
-    choice._record_lost_time()
-    assert cache.seconds_interpreted(samples.scale) == 1.0
-    assert not is_interpreted(anew(samples.scale), np.ones(3))
+def test_time_lost_in_earlier_runs_leads_to_compiling_all_their_kernels_at_once():
+    def end_a_run():
+        choice._interpreted.clear()
+        choice._interpreted.update({samples.scale: samples.scale.seconds_to_compile / 6, samples.count_to: 1e-4})
+        choice._record_lost_time()
+        return [is_interpreted(anew(samples.scale), np.ones(3)), is_interpreted(anew(samples.count_to), 3, np.ones(1))]
+
+    assert end_a_run() == [True, True]
+    assert end_a_run() == [False, False]
 
 
 def test_compare_marks_interpreted_times_and_gives_programs_real_ones(monkeypatch):
@@ -64,7 +68,7 @@ def test_compare_marks_interpreted_times_and_gives_programs_real_ones(monkeypatc
     monkeypatch.setattr(choice, "_always_compile", False)
     monkeypatch.setattr(choice, "_interpreted", {})
     monkeypatch.setattr(best_first, "_best_first", anew(best_first._best_first))
-    monkeypatch.setattr(cache, "has_code", lambda kernel: False)
+    monkeypatch.setattr(cache, "is_worth_compiling", lambda kernel: False)
     rows = compare(Grid.from_array(np.ones((30, 30), bool)), (0, 0), (29, 29), algorithms="dijkstra")
     assert "*" in str(rows).splitlines()[1]
     assert "Timed as plain Python" in str(rows)
@@ -78,7 +82,7 @@ def test_a_kernel_stops_once_nobody_waits_for_it(monkeypatch, is_compiled):
     monkeypatch.setattr(threads, "core_count", lambda: 2)
     monkeypatch.setattr(choice, "_always_compile", is_compiled)
     spin = anew(samples.spin)
-    spin.allowance = math.inf
+    spin.seconds_to_compile = math.inf
     started, stopped = np.array([False]), threading.Event()
 
     def work(job):

@@ -5,7 +5,8 @@ import importlib
 import numpy as np
 import pytest
 
-from pathing import Grid, Simulation, build_grid, compare, find_paths, flow_field, load_scene
+from pathing import Grid, Simulation, build_grid, check, compare, find_paths, flow_field, load_scene
+from tests.pathing.audit.test_keys import rooms
 from tests.support import ROOT
 from tests.support.twin_kernels import Twins, kernels_of
 
@@ -35,6 +36,12 @@ def test_scans_and_every_search(twins, sample, settings):
     grid = build_grid(load_scene(sample), **settings)
     rows = compare(grid, "player", "target", snap=True, partial=True)
     assert rows["astar"].trace is not None
+
+
+def test_the_graph_method_and_its_checks(twins):
+    level = rooms(["Key"], {"Key": 0}, kind="graph")
+    assert build_grid(level).walkable.any()
+    check(level)
 
 
 def test_prepared_queries_and_flow_fields(twins):
