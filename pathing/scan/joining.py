@@ -34,9 +34,9 @@ def bar_collisions(patch: Patch, rules: Rules, surfaces: Surfaces) -> None:
     first, height, walkable, passable = surfaces.first, surfaces.height, surfaces.walkable, surfaces.passable
     for direction in range(4):
         heads = surfaces.heads(direction)
-        stopped = ~((passable & (1 << direction) != 0) & walkable & walkable[heads])
+        stopped = ~((passable & (1 << direction) != 0) & walkable & walkable.take(heads))
         for body in (body for body in rules.swept if body.layers):
-            before, ends = stopped.copy(), np.where(stopped, height, height[heads])
+            before, ends = stopped.copy(), np.where(stopped, height, height.take(heads))
             mark_overlaps(patch, body, (first, height, ends), stopped, direction)
             if body.taper and len(hit := np.flatnonzero(stopped & ~before)):
                 columns = np.searchsorted(first, np.array([hit, heads[hit]]), "right") - 1
@@ -171,6 +171,8 @@ def _pair_off(surfaces: Surfaces, first_x: int, stop_x: int, rises: Floats, take
     for direction in range(4):
         for x in range(max(first_x, -DX[direction]), min(stop_x, nx - DX[direction])):
             for column in range(x * nz, (x + 1) * nz - DZ[direction]):
+                if first[column + 1] - first[column] == 1 and partner[first[column], direction] != NO_PARTNER:
+                    continue
                 stamp += 1
                 for surface in range(first[column], first[column + 1]):
                     place = partner[surface, direction]

@@ -45,8 +45,11 @@ class Surfaces(NamedTuple):
 
     def heads(self, direction: int) -> Numbers:
         """Each surface's neighbour in a direction from 0 to 3, or NO_CELL."""
-        beside = self.first.take(self.columns() + int(DX[direction] * self.shape[1] + DZ[direction]), mode="clip")
-        return np.where(self.partner[:, direction] == NO_PARTNER, NO_CELL, beside + self.partner[:, direction])
+        beside = np.roll(self.first[:-1], -int(DX[direction] * self.shape[1] + DZ[direction]))
+        counts, partner = np.diff(self.first), self.partner[:, direction]
+        heads: Numbers = (beside if (counts == 1).all() else beside.repeat(counts)) + partner
+        heads[partner == NO_PARTNER] = NO_CELL
+        return heads
 
     def patched(self, window: Window, part: "Surfaces", inner: Window) -> "Surfaces":
         """These surfaces, with those of a window's columns replaced by the `inner` columns of another scan."""
@@ -130,7 +133,7 @@ def _in_patch(patch: Patch, rules: Rules) -> list[tuple[Numbers, Floats, Numbers
         halves = (np.s_[: nx // 2, :], np.s_[nx // 2 :, :]) if nx > 1 else (np.s_[:, : nz // 2], np.s_[:, nz // 2 :])
         return [part for half in halves for part in _in_patch(patch.part(half), rules)]
     limits = rules.least_flatness, rules.max_step, _CRACK * max(min(rules.grade, 2.0), 1.0)
-    found = crossings[_select(crossings, nx * nz, limits, rules.storeys)]
+    found = crossings.take(_select(crossings, nx * nz, limits, rules.storeys), axis=0)
     footing = rules.gentle(found[:, NORMAL_Y])
     if not footing.all():
         footing[~footing] = _are_kerbs(patch, rules, found[~footing])

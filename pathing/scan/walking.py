@@ -100,7 +100,7 @@ def lines_for(rules: Rules, starts: Floats, ends: Floats) -> tuple[Floats, Float
 def by_line(slices: Floats, lines: int) -> tuple[Floats, Ints]:
     """The slices in the order of their lines, and where each line's begin."""
     if (np.diff(slices[:, LINE]) < 0).any():
-        slices = slices[np.argsort(slices[:, LINE], kind="stable")]
+        slices = slices.take(np.argsort(slices[:, LINE], kind="stable"), axis=0)
     return slices, np.searchsorted(slices[:, LINE], np.arange(lines + 1))
 
 
@@ -114,8 +114,8 @@ def _beside(index: Index, rules: Rules, lines: Floats) -> Floats:
     chords = np.repeat(lines, len(_CHORDS), axis=0)
     chords[:, X] -= chords[:, HEADING_Z] * aside
     chords[:, Z] += chords[:, HEADING_X] * aside
-    slices = slices_along(index, rules.ground, chords)
-    slices = slices[rules.gentle(slices[:, FLATNESS])]
+    slices = slices_along(index, rules.ground, chords, bundle=len(_CHORDS), least_flatness=rules.least_flatness)
+    slices = slices.compress(rules.gentle(slices[:, FLATNESS]), axis=0)
     chord = slices[:, LINE].astype(np.int64)
     slices[:, S0] -= half[chord]
     slices[:, S1] += half[chord]

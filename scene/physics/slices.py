@@ -1,6 +1,7 @@
 """Slicing solids with upright planes, which gives the exact profile of the ground along a line."""
 
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -25,19 +26,25 @@ _IN_PLANE = 1e-9  # Metres.
 _ARCS = 24  # Straight pieces to the top of a ball 2 m across. Larger ones get more, to stay as true.
 
 
-def slices_along(index: Index, mask: Mask, lines: Floats) -> Floats:
-    """The slices of all solids on the mask, in any order. They may reach beyond what was wanted."""
+def slices_along(index: Index, mask: Mask, lines: Floats, *, bundle: int = 1, least_flatness: float = 0.0) -> Floats:
+    """The slices of all solids on the mask, in any order. They may reach beyond what was wanted.
+
+    Each `bundle` of lines in a row lie close together, so they share their search. Steeper slices may be left out.
+    """
     ends = [lines[:, [X, Z]] + lines[:, [HEADING_X, HEADING_Z]] * lines[:, [end]] for end in (BEGIN, END)]
-    lows = np.insert(np.minimum(*ends), 1, lines[:, BOTTOM], axis=1)
-    highs = np.insert(np.maximum(*ends), 1, lines[:, TOP], axis=1)
-    lows, highs = np.ascontiguousarray(lows), np.ascontiguousarray(highs)
+    lows, highs = np.empty((2, len(lines), 3))
+    lows[:, ::2], lows[:, 1] = np.minimum(*ends), lines[:, BOTTOM]
+    highs[:, ::2], highs[:, 1] = np.maximum(*ends), lines[:, TOP]
+    lows = reduce(np.minimum, (lows[first::bundle] for first in range(bundle)))
+    highs = reduce(np.maximum, (highs[first::bundle] for first in range(bundle)))
 
     def sliced(subset: SolidSet, rows: Ints, slots: Ints) -> Floats:
-        slices = np.empty((32 * len(rows), 6))
-        count = _slice_pairs(subset.pack, rows, slots, lines, lows, highs, slices)
+        asked = subset.pack, rows, slots, lines, lows, highs, bundle, float(least_flatness)
+        slices = np.empty((32 * bundle * len(rows), 6))
+        count = _slice_pairs(*asked, slices)
         if count > len(slices):
             slices = np.empty((count, 6))
-            _slice_pairs(subset.pack, rows, slots, lines, lows, highs, slices)
+            _slice_pairs(*asked, slices)
         return slices[:count]
 
     parts = [sliced(*job) for jobs in candidate_pairs(index, mask, None, lows, highs) for job in jobs]
@@ -132,24 +139,47 @@ def _meets_plane(lines: Floats, line: int, low: Vec, high: Vec) -> bool:
     return abs(middle[2]) <= across / 2 + 1e-6
 
 
+@kernel(inner=True)
+def _slice_part(
+    pack: Pack, kind: int, part: int, lines: Floats, bundle: range, least_flatness: float, slices: Floats, count: int
+) -> int:
+    if kind == CAPSULE:
+        for line in bundle:
+            count = _slice_capsule(lines, line, pack.capsules, part, slices, count)
+        return count
+    for number in range(face_count(kind)):
+        face = face_of(pack, kind, part, number)
+        if least_flatness == 0 or abs(unit_normal(face[0], face[1], face[2])[1]) >= least_flatness:
+            for line in bundle:
+                count = _slice_face(lines, line, face, slices, count)
+    return count
+
+
 @kernel
 def _slice_pairs(
-    pack: Pack, rows: Ints, slots: Ints, lines: Floats, lows: Floats, highs: Floats, slices: Floats
+    pack: Pack,
+    rows: Ints,
+    slots: Ints,
+    lines: Floats,
+    lows: Floats,
+    highs: Floats,
+    bundle_size: int,
+    least_flatness: float,
+    slices: Floats,
 ) -> int:
     count = 0
     for pair, solid in enumerate(slots):
-        line, kind = rows[pair], pack.solids[solid, KIND]
-        low, high = load(lows, line, 0), load(highs, line, 0)
+        row, kind = rows[pair], pack.solids[solid, KIND]
+        low, high = load(lows, row, 0), load(highs, row, 0)
+        bundle = range(row * bundle_size, (row + 1) * bundle_size)
         leaf = next_leaf(pack, solid, 0, low, high)
         while leaf:
             node = pack.solids[solid, FIRST_NODE] + leaf
             first, stop = leaf_parts(pack, solid, leaf)
-            if _meets_plane(lines, line, load(pack.nodes, node, 0), load(pack.nodes, node, 3)):
-                for part in range(first, stop):
-                    if kind == CAPSULE:
-                        count = _slice_capsule(lines, line, pack.capsules, part, slices, count)
-                        continue
-                    for face in range(face_count(kind)):
-                        count = _slice_face(lines, line, face_of(pack, kind, part, face), slices, count)
+            is_cut = False
+            for line in bundle:
+                is_cut = is_cut or _meets_plane(lines, line, load(pack.nodes, node, 0), load(pack.nodes, node, 3))
+            for part in range(first, stop if is_cut else first):
+                count = _slice_part(pack, kind, part, lines, bundle, least_flatness, slices, count)
             leaf = next_leaf(pack, solid, leaf, low, high)
     return count
