@@ -16,6 +16,7 @@ from scene.support.values import folded
 from scene.support.words import chained, listing, nearest
 
 ROOT = -1
+_COMPARED = 50  # Names on either side of an unknown one.
 
 
 class Hierarchy:
@@ -53,8 +54,18 @@ class Hierarchy:
         if matches:
             paths = listing(self.paths[match] or self.names[match] for match in matches)
             raise UnknownObjectError(f"{len(matches)} objects are named {name!r}; use one of their paths: {paths}")
-        close = nearest(str(name), self.named, most=3, cutoff=0.5)
+        close = self.near_names(str(name))
         raise UnknownObjectError(f"no object is named {name!r}" + (f"; near names: {listing(close)}" if close else ""))
+
+    def near_names(self, name: str, *, most: int = 3, cutoff: float = 0.5) -> list[str]:
+        """The names most like one that is unknown. Of very many, only those that begin or end like it are compared."""
+        if len(self.named) <= 4 * _COMPARED:
+            return nearest(name, self.named, most=most, cutoff=cutoff)
+        known = []
+        for way, spellings in self._alphabets.items():
+            middle = bisect_left(spellings, (name.casefold()[::way],))
+            known += [own for _, own in spellings[max(middle - _COMPARED, 0) : middle + _COMPARED]]
+        return nearest(name, known, most=most, cutoff=cutoff)
 
     def parent_of(self, item: SceneObject) -> int:
         """The position of the object that a `parent` key names, or ROOT."""
@@ -117,6 +128,11 @@ class Hierarchy:
     @cached_property
     def _sorted(self) -> list[list[str]]:
         return [sorted(labels) for labels in self._folded]
+
+    @cached_property
+    def _alphabets(self) -> dict[int, list[tuple[str, str]]]:
+        """The names in the order of their spelling forwards (1) and backwards (-1), each after that spelling."""
+        return {way: sorted((name.casefold()[::way], name) for name in self.named) for way in (1, -1)}
 
     def _assign_paths(self, children_of: Callable[[int], list[int]]) -> None:
         """Hand out paths from the roots down, as a `parent` key may be a path."""

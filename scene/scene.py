@@ -1,6 +1,7 @@
 """Scene: an immutable tree of objects, with its edits and its physics queries."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -214,6 +215,14 @@ class SceneInner(ScanChoice):
     def triangles(self) -> int:
         return _triangles_in(self.objects)
 
+    @cached_property
+    def extras(self) -> dict[str, list[int]]:
+        """The positions of the objects that a twin has beyond its tree, by the path that they share."""
+        found = defaultdict(list)
+        for position in range(len(self.tree.paths), len(self.objects)):
+            found[self.objects[position].path].append(position)
+        return found
+
     def place_of(self, name: str) -> Vector:
         """Where an object is: its origin, or the middle of its meshes if they were modelled away from that."""
         family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
@@ -230,8 +239,10 @@ class SceneInner(ScanChoice):
     def solids_under(self, name: str) -> list[Solid]:
         """The active colliders of an object and of all that is under it."""
         family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
-        paths = {item.path for item in family}
-        return solids_of([*family, *(item for item in self.objects[len(self.tree.paths) :] if item.path in paths)])
+        paths = [item.path for item in family]
+        return solids_of(
+            [*family, *(self.objects[position] for path in paths for position in self.extras.get(path, ()))]
+        )
 
     def position_of(self, end: Vector | str) -> Vector:
         """Where an end is. "player" and "target" mean the scene's own, unless an object has that very name."""
@@ -351,7 +362,7 @@ class SceneInner(ScanChoice):
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
         """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""
         level = self.but(objects=tuple(objects), **changes)
-        for cache in {"index", "owners", "layers", "leaks", "triangles"} - changes.keys():
+        for cache in {"index", "owners", "layers", "leaks", "triangles", "extras"} - changes.keys():
             vars(level._inner).pop(cache, None)
         return level
 

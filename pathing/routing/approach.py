@@ -54,7 +54,7 @@ def cells_beside(grid: Grid, name: str) -> Ints:
                 walls, rules.radius + _ROUNDING * layout.width, rules.max_step + HAIR, rules.raised.top - rules.max_step
             )
         ]
-    blocking = ((body, [solid for solid in level._inner.index.solids(body.layers) if solid in own]) for body in bodies)
+    blocking = ((body, [solid for solid in own if level._inner.index.has(solid, body.layers)]) for body in bodies)
     body, solids = next((pair for pair in blocking if pair[1]), (None, []))
     if body is None:
         return np.empty(0, np.int64)

@@ -1,7 +1,7 @@
 """Warnings for a grid that is probably not what its maker meant."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -111,16 +111,23 @@ def _says_the_mask_is_idle(warning: str) -> bool:
 
 def _misspelt(level: Scene, settings: Settings, rules: Rules) -> Iterator[str]:
     """Masks often hold empty layers, so one is suspect only when it looks like a layer that the grid ignores."""
-    idle = [layer for layer in settings.unwalkable if not level._inner.index.holds([layer])]
+    filled = set(map(folded, level.layers))
+    idle = dict.fromkeys(layer for layer in settings.unwalkable if folded(layer) not in filled)
     used = set(map(folded, rules.layers))
-    ignored = [layer for layer in level.layers if folded(layer) not in used]
+    ignored = defaultdict(list)  # By their digits, as 'Floor2' is no slip for 'Floor1'.
+    for layer in level.layers:
+        if folded(layer) not in used:
+            ignored[_digits(layer)].append(layer)
     for layer in idle:
-        for meant in nearest(layer, ignored, cutoff=0.75):
-            if re.findall(r"\d+", meant) == re.findall(r"\d+", layer):  # 'Floor2' is no slip for 'Floor1'.
-                yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
+        for meant in nearest(layer, ignored[_digits(layer)], cutoff=0.75):
+            yield f"nothing lies on {layer!r}, named in unwalkable; did you mean {meant!r}?"
     for meant in (layer for layer in settings.unwalkable if layer not in idle):
-        if slips := [layer for layer in ignored if is_slip(layer, meant)]:
+        if slips := [layer for layer in ignored[_digits(meant)] if is_slip(layer, meant)]:
             yield f"what lies on {listing(slips)} blocks nothing; did you mean {meant!r}?"
+
+
+def _digits(name: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d", name)))
 
 
 def _out_of_reach(bounds: Floats, settings: Settings, rules: Rules) -> Iterator[str]:

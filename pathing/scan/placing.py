@@ -64,10 +64,10 @@ def feet_of(index: Index, rules: Rules, points: Floats, beside: Floats, *, stack
     """Where a character would have its feet at each of (n, 3) ends, given the height of the cell that each lies in."""
     feet = points.copy()
     feet[:, 1] = beside
-    if rules.ground and not rules.is_graph and len(bounds := index.bounds(rules.ground)):
+    if rules.ground and not rules.is_graph and (extent := index.extent(rules.ground)) is not None:
         # The same surface as a column would show, if its centre were just here.
         tops = points.copy()
-        tops[:, 1] = points[:, 1] + SUNK if stacked else beside + SUNK if rules.storeys else bounds[:, 4].max() + 1
+        tops[:, 1] = points[:, 1] + SUNK if stacked else beside + SUNK if rules.storeys else extent[1, 1] + 1
         tops[:, 1] = np.minimum(tops[:, 1], rules.ground_below)
         under = probes.drop(index, rules.ground, tops)[0]
         feet[:, 1] = np.where(np.isfinite(under), np.maximum(under, np.minimum(points[:, 1], beside)), beside)

@@ -9,7 +9,7 @@ from scene.objects import on_layer
 from scene.scene import Scene
 from scene.support import values
 from scene.support.values import folded
-from scene.support.words import listing, nearest
+from scene.support.words import listing
 
 Patterns = Mapping[str, tuple[str, ...]]
 
@@ -36,7 +36,7 @@ def by_patterns(level: Scene, patterns: Patterns) -> Scene:
             matches = tree.matching(pattern)
             layer_of |= dict.fromkeys(matches, layer)
             if not matches:
-                close = nearest(pattern.replace("*", ""), tree.named, most=5)
+                close = tree.near_names(pattern.replace("*", ""), most=5, cutoff=0.0)
                 hint = f"; near names: {listing(close)}" if close else ""
                 notes.append(f"the pattern {pattern!r} for layer {layer!r} matches no object{hint}")
     for position in tree.family(ROOT)[1:]:

@@ -20,6 +20,7 @@ Mask = Collection[str] | None  # Layer names; None for every layer.
 
 # Beyond these, carrying the list of changes from edit to edit costs more than a new rtree.
 _MOST_CHANGED_SOLIDS, _MOST_CHANGED_PARTS = 128, 50_000
+_MOST_MASKS = 32
 
 
 class SolidSet:
@@ -59,8 +60,9 @@ class SolidSet:
     def on(self, mask: Mask) -> Bools:
         """Which solids lie on the mask."""
         numbers, layer_of = self._layers
-        wanted = numbers if mask is None else set(map(folded, mask))
-        return np.array([layer in wanted for layer in numbers])[layer_of]
+        wanted = np.full(len(numbers), mask is None)
+        wanted[[numbers[layer] for layer in map(folded, mask or ()) if layer in numbers]] = True
+        return wanted.take(layer_of)
 
     def meeting(self, lows: Floats, highs: Floats) -> tuple[Ints, Ints]:
         """The pairs of a query box and a solid whose bounds meet, in the order of the boxes."""
@@ -82,6 +84,21 @@ class Candidates(NamedTuple):
     slots: Ints
 
 
+class _Selection:
+    """The solids of an index that lie on one mask: each subset that has any, and which of its own they are."""
+
+    def __init__(self, subsets: list[tuple[SolidSet, Bools]]) -> None:
+        self.subsets = subsets
+
+    def bounds(self) -> Floats:
+        return np.vstack([np.empty((0, 6)), *(subset.bounds[wanted] for subset, wanted in self.subsets)])
+
+    @cached_property
+    def extent(self) -> Floats | None:
+        corners = self.bounds().reshape(-1, 3)
+        return np.array([corners.min(axis=0), corners.max(axis=0)]) if len(corners) else None
+
+
 class Index:
     """An rtree over the solids that a scene began with, and a short list of those changed since."""
 
@@ -89,6 +106,7 @@ class Index:
         self.base = SolidSet(solids, indexed=True)
         self.dropped: frozenset[int] = frozenset()  # Slots in `base`.
         self.added = SolidSet((), indexed=False)
+        self._selections: dict[tuple[str, ...] | None, _Selection] = {}
 
     def edited(self, removed: Collection[Solid], added: Sequence[Solid]) -> "Index":
         slots = self.base.slots
@@ -114,24 +132,41 @@ class Index:
 
     def holds(self, mask: Mask) -> bool:
         """Whether any solid lies on the mask."""
-        return any(True for _ in self._subsets(mask))
+        return bool(self._on(mask).subsets)
 
     def solids(self, mask: Mask = None) -> list[Solid]:
         return [
-            subset.solids[slot] for subset, wanted in self._subsets(mask) for slot in np.flatnonzero(wanted).tolist()
+            subset.solids[slot] for subset, wanted in self._on(mask).subsets for slot in np.flatnonzero(wanted).tolist()
         ]
 
     def bounds(self, mask: Mask = None) -> Floats:
         """(n, 6): the bounds of each solid on the mask."""
-        return np.vstack([np.empty((0, 6)), *(subset.bounds[wanted] for subset, wanted in self._subsets(mask))])
+        return self._on(mask).bounds()
+
+    def extent(self, mask: Mask) -> Floats | None:
+        """(2, 3): the least and the greatest corner of all that is on the mask, if anything is. Do not write to it."""
+        return self._on(mask).extent
+
+    def has(self, solid: Solid, mask: Mask) -> bool:
+        """Whether a solid is among those on the mask."""
+        return any(solid in subset.slots and wanted[subset.slots[solid]] for subset, wanted in self._on(mask).subsets)
 
     def candidates(self, mask: Mask, lows: Floats, highs: Floats) -> Iterator[Candidates]:
         """For one or more (n, 3) query boxes, the solids on the mask whose bounds meet each."""
-        for subset, wanted in self._subsets(mask):
+        for subset, wanted in self._on(mask).subsets:
             boxes, slots = subset.meeting(lows, highs)
             kept = wanted[slots]
             if kept.any():
                 yield Candidates(subset, np.searchsorted(boxes[kept], np.arange(len(lows) + 1)), slots[kept])
+
+    def _on(self, mask: Mask) -> _Selection:
+        """Remembered, so that a query about one place need not look at every solid."""
+        key = None if mask is None else tuple(mask)
+        if (selection := self._selections.get(key)) is None:
+            if len(self._selections) >= _MOST_MASKS:
+                self._selections.clear()
+            selection = self._selections[key] = _Selection(list(self._subsets(mask)))
+        return selection
 
     def _subsets(self, mask: Mask) -> Iterator[tuple[SolidSet, Bools]]:
         for subset in (self.base, self.added):

@@ -67,11 +67,10 @@ def cast(
     """Each ray's first hit: the distance (or infinity), the normal facing the ray (or NaN), the solid (or None)."""
     count = len(origins)
     distances, normals, solids = np.full(count, np.inf), np.full((count, 3), np.nan), np.full(count, None)
-    bounds = index.bounds(mask)
-    if not len(bounds):
+    if (extent := index.extent(mask)) is None:
         return distances, normals, solids
     # No hit is farther off than the far corner of everything.
-    to_corner = np.maximum(np.abs(origins - bounds[:, :3].min(axis=0)), np.abs(origins - bounds[:, 3:].max(axis=0)))
+    to_corner = np.maximum(np.abs(origins - extent[0]), np.abs(origins - extent[1]))
     ends = origins + directions * np.minimum(np.linalg.norm(to_corner, axis=1, keepdims=True), reach)
 
     def run(job: tuple[SolidSet, Ints, Ints]) -> tuple[SolidSet, Ints]:

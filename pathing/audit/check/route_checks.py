@@ -27,7 +27,7 @@ from pathing.wording import describe_character, describe_failure, describe_turns
 from scene.errors import SceneError
 from scene.sections import Check
 from scene.support.values import Vector, folded
-from scene.support.words import listing, nearest
+from scene.support.words import listing
 
 _REACH = "The player reaches the target"
 # To explain a failure in full takes scans of the whole level. So it is done for a few, or for this many cells in all.
@@ -114,7 +114,7 @@ class RouteChecker:
             raise SceneError(f"{key} = {place!r} matches only inactive objects: {listing(m.path for m in matches)}")
         if folded(place) in own:
             raise SceneError(f"{key} = {place!r}, but the scene has no {folded(place)}")
-        close = nearest(place, level._inner.tree.named, most=3, cutoff=0.5)
+        close = level._inner.tree.near_names(place)
         raise SceneError(f"{key} = {place!r} matches no object" + (f"; near names: {listing(close)}" if close else ""))
 
     def _judge(self, name: str, rule: Check, start: Vector, goal: Vector, paths: _Paths = (None, None)) -> Finding:

@@ -7,8 +7,9 @@ over pairs of a node and a set then beats it or proves it, unless its work runs 
 import heapq
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterator
 from typing import NamedTuple
+
+from pathing.audit.bit_sets import members
 
 MOST_WORK = 1_500_000  # Comparisons of sets: counted, not timed, so that the answer is the same on any machine.
 _MOST_TIES = 6
@@ -22,12 +23,6 @@ class Areas(NamedTuple):
 class Solution(NamedTuple):
     sets: list[int]  # Of one size. Empty when no removal joins the nodes.
     at_least: int  # No smaller set will do.
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
 
 
 def smallest_sets(areas: Areas, start: int, goal: int, most_work: int = MOST_WORK) -> Solution:

@@ -37,7 +37,8 @@ class Obstruction:
         self.solids = subject.index.solids()
         self._cells = subject.cells
         self._numbers = {solid: number for number, solid in enumerate(self.solids)}
-        self._sets = {0: FREE}
+        self._sets = [0]  # By label, from FREE.
+        self._label_of: dict[frozenset[int], int] = {}  # Not by their bits, whose hashes collide by the thousand.
         self._bodies = subject.rules.bodies if terrain else subject.rules.bodies[:1]
         self._obstacles = subject.index.solids(self._bodies[0].layers)
         self.cell_labels = np.zeros(len(self._cells), np.int32)
@@ -76,7 +77,7 @@ class Obstruction:
     def areas(self, kept: int = 0) -> tuple[Areas, NDArray[np.int32]]:
         """The graph when the set `kept` must stay, and each cell's node in it, or NO_REGION."""
         cells, own = self._cells, self.cell_labels
-        sets = list(self._sets)
+        sets = self._sets
         usable = np.array([not bits & kept for bits in sets] + [False])  # By label; FIXED indexes the last.
         borders = np.zeros(len(cells), np.uint8)
         for direction, step in self.step_labels.items():
@@ -182,9 +183,15 @@ class Obstruction:
         return [(row, solid) for row, solid in zip(rows, solids, strict=True) if solid]
 
     def _labels(self, count: int, found: list[tuple[int, Solid]], otherwise: int) -> Ints:
-        sets: dict[int, int] = defaultdict(int)
+        sets: dict[int, list[int]] = defaultdict(list)
         for row, solid in found:
-            sets[row] |= 1 << self._numbers[solid]
+            sets[row].append(self._numbers[solid])
         labels = np.full(count, otherwise)
-        labels[list(sets)] = [self._sets.setdefault(bits, len(self._sets)) for bits in sets.values()]
+        labels[list(sets)] = [self._label(frozenset(numbers)) for numbers in sets.values()]
         return labels
+
+    def _label(self, numbers: frozenset[int]) -> int:
+        if numbers not in self._label_of:
+            self._label_of[numbers] = len(self._sets)
+            self._sets.append(sum(1 << number for number in numbers))
+        return self._label_of[numbers]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.bit_sets import members
 from pathing.audit.blockers import blockers_of, end_blockers
 from pathing.audit.explain.barrier import least_blocked_way
-from pathing.audit.explain.constraint_removal import members, smallest_sets
+from pathing.audit.explain.constraint_removal import smallest_sets
 from pathing.audit.explain.obstruction import Obstruction
 from pathing.audit.subject import Subject
 from pathing.routing.ends import Place

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.audit.keys.locks import numbers_in
+from pathing.audit.bit_sets import members
 from pathing.audit.keys.passing import Passing
 from pathing.audit.keys.progress import NO_MOVE, Goal, Progress, doors_of
 from pathing.cells.cells import Cells
@@ -196,5 +196,5 @@ class KeyFaults:
         doors: list[int] = []
         for source, target in pairwise(reversed(way)):
             rows = self.progress.between(source, target)
-            doors += numbers_in(self.progress.moves.needs[rows[weights[rows].argmin()]])
+            doors += members(self.progress.moves.needs[rows[weights[rows].argmin()]])
         return [self.locks.doors[number] for number in dict.fromkeys(doors)]

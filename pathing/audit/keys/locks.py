@@ -5,13 +5,14 @@ A key that is carried off goes with its doors, so whatever it blocks needs those
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pathing.audit.bit_sets import members
 from pathing.audit.subject import Subject, flights
 from pathing.cells.links import WRITTEN, all_links
 from pathing.cells.neighbours import NO_CELL
@@ -44,10 +45,6 @@ def doors_in(subject: Subject) -> dict[str, str]:
     return {door: key for door, key in keys.items() if subject.scene[door]._inner.live}
 
 
-def numbers_in(doors: int) -> Iterator[int]:
-    return (number for number in range(doors.bit_length()) if doors >> number & 1)
-
-
 class Locks:
     """Cells go by their numbers in `opened`. With no doors, that is the grid as it is.
 
@@ -73,7 +70,7 @@ class Locks:
         return Subject(self._widened(self.scan_without(self.every_door)) if self.doors else self.shut)
 
     def names(self, doors: int) -> list[str]:
-        return [self.doors[number] for number in numbers_in(doors)]
+        return [self.doors[number] for number in members(doors)]
 
     def scan_without(self, doors: int) -> Subject:
         """The level scanned without some doors, the keys to them that are carried off, and the children of both."""
