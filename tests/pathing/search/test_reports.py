@@ -170,6 +170,9 @@ def test_a_wide_character_does_not_fit_a_narrow_door(algorithm):
 def test_a_cheap_road_is_not_missed(algorithm):
     grid, start, goal = drawn("rrrrrrr ....... S.....G", r=0.2)
     route = find_path(grid, start, goal, algorithm=algorithm)
+    if algorithm in ("bfs", "greedy"):  # Neither looks at costs.
+        assert (route.cost, route.optimal) == (6, False)
+        return
     if not ALGORITHMS[algorithm].any_angle:
         assert (route.cost, route.length) == pytest.approx((4.4, 10))
     for each in (route, smooth(grid, route)):  # Joining the road at a slant saves a little more.

@@ -20,6 +20,7 @@ from tests.support.towers import all_costs, assert_moves, moves_of, random_tower
 
 ABLE = [row.name for row in ALGORITHMS.values() if row.honours >= {STOREYS, LINKS}]
 EXACT = [name for name in ABLE if ALGORITHMS[name].optimal and not ALGORITHMS[name].any_angle]
+SEEK_THE_CHEAPEST = [name for name in ABLE if name not in ("bfs", "greedy")]
 UNABLE = [name for name in ALGORITHMS if name not in ABLE]
 
 
@@ -81,7 +82,7 @@ def test_links_a_little_cheaper_than_the_heuristic_are_not_missed(algorithm):
             assert between(grid, start, goal, algorithm=algorithm).cost == pytest.approx(least[start, goal])
 
 
-@pytest.mark.parametrize("algorithm", ABLE)
+@pytest.mark.parametrize("algorithm", SEEK_THE_CHEAPEST)
 def test_a_teleport_behind_the_start_is_taken_one_way(algorithm):
     grid = with_links(Grid.from_array(np.ones((16, 3), bool)), ((1, 1), (15, 1), 0.5))
     there = find_path(grid, (4, 1), (13, 1), algorithm=algorithm)
@@ -116,7 +117,7 @@ def test_a_hub_with_more_links_than_the_queue_has_room(algorithm):
     SCRATCH.rows = 1
     SCRATCH.grow()
     route = find_path(grid, (0, 0), (0, 12_000), algorithm=algorithm, trace=True)
-    assert route.cells[:, 1].tolist() == [0, 2, 12_000]
+    assert route.cells[:, 1].tolist() == [0, 11_998 if algorithm == "greedy" else 2, 12_000]
     assert route.trace.closed.sum() == route.expanded
 
 
@@ -290,7 +291,7 @@ def test_hidden_cells_that_are_all_blocked_are_no_need(algorithm):
 def test_storeys_that_nobody_asked_for_leave_the_face_to_search(algorithm):
     floor, grid = under_a_deck(open_deck=True, by_default=True)
     ends = [1.5, 3, 4.5], [3.5, 3, 3.5]
-    warning = f"{algorithm} cannot honour storeys, so .*; auto, astar, dijkstra, dstar, theta, navmesh can"
+    warning = f"{algorithm} cannot honour storeys, so .*; auto, astar, dijkstra, dstar, theta, navmesh, bfs, greedy can"
     with pytest.warns(SceneWarning, match=warning) as caught:
         routes = [search(grid, *ends, algorithm=algorithm, snap=True) for search in (find_path, find_paths)]
     assert [note.filename for note in caught] == [__file__] * 2

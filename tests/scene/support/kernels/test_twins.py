@@ -8,6 +8,7 @@ import pytest
 from pathing import Grid, Simulation, build_grid, check, compare, find_paths, flow_field, load_scene
 from tests.pathing.audit.test_keys import rooms
 from tests.support import ROOT
+from tests.support.towers import random_tower
 from tests.support.twin_kernels import Twins, kernels_of
 
 
@@ -49,6 +50,8 @@ def test_prepared_queries_and_flow_fields(twins):
     cells = np.argwhere(grid.walkable)
     assert any(find_paths(grid.prepare(), cells[:20], cells[-20:]))
     flow_field(grid, tuple(cells[0]))
+    tower = random_tower(1, most=5, costs=True).prepare()
+    assert any(find_paths(tower, tower.surfaces[:9], tower.surfaces[-9:]))
 
 
 def test_a_crowd(twins):
