@@ -81,8 +81,8 @@ def locate(grid: Grid, end: End, role: str = "end") -> Place:
     return place._replace(walled_in=True) if cell == NO_CELL else Place(cell, cells.column(cell), given)
 
 
-def plain_cells(shape: tuple[int, int], start: End, goal: End) -> tuple[Place, Place] | None:
-    """`locate` for the usual ends, in a fraction of the time: two cells inside the grid. For any others, None."""
+def plain_cells(shape: tuple[int, int], start: End, goal: End) -> tuple[int, int] | None:
+    """The numbers of the usual ends, two cells inside the grid, in a fraction of `locate`'s time. Otherwise None."""
     if type(start) is type(goal) is np.ndarray:
         start, goal = start.tolist(), goal.tolist()
     if type(start) not in _PLAIN or type(goal) not in _PLAIN or not len(start) == len(goal) == 2:
@@ -91,8 +91,7 @@ def plain_cells(shape: tuple[int, int], start: End, goal: End) -> tuple[Place, P
     are_whole = type(x) is type(z) is type(goal_x) is type(goal_z) is int
     if not (are_whole and 0 <= x < nx and 0 <= z < nz and 0 <= goal_x < nx and 0 <= goal_z < nz):
         return None
-    first = quickly(Place, (x * nz + z, (x, z), None, False))
-    return first, quickly(Place, (goal_x * nz + goal_z, (goal_x, goal_z), None, False))
+    return x * nz + z, goal_x * nz + goal_z
 
 
 def _is_unity_s_own(grid: Grid, position: Vector) -> bool:

@@ -19,7 +19,7 @@ from pathing.search.own.legality import checked_steps, nodes_of
 from pathing.search.recording import CELL, IS_CLOSING, PARENT, G, H
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints, read_only
-from scene.support.frozen import Frozen, cached, quickly
+from scene.support.frozen import Frozen, cached
 from scene.support.values import Vector
 from scene.support.words import counted
 
@@ -105,14 +105,14 @@ class Route(Frozen):
     expanded: int
     algorithm: str
     trace: Trace | None
-    _inner: RouteInner
+    _parts: tuple[Any, ...]  # What `_inner` is made from, if it is ever wanted. An end may be only a cell's number.
 
     def __init__(
         self,
         status: Status,
         found: Found,
         grid: Grid,
-        ends: tuple[Place, Place],
+        ends: tuple[Place, Place] | tuple[int, int],
         algorithm: str,
         optimal: bool,
         query: Query | None = None,
@@ -127,7 +127,13 @@ class Route(Frozen):
         fields["expanded"] = expanded
         fields["algorithm"] = algorithm
         fields["trace"] = None if events is None else Trace(events, grid._inner.cells)
-        fields["_inner"] = quickly(RouteInner, (grid, ends, cells, line, query, links))
+        fields["_parts"] = grid, ends, cells, line, query, links
+
+    @cached
+    def _inner(self) -> RouteInner:
+        grid, ends, *rest = self._parts
+        start, goal = (end if isinstance(end, Place) else place_of(grid, end) for end in ends)
+        return RouteInner(grid, (start, goal), *rest)
 
     @staticmethod
     def from_cells(grid: Grid, cells: Any) -> "Route":
@@ -157,8 +163,8 @@ class Route(Frozen):
     @cached
     def cells(self) -> Ints:
         """(n, 2): the cells crossed, start and goal included."""
-        inner = self._inner
-        return read_only(inner.grid._inner.cells.columns(inner.cells))
+        grid, _, cells, _, _, _ = self._parts
+        return read_only(grid._inner.cells.columns(cells))
 
     @cached
     def points(self) -> Floats:

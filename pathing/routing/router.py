@@ -38,6 +38,7 @@ class Router:
         # and would make `gave_up` depend on whether they had been built yet.
         is_watched = query.trace or query.is_own or query.max_expanded is not None
         self.skips_hopeless = self.algorithm.checks_ends and not is_watched
+        # Whether two free cells can go straight to the search, which spares a short query a fifth of its time.
         self._is_direct = not (self._face or self._moves_ends or query.partial or query.is_own)
         self._shape = grid.shape
 
@@ -56,9 +57,14 @@ class Router:
 
     def route(self, grid: Grid, start: End, goal: End, search: Search | None = None) -> Route:
         """The route between two ends. A caller that keeps a search of its own passes it, and gets all the rest."""
-        if self._is_direct and (ends := plain_cells(self._shape, start, goal)):
-            status, found = self._between(ends[0], ends[1], search)
-            return Route(status, found, grid, ends, self.algorithm.name, self.optimal, self.query)
+        if self._is_direct and not search and (cells := plain_cells(self._shape, start, goal)):
+            first, last = cells
+            graph = self.graph
+            if graph.free[first] and graph.free[last]:
+                is_hopeless = self.skips_hopeless and graph.known_apart(first, last)
+                found = NOTHING if is_hopeless else self._search(self.searched, first, last, self.options)
+                status = _FOUND if found.outcome == FOUND else self._failure(found, last)
+                return Route(status, found, grid, cells, self.algorithm.name, self.optimal, self.query)
         seen = grid
         if self._face:  # An end may have been found already, on another storey.
             seen = self.as_seen(grid)
@@ -86,16 +92,15 @@ class Router:
 
     def refusal(self, start: Place, goal: Place) -> Status | None:
         """Why there is no need to search between two ends, if that is so."""
-        first, last, graph = start.cell, goal.cell, self.graph
-        if first == NO_CELL:
+        if start.cell == NO_CELL:
             return Status.start_outside
-        if (start.walled_in or not graph.free[first]) and self.algorithm.checks_ends:
+        if (start.walled_in or not self.graph.free[start.cell]) and self.algorithm.checks_ends:
             return Status.start_blocked
-        if last == NO_CELL:
+        if goal.cell == NO_CELL:
             return Status.goal_outside
-        if (goal.walled_in or not graph.free[last]) and self.algorithm.checks_ends:
+        if (goal.walled_in or not self.graph.free[goal.cell]) and self.algorithm.checks_ends:
             return Status.goal_blocked
-        return Status.no_route if self.skips_hopeless and graph.known_apart(first, last) else None
+        return Status.no_route if self.skips_hopeless and self.graph.known_apart(start.cell, goal.cell) else None
 
     def _settled(self, grid: Grid, place: Place) -> Place:
         if self._cell_rule and place.position:
@@ -104,19 +109,20 @@ class Router:
         return snapped(grid, place) if self.query.snap else place
 
     def _between(self, start: Place, goal: Place, search: Search | None = None) -> tuple[Status, Found]:
-        """The only way into a search kernel, which therefore never sees a cell outside the grid."""
+        """No search kernel ever sees a cell outside the grid: those are refused here, as they are by `plain_cells`."""
         if status := self.refusal(start, goal):
             return status, NOTHING
         if search:
             found = search(self.graph, start.cell, goal.cell, self.options)
         else:
             found = self._search(self.searched, start.cell, goal.cell, self.options)
-        if found.outcome == FOUND:
-            return _FOUND, found
+        return _FOUND if found.outcome == FOUND else self._failure(found, goal.cell), found
+
+    def _failure(self, found: Found, goal: int) -> Status:
         if found.outcome == GAVE_UP:
-            return Status.gave_up, found
+            return Status.gave_up
         self.graph.label_regions()  # That costs less than this search did, and answers the next such query at once.
-        return Status.no_route if self.graph.free[goal.cell] else Status.goal_blocked, found
+        return Status.no_route if self.graph.free[goal] else Status.goal_blocked
 
     def _towards(self, grid: Grid, start: Place, goal: Place) -> Found:
         """The way to the reachable cell nearest to the goal; among equally near cells, the cheapest to get to."""
