@@ -17,7 +17,6 @@ VIEW_ANGLE = 30.0  # Degrees from the bottom of the picture to its top.
 # Degrees round from -Z towards +X, and degrees above the horizon. Straight down would leave "up" undefined.
 ANGLED, STEEP, TOP = (16.0, 47.0), (0.0, 66.0), (0.0, 89.0)
 _SLOPE = math.tan(math.radians(VIEW_ANGLE / 2))
-SLIDE_STEP, MOST_SLIDE = 0.01, 0.4  # In halves of the picture's width.
 _OUTWARDS = np.array([np.linspace(0, 1, 9), np.linspace(1, 0, 9)])  # Directions, from up round to the right.
 _DRAWN_BACK = 1.02 ** np.arange(36)
 _SLIDES = np.array(sorted(itertools.product(np.arange(-16, 17) / 40, repeat=2), key=lambda slide: math.hypot(*slide)))

@@ -42,8 +42,8 @@ class Cutaway(NamedTuple):
         return self.notches[round(min(max(share, 0), 1) * (len(self.notches) - 1))]
 
 
-def checked_below(below: float | None, name: str = "below") -> float | None:
-    return below if below is None or below == WHOLE else values.number(name, below)
+def checked_below(below: float | None) -> float | None:
+    return below if below is None or below == WHOLE else values.number("below", below)
 
 
 def describe_cut(below: float) -> str:

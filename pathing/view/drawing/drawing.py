@@ -224,9 +224,9 @@ class Drawing:
                 self.put(f"{name} ghost", ghost and ghost._replace(on_top=True, opacity=0.6))
         self._entries["ends"] = entries
 
-    def set_agents(self, positions: ArrayLike, *, walking: bool = False) -> None:
-        """Draw a purple block at each of (n, 3) positions. `walking` is as for `feet`."""
-        feet = self.feet(positions, walking=walking)
+    def set_agents(self, positions: ArrayLike) -> None:
+        """Draw a block at each of (n, 3) positions."""
+        feet = self.feet(positions)
         self.put("agents", blocks(feet, 0.7 * self.unit, 1.4 * self.unit, palette.AGENT))
         self.put("agent dots", self._dots(feet, palette.AGENT, 7))
         self._entries["agents"] = [LegendLine(palette.AGENT, "agent")] if len(feet) else []
