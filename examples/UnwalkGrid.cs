@@ -1,5 +1,5 @@
 // Reads a grid that `unwalk scan LEVEL --out grid.json` saved. Copy this file into your project (MIT licence).
-// It needs no engine and no package. docs/games.md describes the format.
+// It needs no engine and no package. docs/grid-files.md describes the format.
 using System;
 using System.Collections.Generic;
 using System.Globalization;

@@ -1,4 +1,4 @@
-"""A grid as the named arrays of a saved file, and back. `docs/grids.md` describes each entry.
+"""A grid as the named arrays of a saved file, and back. `docs/grid-files.md` describes each entry.
 
 Kernels index with these numbers unchecked, so reading refuses whatever a scan could not have made.
 """

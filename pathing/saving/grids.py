@@ -1,4 +1,4 @@
-"""Saving a grid, and loading one. `docs/grids.md` gives each format and its axes."""
+"""Saving a grid, and loading one. `docs/grid-files.md` gives each format and its axes."""
 
 import os
 from collections.abc import Callable

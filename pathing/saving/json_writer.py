@@ -1,4 +1,4 @@
-"""Writing the `.json` grid: what an `.npz` holds, laid out for a game. `docs/games.md` describes each key.
+"""Writing the `.json` grid: what an `.npz` holds, laid out for a game. `docs/grid-files.md` describes each key.
 
 Unity's JsonUtility reads neither a list of lists nor null, and strict JSON has no infinity. So every list is flat,
 every key is always there, and NONE stands for a number that is missing or infinite.
