@@ -119,7 +119,7 @@ def finished(level: Scene, scan: Scan, *, stacked_by_default: bool, found: list[
         found = drops_and_jumps(as_scanned(level, settings), Rules.of(settings), cells)
     written, link_warnings = written_links(level, cells, settings)
     cells = cells.but(links=all_links([written, *found]))
-    warnings = (*level._inner.warnings_for(settings), *diagnose(level, settings, cells), *link_warnings)
+    warnings = (*_readers_warnings(level, settings), *diagnose(level, settings, cells), *link_warnings)
     sweep = None if settings.method == "navmesh" else Sweeper(as_scanned(level, settings), settings)
     graph = graph_of(level, settings)
     stepping = Stepping(graph.moves, graph.cut_corners) if graph else None
@@ -145,3 +145,10 @@ def _without_floor(level: Scene, settings: Settings, rules: Rules) -> Settings:
     return dataclasses.replace(
         settings, floor=None, center=center, stacked=settings.stacked if settings.ground else None
     )
+
+
+def _readers_warnings(level: Scene, settings: Settings) -> tuple[str, ...]:
+    """A guessed mask is still a guess where the scan found no floor, and so left `floor` unset."""
+    if settings.floor is None and not settings.ground and settings.unwalkable == level.settings.unwalkable:
+        settings = dataclasses.replace(settings, floor=level.settings.floor)
+    return level._inner.warnings_for(settings)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from pathing import Scene, SceneObject, build_grid, find_path
+from pathing import Scene, SceneObject, SceneWarning, build_grid, find_path, load_scene, rescan
 from tests.support.twins import box, terrain
 
 
@@ -129,6 +129,17 @@ def test_a_roof_as_high_as_the_hill_behind_it_is_not_floor():
 def test_furniture_and_roofs_are_no_floor_for_walls_that_lack_one(extra):
     grid = scanned([*ROUND, extra], player=[-2, 0, -2])
     assert (grid.settings.floor, standing(grid, -2.5, -2.5)) == (None, 0.501)
+
+
+def test_a_guessed_mask_is_still_warned_of_where_there_is_no_floor(tmp_path):
+    walls = trimesh.util.concatenate([box(name, position, size).mesh for name, position, size in ROUND])
+    walls.export(tmp_path / "walls.stl")
+    with pytest.warns(SceneWarning, match="everything is an obstacle"):
+        level = load_scene(tmp_path / "walls.stl")
+    grid = build_grid(level)
+    assert grid.settings.floor is None
+    assert grid.warnings == rescan(grid, level).warnings == level.warnings
+    assert not build_grid(level, unwalkable="Default", center=[0, 1, 0]).warnings
 
 
 @pytest.mark.parametrize("body", [{}, {"agent_radius": 0.4, "agent_height": 1.8}])
