@@ -168,6 +168,11 @@ class Hierarchy:
     def _name_children(self, parent: int, children: list[int]) -> None:
         self.children[parent] = children
         prefix = "" if parent == ROOT else f"{self.paths[parent]}/"
+        if parent == ROOT and len(self.named) == len(self.names) and "" not in self.named:
+            for child in children:  # No name needs a number.
+                self.paths[child] = self.names[child]
+                self.at_path[self.names[child]] = child
+            return
         siblings = Counter([] if parent == ROOT else [self.names[child] for child in children])
         for child in children:
             name = self.names[child]

@@ -17,7 +17,7 @@ from scene.shapes.tiles import read_tiles
 from scene.shapes.transforms import Pose, poses_of
 from scene.support import values
 from scene.support.arrays import Bools
-from scene.support.frozen import Frozen, quickly, replaced
+from scene.support.frozen import Frozen, quickly, replaced, set_fields
 from scene.support.values import Vector
 from scene.support.words import listing
 
@@ -104,8 +104,7 @@ class SceneObject(Frozen):
                 raise
         mesh, parts = given.pop("mesh", None), given.pop("navmesh", None)
         inner = _BARE if mesh is None and parts is None else ObjectInner(mesh, parts)
-        vars(self).update(_DEFAULTS[given["shape"]], name=name, path=name, _inner=inner)
-        vars(self).update(given)
+        set_fields(self, {**_DEFAULTS[given["shape"]], **given, "name": name, "path": name, "_inner": inner})
 
     @property
     def world_position(self) -> Vector:
@@ -231,10 +230,6 @@ def _shape(key: str, value: Any) -> str:
     return "box" if shape == "cube" else shape
 
 
-def _scale(key: str, value: Any) -> Vector:
-    return values.vector(key, [value] * 3 if isinstance(value, (int, float)) else value)
-
-
 def _mesh(key: str, value: Any) -> Geometry:
     if isinstance(value, Geometry):
         return value
@@ -261,7 +256,7 @@ READERS: dict[str, values.Reader] = {
     "shape": _shape,
     "position": values.vector,
     "rotation": values.rotation,
-    "scale": _scale,
+    "scale": values.stretch,
     "color": values.color,
     "active": values.flag,
     "parent": values.text,

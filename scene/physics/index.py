@@ -9,7 +9,7 @@ import numpy as np
 import rtree.index
 
 from scene.physics.bvh import LEAF_SIZE, ROOT, fit_bvhs, morton_order
-from scene.physics.parts import FIRST_NODE, FIRST_PART, KIND, LEAF_COUNT, PART_COUNT, TOUCH, Pack
+from scene.physics.parts import FILLING, FIRST_NODE, FIRST_PART, KIND, LEAF_COUNT, PART_COUNT, TOUCH, Pack
 from scene.shapes.changes import changed_parts
 from scene.shapes.kinds import BOX, CAPSULE, TRIANGLE
 from scene.shapes.solids import Solid
@@ -195,7 +195,10 @@ def _packed(solids: Sequence[Solid]) -> Pack:
             vertices.append(solid.vertices)
             vertex_count += len(solid.vertices)
         rows[solid.kind].append(parts)
-    table = np.array([(solid.kind, 0, len(solid.parts), 0, 0, solid.filling) for solid in solids], dtype=np.int64)
+    table = np.zeros((len(solids), 6), np.int64)
+    table[:, KIND] = [solid.kind for solid in solids]
+    table[:, PART_COUNT] = [len(solid.parts) for solid in solids]
+    table[:, FILLING] = [solid.filling for solid in solids]
     kinds, counts = table[:, KIND], table[:, PART_COUNT]
     for kind in rows:
         table[kinds == kind, FIRST_PART] = np.cumsum(counts[kinds == kind]) - counts[kinds == kind]

@@ -20,7 +20,7 @@ from scene.support.limits import MAX_MAGNITUDE
 from scene.support.values import folded
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # It is never changed, but a frozen one takes four times as long to make.
 class Solid:
     """Parts of one kind, with rows laid out as in `kinds`. Scenes that share an object share its Solid."""
 

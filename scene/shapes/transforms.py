@@ -47,9 +47,20 @@ def poses_of(positions: Rows, rotations: Rows, scales: Rows, parents: Sequence[P
     """`pose_of` for many at once. Either all have a parent or none has."""
     if len(positions) == 1:  # An edit mostly moves one object, and arrays of one number are slow.
         return pose_of(positions[0], rotations[0], scales[0], parents[0] if parents else None).rows(None)
-    turns = rows_of([quaternion(rotation) if any(rotation) else (0, 0, 0, 1) for rotation in rotations])
+    turns = _quaternions(rotations)
     above = Pose(*map(np.array, zip(*parents, strict=True))) if parents else None
     return _under(above, rows_of(positions), _matrix(*turns.T).transpose(2, 0, 1).copy(), rows_of(scales))
+
+
+def _quaternions(rotations: Rows) -> Floats:
+    """(n, 4): the `quaternion` of each."""
+    if set(map(len, rotations)) != {3}:
+        return rows_of([quaternion(rotation) if any(rotation) else (0, 0, 0, 1) for rotation in rotations])
+    angles = rows_of(rotations)
+    halves = (angles * math.pi / 360).T.ravel().tolist()
+    # numpy's own sines may differ in the last bit, and an object stands in the same place alone or among many.
+    sines, cosines = (np.fromiter(map(ratio, halves), np.float64).reshape(3, -1) for ratio in (math.sin, math.cos))
+    return np.where(angles.any(axis=1), _from_halves(*sines, *cosines), np.array([[0], [0], [0], [1]])).T
 
 
 def _under(parent: Pose | None, origin: Floats, turn: Floats, stretch: Floats) -> Pose:
@@ -68,8 +79,11 @@ def quaternion(rotation: Sequence[float]) -> tuple[float, float, float, float]:
         norm = math.hypot(*rotation)
         return rotation[0] / norm, rotation[1] / norm, rotation[2] / norm, rotation[3] / norm
     x, y, z = rotation[0] * math.pi / 360, rotation[1] * math.pi / 360, rotation[2] * math.pi / 360
-    sx, sy, sz = math.sin(x), math.sin(y), math.sin(z)
-    cx, cy, cz = math.cos(x), math.cos(y), math.cos(z)
+    return _from_halves(math.sin(x), math.sin(y), math.sin(z), math.cos(x), math.cos(y), math.cos(z))
+
+
+def _from_halves(sx: Any, sy: Any, sz: Any, cx: Any, cy: Any, cz: Any) -> tuple[Any, Any, Any, Any]:
+    """The quaternion for the sines and cosines of half of each Euler angle."""
     return (
         cy * sx * cz + sy * cx * sz,
         sy * cx * cz - cy * sx * sz,

@@ -24,4 +24,4 @@ def read_only(array: AnyArray) -> AnyArray:
 
 def rows_of(rows: Rows) -> Floats:
     """One or more rows of equal length as an array, in half the time that `np.array` takes over many."""
-    return np.fromiter(chain.from_iterable(rows), np.float64).reshape(len(rows), -1)
+    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * len(rows[0])).reshape(len(rows), -1)

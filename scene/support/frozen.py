@@ -33,10 +33,14 @@ Result = TypeVar("Result")
 Value = TypeVar("Value", bound=Frozen)
 
 
+# `set_fields(value, fields)` gives a new value all its fields at once. The dictionary becomes the value's own.
+set_fields: Callable[[Frozen, dict[str, Any]], None] = vars(Frozen)["__dict__"].__set__
+
+
 def replaced(value: Value, /, **fields: Any) -> Value:
     """Return a copy with some fields changed. Caches are copied too, so the caller must replace stale ones."""
     copy = object.__new__(type(value))
-    copy.__dict__.update(value.__dict__, **fields)
+    set_fields(copy, value.__dict__ | fields)
     return copy
 
 

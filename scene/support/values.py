@@ -21,7 +21,7 @@ Reader = Callable[[str, Any], Any]
 _NUMBERS: Any = Real  # Takes in numpy's numbers too.
 _LISTS = (list, tuple, np.ndarray)
 _PLAIN_LISTS = (list, tuple)
-_LEAST = -MAX_MAGNITUDE
+_PLAIN_NUMBERS = {int, float}
 
 
 def wrong(key: str, expected: str, value: object) -> SceneError:
@@ -114,34 +114,39 @@ def numbers(key: str, value: Any, *forms: str, each: Reader = number) -> tuple[f
     raise wrong(key, " or ".join(reversed(by_length.values())), value)
 
 
-def _plainly(value: Any, length: int) -> Any:
-    """A list of so many ordinary numbers, as a tuple; None leaves anything else to `numbers`, which is far slower."""
-    if type(value) not in _PLAIN_LISTS or len(value) != length:
-        return None
-    has_ints = False
-    for item in value:
-        if type(item) is int:
-            has_ints = True
-        elif type(item) is not float:
-            return None
-        if not _LEAST <= item <= MAX_MAGNITUDE:
-            return None
-    return tuple(map(float, value) if has_ints else value)
+def _plain_triple(value: Any) -> Vector | None:
+    """A list of three ordinary numbers. None leaves anything else to `numbers`, which takes ten times as long."""
+    if type(value) in _PLAIN_LISTS and len(value) == 3:
+        x, y, z = value
+        if type(x) is type(y) is type(z) is float:
+            return (x, y, z) if abs(x) + abs(y) + abs(z) <= MAX_MAGNITUDE else None
+        is_plain = type(x) in _PLAIN_NUMBERS and type(y) in _PLAIN_NUMBERS and type(z) in _PLAIN_NUMBERS
+        if is_plain and abs(x) <= MAX_MAGNITUDE and abs(y) <= MAX_MAGNITUDE and abs(z) <= MAX_MAGNITUDE:
+            return float(x), float(y), float(z)
+    return None
 
 
 def vector(key: str, value: Any) -> Vector:
-    return _plainly(value, 3) or numbers(key, value, "xyz")  # type: ignore[return-value]
+    return _plain_triple(value) or numbers(key, value, "xyz")  # type: ignore[return-value]
+
+
+def stretch(key: str, value: Any) -> Vector:
+    """A vector, or one number for all three axes."""
+    return _plain_triple(value) or vector(key, [value] * 3 if isinstance(value, int | float) else value)
 
 
 def lengths(key: str, value: Any, *forms: str) -> tuple[float, ...]:
     """`numbers` that are 0 or more."""
-    plain: tuple[float, ...] | None = _plainly(value, len(forms[0]))
+    plain = _plain_triple(value) if "xyz" in forms else None
     return plain if plain and min(plain) >= 0 else numbers(key, value, *forms, each=not_negative)
 
 
 def rotation(key: str, value: Any) -> tuple[float, ...]:
     """Euler angles in degrees, or a quaternion."""
-    turn: tuple[float, ...] = _plainly(value, 3) or _plainly(value, 4) or numbers(key, value, "xyz", "xyzw")
+    if angles := _plain_triple(value):
+        return angles
+    is_plain = type(value) in _PLAIN_LISTS and len(value) == 4
+    turn = tuple([number(key, part) for part in value]) if is_plain else numbers(key, value, "xyz", "xyzw")
     if len(turn) == 4 and not any(turn):
         raise wrong(key, "a quaternion of some length", value)
     return turn

@@ -34,6 +34,8 @@ def test_objects_placed_together_stand_where_they_do_one_by_one():
         keys = given_keys(random_object(rng, f"o{number}", KINDS[number % len(KINDS)]))
         if "mesh" in keys and number > 50:
             keys["mesh"] = objects[number % len(KINDS)]._inner.geometry
+        if number % 7 == 0:
+            keys["rotation"] = rng.normal(size=4) if number > 150 else (0, -0.0, 0)
         objects.append(SceneObject(**keys | {"parent": f"o{rng.integers(number)}" if number > 30 else None}))
     level = Scene(objects)
     for item in level.objects:
@@ -60,8 +62,12 @@ def test_plain_lists_are_read_as_any_numbers_are():
     for _ in range(3000):
         value = generator.choice([list, tuple])(generator.choices(parts, k=generator.randint(2, 4)))
         assert outcome(values.vector, "k", value) == outcome(values.numbers, "k", value, "xyz")
-        slow = outcome(values.numbers, "k", value, "xz", "xy", each=values.not_negative)
-        assert outcome(values.lengths, "k", value, "xz", "xy") == slow
+        assert outcome(values.stretch, "k", value) == outcome(values.numbers, "k", value, "xyz")
+        if any(value):
+            assert outcome(values.rotation, "k", value) == outcome(values.numbers, "k", value, "xyz", "xyzw")
+        for form in ("xyz", "xz"):
+            slow = outcome(values.numbers, "k", value, form, each=values.not_negative)
+            assert outcome(values.lengths, "k", value, form) == slow
 
 
 @pytest.mark.parametrize(
