@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks import algorithms, crowds, interaction, prepared, release, scan, search, startup, storeys
+from benchmarks import algorithms, crowds, growth, interaction, prepared, release, scan, search, startup, storeys
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
@@ -76,6 +76,7 @@ def main() -> None:
         "repairs": lambda: _repairs(maps),
         "physx": scan.against_physx,
         "scan": scan.growth,
+        "growth": growth.with_objects,
         "storeys": storeys.scans,
         "stacked-search": storeys.queries,
         "release": lambda: release.against(RELEASED),

@@ -1,6 +1,7 @@
 """The work of a check, a diff and an explanation grows no faster than the level. It is counted, and not timed."""
 
 import pytest
+import trimesh
 
 from pathing import Scene, SceneObject, build_grid, check, diff, explain
 from scene.errors import quietly
@@ -39,6 +40,23 @@ def many_agents(count):
     return lambda: check(level_of(crates(count), count, agents=agents))
 
 
+def hidden_coins(count):
+    coins = [SceneObject(f"Coin {n}", position=[3 * n, 0, 0]) for n in range(0, count, 10)]
+    return lambda: check(level_of(crates(count) + coins, count, checks=[{"to": "Coin*"}]))
+
+
+def hollow_huts(count):
+    hut = trimesh.creation.box([2.5, 4, 4])
+    return lambda: check(
+        level_of([SceneObject(layer="UnWalk", mesh=hut, position=[3 * n, 0, -1]) for n in range(count)], count)
+    )
+
+
+def roof_tiles(count):
+    tiles = [SceneObject(layer="UnWalk", shape="box", position=[3 * n, 4, 0], size=[3, 0.2, 3]) for n in range(count)]
+    return lambda: check(level_of([*crates(1), *tiles], count))
+
+
 def all_moved(count):
     return lambda: diff(level_of(crates(count), count), level_of(crates(count, shift=1), count))
 
@@ -50,7 +68,17 @@ def a_wall_among_crates(count):
 
 @pytest.mark.parametrize(
     "prepare",
-    [many_layers, checks_of_solid_goals, checks_of_unknown_names, many_agents, all_moved, a_wall_among_crates],
+    [
+        many_layers,
+        checks_of_solid_goals,
+        checks_of_unknown_names,
+        many_agents,
+        hidden_coins,
+        hollow_huts,
+        roof_tiles,
+        all_moved,
+        a_wall_among_crates,
+    ],
 )
 def test_work_grows_no_faster_than_the_level(prepare):
     with quietly():

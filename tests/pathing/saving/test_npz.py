@@ -168,3 +168,13 @@ def test_a_table_past_the_limit_is_refused_before_it_is_parsed(hint, tmp_path, m
     path.write_text(hint + "1,0,1,1\n" * 3 + "never read\n")
     with pytest.raises(ValueError, match=r"big\.csv: the table has 4 × 4 cells; the limit is 12"):
         load_grid(path)
+
+
+def test_an_archive_that_asks_for_an_unknown_zip_version_is_named(tmp_path):
+    path = tmp_path / "grid.npz"
+    save_grid(Grid.from_array([[True, False]]), path)
+    data = bytearray(path.read_bytes())
+    data[data.index(b"PK\x01\x02") + 6] = 99
+    path.write_bytes(data)
+    with pytest.raises(ValueError, match=r"grid\.npz: this is damaged"):
+        load_grid(path)
