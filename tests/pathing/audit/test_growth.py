@@ -41,7 +41,7 @@ def many_agents(count):
 
 
 def hidden_coins(count):
-    coins = [SceneObject(f"Coin {n}", position=[3 * n, 0, 0]) for n in range(0, count, 10)]
+    coins = [SceneObject(f"Coin {n}", position=[3 * n, 0, 0]) for n in range(0, count, 5)]
     return lambda: check(level_of(crates(count) + coins, count, checks=[{"to": "Coin*"}]))
 
 
@@ -80,7 +80,9 @@ def a_wall_among_crates(count):
         a_wall_among_crates,
     ],
 )
-def test_work_grows_no_faster_than_the_level(prepare):
+def test_work_grows_no_faster_than_the_level(prepare, monkeypatch):
+    # As on large levels, only a few failures are explained in full.
+    monkeypatch.setattr("pathing.audit.check.route_checks._CELLS_EXPLAINED", 0)
     with quietly():
         assert growth(prepare, 50, 200) < 1.3
 
