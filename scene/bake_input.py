@@ -11,6 +11,7 @@ from typing import NamedTuple
 from scene.bake_parts import EVERY_BAKE, MOVER, NOT_WALKABLE, SOURCE, VOLUME, BakePart
 from scene.graph_input import as_graph_sees, graph_of
 from scene.hierarchy import Hierarchy
+from scene.navigation import Bake
 from scene.notes import TRIGGERS, WALKERS
 from scene.objects import SceneObject, reshaped, solids_of
 from scene.physics.index import Index
@@ -67,6 +68,11 @@ def as_scanned(level: Scene, settings: Settings) -> Scene:
     vars(inner)["last_twin"] = last
     shared = {"fields": inner.fields, "notes": inner.notes, "navigation": inner.navigation}
     return last.level._inner.but(**shared)
+
+
+def bake_of(level: Scene, settings: Settings) -> Bake:
+    navigation = level._inner.navigation_for(settings)
+    return navigation.bake if navigation and navigation.bake else Bake()
 
 
 def as_colliders(settings: Settings) -> Settings:

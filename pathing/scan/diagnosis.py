@@ -8,13 +8,12 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.layout import layout_of
-from pathing.scan.bake.scan import bake_of
 from pathing.scan.graph.diagnosis import why_no_node
 from pathing.scan.graph.nodes import NodeTests
 from pathing.scan.graph.scan import node_tests
 from pathing.scan.rules import Rules
 from scene import Scene
-from scene.bake_input import GROUND, OBSTACLES, VOLUMES, area_of, as_scanned
+from scene.bake_input import GROUND, OBSTACLES, VOLUMES, area_of, as_scanned, bake_of
 from scene.bake_parts import JUMP_AREA
 from scene.notes import as_note
 from scene.physics import probes

@@ -9,6 +9,7 @@ from pathing.cells.cells import Cells
 from pathing.cells.links import DROP, JUMP, Links, links_of
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.steps import ALL_STEPS, CELL_WIDTHS
+from pathing.scan.bake.agent import voxels_covering
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Body, Rules
 from pathing.scan.walking import AT, END_Y, LENGTH, ON_LINE, START_Y, by_line, lines_for
 from pathing.search.graph import Graph
@@ -63,7 +64,7 @@ class _Finder:
         rows, directions = np.nonzero(steps[edges, None] >> np.arange(8) & 1 == 0)
         tails, may_drop = edges[rows], np.full(len(rows), rules.max_drop > rules.max_step)
         bank = min(rules.max_drop, np.ptp(cells.height_range)) / rules.grade
-        eroded = math.ceil(rules.radius / cells.layout.width - 1e-4)
+        eroded = voxels_covering(rules.radius, cells.layout.width)
         for count in range(1, max(cells.layout.shape)):
             stride = cells.layout.width * CELL_WIDTHS[directions & 1]
             # How far from a brink the nearest cell that is clear of it may lie. A bake erodes by whole voxels.

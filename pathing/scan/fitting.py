@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from scene import Scene
-from scene.bake_input import GROUND, as_scanned
+from scene.bake_input import GROUND, as_scanned, bake_of
 from scene.navigation import Bake
 from scene.notes import BACKDROP, TRIGGERS
 from scene.settings import Settings
@@ -27,7 +27,7 @@ def fitted(level: Scene, settings: Settings) -> Settings:
     places += [end for _, _, ends in level._inner.active_links(navigation) for end in ends]
     x, y, z = settings.center or (0.0, 0.0, 0.0)
     if settings.method == "navmesh":
-        bake = navigation.bake if navigation and navigation.bake else Bake()
+        bake = bake_of(level, settings)
         corners = _collected(as_scanned(level, settings)._inner.index.bounds([GROUND]), bake)
         x, y, z = settings.center or bake.origin  # So that cells lie where Unity's voxels do.
     else:

@@ -10,6 +10,10 @@ _ROUNDING = 1e-4  # Voxels. Unity's sizes are float32, and three voxels must not
 _MOST = 1 << 28
 
 
+def voxels_covering(metres: float, voxel: float) -> int:
+    return math.ceil(min(metres / voxel, _MOST) - _ROUNDING)
+
+
 class VoxelAgent(NamedTuple):
     width: float  # A voxel's, in metres. It is half as high.
     base: float  # The height that voxels are counted from.
@@ -26,7 +30,7 @@ class VoxelAgent(NamedTuple):
         (3, 24, 5)
         """
         rules, width = Rules.of(settings), 2 * settings.node_radius
-        radius = math.ceil(min(settings.body_radius / width, _MOST) - _ROUNDING)
+        radius = voxels_covering(settings.body_radius, width)
         height = max(math.floor(min(2 * settings["agent_height"] / width, _MOST) + _ROUNDING), 1)
-        climb = min(math.ceil(min(2 * rules.max_step / width, _MOST) - _ROUNDING), height - 1)
+        climb = min(voxels_covering(rules.max_step, width / 2), height - 1)
         return cls(width, base, radius, height, climb, rules.least_flatness - 1e-7)

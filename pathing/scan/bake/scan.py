@@ -16,7 +16,7 @@ from pathing.scan.rules import Rules
 from pathing.scan.surfaces import Surfaces
 from pathing.scan.wall_cost import with_wall_cost
 from scene import Scene
-from scene.bake_input import CARVERS, LEFT_OUT, OBSTACLES, as_scanned
+from scene.bake_input import CARVERS, LEFT_OUT, OBSTACLES, as_scanned, bake_of
 from scene.navigation import Bake
 from scene.physics.index import Index
 from scene.settings import Settings
@@ -34,11 +34,6 @@ class Baked(NamedTuple):
     solids: frozenset[Solid]
     tiles: dict[Tile, Surfaces]
     uncarved: Cells
-
-
-def bake_of(level: Scene, settings: Settings) -> Bake:
-    navigation = level._inner.navigation_for(settings)
-    return navigation.bake if navigation and navigation.bake else Bake()
 
 
 def scan_bake(
