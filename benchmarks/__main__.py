@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 from benchmarks import algorithms, crowds, growth, interaction, prepared, release, scan, search, startup, storeys
+from benchmarks import navmesh
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
@@ -77,6 +78,8 @@ def main() -> None:
         "physx": scan.against_physx,
         "scan": scan.growth,
         "growth": growth.with_objects,
+        "recast": lambda: navmesh.against_recast(asked.bakes),
+        "detour": lambda: navmesh.against_detour(asked.bakes),
         "storeys": storeys.scans,
         "stacked-search": storeys.queries,
         "release": lambda: release.against(RELEASED),
@@ -89,6 +92,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("maps", nargs="?", type=Path, help="a folder of Moving AI maps; absent: maps of our own making")
+    parser.add_argument("--bakes", type=Path, help="a folder of Unity projects with NavMeshes, to measure as well")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections, help="the tables to measure")
     parser.add_argument(
         "--page", type=Path, default=PAGE, help="the page to write, with its chart in images/ beside it"

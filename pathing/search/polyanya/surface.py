@@ -9,7 +9,7 @@ from pathing.cells.stack import SUNK
 from pathing.search.link_table import grouped
 from pathing.search.polyanya.mesh import norm
 from scene.support.arrays import Bools, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 Point = tuple[float, float, float]
 NO_POLYGON = -1
@@ -160,22 +160,38 @@ def profile(surface: Surface, polygon: int, start: Point, along: tuple[float, fl
 
     `along` is a unit vector, and `hits` has three rows for each triangle.
     """
-    count = 0
-    for triangle in range(surface.firsts[polygon], surface.firsts[polygon + 1]):
-        corners = surface.triangles[triangle]
-        a = corners[2]
-        side_a = (a[0] - start[0]) * along[1] - (a[2] - start[2]) * along[0]
-        for b in corners:
-            side_b = (b[0] - start[0]) * along[1] - (b[2] - start[2]) * along[0]
-            if abs(side_b) <= _TOUCHES or (side_a < -_TOUCHES and side_b > 0):
-                share = 1.0 if abs(side_b) <= _TOUCHES else side_a / (side_a - side_b)
-                x, z = a[0] + share * (b[0] - a[0]), a[2] + share * (b[2] - a[2])
+    count, triangles = 0, surface.triangles
+    for triangle in range(unsigned(surface.firsts[polygon]), unsigned(surface.firsts[polygon + 1])):
+        a, b, c = _corner(triangles, triangle, 0), _corner(triangles, triangle, 1), _corner(triangles, triangle, 2)
+        side_a, side_b, side_c = _aside(start, along, a), _aside(start, along, b), _aside(start, along, c)
+        if (min(side_a, side_b, side_c) > _TOUCHES) | (max(side_a, side_b, side_c) < -_TOUCHES):
+            continue
+        for _ in range(3):
+            if abs(side_a) <= _TOUCHES or (side_c < -_TOUCHES and side_a > 0):
+                share = 1.0 if abs(side_a) <= _TOUCHES else side_c / (side_c - side_a)
+                x, z = c[0] + share * (a[0] - c[0]), c[2] + share * (a[2] - c[2])
                 distance = (x - start[0]) * along[0] + (z - start[2]) * along[1]
-                row = count
-                while row and hits[row - 1, 0] > distance:
-                    hits[row, 0], hits[row, 1] = hits[row - 1, 0], hits[row - 1, 1]
-                    row -= 1
-                hits[row, 0], hits[row, 1] = distance, a[1] + share * (b[1] - a[1])
+                _insert_hit(hits, count, distance, c[1] + share * (a[1] - c[1]))
                 count += 1
-            a, side_a = b, side_b
+            a, b, c = b, c, a
+            side_a, side_b, side_c = side_b, side_c, side_a
     return count
+
+
+@kernel(inner=True)
+def _corner(triangles: Floats, triangle: int, corner: int) -> Point:
+    return triangles[triangle, corner, 0], triangles[triangle, corner, 1], triangles[triangle, corner, 2]
+
+
+@kernel(inner=True)
+def _aside(start: Point, along: tuple[float, float], point: Point) -> float:
+    return (point[0] - start[0]) * along[1] - (point[2] - start[2]) * along[0]
+
+
+@kernel(inner=True)
+def _insert_hit(hits: Floats, count: int, distance: float, height: float) -> None:
+    row, one = unsigned(count), unsigned(1)
+    while row and hits[row - one, 0] > distance:
+        hits[row, 0], hits[row, 1] = hits[row - one, 0], hits[row - one, 1]
+        row -= one
+    hits[row, 0], hits[row, 1] = distance, height
