@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathing.cells.cells import Cells
-from pathing.cells.neighbours import Lattice, column_of, neighbour
+from pathing.cells.neighbours import NO_CELL, REGULAR, Lattice, column_of, neighbour
+from pathing.cells.stack import Numbers
 from scene.support.arrays import Bools, Bytes, Floats, Ints
 from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, unsigned
@@ -33,49 +34,68 @@ def legal_steps(cells: Cells, moves: int, cut_corners: bool) -> Bytes:
     Without corner cutting, a diagonal needs both L-shaped ways round it, so eight moves reach just what four do.
     """
     allowed = STRAIGHT_STEPS if moves == 4 else ALL_STEPS
-    if cells.stack is not None:
-        return _stacked_steps(cells, cut_corners) & np.uint8(allowed)
     nx, nz = cells.layout.shape
     padded = np.zeros((nx + 2, nz + 2), np.uint8)
     padded[1:-1, 1:-1] = cells.face(cells.walkable)
     steps = np.empty(len(cells), np.uint8)
-    _free_neighbours(padded, int(cut_corners), allowed, cells.face(steps))
+    _free_neighbours(padded, int(cut_corners or cells.stack is not None), allowed, cells.face(steps))
+    if cells.stack is not None:
+        _free_neighbours_in_table(cells.stack.rows, cells.stack.table, cells.walkable, allowed, steps)
     if cells.barred is not None:
-        _remove_barred(cells, steps)
-        if not cut_corners:
-            _remove_unflanked_diagonals(cells, steps)
-    return steps
-
-
-def _stacked_steps(cells: Cells, cut_corners: bool) -> Bytes:
-    free, steps = cells.walkable.view(np.uint8), np.zeros(len(cells), np.uint8)
-    for direction in range(8):
-        steps |= (free & cells.of_neighbours(free, direction, 0)) << direction
-    if cells.barred is not None:
-        _remove_barred(cells, steps)
-    if not cut_corners:
+        _remove_barred(cells.barred, cells.lattice, steps)
+    if not cut_corners and cells.stack is not None:
         _remove_diagonals_with_no_way_round(steps, cells.lattice)
+    elif not cut_corners and cells.barred is not None:
+        _remove_unflanked_diagonals(cells, steps)
     return steps
+
+
+@kernel
+def _free_neighbours_in_table(rows: Numbers, table: Numbers, walkable: Bools, allowed: int, steps: Bytes) -> None:
+    for cell, row in enumerate(rows):
+        if row != REGULAR:
+            bits = 0
+            for direction in range(8 if walkable[cell] else 0):
+                other = table[row, direction]
+                if other != NO_CELL and walkable[other]:
+                    bits |= 1 << direction
+            steps[cell] = bits & allowed
+
+
+@kernel(inner=True)
+def _remove_step(steps: Bytes, lattice: Lattice, cell: int, direction: int) -> None:
+    """Take away a legal step, both ways."""
+    steps[cell] &= ALL_STEPS ^ 1 << direction
+    steps[neighbour(lattice, cell, direction)] &= ALL_STEPS ^ 1 << (direction ^ 4)
+
+
+@kernel(inner=True)
+def _after_two(steps: Bytes, lattice: Lattice, cell: int, first: int, second: int) -> int:
+    """The cell that two steps lead to, or NO_CELL if one is not legal."""
+    corner = neighbour(lattice, cell, first)
+    if is_legal(steps, cell, first) and is_legal(steps, corner, second):
+        return neighbour(lattice, corner, second)
+    return NO_CELL
 
 
 @kernel
 def _remove_diagonals_with_no_way_round(steps: Bytes, lattice: Lattice) -> None:
     """Between storeys, it is not enough that the straight steps are legal: they must end where the diagonal does."""
-    work = 0
     for cell in range(len(steps)):
-        work = checkpoint(work + 1)
-        for diagonal in (1, 3, 5, 7):
-            for first, second in ((diagonal - 1, (diagonal + 1) & 7), ((diagonal + 1) & 7, diagonal - 1)):
-                corner = neighbour(lattice, cell, first)
-                goes_round = is_legal(steps, cell, first) and is_legal(steps, corner, second)
-                if not (goes_round and neighbour(lattice, corner, second) == neighbour(lattice, cell, diagonal)):
-                    steps[cell] &= ~(1 << diagonal)
+        for diagonal in range(1, 4, 2):
+            if is_legal(steps, cell, diagonal):
+                one = _after_two(steps, lattice, cell, diagonal - 1, diagonal + 1)
+                other = _after_two(steps, lattice, cell, diagonal + 1, diagonal - 1)
+                if one != other or one != neighbour(lattice, cell, diagonal):
+                    _remove_step(steps, lattice, cell, diagonal)
 
 
-def _remove_barred(cells: Cells, steps: Bytes) -> None:
-    for direction in range(4):
-        bit = cells.barred_towards(direction).view(np.uint8) << direction
-        steps &= ~(bit | cells.of_neighbours(bit, direction + 4, 0) << 4)
+@kernel
+def _remove_barred(barred: Bytes, lattice: Lattice, steps: Bytes) -> None:
+    for cell in range(len(steps)):
+        for direction in range(4 if barred[cell] else 0):
+            if is_legal(steps, cell, direction) and barred[cell] >> direction & 1:
+                _remove_step(steps, lattice, cell, direction)
 
 
 def _remove_unflanked_diagonals(cells: Cells, steps: Bytes) -> None:

@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathing.cells.cells import Cells, neighbour_windows
+from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout
-from pathing.cells.neighbours import NO_CELL
-from pathing.cells.stack import Numbers, Stack, stack_of
+from pathing.cells.neighbours import DX, DZ, NO_CELL
+from pathing.cells.stack import Numbers, stack_of
+from pathing.cells.steps import legal_steps
 from pathing.scan.rules import Rules
-from pathing.scan.surfaces import Surfaces
-from scene.support.arrays import AnyArray, Floats
+from pathing.scan.surfaces import NO_PARTNER, Surfaces
+from scene.support.arrays import Bools, Bytes, Floats
+from scene.support.kernels import kernel
+from scene.support.threads import on_all_cores
+
+_FORWARD_STEPS = np.uint8(0b1111)
 
 
 class Face(NamedTuple):
@@ -24,42 +29,56 @@ def highest(surfaces: Surfaces, rules: Rules) -> Face:
 
 
 def numbered(layout: Layout, default_height: float, rules: Rules, surfaces: Surfaces, face: Face) -> Cells:
-    shown = face.surfaces != NO_CELL
-    numbers = np.full(len(surfaces.height), NO_CELL, np.int32)
-    numbers[face.surfaces[shown]] = np.flatnonzero(shown)
-    is_hidden = numbers == NO_CELL
-    count = len(shown) + int(np.count_nonzero(is_hidden))
-    numbers[is_hidden] = np.arange(len(shown), count, dtype=np.int32)
-
-    def by_cell(values: AnyArray, void: Floats | float) -> AnyArray:
-        result = np.empty(count, values.dtype)
-        result[: len(shown)] = void
-        result[numbers] = values
-        return result  # type: ignore[return-value]
-
-    stack = _stack(surfaces, numbers, count, surfaces.columns()[is_hidden], ~shown) if is_hidden.any() else None
-    walkable, passable = by_cell(surfaces.walkable, False), by_cell(surfaces.passable, 0)
-    cost = np.array([1.0, *rules.costs.values()])[by_cell(surfaces.rank, 0)] if rules.costs else None
-    if cost is not None:
+    void = face.surfaces == NO_CELL
+    count = len(surfaces.height) + int(np.count_nonzero(void))
+    numbers, hidden = np.empty(len(surfaces.height), np.int32), np.empty(count - len(void), np.int32)
+    walkable, passable, height = np.zeros(count, bool), np.zeros(count, np.uint8), np.empty(count)
+    height[: len(void)] = face.void_height
+    _number(surfaces, face.surfaces, numbers, hidden, walkable, passable, height)
+    stack = cost = None
+    if len(hidden):
+        forward = np.full((4, count), NO_CELL, np.int32)
+        on_all_cores(lambda direction: _find_onward(surfaces, numbers, direction, forward[direction]), range(4))
+        stack = stack_of(surfaces.shape, hidden, forward, void)
+    if rules.costs:
+        cost = np.ones(count)
+        cost[numbers] = np.array([1.0, *rules.costs.values()])[surfaces.rank]
         walkable &= np.isfinite(cost)
-    height = by_cell(surfaces.height, face.void_height)
     cells = Cells(layout, default_height, stack=stack, walkable=walkable, height=height, cost=cost)
-    barred = np.zeros(count, np.uint8)
-    for direction in range(4):
-        barred |= (walkable & cells.of_neighbours(walkable, direction, False)).view(np.uint8) << direction
-    return cells.but(barred=barred & ~passable)
+    return cells.but(barred=legal_steps(cells, 8, cut_corners=True) & _FORWARD_STEPS & ~passable)
 
 
-def _stack(surfaces: Surfaces, numbers: Numbers, count: int, hidden: Numbers, void: AnyArray) -> Stack:
-    faces = np.arange(len(void), dtype=np.int32).reshape(surfaces.shape)
-    forward = np.full((4, count), NO_CELL, np.int32)
-    for direction, onward in enumerate(forward):
-        heads = surfaces.heads(direction)
-        onward[numbers] = np.where(heads == NO_CELL, NO_CELL, numbers[heads])
-        # Two faces that found no other neighbour get each other, as on a grid with no storeys.
-        taken = np.zeros(count + 1, dtype=bool)
-        taken[onward] = True
-        here, there = neighbour_windows(direction)
-        alone = (onward[faces[here]] == NO_CELL) & ~taken[faces[there]]
-        onward[faces[here][alone]] = faces[there][alone]
-    return stack_of(surfaces.shape, hidden, forward, void)
+@kernel
+def _number(
+    surfaces: Surfaces, face: Numbers, numbers: Numbers, hidden: Numbers, walkable: Bools, passable: Bytes,
+    height: Floats,
+) -> None:  # fmt: skip
+    """Give each surface its cell's number, each hidden cell its column, and each cell its surface's values."""
+    count = 0
+    for column in range(len(face)):
+        for surface in range(surfaces.first[column], surfaces.first[column + 1]):
+            cell = column
+            if surface != face[column]:
+                cell, hidden[count] = len(face) + count, column
+                count += 1
+            numbers[surface], height[cell] = cell, surfaces.height[surface]
+            walkable[cell], passable[cell] = surfaces.walkable[surface], surfaces.passable[surface]
+
+
+@kernel
+def _find_onward(surfaces: Surfaces, numbers: Numbers, direction: int, onward: Numbers) -> None:
+    """Each cell's neighbour in a direction from 0 to 3."""
+    (nx, nz), first = surfaces.shape, surfaces.first
+    dx, dz = DX[direction], DZ[direction]
+    for x in range(max(-dx, 0), nx - max(dx, 0)):
+        for column in range(x * nz, x * nz + nz - dz):
+            beside = column + dx * nz + dz
+            is_taken = False
+            for surface in range(first[column], first[column + 1]):
+                if surfaces.partner[surface, direction] != NO_PARTNER:
+                    other = numbers[first[beside] + surfaces.partner[surface, direction]]
+                    onward[numbers[surface]] = other
+                    is_taken |= other == beside
+            # Two faces that found no other neighbour get each other, as on a grid with no storeys.
+            if onward[column] == NO_CELL and not is_taken:
+                onward[column] = beside

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from scene.shapes.geometry import Geometry
-from scene.support.arrays import Floats
+from scene.support.arrays import Floats, Ints, read_only
 
 _CYLINDER_SIDES = 64
 _MERIDIANS, _PARALLELS = 32, 8
@@ -45,14 +45,18 @@ def _lathe(radii: Floats, heights: Floats, tip: float, sides: int) -> Geometry:
     angles = np.arange(sides) * (2 * np.pi / sides)
     x, z = np.outer(radii, np.cos(angles)), np.outer(radii, np.sin(angles))
     rings = np.stack([x, np.broadcast_to(heights[:, None], x.shape), z], axis=-1).reshape(-1, 3)
-    here = np.arange(len(rings)).reshape(-1, sides)
+    return Geometry(np.vstack([rings, (0, -tip, 0), (0, tip, 0)]), _lathe_faces(len(rings), sides))
+
+
+@cache
+def _lathe_faces(points: int, sides: int) -> Ints:
+    here = np.arange(points).reshape(-1, sides)
     beside = np.roll(here, -1, axis=1)
-    bottom, top = np.full(sides, len(rings)), np.full(sides, len(rings) + 1)
+    bottom, top = np.full(sides, points), np.full(sides, points + 1)
     strips = [
         (here[:-1], here[1:], beside[1:]),
         (here[:-1], beside[1:], beside[:-1]),
         (bottom, here[0], beside[0]),
         (top, beside[-1], here[-1]),
     ]
-    faces = np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips])
-    return Geometry(np.vstack([rings, (0, -tip, 0), (0, tip, 0)]), faces)
+    return read_only(np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips]))

@@ -15,6 +15,7 @@ from scene.physics.faces import face_count, face_of, unit_normal
 from scene.physics.parts import KIND, Pack
 from scene.physics.vectors import Vec
 from scene.support.arrays import Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, unsigned
 
 # The columns of a span. It fills the voxels from BOTTOM up to TOP. The other tops are those of the highest faces in it
@@ -25,6 +26,7 @@ SKY = 1 << 29  # Voxels: beyond any span.
 FORBIDDEN = -1  # The rank of a Not Walkable source.
 # In voxels. As in Unity, a wall on a voxel's border lies in the higher voxel, and a floor that ends there does not.
 _NUDGE, _GRAZE = 4e-3, 1e-3
+_COLUMNS_A_PART = 512  # For checkpoints: between the one of a small part, and the whole tile of a large one.
 
 
 class Heightfield(NamedTuple):
@@ -50,6 +52,7 @@ def rasterise(pack: Pack, solids: Ints, ranks: Ints, agent: VoxelAgent, field: H
     x, z = field.corner
     box = (x, field.bottom, z), (x + nx * agent.width, field.top, z + nz * agent.width)
     reach = np.empty((nz, 2))
+    work = 0
     for row, solid in enumerate(solids):
         kind = pack.solids[solid, KIND]
         leaf, part = next_part(pack, solid, 0, 0, box)
@@ -59,6 +62,7 @@ def rasterise(pack: Pack, solids: Ints, ranks: Ints, agent: VoxelAgent, field: H
                 count = _add_triangle(a, b, c, ranks[row], agent, field, reach, count)
                 if count == NO_SPAN:
                     return count
+            work = checkpoint(work + _COLUMNS_A_PART)
             leaf, part = next_part(pack, solid, leaf, part, box)
     return count
 

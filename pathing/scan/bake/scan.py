@@ -22,7 +22,6 @@ from scene.physics.index import Index
 from scene.settings import Settings
 from scene.shapes.changes import changed_parts
 from scene.shapes.solids import Solid
-from scene.shapes.transforms import rotation_matrix
 from scene.support.arrays import Bools
 from scene.support.kernels import kernel
 
@@ -68,21 +67,10 @@ def _changes(before: frozenset[Solid], after: frozenset[Solid]) -> list[Solid]:
 
 
 def _cells(surfaces: Surfaces, layout: Layout, rules: Rules, bake: Bake) -> Cells:
-    if bake.size is not None:
-        surfaces.walkable[:] &= np.repeat(_are_collected(layout, bake).reshape(-1), np.diff(surfaces.first))
     remove_small_islands(surfaces, layout, bake)
     face = np.empty(len(surfaces.first) - 1, np.int32)
     _choose_face(surfaces.first, surfaces.walkable, face)
     return numbered(layout, rules.default_height, rules, surfaces, Face(face, rules.default_height))
-
-
-def _are_collected(layout: Layout, bake: Bake) -> Bools:
-    """[x, z]: whether each column is within the bake's box."""
-    assert bake.size is not None
-    turn = rotation_matrix(bake.rotation)
-    xs, zs = layout.centers(0)[:, None] - bake.origin[0], layout.centers(1) - bake.origin[2]
-    inside = (np.abs(xs * turn[0, i] + zs * turn[2, i] - bake.center[i]) <= bake.size[i] / 2 for i in (0, 2))
-    return np.logical_and(*inside)
 
 
 @kernel

@@ -24,7 +24,8 @@ from scene.physics.index import Index, SolidSet
 from scene.settings import Settings
 from scene.shapes.kinds import CAPSULE, TRIANGLE
 from scene.shapes.solids import Solid
-from scene.support.arrays import Bytes, Floats, Ints
+from scene.shapes.transforms import rotation_matrix
+from scene.support.arrays import Bools, Bytes, Floats, Ints
 from scene.support.kernels import kernel
 from scene.support.limits import MAX_CELLS
 from scene.support.threads import on_all_cores
@@ -41,7 +42,7 @@ class Baker:
     """Bakes the tiles of one layout. `level` is a twin, as `scene.bake_input` makes it."""
 
     def __init__(self, level: Scene, settings: Settings, layout: Layout, bake: Bake) -> None:
-        self._level, self._layout = level, layout
+        self._level, self._layout, self._box = level, layout, bake
         self._agent = VoxelAgent.of(settings, bake.origin[1])
         if self._agent.radius > _WIDEST_RADIUS:
             raise SceneError(
@@ -98,7 +99,7 @@ class Baker:
             nonlocal surfaces
             baked = self._bake(tiles[row], sources[row], volumes[row])
             with lock:
-                surfaces += int(np.diff(baked.first).clip(1).sum())
+                surfaces += len(baked.height) + int(np.count_nonzero(baked.first[1:] == baked.first[:-1]))
                 self._check_size(surfaces, (row + 1) / len(tiles))
             return baked
 
@@ -119,6 +120,8 @@ class Baker:
         return corner, (min(_SIDE, nx - tile[0]) + 2 * border, min(_SIDE, nz - tile[1]) + 2 * border)
 
     def _near(self, index: Index, layers: tuple[str, ...], tiles: list[Tile]) -> Iterator[tuple[int, SolidSet, Ints]]:
+        if not index.holds(layers):
+            return
         corners, shapes = map(np.array, zip(*map(self._window, tiles), strict=True))
         lows = np.insert(corners, 1, self._heights[0], axis=1)
         highs = np.insert(corners + shapes * self._layout.width, 1, self._heights[1], axis=1)
@@ -141,7 +144,7 @@ class Baker:
         collect(self._level._inner.index)
         if rounded := {_in_triangles(solid): rank for solid, rank in ranks.items() if solid.kind == CAPSULE}:
             ranks |= rounded
-            collect(Index(list(rounded)))
+            collect(Index(()).edited((), list(rounded)))  # Which spares a few of them an rtree.
         return found
 
     def _volumes_by_tile(self, tiles: list[Tile]) -> list[list[Solid]]:
@@ -162,7 +165,10 @@ class Baker:
             self._mark(volumes, spans, _centres(spans, Layout(corner, self._layout.width, shape)))
         beside, passable = find_neighbours(spans, shape, self._agent)
         erode(spans.walkable, beside, passable, self._agent.radius)
-        return _without_border(spans, beside, passable, shape, self._border)
+        surfaces = _without_border(spans, beside, passable, shape, self._border)
+        if self._box.size is not None and not (inside := _are_collected(self._layout, tile, self._box)).all():
+            surfaces.walkable[:] &= np.repeat(inside.reshape(-1), np.diff(surfaces.first))
+        return surfaces
 
     def _rasterised(
         self, corner: tuple[float, float], shape: tuple[int, int], sources: list[tuple[SolidSet, Ints, Ints]]
@@ -186,6 +192,15 @@ class Baker:
                 spans.walkable[inside] = False
             else:
                 spans.rank[inside] = self._rank(volume)
+
+
+def _are_collected(layout: Layout, tile: Tile, bake: Bake) -> Bools:
+    """[x, z]: whether each column of a tile is within the bake's box."""
+    assert bake.size is not None
+    turn = rotation_matrix(bake.rotation)
+    xs, zs = (layout.centers(axis)[first : first + _SIDE] - bake.origin[2 * axis] for axis, first in enumerate(tile))
+    inside = (np.abs(xs[:, None] * turn[0, i] + zs * turn[2, i] - bake.center[i]) <= bake.size[i] / 2 for i in (0, 2))
+    return np.logical_and(*inside)
 
 
 def _in_triangles(solid: Solid) -> Solid:
