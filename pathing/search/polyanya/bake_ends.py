@@ -9,9 +9,11 @@ from pathing.search.polyanya.mesh import Way, following, norm, side_of
 from pathing.search.polyanya.surface import NO_POLYGON, Surface, nearest, nearest_anywhere, standing_on
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
+from scene.support.threads import on_all_cores
 
 # How a point is found: from above, or as the nearest that is anywhere or within reach.
 STANDING, NEAREST, WITHIN_REACH = range(3)
+_POINTS_A_JOB = 1024
 
 
 class Plan(NamedTuple):
@@ -46,7 +48,9 @@ def locate(
     """`rise` is the headroom when STANDING, and with `reach` gives the bounds WITHIN_REACH."""
     count = len(points)
     found = Located(np.empty(count, np.int64), points.copy(), np.zeros(count, np.int64), np.zeros((count, 2)))
-    _locate(tuple(surface), tuple(plan), allowed, how, float(rise), float(reach), *found)
+    given = tuple(surface), tuple(plan), allowed, how, float(rise), float(reach)
+    size = _POINTS_A_JOB
+    on_all_cores(lambda first: _locate(*given, *found.where(slice(first, first + size))), range(0, count, size))
     return found
 
 

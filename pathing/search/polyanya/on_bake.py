@@ -22,7 +22,7 @@ from scene.support.threads import on_all_cores
 OUTCOME, EXPANDED, LENGTH, COST, PLAN_COST, SEARCH_COST, FIRST, STOP = range(8)
 LANE = 3  # The column of a point, after X, Y and Z, with the lane that leads on from it, or NOTHING.
 _IN_LINE = 2e-4  # Metres. A bake's heights are 32-bit numbers.
-_TRIANGLES_A_JOB = 100_000  # Times its queries: about a millisecond of work.
+_TRIANGLES_A_JOB = 150_000  # Times its queries: a millisecond or two of work.
 
 
 class Paths(NamedTuple):
@@ -62,7 +62,7 @@ def _search(bake: BakeMesh, network: Network, starts: Located, goals: Located, m
     mesh, count = network.mesh, len(starts.spots)
     ground = tuple(bake.surface), bake.owners, bake.costs, bake.lanes.costs, network.places, network.borders
     results = np.zeros((count, 8))
-    size = max(_TRIANGLES_A_JOB // (100 + len(mesh.costs) + 10 * len(mesh.homes)), 1)
+    size = max(_TRIANGLES_A_JOB // (300 + len(mesh.costs) + 10 * len(mesh.homes)), 1)
 
     def answer(first: int) -> Floats:
         stop = min(first + size, count)

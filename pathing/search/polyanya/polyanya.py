@@ -119,6 +119,13 @@ def _reach(
 
 
 @kernel(inner=True)
+def _store(intervals: Floats, row: int, root: int, edge: int, right: Way, left: Way, before: int) -> None:
+    intervals[row, ROOT], intervals[row, EDGE], intervals[row, BEFORE] = root, edge, before
+    intervals[row, RIGHT_X], intervals[row, RIGHT_Z] = right
+    intervals[row, LEFT_X], intervals[row, LEFT_Z] = left
+
+
+@kernel(inner=True)
 def _queue(
     task: _Task, log: Floats | None, counts: tuple[int, int, int], root: int, leaving: int, right: Way, left: Way,
     before: int,
@@ -137,9 +144,7 @@ def _queue(
     if cost > 1 or task.cap < h:
         to_edge = cross(a, b) / norm(b[0] - a[0], b[1] - a[1])
         h = min(h, to_edge + task.cap) + (cost - 1) * to_edge
-    intervals[row, ROOT], intervals[row, EDGE], intervals[row, BEFORE] = root, edge, before
-    intervals[row, RIGHT_X], intervals[row, RIGHT_Z] = right
-    intervals[row, LEFT_X], intervals[row, LEFT_Z] = left
+    _store(intervals, row, root, edge, right, left, before)
     size = heap.push(task.frontier, size, g + h, h, float(row))
     return size, row + 1, record(log, logged, False, edge, root, g, h)
 
@@ -233,9 +238,17 @@ def polyanya(
                     edge = twins[left_edge if cross(right, apex) < 0 else right_edge]
                     continue
                 reach(root, corners[left_edge], edge // 3, item, NOTHING)
-                queue(root, right_edge, right, apex, item)
-                queue(root, left_edge, apex, left, item)
-                break
+                to_right, to_left = twins[right_edge], twins[left_edge]
+                if to_right != WALL and to_left != WALL:
+                    queue(root, right_edge, right, apex, item)
+                    queue(root, left_edge, apex, left, item)
+                    break
+                # Only one part goes on, so it need not wait its turn.
+                edge, right, left = (to_left, apex, left) if to_right == WALL else (to_right, right, apex)
+                if cross(right, left) <= 0:
+                    break
+                _store(intervals, used, root, edge, right, left, item)
+                item, used = used, used + 1
             continue
 
         nodes[root, MARK] = stamp + CLOSED

@@ -11,6 +11,7 @@ from pathing.cells.steps import is_legal
 from pathing.search.polyanya.mesh import WALL
 from pathing.search.polyanya.rings import Rings
 from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed
 
 Numbers = NDArray[np.int32]
@@ -82,7 +83,7 @@ def _cover(
 ) -> int:
     """Each rectangle grows east and north in turn, which keeps it from being a sliver along a slanting wall."""
     east, north = rims[0], rims[1]
-    count = filled = 0
+    count = filled = work = 0
     for seed in range(len(steps)):
         if not walkable[seed] or owners[seed] != _UNOWNED:
             continue
@@ -98,6 +99,7 @@ def _cover(
             if deepens:
                 east[depth] = north[width - 1]
                 depth += 1
+        work = checkpoint(work + width * depth)
         box = boxes[count]
         box[X], box[Z] = column_of(lattice, seed)
         box[WIDTH], box[DEPTH], box[FIRST], box[STRIDE] = width, depth, filled, depth
@@ -118,8 +120,9 @@ def _trace(
     starts: Ints, keys: Ints,
 ) -> int:  # fmt: skip
     """Walk round each box, starting a side wherever the neighbour changes. Twins get one key: their lowest step."""
-    count = 0
+    count = work = 0
     for number, box in enumerate(boxes):
+        work = checkpoint(work + 1)
         firsts[number] = count
         width, depth = box[WIDTH], box[DEPTH]
         for outwards, across, up, dx, dz in (

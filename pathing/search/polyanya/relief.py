@@ -24,6 +24,7 @@ from pathing.search.polyanya.rectangles import (
 )
 from pathing.search.polyanya.rings import triangles_of
 from scene.support.arrays import Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 TOLERANCE = 0.1  # Metres by which a patch may stray from the ground; a cell's width, if that is less.
@@ -89,7 +90,9 @@ def _corner_height(arrays: GraphArrays, cell: int, outwards: int) -> float:
 
 @kernel
 def _raise_vertices(arrays: GraphArrays, starts: Ints, vertices: Floats) -> None:
+    work = 0
     for row, start in enumerate(starts):
+        work = checkpoint(work + 1)
         vertices[row, 2] = _corner_height(arrays, start[0], start[1])
 
 
@@ -133,9 +136,10 @@ def _where_to_cut(arrays: GraphArrays, tolerance: float, box: Ints, cells: Numbe
 @kernel
 def _split(arrays: GraphArrays, tolerance: float, boxes: Ints, count: int, cells: Numbers, owners: Numbers) -> int:
     """Cut each box where its rim strays most from a straight line, until none does. Returns the new count."""
-    number = 0
+    number = work = 0
     while number < count:
         box = boxes[number]
+        work = checkpoint(work + box[WIDTH] * box[DEPTH])
         axis, kept = _where_to_cut(arrays, tolerance, box, cells)
         if kept:
             rest = boxes[count]

@@ -6,6 +6,7 @@ import numpy as np
 
 from pathing.search.polyanya.mesh import WALL, Way, cross, following, offset, preceding, side_of, vertices_of
 from scene.support.arrays import Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 _ROUNDING = 1e-14  # Four points on a circle must not flip back and forth.
@@ -102,7 +103,9 @@ def flip(points: Floats, corners: Ints, twins: Ints, owners: Ints) -> None:
     stacked = np.empty(len(corners), np.bool_)
     for edge in range(size):
         stack[edge], stacked[edge] = size - 1 - edge, True
+    work = 0
     while size:
+        work = checkpoint(work + 1)
         size -= 1
         edge = stack[size]
         stacked[edge], twin = False, twins[edge]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pathing.search.polyanya.mesh import WALL, cross, following, offset
 from pathing.search.polyanya.rings import flip
 from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 # Which of the four cells round a point are walkable. The sweep meets south-west first and north-east last.
@@ -75,8 +76,9 @@ def _sweep(around: Bytes, is_vertex: Bools, points: Floats) -> Ints:
     links, stretches = np.empty((3 * len(points), 3), np.int64), np.empty((len(points), 3), np.int64)
     corners = np.empty(6 * len(points), np.int64)
     resting_on = np.zeros(around.shape[1], np.int64)  # The stretch above the wall that runs along each z.
-    vertex = count = current = 0
+    vertex = count = current = work = 0
     for x in range(around.shape[0]):
+        work = checkpoint(work + around.shape[1])
         for z in range(around.shape[1]):
             cells = around[x, z]
             # Going up the line, we stay in one stretch until we step off a wall into the one that rests on it:
