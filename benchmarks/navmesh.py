@@ -15,8 +15,18 @@ import numpy as np
 
 from benchmarks.measuring import figure, ms, race, seconds, table, times
 from benchmarks.navmesh_tiles import Tiles, read_asset, read_detour, write_asset, write_detour
-from pathing import Grid, NavMesh, Scene, SceneError, SceneObject, build_grid, build_navmesh, find_paths
-from pathing import load_navmesh, load_scene
+from pathing import (
+    Grid,
+    NavMesh,
+    Scene,
+    SceneError,
+    SceneObject,
+    build_grid,
+    build_navmesh,
+    find_paths,
+    load_navmesh,
+    load_scene,
+)
 from pathing.scan.bake.agent import VoxelAgent
 from scene.bake_input import GROUND, OBSTACLES, as_scanned, bake_of
 from scene.support.arrays import Floats
@@ -187,6 +197,10 @@ def _recast_build(peer: _Peer, level: Scene) -> tuple[Callable[[], float], int]:
     bake = bake_of(level, settings)
     agent = VoxelAgent.of(settings, bake.origin[1])
     (x, z), (far_x, far_z) = layout.corner, np.add(layout.corner, np.multiply(layout.shape, agent.width))
+    low, high = vertices[:, 1].min() - agent.width, vertices[:, 1].max() + agent.width
+    if bake.size is not None:
+        middle, half = bake.origin[1] + bake.center[1], bake.size[1] / 2
+        low, high = max(low, middle - half), min(high, middle + half + settings["agent_height"])
     config = {
         "cs": agent.width,
         "ch": agent.width / 2,
@@ -197,7 +211,7 @@ def _recast_build(peer: _Peer, level: Scene) -> tuple[Callable[[], float], int]:
         "walkableClimb": agent.climb,
         "walkableHeight": agent.height + 1,
         "minRegionArea": math.sqrt(bake.min_region_area) / agent.width,
-        "bounds": [[x, vertices[:, 1].min() - agent.width, z], [far_x, vertices[:, 1].max() + agent.width, far_z]],
+        "bounds": [[x, low, z], [far_x, high, far_z]],
     }
     return lambda: peer.ask("build", config=config, **files)["seconds"], len(triangles)
 

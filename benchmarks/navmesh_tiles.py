@@ -17,8 +17,15 @@ from scene.formats.unity.records import NAVMESH_DATA, blob, entries
 _NODE = np.dtype("V16")
 _LINK = np.dtype("V12")
 _SET = np.dtype(
-    [("magic", "S4"), ("version", "<i4"), ("tiles", "<i4"), ("origin", "<f4", 3), ("sides", "<f4", 2), ("most", "<i4", 2)]
-)  # fmt: skip
+    [
+        ("magic", "S4"),
+        ("version", "<i4"),
+        ("tiles", "<i4"),
+        ("origin", "<f4", 3),
+        ("sides", "<f4", 2),
+        ("most", "<i4", 2),
+    ]
+)
 _ENTRY = np.dtype([("reference", "<u4"), ("size", "<i4")])
 _HEADER = np.dtype(
     [
@@ -62,7 +69,9 @@ def read_asset(path: Path) -> Tiles:
     saved = filter(None, (blob(tile, "m_MeshData") for tile in entries(record.fields, "m_NavMeshTiles")))
     tiles = [_split(data, unity.HEADER, _UNITY_PARTS) for data in saved]
     agent = built.height, built.radius, max(built.climb, built.voxel)
-    return Tiles([tile for tile in tiles if len(tile[2])], (0, 0, 0), built.tile_voxels * built.voxel, built.voxel, agent)
+    return Tiles(
+        [tile for tile in tiles if len(tile[2])], (0, 0, 0), built.tile_voxels * built.voxel, built.voxel, agent
+    )
 
 
 def write_asset(mesh: Tiles, path: Path) -> None:
@@ -101,7 +110,9 @@ def write_detour(mesh: Tiles, path: Path) -> None:
         counts = np.insert(header["counts"], 2, len(parts[2]))
         vertices, polygons, *rest = map(_laid_out, parts, _DETOUR_PARTS)
         polygons["flags"], polygons["area"] = 1, 0
-        data = _joined(_laid_out(header, _HEADER, version=7, counts=counts, agent=mesh.agent), vertices, polygons, *rest)
+        data = _joined(
+            _laid_out(header, _HEADER, version=7, counts=counts, agent=mesh.agent), vertices, polygons, *rest
+        )
         reference = (1 << _TILE_BITS | number) << _POLYGON_BITS
         written += [np.array([(reference, len(data))], _ENTRY).tobytes(), data]
     path.write_bytes(b"".join(written))
