@@ -12,6 +12,7 @@ from pathing.cells.steps import legal_steps
 from pathing.scan.rules import Rules
 from pathing.scan.surfaces import NO_PARTNER, Surfaces
 from scene.support.arrays import Bools, Bytes, Floats
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 from scene.support.threads import on_all_cores
 
@@ -70,7 +71,9 @@ def _find_onward(surfaces: Surfaces, numbers: Numbers, direction: int, onward: N
     """Each cell's neighbour in a direction from 0 to 3."""
     (nx, nz), first = surfaces.shape, surfaces.first
     dx, dz = DX[direction], DZ[direction]
+    work = 0
     for x in range(max(-dx, 0), nx - max(dx, 0)):
+        work = checkpoint(work + nz)
         for column in range(x * nz, x * nz + nz - dz):
             beside = column + dx * nz + dz
             is_taken = False

@@ -7,6 +7,7 @@ from pathing.cells.stack import Numbers
 from pathing.scan.surfaces import Surfaces
 from scene.navigation import Bake
 from scene.shapes.transforms import rotation_matrix
+from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel
 
 
@@ -38,7 +39,9 @@ def _label(surfaces: Surfaces, islands: Numbers, sizes: Numbers) -> None:
     first, walkable = surfaces.first, surfaces.walkable
     for surface in range(len(islands)):
         islands[surface] = surface
+    work = 0
     for column in range(len(first) - 1):
+        work = checkpoint(work + 1)
         for surface in range(first[column], first[column + 1]):
             for direction, onward in ((0, surfaces.shape[1]), (2, 1)):
                 if walkable[surface] and surfaces.passable[surface] >> direction & 1:
