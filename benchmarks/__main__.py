@@ -10,8 +10,19 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks import algorithms, crowds, growth, interaction, prepared, release, scan, search, startup, storeys
-from benchmarks import navmesh
+from benchmarks import (
+    algorithms,
+    crowds,
+    growth,
+    interaction,
+    navmesh,
+    prepared,
+    release,
+    scan,
+    search,
+    startup,
+    storeys,
+)
 from benchmarks.maps import Map, own_maps, read_maps
 from benchmarks.measuring import figure, table, times
 from scene.errors import SceneWarning
