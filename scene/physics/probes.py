@@ -152,12 +152,13 @@ def candidate_pairs(
 
 @kernel
 def _group_bounds(rows: Ints, lows: Floats, highs: Floats, group_lows: Floats, group_highs: Floats) -> None:
-    for position, row in enumerate(rows):
-        group, later = divmod(position, _GROUP_SIZE)
+    for group in range(len(group_lows)):
+        first = group * _GROUP_SIZE
         for axis in range(3):
-            low, high = lows[row, axis], highs[row, axis]
-            group_lows[group, axis] = min(group_lows[group, axis], low) if later else low
-            group_highs[group, axis] = max(group_highs[group, axis], high) if later else high
+            low, high = lows[rows[first], axis], highs[rows[first], axis]
+            for row in rows[first + 1 : first + _GROUP_SIZE]:
+                low, high = min(low, lows[row, axis]), max(high, highs[row, axis])
+            group_lows[group, axis], group_highs[group, axis] = low, high
 
 
 @kernel(allocates=True)
