@@ -142,10 +142,12 @@ def _heights_in_row(a: Vec, b: Vec, c: Vec, x: int, first: int, stop: int, reach
         return 0, 0
     begin, end = _covered(low, high, stop)
     begin = max(begin, first)
+    is_level = a[1] == b[1] and b[1] == c[1]
     for z in range(begin, end):
-        reach[unsigned(z), 0], reach[unsigned(z), 1] = math.inf, -math.inf
-    for side in (ab, bc, ca, left, right):
-        _trace(side, begin, end, reach)
+        reach[unsigned(z), 0], reach[unsigned(z), 1] = (a[1], a[1]) if is_level else (math.inf, -math.inf)
+    if not is_level:
+        for side in (ab, bc, ca, left, right):
+            _trace(side, begin, end, reach)
     return begin, end
 
 

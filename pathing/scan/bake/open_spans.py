@@ -144,7 +144,12 @@ def _pair(
     passable: NDArray[np.uint8],
 ) -> None:
     """Join the spans of two columns. Those with room for the agent between them are joined first."""
-    floor, ceiling, first = spans.floor, spans.ceiling, spans.first
+    floor, first = spans.floor, spans.first
+    span, other = unsigned(first[unsigned(ours)]), unsigned(first[unsigned(theirs)])
+    if first[unsigned(ours + 1)] == span + unsigned(1) and first[unsigned(theirs + 1)] == other + unsigned(1):
+        if abs(floor[span] - floor[other]) <= agent.climb:  # Most columns have one span, which leaves no choice.
+            _join(spans, span, other, direction, agent, beside, passable)
+        return
     for needs_room in (True, False):
         start = first[theirs]
         for span in range(unsigned(first[ours]), unsigned(first[ours + 1])):
@@ -153,12 +158,24 @@ def _pair(
             for other in range(unsigned(start), unsigned(first[theirs + 1])):
                 if beside[span, direction] != NO_SPAN or floor[span] - floor[other] > agent.climb:
                     break
-                has_room = min(ceiling[span], ceiling[other]) - max(floor[span], floor[other]) > agent.height
-                if beside[other, direction + 4] == NO_SPAN and (has_room or not needs_room):
-                    beside[span, direction], beside[other, direction + 4] = other, span
-                    if has_room and spans.walkable[span] and spans.walkable[other]:
-                        passable[span] |= 1 << direction
-                        passable[other] |= 1 << (direction + 4)
+                if beside[other, direction + 4] == NO_SPAN and (not needs_room or _has_room(spans, span, other, agent)):
+                    _join(spans, span, other, direction, agent, beside, passable)
+
+
+@kernel(inner=True)
+def _has_room(spans: OpenSpans, span: int, other: int, agent: VoxelAgent) -> bool:
+    return min(spans.ceiling[span], spans.ceiling[other]) - max(spans.floor[span], spans.floor[other]) > agent.height
+
+
+@kernel(inner=True)
+def _join(
+    spans: OpenSpans, span: int, other: int, direction: int, agent: VoxelAgent, beside: Numbers,
+    passable: NDArray[np.uint8],
+) -> None:  # fmt: skip
+    beside[span, direction], beside[other, direction + 4] = other, span
+    if spans.walkable[span] and spans.walkable[other] and _has_room(spans, span, other, agent):
+        passable[span] |= 1 << direction
+        passable[other] |= 1 << (direction + 4)
 
 
 @kernel(allocates=True)
