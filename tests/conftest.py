@@ -14,6 +14,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="Run the slow tests too.")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Slow tests are those marked so, and those that need other people's files, a window, a browser or Blender."""
+    if config.getoption("--all"):
+        return
+    from tests.support import blender, needs_shared, real_window
+
+    marks = [mark.mark for mark in (pytest.mark.slow, needs_shared, blender.needs_blender, real_window.needs_xvfb)]
+    slow = {item for item in items if any(own in marks for own in item.iter_markers())}
+    slow |= {item for item in items if "browser" in item.fixturenames}
+    config.hook.pytest_deselected(items=[item for item in items if item in slow])
+    items[:] = [item for item in items if item not in slow]
+
+
 def _is_local(host):
     try:
         return host in (None, "", "localhost") or ipaddress.ip_address(host).is_loopback

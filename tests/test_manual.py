@@ -31,6 +31,7 @@ from tests.support import ROOT
 from tests.support.commands import unwalk
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FIRST_READ = ("README.md", "walkthrough.md")
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 BLOCK = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```\n(?:\n```output\n((?s:.*?))^```\n)?", re.M)
 RUN = ("python", "sh")
@@ -115,7 +116,11 @@ def test_every_block_says_what_it_is(page):
     check_labels(page.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[] if page.name in FIRST_READ else pytest.mark.slow) for page in PAGES],
+    ids=lambda page: page.name,
+)
 def test_examples_print_what_is_shown(page, tmp_path, monkeypatch):
     from pathing.view.render import opengl
 
@@ -171,6 +176,7 @@ def test_each_lesson_is_in_the_readme_and_leads_to_the_next():
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_notebook_runs_and_is_saved_small_with_its_pictures(path, tmp_path, monkeypatch):
     nbclient = pytest.importorskip("nbclient", reason="the notebooks extra is not installed")
     import nbformat

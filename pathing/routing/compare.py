@@ -302,7 +302,9 @@ def _timed(question: _Question) -> tuple[Route, _Timing]:
         calls = interpreted_calls()
         began = time.perf_counter()
         route = question.ask()
-        runs.append((route, _Timing(time.perf_counter() - began, interpreted_calls() > calls)))
+        seconds = time.perf_counter() - began
+        # A user's function is plain Python whatever happens.
+        runs.append((route, _Timing(seconds, interpreted_calls() > calls and not question.query.is_own)))
         if len(runs) > 1 and runs[-1][1].is_interpreted:  # Such a time is a rough guide, and not worth more runs.
             break
     first = runs[0][0]

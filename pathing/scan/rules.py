@@ -16,7 +16,7 @@ from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats
 from scene.support.values import folded
 
-# Kernels read these. How far above a surface a test begins when it must not touch that surface, in metres:
+# How far above a surface a test begins when it must not touch that surface, in metres:
 HAIR = 1e-3
 WIDEST_CRACK = 0.1  # Metres. A gap in the ground that is no wider is walked over.
 _ANY_STEP = 1e4  # Metres.

@@ -10,7 +10,7 @@ import numpy as np
 
 from scene.support.arrays import Floats, Ints
 
-# Kernels read these. FULL asks the caller to grow the kernel's queue and run it again.
+# FULL asks the caller to grow the kernel's queue and run it again.
 FOUND, EXHAUSTED, GAVE_UP, FULL = range(4)
 NO_LIMIT = 2**62
 NO_CELLS = np.empty(0, np.int64)

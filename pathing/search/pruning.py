@@ -41,5 +41,4 @@ def _diagonal_first() -> Bytes:
     return table
 
 
-# Kernels read these.
 BEYOND_PARENT, DIAGONAL_FIRST = _beyond_parent(), _diagonal_first()

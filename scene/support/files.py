@@ -47,7 +47,7 @@ def stamp_of(path: Path) -> Stamp:
     """A value that changes when the file does."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):  # The second is for a name that no file can have.
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
 

@@ -7,6 +7,7 @@ from benchmarks.algorithms import COMPARED, measure_algorithms, measure_repairs
 from pathing import Grid, find_path
 
 
+@pytest.mark.slow
 def test_figures_on_a_small_map():
     free = np.ones((60, 40), bool)
     free[30, 5:] = False

@@ -9,6 +9,8 @@ import pytest
 from benchmarks import maps
 from benchmarks.search import exactness
 
+pytestmark = pytest.mark.slow  # It tests the benchmarks, and not the product.
+
 
 @pytest.fixture
 def folder(tmp_path):

@@ -1,7 +1,5 @@
 """The record that kernels keep of each agent. Lengths are in cell widths, and column (x, z) is centred on (x, z)."""
 
-# Kernels read these constants.
-
 import math
 from typing import Any
 

@@ -5,6 +5,8 @@ import pytest
 from tests.support.bakes import slab, tile_bytes, write_bake
 from tests.support.commands import unwalk
 
+pytestmark = pytest.mark.slow  # The search is compiled anew for bakes.
+
 
 @pytest.fixture
 def asset(tmp_path):

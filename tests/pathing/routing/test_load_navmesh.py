@@ -29,6 +29,8 @@ from tests.support import needs_shared
 from tests.support.bakes import BAKES, NAVMESH, bake_name, random_polygons, slab, tile_bytes, write_bake
 from tests.support.sight import least_costs_within, plan_cost
 
+pytestmark = pytest.mark.slow  # The search is compiled anew for bakes.
+
 AREAS = ("Walkable", "Not Walkable", "Jump", "Mud")
 
 

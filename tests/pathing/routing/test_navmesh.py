@@ -103,6 +103,7 @@ def fenced_outline(grid):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_routes_over_heights_fences_and_links_equal_the_visibility_graph_from_above(seed):
     rng, grid = np.random.default_rng(seed), random_grid(seed, most=11, heights=seed % 2, barred=True)
     tails, heads = grid.sample(2 * (seed % 4), seed=seed + 1).reshape(2, -1, 2)
@@ -123,6 +124,7 @@ def test_routes_over_heights_fences_and_links_equal_the_visibility_graph_from_ab
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_routes_through_storeys_take_legal_moves_and_beat_theta(seed):
     grid = random_tower(seed, costs=seed % 3 == 0)
     if seed % 2:  # With no heights, the shortest from above is the cheapest.

@@ -11,6 +11,8 @@ from pathing.search.landmarks.flooding import costs_in_grains
 from tests.support.grids import random_grid
 from tests.support.towers import all_costs, assert_moves, moves_of, random_tower, with_links
 
+pytestmark = pytest.mark.slow  # The search is compiled anew for each kind of grid.
+
 
 def random_level(seed):
     """A tower, or a flat grid with costs of any spread; with no links, one-way links, or links both ways."""

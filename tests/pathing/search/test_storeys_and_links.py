@@ -18,6 +18,8 @@ from pathing.search.table import ALGORITHMS, HEURISTICS, LINKS, STOREYS
 from tests.support.grids import random_grid
 from tests.support.towers import all_costs, assert_moves, moves_of, random_tower, with_links
 
+pytestmark = pytest.mark.slow  # Each search is compiled anew for each kind of grid.
+
 ABLE = [row.name for row in ALGORITHMS.values() if row.honours >= {STOREYS, LINKS}]
 EXACT = [name for name in ABLE if ALGORITHMS[name].optimal and not ALGORITHMS[name].any_angle]
 SEEK_THE_CHEAPEST = [name for name in ABLE if name not in ("bfs", "greedy")]

@@ -51,6 +51,7 @@ def has_caption(pixels):
 
 
 @pytest.mark.parametrize("name", ["view", "value", "still", "no OpenGL"])
+@pytest.mark.slow
 def test_every_output_keeps_a_small_picture(notebook, name):
     data = output_of(notebook, name)
     pixels = pixels_of(base64.b64decode(data["image/png"]))

@@ -292,6 +292,7 @@ def test_no_order_of_commands_breaks_it(subject, tmp_path, monkeypatch):
         assert np.array_equal(hands.editor.edited.grid.walkable, build_grid(hands.level).walkable)
 
 
+@pytest.mark.slow
 def test_a_thousand_edits_leak_no_actor_and_no_memory():
     from pathing.view.render.stage import Stage, new_plotter
 

@@ -67,6 +67,7 @@ def test_compare_marks_interpreted_times_and_gives_programs_real_ones(monkeypatc
     monkeypatch.undo()  # The usual cache has the search already.
     monkeypatch.setattr(choice, "_always_compile", False)
     monkeypatch.setattr(choice, "_interpreted", {})
+    monkeypatch.setattr(choice, "_LARGEST_SMALL_ARRAY", math.inf)  # An earlier test may have grown the scratch.
     monkeypatch.setattr(best_first, "_best_first", anew(best_first._best_first))
     monkeypatch.setattr(cache, "is_worth_compiling", lambda kernel: False)
     rows = compare(Grid.from_array(np.ones((30, 30), bool)), (0, 0), (29, 29), algorithms="dijkstra")

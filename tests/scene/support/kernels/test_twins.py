@@ -33,6 +33,7 @@ def twins(monkeypatch):
         ("courtyard", {"method": "navmesh", "node_radius": 0.2}),
     ],
 )
+@pytest.mark.slow
 def test_scans_and_every_search(twins, sample, settings):
     grid = build_grid(load_scene(sample), **settings)
     rows = compare(grid, "player", "target", snap=True, partial=True)
