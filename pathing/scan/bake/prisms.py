@@ -6,9 +6,9 @@ from scene.shapes.solids import Solid
 from scene.support.arrays import Bools, Floats
 
 
-def are_in_prism(solid: Solid, points: Floats, *, margin: float = 0.0, under: float = 0.0, over: float = 0.0) -> Bools:
-    """Which of (n, 3) points lie within `margin` of the outline, from `under` below the solid to `over` above it."""
-    low, high = np.add(solid.bounds, (-margin, -under, -margin, margin, over, margin)).reshape(2, 3)
+def are_in_prism(solid: Solid, points: Floats, *, margin: float = 0.0, under: float = 0.0) -> Bools:
+    """Which of (n, 3) points lie within `margin` of the outline, from `under` below the solid to its top."""
+    low, high = np.add(solid.bounds, (-margin, -under, -margin, margin, 0, margin)).reshape(2, 3)
     inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
     spots, corners = points[inside, ::2], _outline(solid)
     is_within, gap = np.full(len(spots), len(corners) > 2), np.full(len(spots), np.inf)

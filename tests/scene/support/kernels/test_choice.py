@@ -115,7 +115,9 @@ def test_a_first_small_answer_needs_no_numba():
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGINT to send")
 def test_ctrl_c_ends_a_compile_without_finishing_it(new_machine):
-    process = start("-m", "pathing", "path", "tutorial", UNWALK_COMPILE="1")
+    # A run that was started in the background ignores SIGINT.
+    code = "from signal import *; signal(SIGINT, default_int_handler); from pathing.cli import main; main()"
+    process = start("-c", code, "path", "tutorial", UNWALK_COMPILE="1")
     assert "compiling kernels" in process.stderr.readline()
     process.send_signal(signal.SIGINT)
     out, err = process.communicate()
