@@ -12,7 +12,7 @@ from pathing.cells.neighbours import NO_CELL
 from pathing.grid import Grid
 from pathing.routing.ends import End, Place, locate, place_of, point_of
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route, RouteLink, Status, is_by
+from pathing.routing.route import Route, RouteLink, Status, is_by_a_function
 from scene.support.axes import is_right_handed, shown_column, shown_point
 from scene.support.values import folded
 from scene.support.words import counted, one_line
@@ -148,7 +148,7 @@ def describe_route(route: Route) -> str:
         short = "" if route else f", ending at cell {_cell_name(grid, last)} instead of {goal}"
         cells = counted(len(route.cells), "cell")
         return f"{route.status}: {route.length:.2f} m over {cells}{_cost_and_links(route)}{short}"
-    if route.status is Status.no_route and not is_by(route, route.algorithm):
+    if route.status is Status.no_route and is_by_a_function(route):
         return f"{route.status}: {route.algorithm} found nothing from cell {start} to cell {goal}"
     whole = "the grid of {} x {} cells".format(*grid.shape)
     why = {

@@ -45,7 +45,7 @@ def compare(
 ) -> bool:
     """Run every algorithm on the same query, in one table. Exits with 1 when there is no route, or a trial fails."""
     import pathing
-    from pathing.routing.route import is_by
+    from pathing.routing.route import is_by, is_by_a_function
     from pathing.search.own.loading import HEURISTIC_ARGUMENTS, SEARCH_ARGUMENTS, named_function
     from scene.support.axes import is_right_handed
 
@@ -69,7 +69,7 @@ def compare(
     warnings = grid.warnings + warn_of_heights(grid, {"start": start, "goal": goal})
     # The tutorial finds routes that are not there, and a user's search may miss one, so others speak first.
     routes = [entry.route for entry in comparison if entry.route is not None]
-    route = min(routes, key=lambda route: is_by(route, "tutorial") or not is_by(route, route.algorithm), default=None)
+    route = min(routes, key=lambda route: is_by(route, "tutorial") or is_by_a_function(route), default=None)
     hint = None if route is None else advice(route, rules)
     if json:
         say_json({"algorithms": [_plain(entry) for entry in comparison], "hint": hint, "warnings": warnings})

@@ -206,7 +206,12 @@ class FaultyRoute(Route):
         self._set(fault=str(error), step=error.step)
 
 
+def is_by_a_function(route: Route) -> bool:
+    """Whether a user's own search found a route."""
+    query = getattr(route._inner, "query", None)
+    return query is not None and callable(query.algorithm)
+
+
 def is_by(route: Route, algorithm: str) -> bool:
     """Whether a built-in algorithm found a route, and not a user's function of the same name."""
-    query = getattr(route._inner, "query", None)
-    return route.algorithm == algorithm and not (query and callable(query.algorithm))
+    return route.algorithm == algorithm and not is_by_a_function(route)

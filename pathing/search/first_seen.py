@@ -9,7 +9,7 @@ from pathing.cells.neighbours import NO_CELL, column_of, neighbour
 from pathing.cells.steps import FIRST_DIRECTION, STRAIGHT, WHOLE_UNITS, GraphArrays, step_cost
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP, Found, Options
 from pathing.search.graph import Graph
-from pathing.search.heuristic import Heuristic, named
+from pathing.search.heuristic import Heuristic, estimate, named
 from pathing.search.link_table import Grouped, link_at, rows_of
 from pathing.search.queues import heap
 from pathing.search.recording import in_cell_widths, record
@@ -30,7 +30,7 @@ def greedy(graph: Graph, start: int, goal: int, options: Options) -> Found:
 
 def _search(graph: Graph, start: int, goal: int, options: Options, heuristic: Heuristic) -> Found:
     links = None if graph.links is None else graph.links.by_tail
-    factors = float(heuristic.longer), float(heuristic.shorter), heuristic.direct or 0.0
+    factors = float(heuristic.longer), float(heuristic.shorter), heuristic.direct, None
     query = graph.arrays, links, STRAIGHT / graph.common_cost, start, goal, factors, options.max_expanded
 
     def attempt(log: Floats | None) -> tuple[int, int, int]:
@@ -44,11 +44,9 @@ def _search(graph: Graph, start: int, goal: int, options: Options, heuristic: He
 
 
 @kernel(inner=True)
-def _h(factors: tuple[float, float, float], lattice: Any, cell: int, goal: int) -> float:
+def _h(factors: Any, lattice: Any, cell: int, goal: int) -> float:
     (x, z), (goal_x, goal_z) = column_of(lattice, cell), column_of(lattice, goal)
-    dx, dz = abs(x - goal_x), abs(z - goal_z)
-    longer, shorter, direct = factors
-    return longer * max(dx, dz) + shorter * min(dx, dz) + direct * (dx * dx + dz * dz) ** 0.5
+    return estimate(factors, x - goal_x, z - goal_z)
 
 
 @kernel
@@ -58,7 +56,7 @@ def _first_seen(
     link_unit: float,
     start: int,
     goal: int,
-    factors: tuple[float, float, float],
+    factors: Any,
     max_expanded: int,
     nodes: Floats,
     stamp: int,

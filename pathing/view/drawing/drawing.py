@@ -315,9 +315,11 @@ class Drawing:
         routes, words = self.routes, []
         if self.grid is not None:
             (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
-            # With storeys, a column may hold several cells or none.
-            count = f"{int(self.grid._inner.cells.walkable.sum()):,} walkable"
-            count = count if self.grid._inner.cells.stack is not None else f"{blocked_count(self.grid):,} blocked"
+            cells = self.grid._inner.cells
+            if cells.stack is None:
+                count = f"{blocked_count(self.grid):,} blocked"
+            else:  # A column may hold several cells or none.
+                count = f"{np.count_nonzero(cells.walkable):,} walkable"
             words = [f"{nx} × {nz} cells of {width:g} m", count]
         elif self.scene or not self.bake:
             words = [counted(len(self.scene.objects) if self.scene else 0, "object")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pathing.routing.mesh_route import MeshRoute
-from pathing.routing.route import Route, is_by
+from pathing.routing.route import Route, is_by_a_function
 from pathing.search.table import Query, name_of
 from pathing.wording import column_name, describe_character, level_name, position
 
@@ -21,7 +21,7 @@ def _traits(route: Route) -> tuple[str, ...]:
         start, goal = map(position, route._inner.ends)
         return "navmesh", *_options(Query()), f"from {start}", f"to {goal}", "", "", ""
     grid, ends, _, line, query, _ = route._inner
-    algorithm = route.algorithm if is_by(route, route.algorithm) else f"your {route.algorithm}"
+    algorithm = f"your {route.algorithm}" if is_by_a_function(route) else route.algorithm
     if query is None and line is not None:
         algorithm += ", smoothed"
     start, goal = (column_name(grid, end.column) for end in ends)
