@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
-from scene.support.arrays import Bools, Floats, Ints, read_only
+from pathing.cells.neighbours import NO_CELL
+from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
 
 Numbers = NDArray[np.int32]
@@ -21,41 +21,6 @@ class Stack(NamedTuple):
     rows: Numbers  # For each cell, its row of `table`, or REGULAR if its neighbours are the face cells round it.
     table: Numbers  # (n, 8): the neighbour in each direction, or NO_CELL. Two cells are each other's or neither.
     void: Bools  # For each face cell, whether it is no surface but only stands for its column.
-
-
-def stack_of(shape: tuple[int, int], hidden: Numbers, forward: Numbers, void: Bools) -> Stack:
-    """`forward` is (4, cells): each cell's neighbour in directions 0 to 3, or NO_CELL. No cell is there twice."""
-    nx, nz = shape
-    rows = np.zeros(forward.shape[1], np.int32)
-    rows[: nx * nz] = REGULAR
-    _mark_irregular(nx, nz, forward, rows)
-    irregular = rows != REGULAR
-    rows[irregular] = np.arange(np.count_nonzero(irregular), dtype=np.int32)
-    table = np.full((rows.max() + 1, 8), NO_CELL, np.int32)
-    _fill_table(forward, rows, table)
-    return Stack(*map(read_only, (hidden, rows, table, void)))
-
-
-@kernel
-def _mark_irregular(nx: int, nz: int, forward: Numbers, rows: Numbers) -> None:
-    """Two face cells side by side that are not each other's neighbours both need a row."""
-    for direction in range(4):
-        dx, dz = DX[direction], DZ[direction]
-        for x in range(max(-dx, 0), nx - max(dx, 0)):
-            for z in range(nz - dz):
-                cell, beside = x * nz + z, (x + dx) * nz + z + dz
-                if forward[direction, cell] != beside:
-                    rows[cell] = rows[beside] = 0
-
-
-@kernel
-def _fill_table(forward: Numbers, rows: Numbers, table: Numbers) -> None:
-    for direction in range(4):
-        for cell, other in enumerate(forward[direction]):
-            if rows[cell] != REGULAR:
-                table[rows[cell], direction] = other
-            if other != NO_CELL and rows[other] != REGULAR:
-                table[rows[other], direction + 4] = cell
 
 
 @kernel

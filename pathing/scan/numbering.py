@@ -6,15 +6,14 @@ import numpy as np
 
 from pathing.cells.cells import Cells
 from pathing.cells.layout import Layout
-from pathing.cells.neighbours import DX, DZ, NO_CELL
-from pathing.cells.stack import Numbers, stack_of
+from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
+from pathing.cells.stack import Numbers, Stack
 from pathing.cells.steps import legal_steps
 from pathing.scan.rules import Rules
 from pathing.scan.surfaces import NO_PARTNER, Surfaces
-from scene.support.arrays import Bools, Bytes, Floats
+from scene.support.arrays import Bools, Bytes, Floats, Ints, read_only
 from scene.support.interrupts import checkpoint
-from scene.support.kernels import kernel
-from scene.support.threads import on_all_cores
+from scene.support.kernels import kernel, signed, unsigned
 
 _FORWARD_STEPS = np.uint8(0b1111)
 
@@ -36,11 +35,7 @@ def numbered(layout: Layout, default_height: float, rules: Rules, surfaces: Surf
     walkable, passable, height = np.zeros(count, bool), np.zeros(count, np.uint8), np.empty(count)
     height[: len(void)] = face.void_height
     _number(surfaces, face.surfaces, numbers, hidden, walkable, passable, height)
-    stack = cost = None
-    if len(hidden):
-        forward = np.full((4, count), NO_CELL, np.int32)
-        on_all_cores(lambda direction: _find_onward(surfaces, numbers, direction, forward[direction]), range(4))
-        stack = stack_of(surfaces.shape, hidden, forward, void)
+    stack, cost = _stack(surfaces, numbers, hidden, void) if len(hidden) else None, None
     if rules.costs:
         cost = np.ones(count)
         cost[numbers] = np.array([1.0, *rules.costs.values()])[surfaces.rank]
@@ -57,31 +52,97 @@ def _number(
     """Give each surface its cell's number, each hidden cell its column, and each cell its surface's values."""
     count = 0
     for column in range(len(face)):
-        for surface in range(surfaces.first[column], surfaces.first[column + 1]):
-            cell = column
-            if surface != face[column]:
-                cell, hidden[count] = len(face) + count, column
+        for surface in range(unsigned(surfaces.first[column]), unsigned(surfaces.first[column + 1])):
+            cell = unsigned(column)
+            if signed(surface) != face[column]:
+                cell, hidden[count] = unsigned(len(face) + count), column
                 count += 1
             numbers[surface], height[cell] = cell, surfaces.height[surface]
             walkable[cell], passable[cell] = surfaces.walkable[surface], surfaces.passable[surface]
 
 
+def _stack(surfaces: Surfaces, numbers: Numbers, hidden: Numbers, void: Bools) -> Stack:
+    """Only at or beside a column with hidden cells can neighbours be irregular, so the rest are never looked at."""
+    has_hidden = np.zeros(len(void), bool)
+    has_hidden[hidden] = True
+    rows = np.full(len(void) + len(hidden), REGULAR, np.int32)
+    rows[len(void) :] = 0
+    _mark_irregular(surfaces, numbers, np.flatnonzero(has_hidden), has_hidden, rows)
+    irregular = rows != REGULAR
+    table = np.full((np.count_nonzero(irregular), 8), NO_CELL, np.int32)
+    rows[irregular] = np.arange(len(table), dtype=np.int32)
+    _fill_table(surfaces, numbers, np.flatnonzero(has_hidden | irregular[: len(void)]), rows, table)
+    return Stack(read_only(hidden), read_only(rows), read_only(table), read_only(void))
+
+
+@kernel(inner=True)
+def _column_beside(shape: tuple[int, int], x: int, z: int, direction: int) -> int:
+    x, z = x + DX[direction], z + DZ[direction]
+    return x * shape[1] + z if 0 <= x < shape[0] and 0 <= z < shape[1] else NO_CELL
+
+
+@kernel(inner=True)
+def _cell_onward(surfaces: Surfaces, numbers: Numbers, surface: int, beside: int, direction: int) -> int:
+    """A surface's neighbour in a direction from 0 to 3, or NO_CELL. `beside` is the column that lies that way."""
+    partner = surfaces.partner[surface, direction]
+    return NO_CELL if partner == NO_PARTNER else signed(numbers[unsigned(surfaces.first[unsigned(beside)] + partner)])
+
+
+@kernel(inner=True)
+def _faces_meet(surfaces: Surfaces, numbers: Numbers, column: int, beside: int, direction: int) -> bool:
+    """Two faces that found no other neighbour get each other too, as on a grid with no storeys."""
+    for surface in range(unsigned(surfaces.first[column]), unsigned(surfaces.first[column + 1])):
+        other = _cell_onward(surfaces, numbers, surface, beside, direction)
+        if other != NO_CELL and (numbers[surface] == column) != (other == beside):
+            return False
+    return True
+
+
 @kernel
-def _find_onward(surfaces: Surfaces, numbers: Numbers, direction: int, onward: Numbers) -> None:
-    """Each cell's neighbour in a direction from 0 to 3."""
-    (nx, nz), first = surfaces.shape, surfaces.first
-    dx, dz = DX[direction], DZ[direction]
+def _mark_irregular(surfaces: Surfaces, numbers: Numbers, columns: Ints, has_hidden: Bools, rows: Numbers) -> None:
+    """Two face cells side by side that are not each other's neighbours both need a row."""
     work = 0
-    for x in range(max(-dx, 0), nx - max(dx, 0)):
-        work = checkpoint(work + nz)
-        for column in range(x * nz, x * nz + nz - dz):
-            beside = column + dx * nz + dz
-            is_taken = False
-            for surface in range(first[column], first[column + 1]):
-                if surfaces.partner[surface, direction] != NO_PARTNER:
-                    other = numbers[first[beside] + surfaces.partner[surface, direction]]
-                    onward[numbers[surface]] = other
-                    is_taken |= other == beside
-            # Two faces that found no other neighbour get each other, as on a grid with no storeys.
-            if onward[column] == NO_CELL and not is_taken:
-                onward[column] = beside
+    for column in columns:
+        work = checkpoint(work + 1)
+        x, z = divmod(column, surfaces.shape[1])
+        for direction in range(8):
+            beside = _column_beside(surfaces.shape, x, z, direction)
+            if beside == NO_CELL or (direction >= 4 and has_hidden[beside]):
+                continue
+            tail, head = (column, beside) if direction < 4 else (beside, column)
+            if not _faces_meet(surfaces, numbers, tail, head, direction & 3):
+                rows[column] = rows[beside] = 0
+
+
+@kernel(inner=True)
+def _join(rows: Numbers, table: Numbers, cell: int, other: int, direction: int) -> None:
+    ours, theirs = rows[unsigned(cell)], rows[unsigned(other)]
+    if ours != REGULAR:
+        table[unsigned(ours), direction] = other
+    if theirs != REGULAR:
+        table[unsigned(theirs), direction ^ 4] = cell
+
+
+@kernel
+def _fill_table(surfaces: Surfaces, numbers: Numbers, columns: Ints, rows: Numbers, table: Numbers) -> None:
+    """`columns` are those in which any cell has a row."""
+    work = 0
+    for column in columns:
+        first, stop = surfaces.first[column], surfaces.first[column + 1]
+        work = checkpoint(work + 1 + stop - first)
+        x, z = divmod(column, surfaces.shape[1])
+        for direction in range(4):
+            behind = _column_beside(surfaces.shape, x, z, direction + 4)
+            if behind != NO_CELL and rows[behind] == REGULAR:
+                _join(rows, table, behind, column, direction)
+            beside = _column_beside(surfaces.shape, x, z, direction)
+            if beside == NO_CELL:
+                continue
+            faces_are_free = True
+            for surface in range(unsigned(first), unsigned(stop)):
+                other = _cell_onward(surfaces, numbers, surface, beside, direction)
+                if other != NO_CELL:
+                    _join(rows, table, numbers[surface], other, direction)
+                    faces_are_free &= (numbers[surface] != column) & (other != beside)
+            if faces_are_free:
+                _join(rows, table, column, beside, direction)

@@ -8,12 +8,30 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from pathing.cells.links import all_links, links_of
-from pathing.cells.neighbours import DX, DZ, NO_CELL
-from pathing.cells.stack import stack_of
+from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
+from pathing.cells.stack import Stack
 from pathing.grid import cells_of, grid_of, with_arrays
 from scene.settings import read_settings
+from scene.support.arrays import read_only
 
 STOREY = 3.0
+
+
+def stack_of(shape, hidden, forward, void):
+    """`forward` is (4, cells): each cell's neighbour in directions 0 to 3, or NO_CELL. No cell is there twice."""
+    table = np.full((forward.shape[1], 8), NO_CELL, np.int32)
+    table[:, :4] = forward.T
+    directions, cells = np.nonzero(forward != NO_CELL)
+    table[forward[directions, cells], directions + 4] = cells
+    faces = np.pad(np.arange(len(void)).reshape(shape), 1, constant_values=NO_CELL)
+    x, z = np.indices(shape).reshape(2, -1, 1) + 1
+    irregular = np.append((table[: len(void)] != faces[x + DX, z + DZ]).any(axis=1), np.ones(len(hidden), bool))
+    return Stack(
+        *map(
+            read_only,
+            (hidden, np.where(irregular, irregular.cumsum(dtype=np.int32) - 1, REGULAR), table[irregular], void),
+        )
+    )
 
 
 def random_tower(seed, *, most=9, storeys=3, links=4, costs=False):

@@ -10,13 +10,12 @@ import pytest
 from pathing import Grid, Replanner, SceneWarning, build_navmesh, compare, find_path, find_paths, flow_field, smooth
 from pathing.cells.links import all_links, links_of
 from pathing.cells.neighbours import NO_CELL
-from pathing.cells.stack import stack_of
 from pathing.grid import cells_of, grid_of, with_arrays
 from pathing.routing.ends import place_of
 from pathing.search.scratch import SCRATCH
 from pathing.search.table import ALGORITHMS, HEURISTICS, LINKS, STOREYS
 from tests.support.grids import random_grid
-from tests.support.towers import all_costs, assert_moves, moves_of, random_tower, with_links
+from tests.support.towers import all_costs, assert_moves, moves_of, random_tower, stack_of, with_links
 
 pytestmark = pytest.mark.slow  # Each search is compiled anew for each kind of grid.
 
