@@ -5,7 +5,7 @@ input. An object's further parts follow the objects of the tree, under the same 
 """
 
 import dataclasses
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from scene.bake_parts import EVERY_BAKE, MOVER, NOT_WALKABLE, SOURCE, VOLUME, BakePart
@@ -118,7 +118,7 @@ def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:
     roots = (positions for name, positions in tree.named.items() if folded(name) in choice.walkers)
     bodies = {member for positions in roots for position in positions for member in tree.family(position)}
     made = {
-        item: known.get(item) or list(_twins(item, choice, is_body=position in bodies))
+        item: known.get(item) or _twins(item, choice, is_body=position in bodies)
         for position, item in enumerate(level.objects)
     }
     objects = [*(twins[0] for twins in made.values()), *(twin for twins in made.values() for twin in twins[1:])]
@@ -133,21 +133,31 @@ def _twin_of(level: Scene, choice: _Choice, last: _Twin | None) -> _Twin:
     return _Twin(choice, level.objects, level._inner.tree, made, twin)
 
 
-def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> Iterator[SceneObject]:
+def _twins(item: SceneObject, choice: _Choice, *, is_body: bool) -> list[SceneObject]:
     parts = item._inner.bake_parts
     if choice.layers is not None:
         parts = None if folded(item.layer) in choice.layers else ()
-    is_wall = is_fixed(item) and not is_body
     if parts is None:
-        parts = (BakePart(SOURCE, {}, {EVERY_BAKE: item.layer}),) * is_wall
-    parts = tuple(part for part in parts if part.role != MOVER)
-    used = [(part, area) for part in parts if (area := part.area_in(choice.bake)) and (part.shape or item.shape)]
-    if not used:
-        shown = item if is_wall else replaced(item, _inner=item._inner._replace(solid=None))
-        yield reshaped(shown, {}, LEFT_OUT, ())
-    for part, area in used:
-        # A layer that merely has the area's name means nothing to Unity.
-        blocks = folded(area) in choice.unwalkable or folded(item.layer) in choice.unwalkable - {folded(NOT_WALKABLE)}
-        layers = {SOURCE: OBSTACLES if blocks else GROUND, VOLUME: BLOCKING_VOLUMES if blocks else VOLUMES}
-        own = part._replace(shape={}, areas={EVERY_BAKE: area})
-        yield reshaped(item, part.shape, layers.get(part.role, CARVERS), (own,))
+        if item.shape and not is_body and is_fixed(item):
+            return [reshaped(item, {}, *_baked_as(SOURCE, item.layer, True, item.layer, choice.unwalkable))]
+        parts = ()
+    twins = [
+        reshaped(item, part.shape, *_baked_as(part.role, area, part.generates_links, item.layer, choice.unwalkable))
+        for part in parts
+        if part.role != MOVER and (area := part.area_in(choice.bake)) and (part.shape or item.shape)
+    ]
+    if twins:
+        return twins
+    is_hidden = item._inner.solid and (is_body or not is_fixed(item))
+    return [reshaped(replaced(item, _inner=item._inner._replace(solid=None)) if is_hidden else item, {}, LEFT_OUT, ())]
+
+
+@lru_cache(maxsize=1024)
+def _baked_as(
+    role: str, area: str, generates_links: bool, layer: str, unwalkable: frozenset[str]
+) -> tuple[str, tuple[BakePart]]:
+    """A twin's layer and its one part, which all that are alike share. `layer` is the original's."""
+    # A layer that merely has the area's name means nothing to Unity.
+    blocks = folded(area) in unwalkable or folded(layer) in unwalkable - {folded(NOT_WALKABLE)}
+    layers = {SOURCE: OBSTACLES if blocks else GROUND, VOLUME: BLOCKING_VOLUMES if blocks else VOLUMES}
+    return layers.get(role, CARVERS), (BakePart(role, {}, {EVERY_BAKE: area}, generates_links),)

@@ -179,14 +179,14 @@ def on_layer(item: SceneObject, layer: str) -> SceneObject:
 
 def reshaped(item: SceneObject, shape: Mapping[str, Any], layer: str, parts: tuple[BakePart, ...]) -> SceneObject:
     """A placed object with other parts, its solid on another layer, and another shape if the keys of one are given."""
-    inner = item._inner._replace(bake_parts=parts)
-    if shape and inner.pose:
+    geometry, _, pose, solid, live = item._inner
+    if shape and pose:
         given = _read_keys(shape)
         fields = _ABSENT | SHAPE_KEYS[given["shape"]] | given
-        inner = inner._replace(geometry=fields.pop("mesh"))
-        item = replaced(item, _inner=inner, **fields)
-        inner = inner._replace(solid=solid_of(item, inner.pose) if inner.live and inner.pose else None)
-    return replaced(item, _inner=inner._replace(solid=inner.solid and replace(inner.solid, layer=layer)))
+        geometry = fields.pop("mesh")
+        item = replaced(item, _inner=ObjectInner(geometry, parts, pose, solid, live), **fields)
+        solid = solid_of(item, pose) if live else None
+    return replaced(item, _inner=ObjectInner(geometry, parts, pose, solid and solid.on_layer(layer), live))
 
 
 def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:

@@ -139,6 +139,10 @@ class Index:
             subset.solids[slot] for subset, wanted in self._on(mask).subsets for slot in np.flatnonzero(wanted).tolist()
         ]
 
+    def subsets(self, mask: Mask) -> list[tuple[SolidSet, Bools]]:
+        """Each subset that has solids on the mask, and which of its own they are. Do not write to those."""
+        return self._on(mask).subsets
+
     def bounds(self, mask: Mask = None) -> Floats:
         """(n, 6): the bounds of each solid on the mask."""
         return self._on(mask).bounds()

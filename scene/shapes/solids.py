@@ -31,6 +31,9 @@ class Solid:
     vertices: Floats | None = None
     filling: int = HOLLOW
 
+    def on_layer(self, layer: str) -> "Solid":
+        return Solid(layer, self.kind, self.parts, self.bounds, self.vertices, self.filling)
+
     def triangles(self) -> tuple[Floats, NDArray[Any]]:
         """The surface as (n, 3) world vertices and (m, 3) outward faces, for drawing. Do not write to them."""
         if self.vertices is not None:

@@ -9,8 +9,9 @@ from pathing.cells.layout import Layout
 from pathing.cells.neighbours import NO_CELL
 from pathing.cells.stack import Numbers
 from pathing.scan.bake.islands import remove_small_islands
-from pathing.scan.bake.prisms import are_in_prism
-from pathing.scan.bake.tiles import Baker, Tile, stitched
+from pathing.scan.bake.prisms import Prism, find_inside
+from pathing.scan.bake.stitching import Tile, stitched
+from pathing.scan.bake.tiles import Baker
 from pathing.scan.numbering import Face, numbered
 from pathing.scan.rules import Rules
 from pathing.scan.surfaces import Surfaces
@@ -23,7 +24,7 @@ from scene.settings import Settings
 from scene.shapes.changes import changed_parts
 from scene.shapes.solids import Solid
 from scene.support.arrays import Bools
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 
 class Baked(NamedTuple):
@@ -78,7 +79,7 @@ def _choose_face(first: Numbers, walkable: Bools, face: Numbers) -> None:
     """Each column's highest walkable surface, or else its lowest."""
     for column in range(len(face)):
         face[column] = NO_CELL
-        for surface in range(first[column], first[column + 1]):
+        for surface in range(unsigned(first[column]), unsigned(first[column + 1])):
             face[column] = surface
             if walkable[surface]:
                 break
@@ -91,6 +92,7 @@ def _carved(cells: Cells, index: Index, settings: Settings) -> Cells:
     walkable, radius = cells.walkable.copy(), settings.body_radius
     for carver in carvers:
         near = cells.under(np.array(carver.bounds[:3]) - radius, np.array(carver.bounds[3:]) + radius)
-        inside = are_in_prism(carver, cells.centers(near), margin=radius, under=settings["agent_height"])
+        inside = np.empty(len(near), bool)
+        find_inside(Prism.of(carver, margin=radius, under=settings["agent_height"]), cells.centers(near), inside)
         walkable[near[inside]] = False
     return cells.but(walkable=walkable)
