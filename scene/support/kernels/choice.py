@@ -1,7 +1,8 @@
 """`kernel`, and the choice between interpreting a call and compiling it.
 
 Compiling a kernel takes seconds, and interpreting it is some hundred times slower than running it compiled. So a kernel
-is interpreted until the time lost is as much as compiling it would take. Time lost in earlier runs counts too.
+is interpreted until the time lost is as much as compiling it would take. Time lost in earlier runs counts too, but a
+run then compiles only the few kernels that lost the most, so that no run is far slower than the first.
 """
 
 import atexit
@@ -27,10 +28,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _LEAST_SECONDS_TO_COMPILE = 0.2
 _SECONDS_PER_CODE_BYTE = 2e-4
 _SECONDS_TO_START_COMPILER = 1.0
-# A run that interprets for less than this, and so never loads numba, has lost no time.
+# Every run that uses a compiled kernel pays this, so compiling has to save more.
 _SECONDS_TO_LOAD_NUMBA = 0.7
 # Work that is done again is likely to be done many more times, so the time that it has lost counts this often.
-_LIKELY_REPEATS = 8
+_LIKELY_REPEATS = 3
 # An array with more items than this belongs to a large job, which is not worth trying to interpret.
 _LARGEST_SMALL_ARRAY = 500_000
 
@@ -134,12 +135,24 @@ def _has_large_array(value: Any) -> bool:
 
 
 @atexit.register
-def _record_lost_time() -> None:
-    """Have the next run compile this run's kernels, if they have lost enough. They go together, to make one pause."""
+def _choose_for_next_run() -> None:
+    """Have the next run compile the kernels that most deserve it, for about as long as this run has lost."""
     spent = _interpreted.copy()
-    if "numba" not in sys.modules and sum(spent.values()) < _SECONDS_TO_LOAD_NUMBA:
+    toll = 0.0 if "numba" in sys.modules else _SECONDS_TO_LOAD_NUMBA
+    budget = sum(spent.values()) - toll
+    if budget <= 0:
         return
-    lost = sum(cache.add_seconds_interpreted(interpreted, seconds) for interpreted, seconds in spent.items())
-    if _LIKELY_REPEATS * lost > sum(interpreted.seconds_to_compile for interpreted in spent):
-        for interpreted in spent:
+    merits = {
+        interpreted: _LIKELY_REPEATS
+        * cache.add_seconds_interpreted(interpreted, seconds)
+        / interpreted.seconds_to_compile
+        for interpreted, seconds in spent.items()
+    }
+    chosen = []
+    for interpreted in sorted(merits, key=merits.__getitem__, reverse=True):
+        if budget > 0 and merits[interpreted] > 1:
+            chosen.append(interpreted)
+            budget -= interpreted.seconds_to_compile
+    if sum(spent[interpreted] for interpreted in chosen) > toll:
+        for interpreted in chosen:
             cache.mark_worth_compiling(interpreted)

@@ -52,15 +52,33 @@ def test_a_large_array_or_prepare_ends_all_interpreting(work):
     assert not is_interpreted(anew(samples.count_to), 3, np.array([0]))
 
 
-def test_time_lost_in_earlier_runs_leads_to_compiling_all_their_kernels_at_once():
-    def end_a_run():
-        choice._interpreted.clear()
-        choice._interpreted.update({samples.scale: samples.scale.seconds_to_compile / 6, samples.count_to: 1e-4})
-        choice._record_lost_time()
-        return [is_interpreted(anew(samples.scale), np.ones(3)), is_interpreted(anew(samples.count_to), 3, np.ones(1))]
+def compiled_after_losing(shares):
+    """End a run in which each kernel lost that share of its time to compile. Which will the next run compile?"""
+    choice._interpreted.clear()
+    choice._interpreted.update({kernel: share * kernel.seconds_to_compile for kernel, share in shares.items()})
+    choice._choose_for_next_run()
+    return [cache.is_worth_compiling(kernel) for kernel in shares]
 
-    assert end_a_run() == [True, True]
-    assert end_a_run() == [False, False]
+
+def test_time_lost_in_earlier_runs_leads_to_compiling_only_the_kernel_that_lost_it(monkeypatch):
+    monkeypatch.setattr(choice, "_SECONDS_TO_LOAD_NUMBA", 0.0)
+    shares = {samples.scale: 0.2, samples.count_to: 0.001}
+    assert compiled_after_losing(shares) == [False, False]
+    assert compiled_after_losing(shares) == [True, False]
+    assert not is_interpreted(anew(samples.scale), np.ones(3))
+
+
+def test_a_run_compiles_for_about_as_long_as_the_last_one_lost(monkeypatch):
+    monkeypatch.setattr(choice, "_SECONDS_TO_LOAD_NUMBA", 0.0)
+    assert compiled_after_losing({samples.scale: 0.35, samples.count_to: 0.4}) == [False, True]
+    assert compiled_after_losing({samples.scale: 0.35}) == [True]
+
+
+def test_nothing_is_compiled_that_saves_less_than_loading_numba_takes(monkeypatch):
+    monkeypatch.delitem(sys.modules, "numba", raising=False)
+    monkeypatch.setattr(choice, "_SECONDS_TO_LOAD_NUMBA", 0.51 * samples.scale.seconds_to_compile)
+    assert compiled_after_losing({samples.scale: 0.5, samples.count_to: 0.1}) == [False, False]
+    assert compiled_after_losing({samples.scale: 0.6}) == [True]
 
 
 def test_compare_marks_interpreted_times_and_gives_programs_real_ones(monkeypatch):
