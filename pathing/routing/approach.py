@@ -3,11 +3,12 @@
 import numpy as np
 
 from pathing.grid import Grid, scanned_scene
-from pathing.routing.ends import End, locate, near_on_the_mesh
-from pathing.routing.flow_field import FlowField
+from pathing.routing.ends import End, is_free, locate, near_on_the_mesh, place_of
 from pathing.routing.route import Route, Status
+from pathing.routing.router import router_for
 from pathing.routing.standing import is_table_top
 from pathing.scan.rules import HAIR, Body, Rules
+from pathing.search.astar import search_to_any
 from pathing.search.table import Query
 from scene.physics import probes
 from scene.settings import is_other_method
@@ -37,9 +38,19 @@ def route_beside(
     grid: Grid, start: End, name: str, *, moves: int | None = None, cut_corners: bool | None = None
 ) -> Route | None:
     """The cheapest route to any cell beside an object and its children, or None if there is none."""
-    cells = cells_beside(grid, name)
-    query = Query("dijkstra", moves=moves, cut_corners=cut_corners)
-    return (FlowField(grid, cells, query).route(start) or None) if len(cells) else None
+    return route_to_any(grid, start, cells_beside(grid, name), moves=moves, cut_corners=cut_corners)
+
+
+def route_to_any(
+    grid: Grid, start: End, cells: Ints, *, moves: int | None = None, cut_corners: bool | None = None
+) -> Route | None:
+    """The cheapest route to any of some walkable cells, or None if there is none."""
+    router = router_for(grid, Query("astar", moves=moves, cut_corners=cut_corners))
+    place = locate(grid, start, "start")
+    if not is_free(grid, place) or not len(goals := cells[router.graph.reaches(place.cell, cells)]):
+        return None
+    found = search_to_any(router.graph, place.cell, goals)
+    return router.result(grid, (place, place_of(grid, found.cells[-1])), Status.found, found)
 
 
 def cells_beside(grid: Grid, name: str) -> Ints:

@@ -7,6 +7,7 @@ from pathing.search.contract import FOUND, Found, Options
 from pathing.search.graph import Graph
 from pathing.search.heuristic import heuristic_for
 from pathing.search.landmarks.bounds import Landmarks, favour_backwards
+from scene.support.arrays import Ints
 
 
 def search(graph: Graph, start: int, goal: int, options: Options, landmarks: Landmarks | None = None) -> Found:
@@ -25,6 +26,19 @@ def search(graph: Graph, start: int, goal: int, options: Options, landmarks: Lan
     if linked_from is not None:
         return graph.walked(cells, expanded, events)
     return graph.found(cells, expanded, length, cost, events)
+
+
+def search_to_any(graph: Graph, start: int, goals: Ints) -> Found:
+    """The cheapest way to any of some cells: one search from all of them at once, backwards to the start."""
+    # Lanes cannot take sources whose estimates differ.
+    heuristic = heuristic_for(graph, start, backwards=True)._replace(fits_lanes=False)
+    outcome, expanded, nodes, stamp, linked_from, _ = explore(
+        graph, task_for(graph, heuristic, backwards=True), goals, start
+    )
+    if outcome != FOUND:
+        return Found(outcome, expanded)
+    cells, _, _ = came_from(nodes, stamp, graph.arrays, linked_from, start)
+    return graph.walked(cells[::-1].copy(), expanded)
 
 
 def dijkstra(graph: Graph, start: int, goal: int, options: Options) -> Found:

@@ -12,10 +12,9 @@ from pathing.audit.keys.faults import KeyFault, KeyFaults
 from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Progress, State
 from pathing.cells.neighbours import NO_CELL
+from pathing.routing.approach import route_to_any
 from pathing.routing.ends import place_of
-from pathing.routing.flow_field import FlowField
 from pathing.routing.route import Route, Status
-from pathing.search.table import Query
 from scene.support.arrays import Ints
 from scene.support.values import Vector
 from scene.support.words import listing
@@ -121,9 +120,8 @@ class Errands:
     def _extended(self, walk: _Walk, cells: Ints, key: str | None = None) -> _Walk:
         """The walk, gone on to the nearest of some cells. Its cost is infinite if there is no way."""
         grid = self.locks.grid_with(self._doors(walk))
-        if not grid._inner.graph().reaches(walk.cells[-1], cells).any():
+        if (leg := route_to_any(grid, place_of(grid, walk.cells[-1]), cells)) is None:
             return walk._replace(cost=math.inf)
-        leg = FlowField(grid, cells, Query("dijkstra")).route(place_of(grid, walk.cells[-1]))
         keys = walk.keys if key is None else (*walk.keys, key)
         return _Walk(walk.cost + leg.cost, (*walk.cells, *leg._inner.cells[1:].tolist()), keys)
 
