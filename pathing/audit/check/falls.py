@@ -30,6 +30,7 @@ STUCK = 4  # After a fall, in a nook that has no cell and no way out.
 LOST = 5  # After a fall, where there is no cell and the body cannot be followed.
 VOID = 6
 OFF_GRID = 7  # On ground that goes on beyond the grid.
+STRAYED = 8  # Against something, far out on a low obstacle, where it could turn and go anywhere.
 _UP = np.array([0.0, 1.0, 0.0])
 _WAYS = np.column_stack([DX, np.zeros(8), DZ]) / np.hypot(DX, DZ)[:, None]
 _MOST_LANES = 4  # Pushes side by side from one cell, for a body that is narrower than the cells.
@@ -82,6 +83,7 @@ class _Pusher:
         self.stepping = self.character._replace(
             lift=lift, rise=max(self.character.top - self.character.radius - lift, 0.0)
         )
+        self.sole = Body(self.character.layers, HAIR, 0.0, 0.0)
         self.flank = self.axis._replace(layers=self.character.layers)
         self.bodies = [
             _slimmed(body) for body in (*rules.bodies[1:], self.axis) if body.layers and body not in rules.headroom
@@ -210,6 +212,7 @@ class _Pusher:
         has_hung = np.zeros(count, dtype=bool)
         has_stepped = np.zeros(count, dtype=bool)
         has_sunk = np.zeros(count, dtype=bool)
+        has_strayed = np.zeros(count, dtype=bool)
         rows = np.flatnonzero(asides)
         moved = self._moved(feet, rows, _across(ways[rows]) * asides[rows, None], is_cramped)[0]
         live = np.concatenate([np.flatnonzero(asides == 0), moved])
@@ -247,9 +250,17 @@ class _Pusher:
             found.brinks[level] = feet[level]
             heads = self._cells_under(feet[rows], normals[stands])
             found.heads[rows] = np.where(heads == tails[rows], NO_CELL, heads)
+
+            # A low obstacle is crossed however wide it is, as long as that is within the grid.
+            rows = level[(left[level] <= 0) & (self.cells.at(feet[level]) != NO_CELL)]
+            rows = rows[self._touching(self.sole, feet[rows])]
+            has_stepped[rows] = has_strayed[rows] = True
+            left[rows] = self.reach
             live = live[~is_void & (found.heads[live] == NO_CELL) & (left[live] > 0)]
         self._settle(found, has_sunk, is_spent=(left <= 0) & (feet[:, 1] == stood))
         found.outcomes[has_stepped & (found.outcomes == WALKED)] = STEPPED
+        rows = np.flatnonzero(has_strayed & (found.outcomes == STOPPED))
+        found.outcomes[rows[self._cells_near(found.ends[rows]) == NO_CELL]] = STRAYED
         return found
 
     def _fits(self, feet: Floats, depths: Floats) -> Bools:
@@ -262,16 +273,23 @@ class _Pusher:
     def _settle(self, found: Falls, has_sunk: Bools, is_spent: Bools) -> None:
         """Fill in the outcomes. A body that has fallen beside the cells may turn to reach one."""
         has_fallen = (found.depths > 0) & (found.outcomes != VOID)
-        for distance in np.arange(self.width, self.radius + 2 * self.width, self.width):
-            rows = np.flatnonzero(has_fallen & (found.heads == NO_CELL))
-            places = (found.ends[rows, None] + _WAYS * distance).reshape(-1, 3)
-            rows = np.repeat(rows, len(_WAYS))
-            heads = self._cells_under(places, np.tile(_UP, (len(rows), 1)), found.ends[rows])
-            found.heads[rows[heads != NO_CELL]] = heads[heads != NO_CELL]
+        rows = np.flatnonzero(has_fallen & (found.heads == NO_CELL))
+        found.heads[rows] = self._cells_near(found.ends[rows])
         found.outcomes[is_spent & (self.cells.at(found.ends) == NO_CELL) & (found.outcomes != VOID)] = OFF_GRID
         found.outcomes[has_fallen & has_sunk] = LOST
         is_on_a_cell = found.heads != NO_CELL
         found.outcomes[is_on_a_cell] = np.where(has_fallen[is_on_a_cell], LANDED, WALKED)
+
+    def _cells_near(self, feet: Floats) -> Ints:
+        """A walkable cell that is a short straight walk from each place, or NO_CELL."""
+        cells = np.full(len(feet), NO_CELL)
+        for distance in np.arange(self.width, self.radius + 2 * self.width, self.width):
+            rows = np.flatnonzero(cells == NO_CELL)
+            places = (feet[rows, None] + _WAYS * distance).reshape(-1, 3)
+            rows = np.repeat(rows, len(_WAYS))
+            found = self._cells_under(places, np.tile(_UP, (len(rows), 1)), feet[rows])
+            cells[rows[found != NO_CELL]] = found[found != NO_CELL]
+        return cells
 
     def _moved(self, feet: Floats, rows: Ints, moves: Floats, is_cramped: Bools) -> tuple[Ints, Bools]:
         """Move those bodies whose way is clear. Returns their rows, and whether each had to step over something."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pathing.audit.check.falls import LANDED, LOST, OFF_GRID, STEPPED, STUCK, VOID, WALKED, Falls, falls_of
+from pathing.audit.check.falls import LANDED, LOST, OFF_GRID, STEPPED, STRAYED, STUCK, VOID, WALKED, Falls, falls_of
 from pathing.audit.check.report import Finding, FindingInner
 from pathing.audit.check.traps import Trap, middle_of, traps_of
 from pathing.audit.check.void_gaps import VoidGap, gaps_of, unmeant_gaps
@@ -164,6 +164,7 @@ class Hazards:
         for rows, doubt in (
             (is_lost, "a fall ends at {}, where the grid has no cell to stand on"),
             (falls.outcomes == OFF_GRID, "the ground goes on beyond the grid at {}"),
+            (falls.outcomes == STRAYED, "one can walk over a low obstacle to {}, where the grid has no cell"),
         ):
             if rows.any():
                 x, y, z = place = falls.ends[rows][0].tolist()

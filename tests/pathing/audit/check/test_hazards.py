@@ -186,6 +186,20 @@ def test_an_obstacle_no_higher_than_a_step_is_stepped_over(kind, apron):
         assert outcomes(yard(kerb, kind=kind, gap=2, apron=apron), "no_falls") == [expected]
 
 
+@pytest.mark.parametrize("kind", ["plain", "stacked"])
+@pytest.mark.parametrize("height", [0.001, 0.2])
+def test_a_wide_low_obstacle_hides_no_gap(kind, height):
+    def pool(x, z, wide, deep):
+        return box("Pool", [x, height / 2, z], [wide, height, deep])
+
+    assert outcomes(yard(pool(3.6, 0, 5.2, 7), kind=kind, gap=2), "no_falls") == ["fail"]
+    assert outcomes(yard(pool(0, 0, 5, 5), kind=kind), "no_falls") == ["pass"]
+    assert outcomes(yard(pool(0, -5.7, 8, 0.2), kind=kind), "no_falls") == ["pass"]
+    (finding,) = judged(yard(pool(3.6, 0, 5.2, 7), kind=kind), "no_falls")
+    assert finding.outcome == "warning"
+    assert "one can walk over a low obstacle to (5." in finding.message
+
+
 def test_low_walls_stop_the_whole_width_of_the_body():
     for gap, expected in ((0.5, "pass"), (0.8, "fail")):
         walls = [box(f"Low {side}", [6, 0.225, side * (1 + gap / 2)], [0.4, 0.45, 2]) for side in (-1, 1)]
