@@ -153,17 +153,6 @@ class Subject:
         cell = NO_CELL if point is None else locate(self.grid, point).cell
         return NO_REGION if cell == NO_CELL else int(self.grid._inner.graph().regions[cell])
 
-    def region_middles(self) -> tuple[Ints, Ints]:
-        """For each region, its number of cells, and the one that is nearest to its middle as seen from above."""
-        cells = np.flatnonzero(self.cells.walkable)
-        labels = self.grid._inner.graph().regions[cells]
-        sizes = np.bincount(labels)
-        off_middle = sum((at - (np.bincount(labels, at) / sizes)[labels]) ** 2 for at in self.cells.columns(cells).T)
-        least = np.full(len(sizes), np.inf)
-        np.minimum.at(least, labels, off_middle)
-        ties = cells[off_middle == least[labels]]
-        return sizes, ties[np.unique(self.grid._inner.graph().regions[ties], return_index=True)[1]]
-
 
 def flights(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """Drops or jumps as 2n straight moves and where they begin: across at the higher end's height, and up or down."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ def _idle_obstacles(subject: Subject) -> Iterator[Lint]:
     count = len(subject.index.bounds(body.layers))
     if not count or (count == 1 and not (rules.ground or rules.costs or cells.walkable.all())):
         return
-    beside_free = np.any([cells.of_neighbours(cells.walkable, direction, False) for direction in range(8)], axis=0)
+    beside_free = reduce(np.logical_or, (cells.of_neighbours(cells.walkable, way, False) for way in range(8)))
     rim = cells.centers(np.flatnonzero((beside_free | rules.is_graph) & ~cells.walkable))
     busy = {solid for _, solid, _ in subject.contacts(body, rim)} | set(patrolling(subject.level))
     for direction in range(4) if rules.sweeps else ():

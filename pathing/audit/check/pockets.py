@@ -7,6 +7,7 @@ import numpy as np
 
 from pathing.audit.check.hazards import Hazards
 from pathing.audit.check.rooms import are_platforms, are_rooms, are_tables
+from pathing.audit.middles import region_middles
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import ALL_STEPS, NO_REGION
 from pathing.scan.rules import HAIR
@@ -38,7 +39,7 @@ def pockets(hazards: Hazards) -> list[Pocket]:
     if moving := patrolling(subject.level):
         subject = subject.without(moving)
     grid, graph = subject.grid, subject.grid._inner.graph()
-    sizes, middles = subject.region_middles()
+    sizes, middles = region_middles(subject.grid)
     if len(sizes) < 2:
         return []
     points = subject.cells.centers(middles)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathing.audit.middles import region_middles
 from pathing.audit.subject import Subject, patrolling
 from pathing.cells.steps import NO_REGION
 from pathing.routing.approach import onto_the_mesh
@@ -53,7 +54,7 @@ def unbaked_colliders(subject: Subject) -> list[Unbaked]:
 def _reached(subject: Subject) -> Bools:
     """The cells that the scene's walkers can get to or, if none is on the mesh, that its largest island leads to."""
     level, graph = subject.scene, subject.grid._inner.graph()
-    sizes, middles = subject.region_middles()
+    sizes, middles = region_middles(subject.grid)
     starts = filter(None, (level.player, *(agent.position for agent in level.agents)))
     homes = {subject.region_at(onto_the_mesh(subject.grid, start)) for start in starts} - {NO_REGION}
     is_reached = np.any([graph.reaches(middles[home], middles) for home in homes or [sizes.argmax()]], axis=0)

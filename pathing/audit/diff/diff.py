@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pathing.audit.diff.blame import NEW, OLD, Blame
 from pathing.audit.diff.difference import Area, Difference, DifferenceInner
 from pathing.audit.diff.revision import load_revision
 from pathing.audit.diff.twins import lost_links, lost_steps, twins_of
+from pathing.audit.middles import region_middles
 from pathing.audit.subject import Level, Subject
 from pathing.cells.links import KINDS, WRITTEN, Links
 from pathing.cells.neighbours import NO_CELL
@@ -99,8 +101,7 @@ def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
     if (not compared.all() or new.cells.face_count < old.cells.face_count) and (unseen := blame.beyond(compared)):
         notes += (f"Edited wholly outside the overlap, and so not compared: {listing(unseen)}.",)
     old_regions, new_regions = old.grid._inner.graph().regions, new.grid._inner.graph().regions
-    packed = np.unique(old_regions[under][kept].astype(np.int64) << 32 | new_regions[kept])  # Quicker than by rows.
-    pairs = np.column_stack(np.divmod(packed, 1 << 32))
+    pairs = _distinct_pairs(old_regions[under][kept], new_regions[kept])
     areas = _cut_off(new, old, pairs), _cut_off(old, new, pairs[:, ::-1])
     warnings = height_warnings(new.grid, dict(zip(("start", "goal"), new.ends(start, goal), strict=True)))
     inner = DifferenceInner(
@@ -119,6 +120,14 @@ def _compare(old: Subject, new: Subject, start: End, goal: End) -> Difference:
     masks = new.cells.face(inner.compared), new.cells.face(inner.opened), new.cells.face(inner.closed)
     changes = blame.changes()
     return Difference(old.grid, new.grid, *masks, steps[NEW], steps[OLD], changes, *areas, *routes, notes, inner)
+
+
+def _distinct_pairs(firsts: NDArray[np.int32], seconds: NDArray[np.int32]) -> Ints:
+    """Most pairs repeat the one before, and sorting all of them would take seconds on a large grid."""
+    is_new = np.ones(len(firsts), dtype=bool)
+    is_new[1:] = (firsts[1:] != firsts[:-1]) | (seconds[1:] != seconds[:-1])
+    packed = np.unique(firsts[is_new].astype(np.int64) << 32 | seconds[is_new])  # Quicker than by rows.
+    return np.column_stack(np.divmod(packed, 1 << 32))
 
 
 def _about_links(subject: Subject, links: Links, verb: str) -> Iterator[str]:
@@ -145,7 +154,7 @@ def _cut_off(subject: Subject, other: Subject, pairs: Ints) -> tuple[Area, ...]:
     split = pairs[np.bincount(pairs[:, 0])[pairs[:, 0]] > 1]
     if not len(split) and not (other_graph.links and len(pairs)):
         return ()
-    sizes, middles = subject.region_middles()
+    sizes, middles = region_middles(subject.grid)
     player, target = map(subject.region_at, subject.ends(None, None))
     whole, piece = split[np.lexsort((-sizes[split[:, 1]], split[:, 1] != player, split[:, 0]))].T
     lost = np.zeros(len(sizes), dtype=bool)
@@ -153,7 +162,7 @@ def _cut_off(subject: Subject, other: Subject, pairs: Ints) -> tuple[Area, ...]:
         lost[own] |= ~graph.reaches(middles[own[0]], middles[own])
     if len(pairs) and (graph.links or other_graph.links):
         home = player if player in pairs[:, 1] else pairs[sizes[pairs[:, 1]].argmax(), 1]
-        there = other.region_middles()[1][pairs[:, 0]]
+        there = region_middles(other.grid)[1][pairs[:, 0]]
         for origin in there[pairs[:, 1] == home]:
             lost[pairs[other_graph.reaches(origin, there), 1]] = True
         lost &= ~graph.reaches(middles[home], middles)
