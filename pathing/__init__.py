@@ -15,7 +15,7 @@ refuse_another_scene_package()
 
 # Every public name, and the module that holds it. They load on first use, so that `unwalk --help` starts at once.
 _PUBLIC = {
-    "Comparison": "pathing.routing.compare",
+    "Comparison": "pathing.routing.comparison",
     "Difference": "pathing.audit.diff.difference",
     "Explanation": "pathing.audit.explain.explanation",
     "FlowField": "pathing.routing.flow_field",
@@ -60,8 +60,8 @@ if TYPE_CHECKING:
     from pathing.audit.explain.explain import explain as explain
     from pathing.audit.explain.explanation import Explanation as Explanation
     from pathing.grid import Grid as Grid
-    from pathing.routing.compare import Comparison as Comparison
     from pathing.routing.compare import compare as compare
+    from pathing.routing.comparison import Comparison as Comparison
     from pathing.routing.find_path import find_path as find_path
     from pathing.routing.find_paths import find_paths as find_paths
     from pathing.routing.flow_field import FlowField as FlowField

@@ -20,7 +20,7 @@ from pathing.cli.progress import working
 from pathing.cli.trials import try_on_small_grids
 
 if TYPE_CHECKING:
-    from pathing.routing.compare import Entry
+    from pathing.routing.entry import Entry
 
 
 def compare(
@@ -87,7 +87,7 @@ def compare(
 
 
 def _plain(entry: "Entry") -> dict[str, Any]:
-    from pathing.routing.compare import lesson_of
+    from pathing.routing.comparison import lesson_of
 
     measures = {key: getattr(entry.route, key, None) for key in ("status", "length", "cost", "optimal", "expanded")}
     measures |= {key: getattr(entry, key) for key in ("excess", "seconds", "reason")}

@@ -10,7 +10,7 @@ from pathing.audit.check.report import Report
 from pathing.audit.diff.difference import Difference
 from pathing.audit.explain.explanation import Explanation
 from pathing.grid import Grid
-from pathing.routing.compare import Comparison
+from pathing.routing.comparison import Comparison
 from pathing.routing.flow_field import FlowField
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh

@@ -9,8 +9,9 @@ import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_DIRECTION
 from pathing.grid import OnGrid
-from pathing.routing.compare import Comparison, Entry, note_on
+from pathing.routing.comparison import Comparison, note_on
 from pathing.routing.ends import point_of
+from pathing.routing.entry import Entry
 from pathing.routing.flow_field import FlowField
 from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.route import Route, Trace, is_by

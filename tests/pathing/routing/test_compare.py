@@ -83,7 +83,7 @@ def test_algorithms_can_be_chosen_and_a_wrong_name_is_an_error():
 
 def test_a_run_that_stalls_once_is_not_the_time_given(monkeypatch):
     clock = chain([0, 5], count(6, 0.25))
-    monkeypatch.setattr("pathing.routing.compare.time", SimpleNamespace(perf_counter=clock.__next__))
+    monkeypatch.setattr("pathing.routing.entry.time", SimpleNamespace(perf_counter=clock.__next__))
     assert compare(*drawn("S.G"), algorithms="jps")["jps"].seconds == 0.25
 
 
