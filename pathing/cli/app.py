@@ -15,7 +15,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from pathing.cli.exits import NO, YES, reported, survive_closed_streams
+from pathing.cli.exits import NO, YES, reported, require_room_for_libraries, survive_closed_streams
 from pathing.cli.options import RightHandedFlag
 from pathing.cli.output import warnings_to_stderr
 
@@ -30,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
         survive_closed_streams()
+        require_room_for_libraries()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     commands = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
     try:

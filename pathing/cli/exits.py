@@ -10,6 +10,7 @@ from pathing.cli.output import remark
 from pathing.memory import is_out_of_memory
 
 YES, NO, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
+_LEAST_ADDRESS_SPACE = 640 << 20
 
 
 def reported(error: BaseException) -> int:
@@ -28,6 +29,19 @@ def reported(error: BaseException) -> int:
     else:
         remark(f"error: {error}")
     return INTERRUPTED if isinstance(error.__cause__, KeyboardInterrupt) else BAD_INPUT
+
+
+def require_room_for_libraries() -> None:
+    """Under a tight `ulimit -v`, OpenBLAS and LLVM raise nothing: they hang, abort, or exit with status 1."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No work here needs its threads, and each reserves memory.
+    if sys.platform == "linux":
+        import resource
+
+        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if 0 <= cap < _LEAST_ADDRESS_SPACE:
+            least, given = _LEAST_ADDRESS_SPACE >> 20, cap >> 20
+            remark(f"error: out of memory; the libraries need {least} MiB of address space, and the limit is {given}")
+            sys.exit(FAULT)
 
 
 def survive_closed_streams() -> None:

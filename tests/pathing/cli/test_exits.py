@@ -57,6 +57,15 @@ def test_a_result_that_cannot_be_written_is_an_error():
     assert ran.returncode == 2 and "No space left" in ran.stderr and "Traceback" not in ran.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+@pytest.mark.parametrize(("mebibytes", "status"), [(100, 3), (200, 3), (500, 3), (640, 0)])
+def test_a_cap_on_memory_gives_the_answer_or_one_message(mebibytes, status):
+    command = ["sh", "-c", f'ulimit -v {mebibytes << 10} && exec "$0" -m pathing path tutorial', sys.executable]
+    ran = subprocess.run(command, cwd=ROOT, env=os.environ | {"UNWALK_COMPILE": "0"}, capture_output=True, text=True)
+    assert ran.returncode == status
+    assert [line[:20] for line in ran.stderr.splitlines()] == ["error: out of memory"] * bool(status)
+
+
 def test_a_terminal_is_shown_the_innermost_work_as_text(monkeypatch):
     class Terminal(io.StringIO):
         shown = threading.Event()
