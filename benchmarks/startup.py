@@ -10,7 +10,7 @@ import time
 from benchmarks.measuring import figure, table, times
 
 _COMMANDS = ("path tutorial", "check courtyard", "compare tutorial")
-_LATER_RUNS = 6
+_LATER_RUNS = 9
 _TIMES = re.compile(r" +(\*?[\d.]+ ms|time$)|\n\n\* Timed(?s:.*)", re.MULTILINE)
 
 
@@ -28,8 +28,10 @@ def _row(command: str) -> list[str]:
         (first, *later), answers = zip(*(_run(command, cache) for _ in range(1 + _LATER_RUNS)), strict=True)
     if len(set(answers)) != 1:
         raise AssertionError(f"`unwalk {command}` did not always give the same answer: {set(answers)}")
-    return [f"`unwalk {command}`", figure(first), ", ".join(map(figure, later)), times(first / min(later))]
+    ratios = (times(seconds / min(later)) for seconds in (first, max(first, *later)))
+    return [f"`unwalk {command}`", figure(first), ", ".join(map(figure, later)), *ratios]
 
 
 def startup() -> str:
-    return table(["Command", "First run, s", "Next runs, s", "First over quickest"], map(_row, _COMMANDS))
+    headings = ["Command", "First run, s", "Next runs, s", "First over quickest", "Slowest over quickest"]
+    return table(headings, map(_row, _COMMANDS))

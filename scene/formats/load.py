@@ -12,7 +12,7 @@ from scene.errors import SceneError, emit, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
 from scene.formats.model_scene import read_model_scene
-from scene.formats.scene_file import PARSERS, SceneFile
+from scene.formats.scene_file import PARSERS, SAVED_GRID, SceneFile
 from scene.models.load import READERS as MODEL_READERS
 from scene.models.load import unknown_format
 from scene.scene import Scene
@@ -159,6 +159,8 @@ def _read(path: Path, up: str, scale: float, navigation: str | None) -> Draft:
         )
     if suffix == ".scen":
         raise SceneError("a .scen holds queries and no map; open its .map, and read this with load_queries")
+    if suffix == ".npz" and path.is_file():
+        raise SceneError(SAVED_GRID)
     if suffix not in _READERS:
         raise unknown_format(path, list(SUFFIXES))
     read = resolve_name(_READERS[suffix])

@@ -29,6 +29,7 @@ from scene.support.values import folded
 
 FORMAT = 1
 GRID_FORMAT = "unwalk-grid"  # The `format` of a saved grid, which is JSON too.
+SAVED_GRID = "this is a saved grid, not a scene; name the level that it was scanned from, or use load_grid"
 PARSERS = {".toml": parse_toml, ".json": parse_json}
 
 Named = TypeVar("Named", Agent, Check)
@@ -52,9 +53,7 @@ class SceneFile:
         if not keys:
             raise SceneError("the file is empty: it has no keys")
         if keys.get("format") == GRID_FORMAT:
-            raise SceneError(
-                "this is a saved grid, not a scene; name the level that it was scanned from, or use load_grid"
-            )
+            raise SceneError(SAVED_GRID)
         _format("format", keys.get("format") or FORMAT)  # First, as a later format's keys would be called unknown.
         self._keys = values.table(keys, _READERS)
         with located("base"):

@@ -60,7 +60,7 @@ def read_bytes(path: Path) -> bytes:
             raise SceneError("this is a folder, not a file" if path.is_dir() else "no such file")
         size = path.stat().st_size
         if size > MAX_FILE_BYTES:
-            raise SceneError(f"the file is {size / 2**30:.2f} GiB; the limit is {MAX_FILE_BYTES >> 30} GiB")
+            raise SceneError(f"the file has {size:,} bytes; the limit is {MAX_FILE_BYTES >> 30} GiB")
         data = path.read_bytes()
     except OSError as error:
         raise SceneError(f"cannot be read: {error.strerror}") from None

@@ -60,7 +60,7 @@ class Presenter:
             self._draw_routes(simulation)
         selected = family_of(level, editor.selected) if editor.selected else []
         if self._is_new("selected", selected):
-            drawing.set_highlight(selected, palette.SELECTED, name="selection")
+            drawing.set_highlight(selected, palette.SELECTED, "selected", name="selection")
         if self._is_new("hovered", editor.hovered, grid, editor.routes, drawing.step):
             self._draw_hover(editor.hovered)
         drawing.set_status(None)

@@ -121,6 +121,8 @@ def test_a_scene_and_a_grid_are_told_apart(tmp_path):
     for command in ("path", "scan", "check", "explain", "compare", "simulate", "view"):
         ran = unwalk(command, SAMPLE_FILES[0])
         assert ran.status == 2 and "version-1.json: this is a saved grid, not a scene" in ran.err
+    assert unwalk("scan", "tutorial", "-o", tmp_path / "grid.npz").status == 0
+    assert "grid.npz: this is a saved grid, not a scene" in unwalk("path", tmp_path / "grid.npz").err
     assert unwalk("convert", "tutorial", tmp_path / "level.json").status == 0
     with pytest.raises(SceneError, match=r"level\.json: this is not a saved grid.*load_scene"):
         load_grid(tmp_path / "level.json")
