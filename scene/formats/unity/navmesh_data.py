@@ -62,7 +62,6 @@ class NavMeshData:
     """A bake, in its own coordinates until it is `placed`. Polygons are convex in plan and clockwise from above."""
 
     settings: BuildSettings
-    source_bounds: Floats | None  # (2, 3): the least and greatest corner round the sources. It is never placed.
     saved_position: tuple[float, ...] | None  # The surface's pose when it was baked.
     saved_rotation: tuple[float, ...] | None
     tiles: int
@@ -115,7 +114,6 @@ def navmesh_data_of(fields: Fields) -> NavMeshData:
         owners = [tile.triangle_polygons + first for tile, first in zip(filled, first_polygons, strict=False)]
         return NavMeshData(
             settings=settings,
-            source_bounds=_source_bounds(fields),
             saved_position=vector(fields, "m_Position") if "m_Position" in fields else None,
             saved_rotation=vector(fields, "m_Rotation", (0, 0, 0, 1)) if "m_Rotation" in fields else None,
             tiles=len(tiles),
@@ -191,12 +189,6 @@ def _voxel(saved: Fields) -> float:
     if voxel < 1e-6:
         raise SceneError(f"its voxels are {voxel} m wide")
     return voxel
-
-
-def _source_bounds(fields: Fields) -> Floats | None:
-    saved = table(fields, "m_SourceBounds")
-    centre, extent = np.array(vector(saved, "m_Center")), np.array(vector(saved, "m_Extent"))
-    return np.stack([centre - extent, centre + extent]) if extent.any() else None
 
 
 def _links(fields: Fields) -> GeneratedLinks:

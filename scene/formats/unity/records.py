@@ -58,7 +58,7 @@ FIELDS: dict[int, tuple[str, ...] | None] = {
     TERRAIN_DATA: ("m_Heightmap", "m_DetailDatabase"),
     NAVMESH_DATA: (
         *("m_NavMeshTiles", "m_NavMeshBuildSettings", "m_NavMeshParams", "m_OffMeshLinks"),
-        *("m_SourceBounds", "m_Position", "m_Rotation"),
+        *("m_Position", "m_Rotation"),
     ),
     UNITY_4_NAVMESH: ("m_Name",),
     TERRAIN_RENDERER: ("m_GameObject", "m_Enabled", "m_TerrainData", "m_PreserveTreePrototypeLayers"),

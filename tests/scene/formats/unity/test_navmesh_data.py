@@ -34,7 +34,7 @@ def test_text_bake_joins_tiles_where_they_overlap_at_one_height(tmp_path):
     links = [((11, 3, 2), (9, 0, 3), 1, 0)]
     data = read_navmesh_data(write_bake(tmp_path / "NavMesh.asset", [WEST, EAST], links))
     assert data.settings == (0, 0.5, 2, None, 0.375, 0.25, 40, None, None, None, True)
-    assert (data.source_bounds, data.saved_position, data.areas.tolist()) == (None, None, [0, 3, 0, 0])
+    assert (data.saved_position, data.areas.tolist()) == (None, [0, 3, 0, 0])
     assert data.portals.polygons.tolist() == [[0, 1], [1, 2]]
     assert data.portals.spans[1].tolist() == [[0, 0.5], [0, 0.75]]
     assert data.triangle_polygons.tolist() == [0, 0, 1, 1, 2, 2, 3, 3]

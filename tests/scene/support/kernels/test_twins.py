@@ -5,9 +5,11 @@ import importlib
 import numpy as np
 import pytest
 
-from pathing import Grid, Simulation, build_grid, check, compare, find_paths, flow_field, load_scene
+from pathing import Grid, Simulation, build_grid, check, compare, find_paths, flow_field, load_navmesh, load_scene
 from tests.pathing.audit.test_keys import rooms
+from tests.pathing.routing.test_load_navmesh import baked_scene, points_on
 from tests.support import ROOT
+from tests.support.bakes import random_polygons, tile_bytes
 from tests.support.towers import random_tower
 from tests.support.twin_kernels import Twins, kernels_of
 
@@ -53,6 +55,22 @@ def test_prepared_queries_and_flow_fields(twins):
     flow_field(grid, tuple(cells[0]))
     tower = random_tower(1, most=5, costs=True).prepare()
     assert any(find_paths(tower, tower.surfaces[:9], tower.surfaces[-9:]))
+
+
+@pytest.mark.slow
+def test_routes_on_a_bake(twins, tmp_path):
+    tiles = [
+        tile_bytes(
+            [[(x, max(x - 10, 0) / 4, z) for x, _, z in polygon] for polygon in polygons],
+            place,
+            [3 * (number % 5 == 4) for number in range(len(polygons))],
+        )
+        for place, polygons in random_polygons(5).items()
+    ]
+    start, end, *points = points_on(load_navmesh(baked_scene(tmp_path, tiles)), 26, 0)
+    links = [{"name": "Rope", "from": start, "to": end, "cost": 1.0}]
+    mesh = load_navmesh(baked_scene(tmp_path, tiles, costs={"Mud": 2}, links=links))
+    assert any(find_paths(mesh, points[:12], [*points[13:], (30, 0, 30)], snap=True, partial=True))
 
 
 def test_a_crowd(twins):
