@@ -13,7 +13,7 @@ from pathing.search.contract import FOUND, GAVE_UP, Options
 from pathing.search.polyanya import on_bake
 from pathing.search.polyanya.bake_ends import NEAREST, STANDING, Located, locate
 from pathing.search.polyanya.bake_mesh import BakeMesh
-from pathing.search.polyanya.on_bake import COST, EXPANDED, FIRST, LANE, LENGTH, OUTCOME, STOP
+from pathing.search.polyanya.on_bake import COLUMNS, COST, EXPANDED, FIRST, LANE, LENGTH, OUTCOME, PART, STOP
 from pathing.search.polyanya.surface import NO_POLYGON
 from pathing.search.table import Query
 from scene.support.arrays import Bools, Floats, Ints
@@ -33,7 +33,7 @@ class BakeBatch:
         bake, count = self._placed.mesh, len(starts)
         asked = self._placed.to_own(np.concatenate([starts, goals]))
         ends, is_on = _found_on(bake, asked, snap=query.snap)
-        self._ends = self._placed.to_world(ends.points).reshape(2, count, 3)
+        self._ends = ends.points.reshape(2, count, 3).copy()
         sources, targets = ends.where(slice(count)), ends.where(slice(count, None))
 
         self._codes = np.full(count, _CODES[Status.found])
@@ -50,11 +50,15 @@ class BakeBatch:
                 self._codes[rows[is_searched[rows]]] = _CODES[Status.no_route]
             is_searched[rows] = query.partial
 
-        self._results, self._optimal = np.zeros((count, 8)), np.zeros(count, bool)
-        self._results[:, LENGTH] = self._results[:, COST] = np.inf
         rows = np.flatnonzero(is_searched)
-        paths = on_bake.search_many(bake, sources.where(rows), targets.where(rows), options.max_expanded)
-        self._results[rows], self._points, self._optimal[rows] = paths
+        if len(rows) == count:
+            paths = on_bake.search_many(bake, sources, targets, options.max_expanded)
+            self._results, self._points, self._optimal = paths
+        else:
+            paths = on_bake.search_many(bake, sources.where(rows), targets.where(rows), options.max_expanded)
+            self._results, self._optimal = np.zeros((count, COLUMNS)), np.zeros(count, bool)
+            self._results[:, LENGTH] = self._results[:, COST] = np.inf
+            self._results[rows], self._points, self._optimal[rows] = paths
         outcomes = paths.results[:, OUTCOME]
         if (outcomes != FOUND).any():
             self._codes[rows[outcomes != FOUND]] = _CODES[Status.no_route]
@@ -75,12 +79,13 @@ class BakeBatch:
 
     def route(self, row: int) -> MeshRoute:
         bake, result = self._placed.mesh, self._results[row].tolist()
-        points = self._points[int(result[FIRST]) : int(result[STOP])]
+        part, first, stop = (int(result[column]) for column in (PART, FIRST, STOP))
+        points = self._points[part][first:stop] if stop else np.empty((0, 4))
         lanes = enumerate(points[:, LANE].tolist())
         taken = ((index, bake.links[bake.lanes.links[int(lane)]]) for index, lane in lanes if lane >= 0)
         return MeshRoute(
             self._mesh,
-            self._ends[:, row],
+            self._placed.to_world(self._ends[:, row]),
             _STATUSES[self._codes[row]],
             self._placed.to_world(points[:, :3]),
             tuple(RouteLink(link.name, link.kind, index) for index, link in taken),

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pathing.search.polyanya.mesh import Way, following, norm, side_of
+from pathing.search.polyanya.mesh import Way, cross, following, norm, offset, side_of
 from pathing.search.polyanya.surface import NO_POLYGON, Surface, nearest, nearest_anywhere, standing_on
 from scene.support.arrays import Bools, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 from scene.support.threads import on_all_cores
 
 # How a point is found: from above, or as the nearest that is anywhere or within reach.
 STANDING, NEAREST, WITHIN_REACH = range(3)
-_POINTS_A_JOB = 1024
+_POINTS_A_JOB = 2048
 
 
 class Plan(NamedTuple):
@@ -65,6 +65,30 @@ def _depth(plan: Plan, triangle: int, x: float, z: float) -> float:
 
 
 @kernel(inner=True)
+def _is_inside(plan: Plan, triangle: int, x: float, z: float) -> bool:
+    """Whether its `_depth` is above 0, which is quicker to tell."""
+    edge = unsigned(3 * triangle)
+    a, b = offset(plan.points, plan.corners[edge], x, z), offset(plan.points, plan.corners[edge + unsigned(1)], x, z)
+    c = offset(plan.points, plan.corners[edge + unsigned(2)], x, z)
+    return min(cross(a, b), cross(b, c), cross(c, a)) > 0
+
+
+@kernel(inner=True)
+def _deepest(plan: Plan, polygon: int, x: float, z: float) -> int:
+    """The triangle of a polygon that a spot is furthest inside, or least outside."""
+    triangles = plan.triangles[plan.firsts[polygon] : plan.firsts[polygon + 1]]
+    for triangle in triangles:
+        if _is_inside(plan, triangle, x, z):
+            return triangle
+    found, deepest = 0, -math.inf
+    for triangle in triangles:
+        depth = _depth(plan, triangle, x, z)
+        if depth > deepest:
+            found, deepest = triangle, depth
+    return found
+
+
+@kernel(inner=True)
 def within(plan: Plan, triangle: int, x: float, z: float) -> Way:
     """A spot in or near a triangle, rounded to the grain, and moved towards the middle until it is strictly inside."""
     middle_x = middle_z = 0.0
@@ -75,7 +99,7 @@ def within(plan: Plan, triangle: int, x: float, z: float) -> Way:
     while True:
         near_x = np.rint((x + share * (middle_x - x)) / plan.grain) * plan.grain
         near_z = np.rint((z + share * (middle_z - z)) / plan.grain) * plan.grain
-        if share == 1 or _depth(plan, triangle, near_x, near_z) > 0:
+        if share == 1 or _is_inside(plan, triangle, near_x, near_z):
             return near_x, near_z
         share = min(max(2 * share, plan.grain / norm(middle_x - x, middle_z - z)), 1.0)
 
@@ -105,9 +129,5 @@ def _locate(
         if polygon == NO_POLYGON:
             continue
         points[row, 0], points[row, 1], points[row, 2] = point
-        deepest = -math.inf
-        for triangle in plan.triangles[plan.firsts[polygon] : plan.firsts[polygon + 1]]:
-            depth = _depth(plan, triangle, point[0], point[2])
-            if depth > deepest:
-                deepest, triangles[row] = depth, triangle
+        triangles[row] = _deepest(plan, polygon, point[0], point[2])
         spots[row, 0], spots[row, 1] = within(plan, triangles[row], point[0], point[2])

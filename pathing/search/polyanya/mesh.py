@@ -10,7 +10,7 @@ import numpy as np
 
 from pathing.search.link_table import grouped
 from scene.support.arrays import Floats, Ints
-from scene.support.kernels import kernel, unsigned
+from scene.support.kernels import kernel, signed, unsigned
 
 WALL = -1
 Way = tuple[float, float]
@@ -101,12 +101,17 @@ def heads_of(edges: Ints) -> Ints:
 
 @kernel(inner=True)
 def following(edge: int) -> int:
-    return edge - 2 if edge % 3 == 2 else edge + 1
+    return edge - 2 if unsigned(edge) % unsigned(3) == 2 else edge + 1
 
 
 @kernel(inner=True)
 def preceding(edge: int) -> int:
-    return edge + 2 if edge % 3 == 0 else edge - 1
+    return edge + 2 if unsigned(edge) % unsigned(3) == 0 else edge - 1
+
+
+@kernel(inner=True)
+def triangle_of(edge: int) -> int:
+    return signed(unsigned(edge) // unsigned(3))
 
 
 @kernel(inner=True)

@@ -16,18 +16,21 @@ from pathing.search.polyanya.surface import Point, Surface, height_in, profile
 from pathing.search.scratch import COST_SO_FAR, NEXT_STAMP, PARENT
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel
-from scene.support.threads import on_all_cores
+from scene.support.threads import core_count, on_all_cores
 
-# The columns of a query's result. FIRST and STOP are rows of the points. PLAN_COST leaves out the climbing.
-OUTCOME, EXPANDED, LENGTH, COST, PLAN_COST, SEARCH_COST, FIRST, STOP = range(8)
+# The columns of a query's result. PLAN_COST leaves out the climbing.
+# Its points are the rows from FIRST to STOP of the array that PART numbers.
+OUTCOME, EXPANDED, LENGTH, COST, PLAN_COST, SEARCH_COST, PART, FIRST, STOP = range(9)
+COLUMNS = 9
 LANE = 3  # The column of a point, after X, Y and Z, with the lane that leads on from it, or NOTHING.
-_IN_LINE = 2e-4  # Metres. A bake's heights are 32-bit numbers.
+_IN_LINE, _AS_HIGH = 2e-4, 2e-5  # Metres. A bake's heights are 32-bit numbers.
 _TRIANGLES_A_JOB = 150_000  # Times its queries: a millisecond or two of work.
+_FEWEST_IN_A_JOB = 64  # Fewer quick queries are not worth waking a thread for.
 
 
 class Paths(NamedTuple):
-    results: Floats  # (queries, 8)
-    points: Floats  # (n, 4)
+    results: Floats  # (queries, COLUMNS)
+    points: list[Floats]  # Each (n, 4).
     optimal: Bools  # Whether no route costs less from above.
 
 
@@ -49,23 +52,33 @@ def search_many(bake: BakeMesh, starts: Located, goals: Located, max_expanded: i
     again = np.flatnonzero((results[:, OUTCOME] == FOUND) & (results[:, PLAN_COST] > bound))
     if len(again):
         others, more = _search(bake, bake.realistic, starts.where(again), goals.where(again), max_expanded)
-        others[:, FIRST:] += len(points)
+        others[:, PART] += len(points)
         others[:, EXPANDED] += results[again, EXPANDED]
         results[again, EXPANDED] = others[:, EXPANDED]
         is_better = others[:, PLAN_COST] < results[again, PLAN_COST]
         results[again[is_better]] = others[is_better]
-        points = np.concatenate([points, more])
+        points += more
     return Paths(results, points, (results[:, OUTCOME] == FOUND) & (results[:, PLAN_COST] <= bound))
 
 
-def _search(bake: BakeMesh, network: Network, starts: Located, goals: Located, most: int) -> tuple[Floats, Floats]:
+def _job_size(mesh: Mesh, queries: int) -> int:
+    """How many queries a job has, so that it is short and each core gets as many jobs."""
+    most = max(_TRIANGLES_A_JOB // (300 + len(mesh.costs) + 10 * len(mesh.homes)), 1)
+    jobs = core_count() * max(math.ceil(queries / most / core_count()), 1)
+    return max(math.ceil(queries / jobs), min(most, _FEWEST_IN_A_JOB))
+
+
+def _search(
+    bake: BakeMesh, network: Network, starts: Located, goals: Located, most: int
+) -> tuple[Floats, list[Floats]]:
     mesh, count = network.mesh, len(starts.spots)
     ground = tuple(bake.surface), bake.owners, bake.costs, bake.lanes.costs, network.places, network.borders
-    results = np.zeros((count, 8))
-    size = max(_TRIANGLES_A_JOB // (300 + len(mesh.costs) + 10 * len(mesh.homes)), 1)
+    results = np.zeros((count, COLUMNS))
+    size = _job_size(mesh, count)
 
     def answer(first: int) -> Floats:
         stop = min(first + size, count)
+        results[first:stop, PART] = first // size
         stops = np.empty((len(mesh.points) + 2, 7))
         hits = np.empty((3 * len(bake.surface.owners), 2))
         points, used = np.empty((64 * (stop - first), 4)), 0
@@ -83,13 +96,9 @@ def _search(bake: BakeMesh, network: Network, starts: Located, goals: Located, m
                 SCRATCH.grow()
             elif first < stop:
                 points = np.concatenate([points, np.empty_like(points)])
-        return points[:used]
+        return points[:used].copy()  # The room to spare is freed for the next job.
 
-    parts = on_all_cores(answer, range(0, count, size))
-    if len(parts) == 1:
-        return results, parts[0]
-    results[:, FIRST:] += np.cumsum([0, *map(len, parts)])[np.arange(count) // size, None]
-    return results, np.concatenate([np.empty((0, 4)), *parts])
+    return results, on_all_cores(answer, range(0, count, size))
 
 
 @kernel(inner=True)
@@ -106,6 +115,22 @@ def _add(points: Floats, leg: int, count: int, tail: Point, head: Point, cost: f
 
 
 @kernel(inner=True)
+def _goes_on_level(ground: _Ground, corridor: Ints, height: float, last_height: float) -> bool:
+    """Whether a corridor's first polygon is level at a height, and what follows it is as high and costs the same.
+
+    Then it does not matter where a route leaves it. After the last polygon comes `last_height`.
+    """
+    polygon, levels = ground.owners[corridor[0]], ground.surface.levels
+    if not abs(levels[polygon] - height) <= _AS_HIGH:
+        return False
+    for triangle in corridor:
+        other = ground.owners[triangle]
+        if other != polygon:
+            return abs(levels[other] - height) <= _AS_HIGH and ground.costs[other] == ground.costs[polygon]
+    return abs(last_height - height) <= _AS_HIGH
+
+
+@kernel(inner=True)
 def _drape(
     ground: _Ground, corridor: Ints, hits: Floats, tail: Point, head: Point, points: Floats, leg: int, count: int,
     result: Floats,
@@ -116,10 +141,12 @@ def _drape(
         return count
     along = (head[0] - tail[0]) / run, (head[2] - tail[2]) / run
     last, done, polygon = tail, 0.0, NOTHING
-    for triangle in corridor:
+    for place, triangle in enumerate(corridor):
         if ground.owners[triangle] == polygon:
             continue
         polygon = ground.owners[triangle]
+        if _goes_on_level(ground, corridor[place:], last[1], head[1]):
+            continue
         met = profile(ground.surface, polygon, tail, along, hits)
         if count + met + 2 > len(points):
             return NOTHING

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pathing.search.contract import EXHAUSTED, FOUND, FULL, GAVE_UP
-from pathing.search.polyanya.mesh import WALL, Mesh, Way, cross, following, norm, offset, preceding
+from pathing.search.polyanya.mesh import WALL, Mesh, Way, cross, following, norm, offset, preceding, triangle_of
 from pathing.search.queues import heap
 from pathing.search.recording import record
 from pathing.search.scratch import CLOSED, COST_SO_FAR, MARK, PARENT, ThreadScratch
 from scene.support.arrays import Floats, Ints
 from scene.support.interrupts import checkpoint
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 # A node's other columns: the triangle and the interval in which its parent saw it, or else the link that led to it.
 TRIANGLE, INTERVAL, LINK = range(3, 6)
@@ -59,6 +59,12 @@ def place_of(mesh: Mesh, ends: Ends, node: int) -> Way:
 
 
 @kernel(inner=True)
+def _way_to(mesh: Mesh, edge: int, x: float, z: float) -> Way:
+    """The way from a spot to where an edge starts."""
+    return offset(mesh.points, mesh.corners[unsigned(edge)], x, z)
+
+
+@kernel(inner=True)
 def _between(right: Way, way: Way, left: Way) -> bool:
     return (cross(right, way) >= 0) & (cross(way, left) >= 0)
 
@@ -89,80 +95,57 @@ def _is_dead_end(mesh: Mesh, node: int, ahead: Way, link: int) -> bool:
     """Whether no taut route goes on from a node, after arriving this way or by this link."""
     site = node - len(mesh.walls)
     if site < 0:  # Straight on may lead into the wall.
-        wedge = mesh.wedges[node]
+        wedge = mesh.wedges[unsigned(node)]
         return (cross((wedge[0], wedge[1]), ahead) > 0) & (cross(ahead, (wedge[2], wedge[3])) > 0)
     return site < len(mesh.homes) and link == NOTHING and mesh.first_links[site] == mesh.first_links[site + 1]
 
 
 @kernel(inner=True)
-def _reach(
-    task: _Task, log: Floats | None, size: int, logged: int, root: int, node: int, triangle: int, interval: int,
-    link: int,
-) -> tuple[int, int]:  # fmt: skip
-    """A root sees a node, or has a link to it. Queue the node, if this is the best way there and a route may go on."""
-    mesh, nodes = task.mesh, task.nodes
-    if node < len(mesh.walls) and mesh.walls[node] == WALL:
-        return size, logged
+def _reach(task: _Task, root: int, node: int, triangle: int, interval: int, link: int) -> bool:
+    """A root sees a node, or has a link to it. Returns whether this is the best way there and a route may go on."""
+    mesh, entry = task.mesh, task.nodes[unsigned(node)]
+    if node < len(mesh.walls) and mesh.walls[unsigned(node)] == WALL:
+        return False
     x, z = place_of(mesh, task.ends, node)
     root_x, root_z = place_of(mesh, task.ends, root)
-    step = mesh.costs[triangle] * norm(x - root_x, z - root_z) if link == NOTHING else mesh.link_costs[link]
-    g = nodes[root, COST_SO_FAR] + step
-    mark = nodes[node, MARK]
-    if mark >= task.stamp and (g >= nodes[node, COST_SO_FAR] or mark == task.stamp + CLOSED):
-        return size, logged
-    nodes[node, MARK], nodes[node, COST_SO_FAR], nodes[node, PARENT] = task.stamp, g, root
-    nodes[node, TRIANGLE], nodes[node, INTERVAL], nodes[node, LINK] = triangle, interval, link
-    if _is_dead_end(mesh, node, (x - root_x, z - root_z), link):
-        return size, logged  # Its g still serves to turn away longer routes.
-    h = _to_go(task, x, z)
-    return heap.push(task.frontier, size, g + h, h, float(~node)), record(log, logged, False, ~node, root, g, h)
+    step = mesh.costs[unsigned(triangle)] * norm(x - root_x, z - root_z) if link == NOTHING else mesh.link_costs[link]
+    g = task.nodes[unsigned(root), COST_SO_FAR] + step
+    if entry[MARK] >= task.stamp and (g >= entry[COST_SO_FAR] or entry[MARK] == task.stamp + CLOSED):
+        return False
+    entry[MARK], entry[COST_SO_FAR], entry[PARENT] = task.stamp, g, root
+    entry[TRIANGLE], entry[INTERVAL], entry[LINK] = triangle, interval, link
+    # The g of a dead end still serves to turn away longer routes.
+    return not _is_dead_end(mesh, node, (x - root_x, z - root_z), link)
 
 
 @kernel(inner=True)
 def _store(intervals: Floats, row: int, root: int, edge: int, right: Way, left: Way, before: int) -> None:
-    intervals[row, ROOT], intervals[row, EDGE], intervals[row, BEFORE] = root, edge, before
-    intervals[row, RIGHT_X], intervals[row, RIGHT_Z] = right
-    intervals[row, LEFT_X], intervals[row, LEFT_Z] = left
+    interval = intervals[unsigned(row)]
+    interval[ROOT], interval[EDGE], interval[BEFORE] = root, edge, before
+    interval[RIGHT_X], interval[RIGHT_Z] = right
+    interval[LEFT_X], interval[LEFT_Z] = left
 
 
 @kernel(inner=True)
-def _queue(
-    task: _Task, log: Floats | None, counts: tuple[int, int, int], root: int, leaving: int, right: Way, left: Way,
-    before: int,
-) -> tuple[int, int, int]:  # fmt: skip
-    """Queue the part of an edge between two rays. `counts` are those of the heap, the intervals and the log."""
-    mesh, intervals = task.mesh, task.intervals
-    size, row, logged = counts
-    edge = mesh.twins[leaving]
-    if edge == WALL or cross(right, left) <= 0:
-        return counts
+def _to_go_across(task: _Task, root: int, leaving: int, right: Way, left: Way) -> float:
+    """The least cost from a root to the goal, across the part of an edge between two rays."""
+    mesh = task.mesh
+    edge = mesh.twins[unsigned(leaving)]
     x, z = place_of(mesh, task.ends, root)
-    a, b = offset(mesh.points, mesh.corners[leaving], x, z), offset(mesh.points, mesh.corners[edge], x, z)
-    g = task.nodes[root, COST_SO_FAR]
+    a, b = _way_to(mesh, leaving, x, z), _way_to(mesh, edge, x, z)
     h = _estimate(a, b, right, left, (task.ends.goal[0] - x, task.ends.goal[1] - z))
-    cost = mesh.costs[edge // 3]
+    cost = mesh.costs[unsigned(triangle_of(edge))]
     if cost > 1 or task.cap < h:
         to_edge = cross(a, b) / norm(b[0] - a[0], b[1] - a[1])
         h = min(h, to_edge + task.cap) + (cost - 1) * to_edge
-    _store(intervals, row, root, edge, right, left, before)
-    size = heap.push(task.frontier, size, g + h, h, float(row))
-    return size, row + 1, record(log, logged, False, edge, root, g, h)
+    return h
 
 
 @kernel(inner=True)
-def _straight_on(mesh: Mesh, vertex: int, triangle: int, ahead: Way, clockwise: bool) -> int:
-    """Turn round a vertex from the triangle that a route arrives by, to the one it would go on in, or to a WALL."""
-    points, corners, twins = mesh.points, mesh.corners, mesh.twins
-    x, z = offset(points, vertex, 0.0, 0.0)
-    spoke = 3 * triangle + (corners[3 * triangle + 1] == vertex) + 2 * (corners[3 * triangle + 2] == vertex)
-    while True:
-        across = twins[spoke if clockwise else preceding(spoke)]
-        if across == WALL:
-            return WALL
-        spoke = following(across) if clockwise else across
-        a, b = offset(points, corners[following(spoke)], x, z), offset(points, corners[preceding(spoke)], x, z)
-        if _between(a, ahead, b):
-            return spoke
+def _next_spoke(mesh: Mesh, spoke: int, clockwise: bool) -> int:
+    """The edge that leaves the same vertex in the next triangle round it, or WALL."""
+    across = mesh.twins[unsigned(spoke if clockwise else preceding(spoke))]
+    return following(across) if clockwise and across != WALL else across
 
 
 @kernel
@@ -178,8 +161,8 @@ def polyanya(
 ) -> tuple[int, int, int]:
     """Takes a Mesh and Ends as plain tuples, which numba recognises sooner. An event is an edge, or `~node`."""
     mesh, ends = Mesh(*mesh_fields), Ends(*end_fields)
-    points, corners, twins = mesh.points, mesh.corners, mesh.twins
-    start, goal = len(points), len(points) + 1
+    corners, twins = mesh.corners, mesh.twins
+    start, goal = len(mesh.points), len(mesh.points) + 1
     cap = math.inf
     for shortcut in mesh.shortcuts:
         cap = min(cap, shortcut[2] + norm(ends.goal[0] - shortcut[0], ends.goal[1] - shortcut[1]))
@@ -189,17 +172,37 @@ def polyanya(
     size, used, expanded = heap.push(frontier, 0, f, f, float(~start)), 0, 0
     logged = record(log, 0, False, ~start, NOTHING, 0.0, f)
 
+    # The best new entry is often the next to be expanded, so it is held back from the heap until that is known.
+    held = no_entry = math.inf, 0.0, 0.0
+
+    def push(g: float, h: float, item: int) -> None:
+        nonlocal size, held
+        new = g + h, h, float(item)
+        worse, held = (held, new) if new[0] < held[0] else (new, held)
+        if worse[0] < math.inf:
+            size = heap.push(frontier, size, worse[0], worse[1], worse[2])
+
     def reach(root: int, node: int, triangle: int, interval: int, link: int) -> None:
-        nonlocal size, logged
-        size, logged = _reach(task, log, size, logged, root, node, triangle, interval, link)
+        nonlocal logged
+        if _reach(task, root, node, triangle, interval, link):
+            x, z = place_of(mesh, ends, node)
+            g, h = nodes[unsigned(node), COST_SO_FAR], _to_go(task, x, z)
+            push(g, h, ~node)
+            logged = record(log, logged, False, ~node, root, g, h)
 
     def queue(root: int, leaving: int, right: Way, left: Way, before: int) -> None:
-        nonlocal size, used, logged
-        size, used, logged = _queue(task, log, (size, used, logged), root, leaving, right, left, before)
+        """Queue the part of an edge between two rays."""
+        nonlocal used, logged
+        edge = twins[unsigned(leaving)]
+        if edge != WALL and cross(right, left) > 0:
+            g, h = nodes[unsigned(root), COST_SO_FAR], _to_go_across(task, root, leaving, right, left)
+            _store(intervals, used, root, edge, right, left, before)
+            push(g, h, used)
+            used, logged = used + 1, record(log, logged, False, edge, root, g, h)
 
     def look_within(root: int, x: float, z: float, triangle: int, interval: int, right: Way, left: Way) -> bool:
         """Reach the sites and the goal in a triangle, between two rays. False if the queue is full."""
-        first, stop = mesh.first_sites[triangle], mesh.first_sites[triangle + 1]
+        first, stop = mesh.first_sites[unsigned(triangle)], mesh.first_sites[unsigned(triangle + 1)]
         if max(size, used) + stop - first + _ROOM_TO_EXPAND > len(frontier):
             return False
         for row in range(first, stop + (triangle in ends.goal_in)):
@@ -211,34 +214,40 @@ def polyanya(
 
     anywhere = 0.0, 0.0  # Everything lies between two rays of no length.
     work = 0
-    while size:
+    while size or held[0] < math.inf:
         work = checkpoint(work + 1)
-        f = frontier[0, heap.KEY]
-        item, size = heap.pop(frontier, size)
-        root = ~item if item < 0 else int(intervals[item, ROOT])
+        f, item = held[0], int(held[2])
+        if size and frontier[0, heap.KEY] <= f:
+            if f < math.inf:
+                size = heap.push(frontier, size, f, held[1], held[2])
+            f = frontier[0, heap.KEY]
+            item, size = heap.pop(frontier, size)
+        held = no_entry
+        root = ~item if item < 0 else int(intervals[unsigned(item), ROOT])
         x, z = place_of(mesh, ends, root)
-        g, parent = nodes[root, COST_SO_FAR], int(nodes[root, PARENT])
-        if item < 0 and (nodes[root, MARK] == stamp + CLOSED or f > g + _to_go(task, x, z)):
+        entry = nodes[unsigned(root)]
+        g, parent = entry[COST_SO_FAR], int(entry[PARENT])
+        if item < 0 and (entry[MARK] == stamp + CLOSED or f > g + _to_go(task, x, z)):
             continue  # A better way to it was found meanwhile.
         if expanded == max_expanded:
             return GAVE_UP, expanded, logged
         expanded += 1
 
         if item >= 0:  # An interval: push it across triangles until it splits.
-            edge = int(intervals[item, EDGE])
+            interval = intervals[unsigned(item)]
+            edge = int(interval[EDGE])
             logged = record(log, logged, True, edge, root, g, f - g)
-            right = intervals[item, RIGHT_X], intervals[item, RIGHT_Z]
-            left = intervals[item, LEFT_X], intervals[item, LEFT_Z]
+            right, left = (interval[RIGHT_X], interval[RIGHT_Z]), (interval[LEFT_X], interval[LEFT_Z])
             while edge != WALL:
-                if not look_within(root, x, z, edge // 3, item, right, left):
+                if not look_within(root, x, z, triangle_of(edge), item, right, left):
                     return FULL, 0, 0
                 right_edge, left_edge = following(edge), preceding(edge)
-                apex = offset(points, corners[left_edge], x, z)
+                apex = _way_to(mesh, left_edge, x, z)
                 if not _between(right, apex, left):
                     edge = twins[left_edge if cross(right, apex) < 0 else right_edge]
                     continue
-                reach(root, corners[left_edge], edge // 3, item, NOTHING)
-                to_right, to_left = twins[right_edge], twins[left_edge]
+                reach(root, corners[unsigned(left_edge)], triangle_of(edge), item, NOTHING)
+                to_right, to_left = twins[unsigned(right_edge)], twins[unsigned(left_edge)]
                 if to_right != WALL and to_left != WALL:
                     queue(root, right_edge, right, apex, item)
                     queue(root, left_edge, apex, left, item)
@@ -251,7 +260,7 @@ def polyanya(
                 item, used = used, used + 1
             continue
 
-        nodes[root, MARK] = stamp + CLOSED
+        entry[MARK] = stamp + CLOSED
         logged = record(log, logged, True, item, parent, g, f - g)
         if root == goal:
             return FOUND, expanded, logged
@@ -264,38 +273,42 @@ def polyanya(
                     if size + _ROOM_TO_EXPAND > len(frontier):
                         return FULL, 0, 0
                     reach(root, mesh.links[link, 0], homes[0], NOTHING, link)
-                if nodes[root, LINK] == NOTHING:
+                if entry[LINK] == NOTHING:
                     continue  # Walking on from here is no better than walking past.
             for side in range(3 if homes[0] == homes[1] else 6):  # It sees all of its triangles.
                 edge = 3 * homes[side // 3] + side % 3
-                if side % 3 == 0 and not look_within(root, x, z, edge // 3, NOTHING, anywhere, anywhere):
+                if side % 3 == 0 and not look_within(root, x, z, triangle_of(edge), NOTHING, anywhere, anywhere):
                     return FULL, 0, 0
-                reach(root, corners[edge], edge // 3, NOTHING, NOTHING)
-                a, b = offset(points, corners[edge], x, z), offset(points, corners[following(edge)], x, z)
+                reach(root, corners[edge], triangle_of(edge), NOTHING, NOTHING)
+                a, b = _way_to(mesh, edge, x, z), _way_to(mesh, following(edge), x, z)
                 queue(root, edge, a, b, NOTHING)
             continue
 
         # A corner: a taut route leaves it somewhere between straight on and a wall.
         came_from = place_of(mesh, ends, parent)
         ahead = x - came_from[0], z - came_from[1]
-        last = _straight_on(mesh, root, int(nodes[root, TRIANGLE]), ahead, True)
-        first = _straight_on(mesh, root, int(nodes[root, TRIANGLE]), ahead, False)
-        spoke = mesh.walls[root]
-        is_taut = last != WALL
-        while spoke != WALL:
-            if not look_within(root, x, z, spoke // 3, NOTHING, anywhere, anywhere):
-                return FULL, 0, 0
-            rim, next_spoke = following(spoke), preceding(spoke)
-            is_taut |= spoke == first
-            if is_taut:
-                a, b = offset(points, corners[rim], x, z), offset(points, corners[next_spoke], x, z)
-                right, left = ahead if spoke == first else a, ahead if spoke == last else b
-                for way, vertex in ((a, corners[rim]), (b, corners[next_spoke])):
-                    if _between(right, way, left):
-                        reach(root, vertex, spoke // 3, NOTHING, NOTHING)
-                queue(root, rim, right, left, NOTHING)
-            is_taut &= spoke != last
-            spoke = twins[next_spoke]
+        first = 3 * int(entry[TRIANGLE])
+        arrival = first + (corners[first + 1] == root) + 2 * (corners[first + 2] == root)
+        # The wall's lean tells which way round the route turns. With no wedge it is 0, and both ways are tried.
+        lean = cross((mesh.wedges[root, 2], mesh.wedges[root, 3]), ahead)
+        for turn in range(1 if lean < 0 else 0, 1 if lean > 0 else 2):
+            clockwise, is_taut = turn == 0, False
+            spoke = _next_spoke(mesh, arrival, clockwise)
+            while spoke != WALL:
+                rim, next_spoke = following(spoke), preceding(spoke)
+                right, left = a, b = _way_to(mesh, rim, x, z), _way_to(mesh, next_spoke, x, z)
+                if not is_taut and _between(a, ahead, b):
+                    right, left = (a, ahead) if clockwise else (ahead, b)
+                    is_taut = True
+                if is_taut:
+                    if not look_within(root, x, z, triangle_of(spoke), NOTHING, anywhere, anywhere):
+                        return FULL, 0, 0
+                    if _between(right, a, left):
+                        reach(root, corners[unsigned(rim)], triangle_of(spoke), NOTHING, NOTHING)
+                    if _between(right, b, left):
+                        reach(root, corners[unsigned(next_spoke)], triangle_of(spoke), NOTHING, NOTHING)
+                    queue(root, rim, right, left, NOTHING)
+                spoke = _next_spoke(mesh, spoke, clockwise)
     return EXHAUSTED, expanded, logged
 
 
@@ -309,14 +322,14 @@ def corridor_to(mesh: Mesh, ends: Ends, nodes: Floats, intervals: Floats, node: 
         edge, began = int(intervals[row, EDGE]), count
         right = intervals[row, RIGHT_X], intervals[row, RIGHT_Z]
         while True:
-            corridor[count] = edge // 3
+            corridor[count] = triangle_of(edge)
             count += 1
-            if edge // 3 == triangle:
+            if triangle_of(edge) == triangle:
                 break
-            apex = offset(mesh.points, mesh.corners[preceding(edge)], x, z)
+            apex = _way_to(mesh, preceding(edge), x, z)
             edge = mesh.twins[preceding(edge) if cross(right, apex) < 0 else following(edge)]
         reverse(corridor, began, count)
-        triangle, row = mesh.twins[int(intervals[row, EDGE])] // 3, int(intervals[row, BEFORE])
+        triangle, row = triangle_of(mesh.twins[int(intervals[row, EDGE])]), int(intervals[row, BEFORE])
     corridor[count] = triangle
     reverse(corridor, 0, count + 1)
     return count + 1

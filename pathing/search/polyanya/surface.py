@@ -16,12 +16,14 @@ NO_POLYGON = -1
 _BESIDE = 0.01  # Metres by which an end may miss the mesh from above, as a rounded point of its border does.
 _FLOATS = 1.0  # Metres by which a bake may float over stairs.
 _TOUCHES = 1e-4  # Metres.
+_LEVEL = 1e-5  # Metres. A bake's heights are 32-bit numbers.
 
 
 class Surface(NamedTuple):
     triangles: Floats  # (n, 3, 3)
     owners: Ints  # Each triangle's polygon, ascending.
     firsts: Ints  # Each polygon's first triangle, and the number of triangles.
+    levels: Floats  # Each polygon's height, or NaN if it is not level.
     # Square buckets cover the triangles from above: their least X and Z and their width, and how many along X and Z.
     frame: tuple[float, float, float]
     shape: tuple[int, int]
@@ -46,22 +48,46 @@ def surface_of(triangles: Floats, owners: Ints, polygons: int) -> Surface:
     first_members, members = grouped((first[members, 0] + across) * nz + first[members, 1] + up, nx * nz, members)
     firsts = np.searchsorted(owners, np.arange(polygons + 1))
     frame = float(low[0]), float(low[1]), width
-    return Surface(triangles, owners, firsts, frame, (nx, nz), first_members.astype(np.int64), members)
+    lowest, highest = np.full(polygons, np.inf), np.full(polygons, -np.inf)
+    np.minimum.at(lowest, owners, triangles[:, :, 1].min(axis=1))
+    np.maximum.at(highest, owners, triangles[:, :, 1].max(axis=1))
+    levels = np.where(highest - lowest <= _LEVEL, lowest, np.nan)
+    return Surface(triangles, owners, firsts, levels, frame, (nx, nz), first_members.astype(np.int64), members)
+
+
+@kernel(inner=True)
+def _height_within(triangles: Floats, triangle: int, x: float, z: float) -> float:
+    """A triangle's height at a spot, or NaN if the spot is outside it."""
+    a, b, c = _corner(triangles, triangle, 0), _corner(triangles, triangle, 1), _corner(triangles, triangle, 2)
+    of_a, of_b, of_c = _weight(b, c, x, z), _weight(c, a, x, z), _weight(a, b, x, z)
+    total = of_a + of_b + of_c
+    is_inside = (min(of_a, of_b, of_c) >= 0) & (total > 1e-9)
+    return (of_a * a[1] + of_b * b[1] + of_c * c[1]) / total if is_inside else math.nan
+
+
+@kernel(inner=True)
+def _weight(a: Point, b: Point, x: float, z: float) -> float:
+    """Twice the area between an edge and a spot, which is below 0 on its outer side."""
+    return (a[2] - z) * (b[0] - x) - (a[0] - x) * (b[2] - z)
+
+
+@kernel(inner=True)
+def _is_clear_of(triangles: Floats, triangle: int, x: float, z: float) -> bool:
+    """A quick test that holds for most spots that are over _BESIDE from a triangle, and for no others."""
+    a, b, c = _corner(triangles, triangle, 0), _corner(triangles, triangle, 1), _corner(triangles, triangle, 2)
+    is_clear = False
+    for tail, head in ((a, b), (b, c), (c, a)):
+        is_clear |= _weight(tail, head, x, z) < -2 * _BESIDE * (abs(head[0] - tail[0]) + abs(head[2] - tail[2]))
+    return is_clear and _weight(b, c, a[0], a[2]) >= 0
 
 
 @kernel
-def _nearest_from_above(corners: Floats, x: float, z: float) -> Point:
+def _nearest_from_above(triangles: Floats, triangle: int, x: float, z: float) -> Point:
     """The point of a triangle that is nearest to a spot, seen from above."""
-    total = height = 0.0
-    is_inside = True
-    for corner in range(3):
-        a, b = corners[corner - 2], corners[corner - 1]
-        weight = (a[2] - z) * (b[0] - x) - (a[0] - x) * (b[2] - z)
-        is_inside &= weight >= 0
-        total += weight
-        height += weight * corners[corner, 1]
-    if is_inside and total > 1e-9:
-        return x, height / total, z
+    height = _height_within(triangles, triangle, x, z)
+    if not math.isnan(height):
+        return x, height, z
+    corners = triangles[triangle]
     least, best = math.inf, (x, 0.0, z)
     for corner in range(3):
         a, b = corners[corner - 1], corners[corner]
@@ -91,7 +117,7 @@ def nearest(surface: Surface, allowed: Bools, point: Point, reach: float, rise: 
         row = across * surface.shape[1]
         for triangle in surface.members[surface.first_members[row + first_z] : surface.first_members[row + stop_z]]:
             if allowed[surface.owners[triangle]]:
-                near = _nearest_from_above(surface.triangles[triangle], x, z)
+                near = _nearest_from_above(surface.triangles, triangle, x, z)
                 aside = norm(near[0] - x, near[2] - z)
                 if aside <= reach and abs(near[1] - y) <= rise and norm(aside, near[1] - y) < least:
                     found, best, least = surface.owners[triangle], near, norm(aside, near[1] - y)
@@ -124,8 +150,8 @@ def standing_on(surface: Surface, allowed: Bools, point: Point, headroom: float)
         return found, best
     bucket = across * surface.shape[1] + up
     for triangle in surface.members[surface.first_members[bucket] : surface.first_members[bucket + 1]]:
-        if allowed[surface.owners[triangle]]:
-            near = _nearest_from_above(surface.triangles[triangle], x, z)
+        if not _is_clear_of(surface.triangles, unsigned(triangle), x, z) and allowed[surface.owners[triangle]]:
+            near = _nearest_from_above(surface.triangles, triangle, x, z)
             aside, over = norm(near[0] - x, near[2] - z), near[1] - y
             demerit = 4 * aside + (abs(over) if over <= SUNK else 2 * over if over <= _FLOATS else 1e9 + over)
             if aside <= _BESIDE and demerit < least:
@@ -141,7 +167,7 @@ def height_in(surface: Surface, polygon: int, x: float, z: float) -> float:
     """The height of a polygon at a spot in or just beside it."""
     least, height = math.inf, 0.0
     for triangle in range(surface.firsts[polygon], surface.firsts[polygon + 1]):
-        near = _nearest_from_above(surface.triangles[triangle], x, z)
+        near = _nearest_from_above(surface.triangles, triangle, x, z)
         if norm(near[0] - x, near[2] - z) < least:
             least, height = norm(near[0] - x, near[2] - z), near[1]
     return height

@@ -225,6 +225,21 @@ def test_a_batch_that_outgrows_its_memory_gives_the_same_routes(tmp_path):
         assert len(routes[-1].points) == 121
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_route_over_level_and_sloping_bands_has_a_point_wherever_the_slope_changes(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    xs, rises = 1 + np.arange(17) / 2, rng.choice([0, 0, 0, 0.25, -0.125], 16)
+    ys = np.cumsum([0, *rises])
+    mesh = baked(tmp_path, [slab(x, 1, x + 0.5, 9, y, rise) for x, y, rise in zip(xs, ys, rises, strict=False)])
+    bends = xs[1:-1][np.diff(rises) != 0]
+    for (start_x, start_z), (goal_x, goal_z) in rng.uniform(1, 9, (30, 2, 2)):
+        passed = bends[(bends - start_x) * (bends - goal_x) < 0]
+        x = np.array([start_x, *(passed if start_x < goal_x else passed[::-1]), goal_x])
+        z = start_z + (x - start_x) / (goal_x - start_x) * (goal_z - start_z)
+        points = np.column_stack([x, np.interp(x, xs, ys), z])
+        assert find_path(mesh, points[0], points[-1]).points == pytest.approx(points, abs=1e-4)
+
+
 def test_only_obstacles_that_touch_the_bake_are_said_to_carve_it(tmp_path):
     def carver(name, position):
         box = SceneObject(name, shape="box", position=position, size=[1, 1, 6], rotation=[0, -45, 0])
