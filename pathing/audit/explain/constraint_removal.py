@@ -34,7 +34,7 @@ def smallest_sets(areas: Areas, start: int, goal: int, most_work: int = MOST_WOR
     if greedy is None:
         return Solution([], 0)
     exact = _exact(areas, start, goal, greedy.bit_count(), most_work)
-    return exact if exact.sets else Solution([_trimmed(areas, start, goal, greedy)], exact.at_least)
+    return exact if exact.sets else Solution([_trimmed(areas, start, goal, greedy, exact.at_least)], exact.at_least)
 
 
 def _greedy(areas: Areas, start: int, goal: int) -> int | None:
@@ -54,15 +54,19 @@ def _greedy(areas: Areas, start: int, goal: int) -> int | None:
     return None
 
 
-def _trimmed(areas: Areas, start: int, goal: int, removed: int) -> int:
-    """Put back each object that the way does not need gone."""
+def _trimmed(areas: Areas, start: int, goal: int, removed: int, at_least: int) -> int:
+    """Put back each object that the way does not need gone, until no fewer could do or the work runs out."""
+    work = 0
     for member in members(removed & ~areas.needs[start]):
+        if removed.bit_count() == at_least or work > MOST_WORK:
+            break
         kept = ~removed | 1 << member
         seen, frontier = {start}, [start]
         for node in frontier:
             fresh = [other for other in areas.neighbours[node] if other not in seen and not areas.needs[other] & kept]
             seen.update(fresh)
             frontier += fresh
+        work += len(seen)
         if goal in seen:
             removed = ~kept
     return removed
