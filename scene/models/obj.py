@@ -159,8 +159,14 @@ class _Lines:
         return tuple(note for note, applies in notes.items() if applies)
 
 
+def _batches(lines: list[str]) -> Iterator[list[str]]:
+    """Ctrl-C cannot stop numpy's parser, so it is given a little at a time."""
+    return (lines[start : start + _BATCH] for start in range(0, len(lines), _BATCH))
+
+
 def _positions(lines: list[str]) -> Floats:
-    vertices = np.loadtxt(lines, usecols=(1, 2, 3), ndmin=2) if lines else np.empty((0, 3))
+    batches = (np.loadtxt(batch, usecols=(1, 2, 3), ndmin=2) for batch in _batches(lines))
+    vertices = np.concatenate([np.empty((0, 3)), *batches])
     if not (np.abs(vertices) <= MAX_MAGNITUDE).all():
         raise ValueError
     return vertices
@@ -168,7 +174,7 @@ def _positions(lines: list[str]) -> Floats:
 
 def _corners(lines: list[str]) -> tuple[Ints, Ints]:
     """The faces' vertex numbers end to end, and how many each face has."""
-    numbers = np.concatenate([_numbers(lines[start : start + _BATCH]) for start in range(0, len(lines), _BATCH)])
+    numbers = np.concatenate([_numbers(batch) for batch in _batches(lines)])
     starts = np.flatnonzero(numbers == 0)
     sizes = np.diff(starts, append=numbers.size) - 1
     if len(sizes) != len(lines) or sizes.min() < 3:

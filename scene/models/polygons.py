@@ -11,6 +11,8 @@ from scene.shapes.geometry import Geometry
 from scene.support.arrays import Bools, Floats, Ints
 from scene.support.limits import check_triangles
 
+_POLYGONS_AT_ONCE = 50_000  # More would hold up Ctrl-C, and take many times the mesh's memory.
+
 
 def polygon_mesh(vertices: NDArray[Any], corners: NDArray[Any], sizes: Ints) -> Geometry | None:
     """The mesh of polygons as a file lists them, or None for none. Loose edges and points block nothing."""
@@ -59,9 +61,10 @@ def triangulate(vertices: Floats, corners: Ints, sizes: Ints) -> Ints:
     triangles = np.empty((counts.sum(), 3), dtype=np.int64)
     first_corner, first_triangle = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     for size in np.unique(sizes).tolist():
-        chosen = np.flatnonzero(sizes == size)
-        rings = corners[first_corner[chosen, None] + np.arange(size)]
-        triangles[first_triangle[chosen, None] + np.arange(size - 2)] = _cut(vertices, rings)
+        alike = np.flatnonzero(sizes == size)
+        for chosen in np.array_split(alike, 1 + len(alike) // _POLYGONS_AT_ONCE):
+            rings = corners[first_corner[chosen, None] + np.arange(size)]
+            triangles[first_triangle[chosen, None] + np.arange(size - 2)] = _cut(vertices, rings)
     return triangles
 
 

@@ -33,7 +33,9 @@ class Geometry(Frozen):
         if not usable.all():
             row = np.argmin(usable.all(axis=1))
             raise SceneError(f"vertex {row} is not a finite position: {points[row].tolist()}")
-        usable = (corners >= 0) & (corners < len(points)) & (corners == np.floor(corners))
+        usable = (corners >= 0) & (corners < len(points))
+        if corners.dtype.kind == "f":
+            usable &= corners == np.floor(corners)
         if not usable.all():
             row = np.argmin(usable.all(axis=1))
             raise SceneError(
