@@ -9,16 +9,17 @@ from scene.physics.bvh import ROOT
 from scene.physics.faces import face_count, face_of, unit_normal
 from scene.physics.index import Mask
 from scene.physics.parts import FIRST_NODE, KIND, TOUCH, Pack, along_axes, nearest_on_triangle, part_bounds
-from scene.physics.rays import DOWN, ray_part, starts_within, through_box
+from scene.physics.rays import DOWN, NO_NORMAL, ray_part, starts_within, through_box
 from scene.physics.vectors import Vec, add, dot, load, sub, times
 from scene.shapes.kinds import BOX, CAPSULE
 from scene.support.arrays import Floats
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 # The columns of a crossing. OWNER is the same number for the same solid, and RANK says which of the ranked layers
 # that is on, from 1. For a hit, MISS is 0 and WAY_X and WAY_Z complete the normal. For a near miss, MISS is the
 # distance to the edge, and they give the way there.
 COLUMN, HEIGHT, NORMAL_Y, WAY_X, WAY_Z, MISS, OWNER, RANK = range(8)
+_BROAD = 12  # Columns in a row, which are worth two rays to see whether one answer serves them all.
 
 
 def find_crossings(
@@ -36,9 +37,10 @@ def find_crossings(
             crossings = np.empty((count, 8))
             _cross(subset.pack, tiles, top, within, crossings)
         crossings = crossings[:count]
-        for rank, layer in enumerate(ranked or (), 1):
-            crossings[subset.on([layer])[crossings[:, OWNER].astype(np.int64)], RANK] = rank
-        crossings[:, OWNER] += owners
+        if ranked:
+            crossings[:, RANK] = subset.ranks(ranked)[crossings[:, OWNER].astype(np.int64)]
+        if owners:
+            crossings[:, OWNER] += owners
         owners += len(subset.solids)
         found.append(crossings)
     return found[1] if len(found) == 2 else np.concatenate(found)
@@ -48,9 +50,10 @@ def find_crossings(
 def _note(out: Floats, count: int, column: int, y: float, way: Vec, miss: float, solid: int) -> int:
     """It goes on counting when `out` is full. Rounding gives a level floor one height, and makes ties real ties."""
     if count < len(out):
-        out[count, COLUMN], out[count, HEIGHT] = column, np.rint(y * 1e9) / 1e9 + 0.0
-        out[count, WAY_X], out[count, NORMAL_Y], out[count, WAY_Z] = way[0], np.rint(way[1] * 1e12) / 1e12, way[2]
-        out[count, MISS], out[count, OWNER], out[count, RANK] = miss, solid, 0
+        row = unsigned(count)
+        out[row, COLUMN], out[row, HEIGHT] = column, np.rint(y * 1e9) / 1e9 + 0.0
+        out[row, WAY_X], out[row, NORMAL_Y], out[row, WAY_Z] = way[0], np.rint(way[1] * 1e12) / 1e12, way[2]
+        out[row, MISS], out[row, OWNER], out[row, RANK] = miss, solid, 0
     return count + 1
 
 
@@ -75,14 +78,18 @@ def _nearest_edge(pack: Pack, kind: int, part: int, face: int, x: float, z: floa
 
 
 @kernel(inner=True)
+def _is_cut(pack: Pack, solid: int, top: float) -> bool:
+    return bool(top < pack.nodes[pack.solids[solid, FIRST_NODE] + ROOT, 4])
+
+
+@kernel(inner=True)
 def _cross_part(
     pack: Pack, solid: int, part: int, origin: Vec, top: float, within: float, column: int, out: Floats, count: int
 ) -> int:
     kind = pack.solids[solid, KIND]
     distance, normal = ray_part(pack, kind, part, origin, DOWN)
     if distance < math.inf:
-        is_cut = top < pack.nodes[pack.solids[solid, FIRST_NODE] + ROOT, 4]
-        if is_cut and starts_within(pack, solid, (origin[0], top, origin[2]), DOWN):
+        if _is_cut(pack, solid, top) and starts_within(pack, solid, (origin[0], top, origin[2]), DOWN):
             return count
         return _note(out, count, column, origin[1] - distance, normal, 0.0, solid)
     if within and kind != CAPSULE and (kind != BOX or _passes_near_box(pack.boxes, part, origin, within)):
@@ -93,20 +100,42 @@ def _cross_part(
     return count
 
 
+@kernel(inner=True)
+def _hit_all_along(pack: Pack, kind: int, part: int, x: float, y: float, zs: tuple[float, float]) -> tuple[float, Vec]:
+    """The hit that every ray down from between two Zs has, if those at both ends meet a face that is level along Z."""
+    hit = math.inf, NO_NORMAL
+    for end in range(2):
+        last, hit = hit, ray_part(pack, kind, part, (x, y, zs[end]), DOWN)
+        if hit[0] == math.inf or hit[1][2] != 0 or (end and hit != last):
+            return math.inf, NO_NORMAL
+    return hit
+
+
 @kernel
 def _cross(pack: Pack, tiles: Tiles, top: float, within: float, out: Floats) -> int:
     count = 0
     for tile in range(len(tiles.spans)):
         box = tile_box(tiles, tile, within + TOUCH, -1e300, top + TOUCH)
         for solid in tiles.slots[tiles.offsets[tile] : tiles.offsets[tile + 1]]:
+            kind = pack.solids[solid, KIND]
             leaf, part = next_part(pack, solid, 0, 0, box)
             while leaf:
-                low, high = part_bounds(pack, pack.solids[solid, KIND], part)
+                low, high = part_bounds(pack, kind, part)
                 x0, x1, z0, z1 = columns_under(tiles, tile, low, high, within + TOUCH)
+                y = min(top, high[1] + 1.0)  # Starting just over the part keeps the digits that a long ray would lose.
+                is_broad = z1 - z0 >= _BROAD and kind != CAPSULE and not _is_cut(pack, solid, top)
                 for x in range(x0, x1):
+                    row = x * len(tiles.zs)
+                    if is_broad:
+                        distance, normal = _hit_all_along(
+                            pack, kind, part, tiles.xs[x], y, (tiles.zs[z0], tiles.zs[z1 - 1])
+                        )
+                        if distance < math.inf:
+                            for column in range(row + z0, row + z1):
+                                count = _note(out, count, column, y - distance, normal, 0.0, solid)
+                            continue
                     for z in range(z0, z1):
-                        # Starting just over the part keeps the digits that a ray from far above would lose.
-                        origin = tiles.xs[x], min(top, high[1] + 1.0), tiles.zs[z]
-                        count = _cross_part(pack, solid, part, origin, top, within, x * len(tiles.zs) + z, out, count)
+                        origin = tiles.xs[x], y, tiles.zs[z]
+                        count = _cross_part(pack, solid, part, origin, top, within, row + z, out, count)
                 leaf, part = next_part(pack, solid, leaf, part, box)
     return count

@@ -47,6 +47,7 @@ class Areas:
         self.wall_count, joined = np.zeros((2, len(self.free)), np.uint8)
         for onward, direction in zip(self.onward, (0, 2), strict=True):
             heads, passes = surfaces.heads(direction), surfaces.passable & (1 << direction) != 0
+            passes &= self.free & self.free[heads]
             onward[:] = np.where(passes, heads, NO_CELL)
             joined += passes
             level = (heads != NO_CELL) & (np.abs(self.height[heads] - self.height) <= self.step)

@@ -1,48 +1,58 @@
 """Joining each surface to its neighbours: first by walking there, and then whatever is left by height."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.stack import Numbers
 from pathing.cells.steps import CELL_WIDTHS
-from pathing.scan.overlaps import mark_overlaps
+from pathing.scan.overlaps import mark_collisions
 from pathing.scan.patch import Patch
 from pathing.scan.rules import HAIR, Body, Rules
-from pathing.scan.smoothness import CUT_OFF, ROUGH, TILTED, roughness
-from pathing.scan.surfaces import NO_PARTNER, Surfaces
+from pathing.scan.smoothness import CUT_OFF, ROUGH, TILTED, climbing_range, roughness
+from pathing.scan.surfaces import FORWARD_STEPS, NO_PARTNER, Surfaces
 from pathing.scan.walking import CLEAR, walk
 from scene.physics.index import Index
-from scene.support.arrays import Bools, Bytes, Floats, Ints
+from scene.support.arrays import Bools, Floats, Ints
 from scene.support.kernels import kernel, signed
 from scene.support.threads import on_all_cores
 
-_STEPS_AT_ONCE = 1 << 12
+_SURFACES_PER_JOB, _STEPS_AT_ONCE = 1 << 13, 1 << 12
+_BLOCK = 32  # Columns across. The steps in a block are walked together, so that they share their search.
 _MOVES = np.column_stack([DX, 0 * DX, DZ])
 
 
 def join(patch: Patch, rules: Rules, surfaces: Surfaces) -> None:
     """Fill in `partner` and `passable`, by the ground alone, so that a moving obstacle changes no neighbour."""
     strips = patch.strips(len(surfaces.height) / math.prod(patch.shape))
-    flags = np.concatenate(on_all_cores(lambda rows: roughness(patch.part((rows, slice(None))), rules), strips))
-    on_all_cores(lambda rows: _join_strip(patch, rules, surfaces, flags, rows), strips)
+    squares = np.concatenate(on_all_cores(lambda rows: roughness(patch.part((rows, slice(None))), rules), strips))
+    # Right for most columns. The others are then worked out.
+    surfaces.partner.fill(0)
+    surfaces.passable.fill(FORWARD_STEPS)
+    columns = np.flatnonzero(~_lead_straight_on(surfaces, squares))
+    loads = np.cumsum(surfaces.first[columns + 1] - surfaces.first[columns]) // _SURFACES_PER_JOB
+    jobs = np.split(columns, np.flatnonzero(np.diff(loads)) + 1)
+    on_all_cores(partial(_join_columns, patch, rules, surfaces, squares), jobs)
 
 
-def bar_collisions(patch: Patch, rules: Rules, surfaces: Surfaces) -> None:
-    """Take from `passable` each step that has a blocked end, or on which the character hits something."""
-    first, height, walkable, passable = surfaces.first, surfaces.height, surfaces.walkable, surfaces.passable
-    for direction in range(4):
-        heads = surfaces.heads(direction)
-        stopped = ~((passable & (1 << direction) != 0) & walkable & walkable.take(heads))
-        for body in (body for body in rules.swept if body.layers):
-            before, ends = stopped.copy(), np.where(stopped, height, height.take(heads))
-            mark_overlaps(patch, body, (first, height, ends), stopped, direction)
-            if body.taper and len(hit := np.flatnonzero(stopped & ~before)):
-                columns = np.searchsorted(first, np.array([hit, heads[hit]]), "right") - 1
-                tails, tips = patch.points(columns[0], height[hit]), patch.points(columns[1], ends[hit])
-                stopped[hit] = hits_over_crest(patch.colliders, rules, body, tails, tips)
-        passable &= ~(stopped.view(np.uint8) << direction)
+def bar_collisions(patch: Patch, rules: Rules, surfaces: Surfaces, blocked: Bools) -> None:
+    """Take from `passable` each step on which the character hits something."""
+    for body in rules.swept:
+        barred = ~surfaces.passable
+        mark_collisions(patch, body, surfaces.standing, blocked, barred)
+        for direction in range(4 if body.taper else 0):
+            if len(tails := np.flatnonzero(barred & surfaces.passable & 1 << direction)):
+                columns = np.searchsorted(surfaces.first, tails, "right") - 1
+                beside = columns + DX[direction] * patch.shape[1] + DZ[direction]
+                heads = surfaces.first[beside] + surfaces.partner[tails, direction]
+                starts, ends = (
+                    patch.points(columns, surfaces.height[tails]),
+                    patch.points(beside, surfaces.height[heads]),
+                )
+                barred[tails[~hits_over_crest(patch.colliders, rules, body, starts, ends)]] ^= 1 << direction
+        np.invert(barred, out=surfaces.passable)
 
 
 def hits_over_crest(index: Index, rules: Rules, body: Body, starts: Floats, ends: Floats) -> Bools:
@@ -61,23 +71,58 @@ def hits_over_crest(index: Index, rules: Rules, body: Body, starts: Floats, ends
     return hit
 
 
-def _join_strip(patch: Patch, rules: Rules, surfaces: Surfaces, flags: Bytes, rows: slice) -> None:
-    nz = patch.shape[1]
+def _lead_straight_on(surfaces: Surfaces, squares: Numbers) -> Bools:
+    """The [x, z] columns that have one surface, which leads over plain ground to the highest in each next column."""
+    counts = np.diff(surfaces.first).reshape(surfaces.shape)
+    if not len(surfaces.footing):
+        return counts == 0
+    stands = (counts > 0) & surfaces.footing.take(surfaces.first[:-1], mode="clip").reshape(surfaces.shape)
+    crossed = (squares[:-1, :-1] & (ROUGH | CUT_OFF) == 0) & stands[:-1, :-1] & stands[1:, :-1]
+    crossed &= stands[:-1, 1:] & stands[1:, 1:]
+    plain = counts == 0
+    plain[1:-1, :-1] |= (counts[1:-1, :-1] == 1) & crossed[1:] & crossed[:-1]
+    return plain
+
+
+def _join_columns(patch: Patch, rules: Rules, surfaces: Surfaces, squares: Numbers, columns: Ints) -> None:
     rises = rules.greatest_rise(patch.width * CELL_WIDTHS)
-    steps = np.empty((4 * (surfaces.first[rows.stop * nz] - surfaces.first[rows.start * nz]), 3), np.int32)
-    steps = steps[: _join_plain_steps(surfaces, flags, rows.start, rows.stop, rises, steps)]
+    steps = np.empty((4 * (surfaces.first[columns + 1] - surfaces.first[columns]).sum(), 3), np.int32)
+    steps = _line_by_line(
+        steps[: _join_plain_steps(surfaces, squares, columns, rules.max_step, rises, steps)], patch.shape[1]
+    )
     for first in range(0, len(steps), _STEPS_AT_ONCE):
         batch = steps[first : first + _STEPS_AT_ONCE]
-        tails, columns, directions = batch.T
-        starts = patch.points(columns, surfaces.height[tails])
+        tails, tail_columns, directions = batch.T
+        starts = patch.points(tail_columns, surfaces.height[tails])
         outcome, landing, _ = walk(patch.colliders, rules, starts, starts + _MOVES[directions] * patch.width)
         _join_walked_steps(surfaces, batch, outcome, landing, rules.max_step + 1e-6, rises)
-    _pair_off(surfaces, rows.start, rows.stop, rises, np.zeros(np.iinfo(np.int16).max, np.int64))
+    _pair_off(surfaces, columns, rises, np.zeros(np.iinfo(np.int16).max, np.int64))
+
+
+def _line_by_line(steps: Numbers, depth: int) -> Numbers:
+    """Steps by block, then by direction, then by the line that they lie on, so that their walks share slices."""
+    (x, z), directions = np.divmod(steps[:, 1], depth), steps[:, 2]
+    blocks = (x // _BLOCK).astype(np.int64) * depth + z // _BLOCK
+    lines = (z * DX[directions] - x * DZ[directions]) % (2 * _BLOCK)
+    return steps.take(np.argsort((blocks * 4 + directions) * 2 * _BLOCK + lines, kind="stable"), axis=0)
 
 
 @kernel(inner=True)
 def _beside(surfaces: Surfaces, column: int, direction: int) -> int:
     return column + DX[direction] * surfaces.shape[1] + DZ[direction]
+
+
+@kernel(inner=True)
+def _stays_inside(surfaces: Surfaces, x: int, z: int, direction: int) -> bool:
+    return bool(0 <= x + DX[direction] < surfaces.shape[0] and z + DZ[direction] < surfaces.shape[1])
+
+
+@kernel(inner=True)
+def _on_the_way(squares: Numbers, x: int, z: int, direction: int) -> int:
+    """The bits of roughness for a step. A straight one lies in two squares, and meets only what both hold."""
+    if direction & 1:
+        return signed(squares[x - (direction == 3), z])
+    return signed(squares[x, z] & squares[max(x - DZ[direction], 0), max(z - DX[direction], 0)])
 
 
 @kernel(inner=True)
@@ -105,46 +150,37 @@ def _connect(surfaces: Surfaces, tail: int, direction: int, head: int, head_colu
 
 
 @kernel
-def _join_plain_steps(surfaces: Surfaces, flags: Bytes, first_x: int, stop_x: int, rises: Floats, rest: Numbers) -> int:
+def _join_plain_steps(
+    surfaces: Surfaces, squares: Numbers, columns: Ints, max_step: float, rises: Floats, rest: Numbers
+) -> int:
     """Over unbroken sheets, the highest surface leads to the highest, and a level one to its like.
 
-    Any other step that may lead somewhere is listed in `rest`, as its tail, its column and its direction. They come
-    line by line, so that their walks share slices. Returns how many there are.
+    Any other step that may lead somewhere is listed in `rest`, as its tail, its column and its direction.
+    Returns how many there are.
     """
-    (nx, nz), first, height = surfaces.shape, surfaces.first, surfaces.height
+    first, height = surfaces.first, surfaces.height
     count = 0
-
-    def look_from(column: int, direction: int, count: int) -> int:
-        beside = _beside(surfaces, column, direction)
-        bits = flags[column] | flags[beside]
+    for column in columns:
+        x, z = divmod(column, surfaces.shape[1])
         for tail in range(first[column], first[column + 1]):
-            if not surfaces.footing[tail]:
-                continue
-            is_top = tail == first[column] and first[beside] < first[beside + 1]
-            if is_top and not bits & (ROUGH | CUT_OFF):
-                head = first[beside] if surfaces.footing[first[beside]] else NO_CELL
-            elif not bits & (ROUGH | TILTED):
-                head = _nearest(surfaces, beside, height[tail], 1e-6)
-            else:
-                rest[count, 0], rest[count, 1], rest[count, 2] = tail, column, direction
-                count += _nearest(surfaces, beside, height[tail], rises[direction & 1]) != NO_CELL
-                continue
-            if head != NO_CELL:
-                _connect(surfaces, tail, direction, head, beside)
-        return count
-
-    for x in range(first_x, stop_x):
-        for z in range(nz - 1):
-            count = look_from(x * nz + z, 2, count)
-    for direction in range(4):  # Over the tuple (0, 1, 3), LLVM wrongly optimised `direction & 1` to 1.
-        if direction == 2:
-            continue
-        slant, rows = DX[direction] * DZ[direction], stop_x - first_x
-        for line in range(-rows, nz + rows):
-            for x in range(max(first_x, -DX[direction]), min(stop_x, nx - DX[direction])):
-                z = line + slant * (x - first_x)
-                if 0 <= z < nz - DZ[direction]:
-                    count = look_from(x * nz + z, direction, count)
+            surfaces.passable[tail] = 0
+            for direction in range(4):
+                surfaces.partner[tail, direction] = NO_PARTNER
+                if not surfaces.footing[tail] or not _stays_inside(surfaces, x, z, direction):
+                    continue
+                beside, bits = _beside(surfaces, column, direction), _on_the_way(squares, x, z, direction)
+                is_top = tail == first[column] and first[beside] < first[beside + 1]
+                if is_top and not bits & (ROUGH | CUT_OFF):
+                    head = first[beside] if surfaces.footing[first[beside]] else NO_CELL
+                elif not bits & (ROUGH | TILTED):
+                    head = _nearest(surfaces, beside, height[tail], 1e-6)
+                else:
+                    rest[count, 0], rest[count, 1], rest[count, 2] = tail, column, direction
+                    down, up = climbing_range(bits, height[tail], max_step, rises[direction & 1])
+                    count += _nearest(surfaces, beside, height[tail] + (up - down) / 2, (up + down) / 2) != NO_CELL
+                    continue
+                if head != NO_CELL:
+                    _connect(surfaces, tail, direction, head, beside)
     return count
 
 
@@ -161,34 +197,36 @@ def _join_walked_steps(
 
 
 @kernel
-def _pair_off(surfaces: Surfaces, first_x: int, stop_x: int, rises: Floats, taken: Ints) -> None:
+def _pair_off(surfaces: Surfaces, columns: Ints, rises: Floats, taken: Ints) -> None:
     """Let no surface be the partner of two, and pair those that are left over, so that audits can look past walls.
 
     `taken` marks the surfaces of the next column that have a partner, with a stamp that is new for each column.
     """
-    (nx, nz), first, height, partner = surfaces.shape, surfaces.first, surfaces.height, surfaces.partner
+    first, height, partner = surfaces.first, surfaces.height, surfaces.partner
     stamp = 0
-    for direction in range(4):
-        for x in range(max(first_x, -DX[direction]), min(stop_x, nx - DX[direction])):
-            for column in range(x * nz, (x + 1) * nz - DZ[direction]):
-                if first[column + 1] - first[column] == 1 and partner[first[column], direction] != NO_PARTNER:
+    for column in columns:
+        x, z = divmod(column, surfaces.shape[1])
+        for direction in range(4):
+            if not _stays_inside(surfaces, x, z, direction):
+                continue
+            if first[column + 1] - first[column] == 1 and partner[first[column], direction] != NO_PARTNER:
+                continue
+            stamp += 1
+            for surface in range(first[column], first[column + 1]):
+                place = partner[surface, direction]
+                if place != NO_PARTNER and taken[place] == stamp:
+                    partner[surface, direction] = NO_PARTNER
+                    surfaces.passable[surface] &= ~(1 << direction)
+                elif place != NO_PARTNER:
+                    taken[place] = stamp
+            beside = _beside(surfaces, column, direction)
+            for surface in range(first[column], first[column + 1]):
+                if partner[surface, direction] != NO_PARTNER:
                     continue
-                stamp += 1
-                for surface in range(first[column], first[column + 1]):
-                    place = partner[surface, direction]
-                    if place != NO_PARTNER and taken[place] == stamp:
-                        partner[surface, direction] = NO_PARTNER
-                        surfaces.passable[surface] &= ~(1 << direction)
-                    elif place != NO_PARTNER:
-                        taken[place] = stamp
-                beside = _beside(surfaces, column, direction)
-                for surface in range(first[column], first[column + 1]):
-                    if partner[surface, direction] != NO_PARTNER:
-                        continue
-                    least, is_last = rises[direction & 1], surface + 1 == first[column + 1]
-                    rival = -np.inf if is_last or partner[surface + 1, direction] != NO_PARTNER else height[surface + 1]
-                    for place, y in enumerate(height[first[beside] : first[beside + 1]]):
-                        if taken[place] != stamp and abs(y - height[surface]) <= min(least, abs(y - rival)):
-                            partner[surface, direction], least = place, abs(y - height[surface])
-                    if partner[surface, direction] != NO_PARTNER:
-                        taken[partner[surface, direction]] = stamp
+                least, is_last = rises[direction & 1], surface + 1 == first[column + 1]
+                rival = -np.inf if is_last or partner[surface + 1, direction] != NO_PARTNER else height[surface + 1]
+                for place, y in enumerate(height[first[beside] : first[beside + 1]]):
+                    if taken[place] != stamp and abs(y - height[surface]) <= min(least, abs(y - rival)):
+                        partner[surface, direction], least = place, abs(y - height[surface])
+                if partner[surface, direction] != NO_PARTNER:
+                    taken[partner[surface, direction]] = stamp

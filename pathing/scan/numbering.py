@@ -10,12 +10,10 @@ from pathing.cells.neighbours import DX, DZ, NO_CELL, REGULAR
 from pathing.cells.stack import Numbers, Stack
 from pathing.cells.steps import legal_steps
 from pathing.scan.rules import Rules
-from pathing.scan.surfaces import NO_PARTNER, Surfaces
+from pathing.scan.surfaces import FORWARD_STEPS, NO_PARTNER, Surfaces
 from scene.support.arrays import Bools, Bytes, Floats, Ints, read_only
 from scene.support.interrupts import checkpoint
 from scene.support.kernels import kernel, signed, unsigned
-
-_FORWARD_STEPS = np.uint8(0b1111)
 
 
 class Face(NamedTuple):
@@ -41,7 +39,7 @@ def numbered(layout: Layout, default_height: float, rules: Rules, surfaces: Surf
         cost[numbers] = np.array([1.0, *rules.costs.values()])[surfaces.rank]
         walkable &= np.isfinite(cost)
     cells = Cells(layout, default_height, stack=stack, walkable=walkable, height=height, cost=cost)
-    return cells.but(barred=legal_steps(cells, 8, cut_corners=True) & _FORWARD_STEPS & ~passable)
+    return cells.but(barred=legal_steps(cells, 8, cut_corners=True) & FORWARD_STEPS & ~passable)
 
 
 @kernel

@@ -6,6 +6,7 @@ so the work grows with the parts and the columns, not with their product.
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,14 @@ class Patch(NamedTuple):
         corner = xs[0] - self.width / 2, zs[0] - self.width / 2
         return Patch(self.colliders, xs, zs, Layout(corner, self.width, (len(xs), len(zs))))
 
+    def window_round(self, layers: Mask, margin: float) -> Window | None:
+        """A window that holds every column within `margin` of the solids on some layers. None if there is none."""
+        if (extent := self.colliders.extent(layers)) is None:
+            return None
+        reach = (margin + self.width) * np.array([-1, 1])
+        x, z = np.searchsorted(self.xs, extent[:, 0] + reach), np.searchsorted(self.zs, extent[:, 2] + reach)
+        return (slice(*x), slice(*z)) if x[0] < x[1] and z[0] < z[1] else None
+
     def strips(self, storeys: float = 1) -> list[slice]:
         """Ranges of x to work on one at a time: enough to keep temporary arrays small, and every core busy.
 
@@ -76,14 +85,21 @@ class Patch(NamedTuple):
 
     def tiles(self, layers: Mask, margin: float, low: float, high: float) -> Iterator[tuple[SolidSet, Tiles]]:
         """The solids on some layers that lie within `margin` of each tile, between two heights."""
-        nx, nz = self.shape
-        firsts = np.mgrid[0:nx:_TILE_COLUMNS, 0:nz:_TILE_COLUMNS].reshape(2, -1).T
-        spans = np.ascontiguousarray(np.hstack([firsts, np.minimum(firsts + _TILE_COLUMNS, self.shape)]))
-        heights = np.ones(len(spans))
-        lows = np.column_stack([self.xs[spans[:, 0]] - margin, low * heights, self.zs[spans[:, 1]] - margin])
-        highs = np.column_stack([self.xs[spans[:, 2] - 1] + margin, high * heights, self.zs[spans[:, 3] - 1] + margin])
+        spans = _spans(*self.shape)
+        lows, highs = np.empty((2, len(spans), 3))
+        lows[:, 0], lows[:, 1], lows[:, 2] = self.xs[spans[:, 0]], low, self.zs[spans[:, 1]]
+        highs[:, 0], highs[:, 1], highs[:, 2] = self.xs[spans[:, 2] - 1], high, self.zs[spans[:, 3] - 1]
+        lows[:, ::2] -= margin
+        highs[:, ::2] += margin
         for subset, offsets, slots in self.colliders.candidates(layers, lows, highs):
             yield subset, Tiles(self.xs, self.zs, self.width, spans, offsets, slots)
+
+
+@lru_cache(maxsize=16)
+def _spans(nx: int, nz: int) -> Ints:
+    """Shared, so do not write to it."""
+    firsts = np.indices((-(-nx // _TILE_COLUMNS), -(-nz // _TILE_COLUMNS))).reshape(2, -1).T * _TILE_COLUMNS
+    return np.ascontiguousarray(np.hstack([firsts, np.minimum(firsts + _TILE_COLUMNS, (nx, nz))]))
 
 
 @kernel(inner=True)

@@ -7,11 +7,11 @@ import numpy as np
 from pathing.cells.cells import Cells
 from pathing.scan.crossings import COLUMN, HEIGHT, find_crossings
 from pathing.scan.joining import bar_collisions, join
-from pathing.scan.overlaps import mark_overlaps
+from pathing.scan.overlaps import mark_collisions, mark_overlaps
 from pathing.scan.patch import Patch
 from pathing.scan.rules import Rules
 from pathing.scan.surfaces import Surfaces, find_surfaces
-from scene.support.arrays import Bytes, Floats, Ints
+from scene.support.arrays import Floats, Ints
 from scene.support.threads import on_all_cores
 
 
@@ -22,9 +22,9 @@ def scan_ground(patch: Patch, rules: Rules) -> Surfaces:
     blocked = ~surfaces.footing
     for body in rules.bodies:
         if body not in rules.headroom:
-            mark_overlaps(patch, body, (surfaces.first, surfaces.height, surfaces.height), blocked)
+            mark_overlaps(patch, body, surfaces.standing, blocked)
     np.logical_not(blocked, out=surfaces.walkable)
-    bar_collisions(patch, rules, surfaces)
+    bar_collisions(patch, rules, surfaces, blocked)
     return surfaces
 
 
@@ -36,21 +36,27 @@ def scan_flat(patch: Patch, rules: Rules) -> Cells:
     if rules.costs:
         cost = np.array([1.0, *rules.costs.values()])[_overlapped_rank(patch, rules)]
         blocked |= np.isinf(cost)
-    cells = Cells(patch.layout, rules.default_height, walkable=np.logical_not(blocked, out=blocked), cost=cost)
-    return cells.but(barred=_barred_steps(patch, rules, cells)) if rules.sweeps else cells
+    barred = None
+    if rules.sweeps:
+        barred = np.zeros(len(blocked), np.uint8)
+        mark_collisions(patch, rules.bodies[0], rules.default_height, blocked, barred)
+    walkable = np.logical_not(blocked, out=blocked)
+    return Cells(patch.layout, rules.default_height, walkable=walkable, cost=cost, barred=barred)
 
 
 def _overlapped_rank(patch: Patch, rules: Rules) -> Ints:
     """Which layer with a cost each cell's body overlaps, from 1. Of several, the highest surface, then the last."""
-    count = math.prod(patch.shape)
-    rank, highest = np.zeros(count, np.int64), np.full(count, -np.inf)
+    rank, highest = np.zeros(patch.shape, np.int64), np.full(patch.shape, -np.inf)
     for number, layer in enumerate(rules.costs, 1):
-        overlaps = np.zeros(count, dtype=bool)
-        mark_overlaps(patch, rules.bodies[0]._replace(layers=(layer,)), rules.default_height, overlaps)
-        height = _tops(patch, layer) if len(rules.costs) > 1 else highest
-        wins = overlaps & (height >= highest)
-        rank[wins], highest[wins] = number, height[wins]
-    return rank
+        if (window := patch.window_round([layer], rules.radius)) is None:
+            continue
+        part = patch.part(window)
+        overlaps = np.zeros(part.shape, dtype=bool)
+        mark_overlaps(part, rules.bodies[0]._replace(layers=(layer,)), rules.default_height, overlaps.reshape(-1))
+        height = _tops(part, layer).reshape(part.shape) if len(rules.costs) > 1 else highest[window]
+        wins = overlaps & (height >= highest[window])
+        rank[window][wins], highest[window][wins] = number, height[wins]
+    return rank.reshape(-1)
 
 
 def _tops(patch: Patch, layer: str) -> Floats:
@@ -64,14 +70,3 @@ def _tops(patch: Patch, layer: str) -> Floats:
         return tops
 
     return np.concatenate(on_all_cores(in_strip, patch.strips()))
-
-
-def _barred_steps(patch: Patch, rules: Rules, cells: Cells) -> Bytes:
-    """The steps between walkable cells that the body cannot be swept along."""
-    barred = np.zeros(len(cells), np.uint8)
-    for direction in range(4):
-        possible = cells.walkable & cells.of_neighbours(cells.walkable, direction, False)
-        stopped = ~possible
-        mark_overlaps(patch, rules.bodies[0], rules.default_height, stopped, direction)
-        barred |= (stopped & possible).view(np.uint8) << direction
-    return barred

@@ -11,17 +11,19 @@ from pathing.cells.layout import Layout
 from pathing.cells.neighbours import DX, DZ, NO_CELL
 from pathing.cells.stack import Numbers
 from pathing.scan.crossings import COLUMN, HEIGHT, MISS, NORMAL_Y, OWNER, RANK, WAY_X, WAY_Z, find_crossings
-from pathing.scan.overlaps import mark_overlaps
+from pathing.scan.overlaps import Standing, mark_overlaps
 from pathing.scan.patch import Patch, Window
 from pathing.scan.rules import HAIR, WIDEST_CRACK, Rules
 from pathing.scan.walking import CLEAR, walk
 from scene.errors import SceneError
 from scene.support.arrays import Bools, Bytes, Floats, Ints
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, signed, unsigned
 from scene.support.limits import MAX_CELLS
 from scene.support.threads import on_all_cores
 
 NO_PARTNER = -1
+FORWARD_STEPS = np.uint8(0b1111)
+_NO_ROW = -1
 _MOST_IN_A_COLUMN = np.iinfo(np.int16).max
 _MOST_CROSSINGS = 1 << 21  # At a time.
 _FEWEST_SAMPLES, _MOST_SAMPLES = 32, 4096  # Columns, to estimate how many surfaces there are.
@@ -38,7 +40,11 @@ class Surfaces(NamedTuple):
     footing: Bools  # Whether the ground alone lets one stand here.
     walkable: Bools  # Whether the obstacles do too.
     partner: NDArray[np.int16]  # (n, 4): its neighbour in directions 0 to 3, counted from the top of that column.
-    passable: Bytes  # Bit d is set where the step to that neighbour can be taken.
+    passable: Bytes  # Bit d is set where the step to that neighbour can be taken, if both are walkable.
+
+    @property
+    def standing(self) -> Standing:
+        return self.first, self.height, self.partner
 
     def columns(self) -> Numbers:
         return np.repeat(np.arange(len(self.first) - 1, dtype=np.int32), np.diff(self.first))
@@ -84,7 +90,7 @@ def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
         nonlocal cells
         parts = _in_patch(patch.part((rows, slice(None))), rules)
         with lock:
-            cells += sum(int((counts - 1).clip(0).sum()) for counts, *_ in parts)
+            cells += sum(len(height) - int(np.count_nonzero(counts)) for counts, height, *_ in parts)
             check_cell_count(cells, patch)
         return parts
 
@@ -93,11 +99,13 @@ def find_surfaces(patch: Patch, rules: Rules) -> Surfaces:
     del parts
     if counts.max() > _MOST_IN_A_COLUMN:
         raise SceneError(f"{counts.max():,} surfaces lie over one another; the limit is {_MOST_IN_A_COLUMN:,}")
-    first, blocked = _offsets(counts), ~footing
+    partner, passable = np.empty((len(height), 4), np.int16), np.empty(len(height), np.uint8)
+    surfaces = Surfaces(patch.shape, _offsets(counts), height, rank, footing, np.empty_like(footing), partner, passable)
+    blocked = ~footing
     for body in rules.headroom:
-        mark_overlaps(patch, body, (first, height, height), blocked)
-    partner = np.full((len(height), 4), NO_PARTNER, np.int16)
-    return Surfaces(patch.shape, first, height, rank, ~blocked, ~blocked, partner, np.zeros(len(height), np.uint8))
+        mark_overlaps(patch, body, surfaces.standing, blocked)
+    np.logical_not(blocked, out=footing)
+    return surfaces
 
 
 def check_cell_count(cells: float, patch: Patch) -> None:
@@ -133,12 +141,10 @@ def _in_patch(patch: Patch, rules: Rules) -> list[tuple[Numbers, Floats, Numbers
         halves = (np.s_[: nx // 2, :], np.s_[nx // 2 :, :]) if nx > 1 else (np.s_[:, : nz // 2], np.s_[:, nz // 2 :])
         return [part for half in halves for part in _in_patch(patch.part(half), rules)]
     limits = rules.least_flatness, rules.max_step, _CRACK * max(min(rules.grade, 2.0), 1.0)
-    found = crossings.take(_select(crossings, nx * nz, limits, rules.storeys), axis=0)
-    footing = rules.gentle(found[:, NORMAL_Y])
+    counts, rows, height, rank, footing = _select(crossings, nx * nz, limits, rules.storeys)
     if not footing.all():
-        footing[~footing] = _are_kerbs(patch, rules, found[~footing])
-    counts = np.bincount(found[:, COLUMN].astype(np.int64), minlength=nx * nz).astype(np.int32)
-    return [(counts, found[:, HEIGHT].copy(), found[:, RANK].astype(np.int32), footing)]
+        footing[~footing] = _are_kerbs(patch, rules, crossings[rows[~footing]])
+    return [(counts, height, rank, footing)]
 
 
 def _are_kerbs(patch: Patch, rules: Rules, steep: Floats) -> Bools:
@@ -232,44 +238,66 @@ def _bridges_crack(crossings: Floats, rows: Ints, place: int, limits: tuple[floa
 
 
 @kernel(allocates=True)
-def _select(crossings: Floats, columns: int, limits: tuple[float, float, float], storeys: bool) -> Ints:
-    """The rows of the crossings that are surfaces, by column and from the top down."""
-    stops = np.zeros(columns + 1, np.int64)
-    for row in range(len(crossings)):
-        stops[int(crossings[row, COLUMN]) + 1] += 1
-    for column in range(columns):
-        stops[column + 1] += stops[column]
-    order, kept = np.empty(len(crossings), np.int64), np.empty(len(crossings), np.int64)
-    for row in range(len(crossings)):
-        column = int(crossings[row, COLUMN])
-        order[stops[column]] = row
-        stops[column] += 1
-    return kept[: _select_by_column(crossings, order, stops[:columns], limits, storeys, kept)]
+def _select(
+    crossings: Floats, columns: int, limits: tuple[float, float, float], storeys: bool
+) -> tuple[Numbers, Ints, Floats, Numbers, Bools]:
+    """How many crossings of each column are surfaces. Then, by column and from the top down, their rows, heights and
+    ranks, and whether they are gentle.
+    """
+    counts, kept = np.empty(columns, np.int32), np.empty(len(crossings), np.int64)
+    first, following = np.full(columns, _NO_ROW, np.int32), np.empty(len(crossings), np.int32)
+    for row in range(len(crossings) - 1, -1, -1):  # Chain the rows of each column together.
+        column = unsigned(int(crossings[unsigned(row), COLUMN]))
+        following[unsigned(row)], first[column] = first[column], row
+    count = _select_by_column(crossings, first, following, limits, storeys, counts, kept, np.empty_like(kept))
+    height, rank, gentle = np.empty(count), np.empty(count, np.int32), np.empty(count, np.bool_)
+    for surface in range(count):
+        row = unsigned(kept[surface])
+        height[surface], rank[surface] = crossings[row, HEIGHT], int(crossings[row, RANK])
+        gentle[surface] = abs(crossings[row, NORMAL_Y]) >= limits[0]
+    return counts, kept[:count], height, rank, gentle
 
 
 @kernel(inner=True)
 def _select_by_column(
-    crossings: Floats, order: Ints, stops: Ints, limits: tuple[float, float, float], storeys: bool, kept: Ints
+    crossings: Floats, first: Numbers, following: Numbers, limits: tuple[float, float, float], storeys: bool,
+    counts: Numbers, kept: Ints, rows: Ints,
+) -> int:  # fmt: skip
+    count = 0
+    for column in range(len(first)):
+        row = signed(first[column])
+        if row != _NO_ROW and following[unsigned(row)] == _NO_ROW and not crossings[unsigned(row), MISS]:
+            kept[unsigned(count)], found = row, 1  # A lone hit, as most columns have.
+        else:
+            size = 0
+            while row != _NO_ROW:  # Insertion sort, as a column has few.
+                place = size
+                while place and _precedes(crossings, row, rows[place - 1]):
+                    rows[place], place = rows[place - 1], place - 1
+                rows[place] = row
+                size += 1
+                row = signed(following[row])
+            found = _select_in_column(crossings, rows[:size], limits, storeys, kept[count:])
+        counts[column] = found
+        count += found
+    return count
+
+
+@kernel(inner=True)
+def _select_in_column(
+    crossings: Floats, rows: Ints, limits: tuple[float, float, float], storeys: bool, kept: Ints
 ) -> int:
-    count = first = 0
-    for stop in stops:
-        rows, first = order[first:stop], stop
-        for place in range(1, len(rows)):  # Insertion sort, as a column has few.
-            row = rows[place]
-            while place and _precedes(crossings, row, rows[place - 1]):
-                rows[place], place = rows[place - 1], place - 1
-            rows[place] = row
-        last = np.inf
-        for place, row in enumerate(rows):
-            if last - crossings[row, HEIGHT] <= (limits[1] if crossings[row, MISS] else 0.0) + 2 * HAIR:
-                continue  # Two surfaces this close are one.
-            if crossings[row, MISS]:
-                is_surface = _bridges_crack(crossings, rows, place, limits)
-            else:
-                is_surface = not _is_underside(crossings, rows, place)
-            if is_surface:
-                kept[count], last = row, crossings[row, HEIGHT]
-                count += 1
-                if not storeys:
-                    break
+    count, last = 0, np.inf
+    for place, row in enumerate(rows):
+        if last - crossings[row, HEIGHT] <= (limits[1] if crossings[row, MISS] else 0.0) + 2 * HAIR:
+            continue  # Two surfaces this close are one.
+        if crossings[row, MISS]:
+            is_surface = _bridges_crack(crossings, rows, place, limits)
+        else:
+            is_surface = not _is_underside(crossings, rows, place)
+        if is_surface:
+            kept[count], last = row, crossings[row, HEIGHT]
+            count += 1
+            if not storeys:
+                break
     return count

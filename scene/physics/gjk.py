@@ -7,9 +7,10 @@ Gilbert, Johnson and Keerthi 1988, "A fast procedure for computing the distance 
 
 import math
 
-from scene.physics.parts import TOUCH, Pack, corners, nearest_on_triangle, part_bounds, point_gap
+from scene.physics.parts import TOUCH, Pack, along_axes, corners, nearest_on_triangle, part_bounds, point_gap
 from scene.physics.vectors import Vec, add, cross, dot, greatest, least, load, sub, times
 from scene.shapes.kinds import BOX, CAPSULE
+from scene.support.arrays import Floats
 from scene.support.kernels import kernel
 
 
@@ -46,10 +47,24 @@ def _holds_origin(a: Vec, b: Vec, c: Vec, d: Vec) -> bool:
 
 
 @kernel(inner=True)
+def _gap_along_axes(boxes: Floats, box: int, middle: Vec, rise: float, move: Vec) -> float:
+    """How far a core is clear of a box along the best of the box's axes. The true distance is no less."""
+    offset, way = along_axes(boxes, box, sub(middle, load(boxes, box, 0))), along_axes(boxes, box, move)
+    gap = 0.0
+    for axis in range(3):
+        extent = abs(way[axis]) + rise * abs(boxes[box, 7 + 3 * axis])
+        gap = max(gap, abs(offset[axis]) - extent / 2 - boxes[box, 3 + axis])
+    return gap
+
+
+@kernel(inner=True)
 def body_gap(pack: Pack, kind: int, part: int, foot: Vec, rise: float, move: Vec, reach: float) -> float:
     """The distance from a body's core to a part if that is within `reach`, and otherwise some greater number."""
-    spread = (rise + math.sqrt(dot(move, move))) / 2
     middle = add(add(foot, times(move, 0.5)), (0.0, rise / 2, 0.0))
+    clearance = _gap_along_axes(pack.boxes, part, middle, rise, move) if kind == BOX else 0.0
+    if clearance > reach + TOUCH:
+        return clearance
+    spread = (rise + math.sqrt(dot(move, move))) / 2
     gap = point_gap(pack, kind, part, middle)
     if spread == 0 or gap == 0 or gap - spread > reach:
         return gap

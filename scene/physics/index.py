@@ -21,6 +21,7 @@ Mask = Collection[str] | None  # Layer names; None for every layer.
 # Beyond these, carrying the list of changes from edit to edit costs more than a new rtree.
 _MOST_CHANGED_SOLIDS, _MOST_CHANGED_PARTS = 128, 50_000
 _MOST_MASKS = 32
+_FEW_SOLIDS = 8  # These are quicker to compare with than to look up.
 
 
 class SolidSet:
@@ -57,23 +58,29 @@ class SolidSet:
         )
         return rtree.index.Index((np.arange(len(low)), low, high), properties=properties)
 
-    def on(self, mask: Mask) -> Bools:
-        """Which solids lie on the mask."""
+    def ranks(self, layers: Collection[str]) -> Ints:
+        """For each solid, which of the layers it lies on, from 1; otherwise 0. Of a repeated layer, the last counts."""
         numbers, layer_of = self._layers
-        wanted = np.full(len(numbers), mask is None)
-        wanted[[numbers[layer] for layer in map(folded, mask or ()) if layer in numbers]] = True
-        return wanted.take(layer_of)
+        ranks = np.zeros(len(numbers), np.int64)
+        for rank, layer in enumerate(map(folded, layers), 1):
+            if layer in numbers:
+                ranks[numbers[layer]] = rank
+        return ranks.take(layer_of)
 
-    def meeting(self, lows: Floats, highs: Floats) -> tuple[Ints, Ints]:
-        """The pairs of a query box and a solid whose bounds meet, in the order of the boxes."""
+    def meeting(self, lows: Floats, highs: Floats, wanted: Bools | None = None) -> tuple[Ints, Ints]:
+        """The pairs of a query box and a `wanted` solid whose bounds meet, in the order of the boxes."""
         lows, highs = lows - TOUCH, highs + TOUCH
-        if not self._indexed:
-            meets = (lows[:, None] <= self.bounds[:, 3:]) & (highs[:, None] >= self.bounds[:, :3])
-            boxes, slots = np.nonzero(meets.all(axis=2))
-            return boxes, slots
+        wanted = np.ones(len(self.solids), bool) if wanted is None else wanted
+        if not self._indexed or np.count_nonzero(wanted) <= _FEW_SOLIDS:
+            slots = wanted.nonzero()[0]
+            bounds = self.bounds[slots]
+            meets = (lows[:, None] <= bounds[:, 3:]) & (highs[:, None] >= bounds[:, :3])
+            boxes, rows = np.nonzero(meets.all(axis=2))
+            return boxes, slots[rows]
         with self._lock:
             slots, counts = self._rtree.intersection_v(lows, highs)
-        return np.repeat(np.arange(len(lows)), counts.astype(np.int64)), slots
+        kept = wanted[slots]
+        return np.repeat(np.arange(len(lows)), counts.astype(np.int64))[kept], slots[kept]
 
 
 class Candidates(NamedTuple):
@@ -158,10 +165,9 @@ class Index:
     def candidates(self, mask: Mask, lows: Floats, highs: Floats) -> Iterator[Candidates]:
         """For one or more (n, 3) query boxes, the solids on the mask whose bounds meet each."""
         for subset, wanted in self._on(mask).subsets:
-            boxes, slots = subset.meeting(lows, highs)
-            kept = wanted[slots]
-            if kept.any():
-                yield Candidates(subset, np.searchsorted(boxes[kept], np.arange(len(lows) + 1)), slots[kept])
+            boxes, slots = subset.meeting(lows, highs, wanted)
+            if len(slots):
+                yield Candidates(subset, boxes.searchsorted(np.arange(len(lows) + 1)), slots)
 
     def _on(self, mask: Mask) -> _Selection:
         """Remembered, so that a query about one place need not look at every solid."""
@@ -175,7 +181,7 @@ class Index:
     def _subsets(self, mask: Mask) -> Iterator[tuple[SolidSet, Bools]]:
         for subset in (self.base, self.added):
             if subset.solids:
-                wanted = subset.on(mask)
+                wanted = np.ones(len(subset.solids), bool) if mask is None else subset.ranks(mask) > 0
                 if subset is self.base and self.dropped:
                     wanted[list(self.dropped)] = False
                 if wanted.any():

@@ -7,7 +7,7 @@ import pytest
 import trimesh
 
 from pathing import Scene, SceneObject, build_grid, build_navmesh, find_path, find_paths, smooth
-from pathing.scan import joining, smoothness
+from pathing.scan import joining
 from scene.objects import with_keys
 from scene.shapes.transforms import pose_of
 from tests.support.twins import box, random_scene, terrain
@@ -154,10 +154,24 @@ def test_sparing_plain_ground_its_walks_changes_nothing(seed, monkeypatch):
     for item in (ground([2, 2.5, 0], [8, 0.2, 9]), ground([-3, 1.5, 2], [7, 0.1, 4], rotation=[0, 10 * seed, 20])):
         level = level.add(SceneObject(layer="Ground", mesh=item.mesh) if seed & 2 else item)
     keys = [LAYERED, BARE, STACKED][seed % 3] | {"node_radius": 0.2} | ({"ground_below": 2} if seed > 11 else {})
+    assert_walking_every_step_changes_nothing(level, keys, monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sparing_the_walks_that_have_nothing_to_climb_by_changes_nothing(seed, monkeypatch):
+    rng, max_step = np.random.default_rng(seed), [0.4, 0.15, 0.0][seed % 3]
+    places, sizes = rng.uniform((-6, 0, -6), (6, 0, 6), (70, 3)), rng.uniform(0.1, (2.5, 2.8, 2.5), (70, 3))
+    blocks = [
+        ground(place, size, rotation=[0, rng.uniform(0, 90), rng.choice([0, 0, 0, 25])])
+        for place, size in zip(places, sizes, strict=True)
+    ]
+    level = Scene([ground([0, -0.1, 0], [14, 0.2, 14]), *blocks])
+    assert_walking_every_step_changes_nothing(level, [LAYERED, STACKED][seed % 2] | {"max_step": max_step}, monkeypatch)
+
+
+def assert_walking_every_step_changes_nothing(level, keys, monkeypatch):
     quick = build_grid(level, **keys)
-    monkeypatch.setattr(
-        joining, "roughness", lambda patch, _: np.full(np.prod(patch.shape), smoothness.ROUGH, np.uint8)
-    )
+    monkeypatch.setattr(joining, "roughness", lambda patch, _: np.full(patch.shape, -1, np.int32))  # Every bit.
     assert build_grid(level, **keys)._inner.cells.same_as(quick._inner.cells)
 
 

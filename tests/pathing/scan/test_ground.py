@@ -46,6 +46,30 @@ def test_cells_stand_where_a_ray_lands_and_are_tested_there(seed):
         assert np.ptp(near.point[flat[flat < 2000][-1] : flat[flat > 2000][0], 1]) < 0.41
 
 
+@pytest.mark.parametrize("as_meshes", [False, True])
+def test_broad_slabs_are_met_where_a_ray_meets_them(as_meshes):
+    turns = [(0, 0, 0), (0, 0, 20), (15, 0, 0), (0, 30, 0), (0, 90, 10), (0, 0, 180)]
+    places = np.random.default_rng(0).uniform((-4, 0, -4), (4, 1, 4), (len(turns), 3))
+    slabs = [
+        SceneObject(layer="Ground", shape="box", position=place, size=[5, 0.3, 7], rotation=turn)
+        for place, turn in zip(places, turns, strict=True)
+    ]
+    level = Scene([SceneObject(layer="Ground", mesh=slab.mesh) for slab in slabs] if as_meshes else slabs)
+    grid = build_grid(level, size=[16, 16], node_radius=0.1, ground="Ground")
+    centers = grid.center_of(all_cells(grid))
+    hits = level.raycast(centers * (1, 0, 1) + (0, 50, 0), [0, -1, 0], "Ground")
+    assert centers[hits.hit] == pytest.approx(hits.point[hits.hit], abs=1e-8)
+    assert grid.walkable.ravel()[~hits.hit].sum() < 10  # In cracks.
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flat_cell_costs_what_its_body_overlaps(seed):
+    level = Scene([with_keys(item, {"layer": "Mud"}) for item in random_scene(seed, count=3).objects])
+    grid = build_grid(level, size=[30, 30], node_radius=0.3, costs={"Mud": 3, "Absent": 2})
+    overlaps = least_gaps(level.objects, grid.center_of(all_cells(grid))) <= 0.3
+    assert np.array_equal(grid.cost.ravel(), np.where(overlaps, 3, 1))
+
+
 @pytest.mark.parametrize("radius", [0.1, 0.25, 0.5, 1])
 @pytest.mark.parametrize(("height", "climbed"), [(0.4, True), (0.41, False), (0.9, False)])
 def test_a_ledge_is_climbed_up_to_max_step_whatever_the_cell_size(radius, height, climbed):
