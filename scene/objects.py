@@ -194,6 +194,11 @@ def solids_of(objects: Iterable[SceneObject]) -> list[Solid]:
     return [inner.solid for item in objects if (inner := item._inner).live and inner.solid]
 
 
+def read_size(value: Any, shape: str | None) -> tuple[float, ...]:
+    forms = ("xyz",) if shape == "box" else ("xz", "xy")
+    return values.lengths("size", value, *forms)
+
+
 def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     given = values.table(keys, READERS)
     if "vertices" in given or "faces" in given:
@@ -210,8 +215,7 @@ def _read_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     if shape in ("mesh", "tiles"):
         values.require(given, shape)
     if "size" in given:
-        forms = ("xyz",) if shape == "box" else ("xz", "xy")
-        given["size"] = values.lengths("size", given["size"], *forms)
+        given["size"] = read_size(given["size"], shape)
     return given
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from scene.errors import SceneError, located
 from scene.formats.draft import Draft
 from scene.formats.layers import read_patterns
+from scene.formats.object_columns import read_in_columns
 from scene.grid_graph import GridGraph, read_graph_keys
 from scene.hierarchy import ROOT, Hierarchy
 from scene.keys import following_keys, keys_of_doors
@@ -68,7 +69,8 @@ class SceneFile:
         grid = keys.get("grid", {})
         with located("[grid]"):
             settings = _merged_settings(old.settings, grid)
-        own = [self._object(number, item) for number, item in enumerate(keys.get("objects", ()), 1)]
+        tables = keys.get("objects", ())
+        own = [item or self._object(row + 1, tables[row]) for row, item in enumerate(read_in_columns(tables))]
         # A name and a key, and nothing else, lock an object of the base.
         doors = (item for item in own if item.opened_by is not None and item.name in old)
         locks = dict.fromkeys(item for item in doors if given_keys(item).keys() == {"name", "opened_by"})
