@@ -77,7 +77,7 @@ def _open(scene: str) -> dict[str, Any]:
 def _measure() -> dict[str, float]:
     """Seconds for each piece of work, through the public functions alone, which every release has."""
     from benchmarks.measuring import race, seconds
-    from pathing import Grid, Scene, SceneObject, build_grid, find_path, flow_field
+    from pathing import Grid, Scene, SceneObject, build_grid, find_path, flow_field, rescan
 
     rng = np.random.default_rng(0)
     boxes = [
@@ -86,7 +86,7 @@ def _measure() -> dict[str, float]:
     ]
     level = Scene(boxes, settings={"size": [512, 512]})
     on_floor = level.add(SceneObject(layer="Ground", shape="box", position=(0, -0.5, 0), size=(512, 1, 512)))
-    scanned = build_grid(level)
+    scanned, fine = build_grid(level), build_grid(level, node_radius=0.25)
     free = np.array(scanned.walkable)
 
     def asking(grid: Grid, algorithm: str, count: int, positions: bool = False) -> Callable[[], float]:
@@ -109,6 +109,9 @@ def _measure() -> dict[str, float]:
         "Scan with `ground`": partial(seconds, partial(build_grid, on_floor, ground="Ground")),
         "Scan as a bare model": partial(
             seconds, partial(build_grid, on_floor, floor="auto", unwalkable=on_floor.layers)
+        ),
+        "`update` and `rescan` of one box, on 1024² cells": partial(
+            seconds, lambda: rescan(fine, level.update(level.objects[7].path, position=(30, 0.5, 40)))
         ),
     }
     return race(6, **entrants)

@@ -1,33 +1,31 @@
 """Scene: an immutable tree of objects, with its edits and its physics queries."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from scene.errors import SceneError, emit, located
+from scene.arranging import arrange, place_generation, triangles_in
+from scene.errors import emit, located
 from scene.hierarchy import ROOT, Hierarchy
 from scene.keys import following_keys, without_keys
 from scene.link_ends import followed, object_at, with_ends
-from scene.navigation import Navigation
 from scene.notes import as_note
-from scene.objects import SceneObject, placed_under, solids_of, with_keys
+from scene.objects import SceneObject, solids_of, with_keys
 from scene.physics import probes
 from scene.physics.index import Index
+from scene.places import Places
 from scene.queries import RayHit, raycast, read_points
-from scene.scan_choice import Layers, ScanChoice, is_leaky
+from scene.scan_choice import Layers, is_leaky
 from scene.sections import Agent, Check, Link, Patrol, link_label, read_agents, read_checks, read_links, read_patrol
 from scene.settings import Settings, read_settings
 from scene.shapes.solids import Solid
 from scene.support import values
 from scene.support.files import Stamp
 from scene.support.frozen import Frozen, replaced
-from scene.support.garbage import uncollected
 from scene.support.limits import check_triangles
 from scene.support.values import Vector
 from scene.support.words import point
@@ -131,7 +129,7 @@ class Scene(Frozen):
             parents[position] = tree.parent_of(new)
             return self._inner.rearranged(objects, parents, moved=set(family))
         if new._inner.geometry is not old._inner.geometry:
-            check_triangles(_triangles_in(objects))
+            check_triangles(triangles_in(objects))
         return self._inner.placed_again(objects, family)
 
     def replace(self, **fields: Any) -> "Scene":
@@ -186,13 +184,12 @@ class Scene(Frozen):
         return f"<Scene of {len(self.objects)} objects on {self.layers}, player {self.player}, target {self.target}>"
 
 
-class SceneInner(ScanChoice):
+class SceneInner(Places):
     """A scene's state, and what the rest of the product may do with it. Each edit returns a new Scene.
 
     It does not refer back to its Scene, so the scenes of a drag are freed at once, and not by the cycle collector.
     """
 
-    tree: Hierarchy
     triggers: frozenset[int]  # The positions of the trigger volumes of the file that it was loaded from.
     own_layers: dict[int, str]  # By position, the layers that a guess took bodies and backdrops off.
     source: Path | None  # The file that it was loaded from.
@@ -203,7 +200,7 @@ class SceneInner(ScanChoice):
     last_graph_twin: Any = None  # And that of `graph_input`.
 
     def __init__(self, fields: dict[str, Any], objects: list[SceneObject]) -> None:
-        self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **_arranged(objects, None))
+        self._set(fields=fields, notes=(), triggers=frozenset(), source=None, files=(), **arrange(objects, None))
         self._set(navigations=(), navigation=None, navigation_is_asked=False, by_colliders=None, is_twin=False)
         self._set(own_layers={}, stamp=None)
 
@@ -213,64 +210,7 @@ class SceneInner(ScanChoice):
 
     @cached_property
     def triangles(self) -> int:
-        return _triangles_in(self.objects)
-
-    @cached_property
-    def extras(self) -> dict[str, list[int]]:
-        """The positions of the objects that a twin has beyond its tree, by the path that they share."""
-        found = defaultdict(list)
-        for position in range(len(self.tree.paths), len(self.objects)):
-            found[self.objects[position].path].append(position)
-        return found
-
-    def place_of(self, name: str) -> Vector:
-        """Where an object is: its origin, or the middle of its meshes if they were modelled away from that."""
-        family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
-        origin = family[0].world_position
-        bounds = np.array([item._inner.solid.bounds for item in family if item._inner.solid and item.shape == "mesh"])
-        if not len(bounds):
-            return origin
-        low, high = bounds[:, :3].min(axis=0), bounds[:, 3:].max(axis=0)
-        if any(origin) and ((low <= origin) & (high >= origin))[::2].all():
-            return origin
-        x, y, z = ((low + high) / 2).tolist()
-        return x, y, z
-
-    def solids_under(self, name: str) -> list[Solid]:
-        """The active colliders of an object and of all that is under it."""
-        family = [self.objects[member] for member in self.tree.family(self.tree.find(name))]
-        paths = [item.path for item in family]
-        return solids_of(
-            [*family, *(self.objects[position] for path in paths for position in self.extras.get(path, ()))]
-        )
-
-    def position_of(self, end: Vector | str) -> Vector:
-        """Where an end is. "player" and "target" mean the scene's own, unless an object has that very name."""
-        if not isinstance(end, str):
-            return end
-        is_role = values.folded(end) in ("player", "target") and end not in self.tree.named
-        own: Vector | None = self.fields[values.folded(end)] if is_role else None
-        return own or self.place_of(end)
-
-    def ends_of(self, link: Link, number: int) -> tuple[Vector, Vector]:
-        """Where a link starts and ends. A name that means no object, or several, is an error that names the link."""
-        try:
-            return self.position_of(link.start), self.position_of(link.goal)
-        except SceneError as error:
-            raise SceneError(f"{link_label(link.name, number)}: {error}") from None
-
-    def check_links(self) -> None:
-        """Refuse a link whose object is missing. Edits do not, as the object may be added next."""
-        for number, link in enumerate(self.fields["links"], 1):
-            self.ends_of(link, number)
-
-    def active_links(self, navigation: Navigation | None = None) -> Iterator[tuple[int, Link, tuple[Vector, Vector]]]:
-        """Each of those that names no inactive object, with its number from 1 and its ends."""
-        for number, link in enumerate(self.links_of(navigation), 1):
-            ends = self.ends_of(link, number)
-            named = (object_at(self.tree, end) for end in (link.start, link.goal))
-            if all(position is None or self.objects[position]._inner.live for position in named):
-                yield number, link, ends
+        return triangles_in(self.objects)
 
     def detached_from(self, gone: Collection[int]) -> tuple[Scene, list[str]]:
         """The scene with a position for each end of a link that names one of these objects, and a warning for each."""
@@ -320,20 +260,23 @@ class SceneInner(ScanChoice):
     def placed_again(self, objects: list[SceneObject], family: list[int]) -> Scene:
         """The scene with `objects` in the same tree, of which only a `family`, parents first, has changed."""
         for generation in self.tree.generations(family[0]):
-            _place(objects, self.tree, generation)
+            place_generation(objects, self.tree, generation)
         before = solids_of(self.objects[member] for member in family)
         after = solids_of(objects[member] for member in family)
         caches: dict[str, Any] = {"index": self.index.edited(before, after)}
+        # Keeping these spares each frame of a drag a look at every object.
         if not self.leaks and not any(is_leaky(objects[member]) for member in family):
-            caches["leaks"] = ()  # Spares each frame of a drag a look at every object.
+            caches["leaks"] = ()
+        if all(_layer_held(objects[member]) == _layer_held(self.objects[member]) for member in family):
+            caches["layers"] = self.layers
         return self.with_objects(objects, **caches)
 
     def appended(self, item: SceneObject, tree: Hierarchy) -> Scene:
         """The scene with one more object, in a `tree` where no other object's path or name has changed its meaning."""
-        triangles = self.triangles + _triangles_in([item])
+        triangles = self.triangles + triangles_in([item])
         check_triangles(triangles)
         objects = [*self.objects, item]
-        _place(objects, tree, [len(self.objects)])
+        place_generation(objects, tree, [len(self.objects)])
         index = self.index.edited((), solids_of(objects[-1:]))
         return self.with_objects(objects, tree=tree, index=index, triangles=triangles)
 
@@ -348,7 +291,7 @@ class SceneInner(ScanChoice):
 
         Links and doors follow the objects that they name, whose new positions are `renumbered` if any has changed.
         """
-        arranged = _arranged(objects, parents, moved)
+        arranged = arrange(objects, parents, moved)
         arranged["objects"] = following_keys(arranged["objects"], self.tree, arranged["tree"], renumbered)
         before = dict.fromkeys(solids_of(self.objects))
         after = dict.fromkeys(solids_of(arranged["objects"]))
@@ -374,41 +317,11 @@ def assemble(
 
     `fields` are Scene's keyword arguments.
     """
-    return Scene(**fields)._inner.with_notes(notes)._inner.with_objects(**_arranged(list(objects), parents))
+    return Scene(**fields)._inner.with_notes(notes)._inner.with_objects(**arrange(list(objects), parents))
 
 
-@uncollected()
-def _arranged(
-    objects: list[SceneObject], parents: Sequence[int] | None, moved: Collection[int] | None = None
-) -> dict[str, Any]:
-    """Give each object its path, and those that `moved` (all, when None) their place in the world."""
-    check_triangles(_triangles_in(objects))
-    tree = Hierarchy(objects, parents)
-    for generation in tree.generations(ROOT)[1:]:
-        _place(objects, tree, generation if moved is None else [member for member in generation if member in moved])
-    if moved is not None:
-        for position, (item, path, parent) in enumerate(zip(objects, tree.paths, tree.parents, strict=True)):
-            parent_path = None if parent == ROOT else tree.paths[parent]
-            if item.path != path or item.parent != parent_path:
-                objects[position] = replaced(item, path=path, parent=parent_path)
-    return {"objects": tuple(objects), "tree": tree}
-
-
-def _place(objects: list[SceneObject], tree: Hierarchy, generation: list[int]) -> None:
-    """Give their paths and their places in the world to objects of one depth, whose parents have theirs."""
-    if not generation:
-        return
-    are_roots = tree.parents[generation[0]] == ROOT
-    parents = None if are_roots else [objects[tree.parents[member]] for member in generation]
-    for member, inner in zip(
-        generation, placed_under([objects[member] for member in generation], parents), strict=True
-    ):
-        parent_path = None if are_roots else tree.paths[tree.parents[member]]
-        objects[member] = replaced(objects[member], _inner=inner, path=tree.paths[member], parent=parent_path)
-
-
-def _triangles_in(objects: Iterable[SceneObject]) -> int:
-    return sum(len(mesh.faces) for item in objects if (mesh := item._inner.geometry))
+def _layer_held(item: SceneObject) -> str | None:
+    return item.layer if item._inner.live and item._inner.solid else None
 
 
 def _checked(item: object) -> SceneObject:

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from pathing import Scene, SceneError, SceneObject, load_scene
+from scene.formats.object_columns import read_in_columns
 from scene.hierarchy import ROOT, Hierarchy
 from scene.objects import given_keys, with_keys
 from scene.shapes.solids import solid_of
@@ -68,6 +69,42 @@ def test_plain_lists_are_read_as_any_numbers_are():
         for form in ("xyz", "xz"):
             slow = outcome(values.numbers, "k", value, form, each=values.not_negative)
             assert outcome(values.lengths, "k", value, form) == slow
+
+
+def test_objects_read_in_columns_are_those_read_one_by_one():
+    generator, quick = random.Random(0), 0
+    triples = [[1, 2.5, 3], [0.0, -0.0, 7.25], [4, 5, 6]]
+    usual = dict.fromkeys(["position", "rotation", "scale", "center", "size"], triples)
+    usual |= {"name": NAMES, "layer": [" Wall", "b"], "color": ["Red"], "active": [True, False], "radius": [1, 0.5]}
+    odd = [None, True, "", "x", 2, -1, [1, 2], [0, 0, 0, 1], {"x": 1, "y": 2, "z": 3}, [[1], 2, 3]]
+    odd += [[1, part, 3] for part in (-1, True, "2", None, math.nan, math.inf, 1e15, -(10**15) - 1, 10**400)]
+    for _ in range(1500):
+        keys = generator.sample(list(usual), generator.randint(1, 4))
+        shape = generator.choice([{"shape": "box"}, {"shape": "Cube"}, {"shape": "sphere"}, {"shape": "plane"}, {}])
+        tables = [shape | {key: generator.choice(usual[key]) for key in keys} for _ in range(10)]
+        if generator.random() < 0.7:
+            generator.choice(tables)[generator.choice([*keys, "shape"])] = generator.choice(odd)
+        for table, item in zip(tables, read_in_columns(tables), strict=True):
+            if item is not None:
+                quick += 1
+                assert repr(vars(item)) == repr(vars(SceneObject(**table)))
+    assert quick > 4000
+
+
+def test_the_first_bad_object_among_many_is_named(tmp_path):
+    tables = [{"name": f"B{number}", "shape": "box", "size": [1, 1, 1]} for number in range(20)]
+    tables[12]["size"], tables[15]["name"] = [1, -1, 1], 7
+    (tmp_path / "level.json").write_text(json.dumps({"objects": tables}))
+    with pytest.raises(SceneError, match="object 13 'B12': size must be 0 or more, not -1"):
+        load_scene(tmp_path / "level.json")
+
+
+@pytest.mark.parametrize("keys", [{"position": [1, 0, 0]}, {"active": False}, {"layer": "C"}, {"shape": None}])
+@pytest.mark.parametrize("name", ["Top", "Under"])
+def test_an_edited_scene_has_the_layers_of_one_made_afresh(name, keys):
+    top, under = SceneObject("Top", layer="A", shape="box"), SceneObject("Under", layer="B", shape="box", parent="Top")
+    edited = Scene([top, under]).update(name, **keys)
+    assert edited.layers == Scene(edited.objects).layers
 
 
 @pytest.mark.parametrize(
