@@ -178,9 +178,13 @@ def _sources(level: Scene) -> list[Any]:
 
 
 def _first_time(level: Scene, finish: Callable[[Grid], object]) -> float:
-    """Seconds, from a scene that has neither picked out its bake's sources nor indexed them."""
+    """Seconds, from a scene that has neither picked out its bake's sources nor indexed them.
+
+    Recast looks for no drops or jumps, so neither does the scan.
+    """
     fresh = level._inner.but(last_twin=None)
-    return seconds(lambda: finish(build_grid(fresh)))
+    no_links = {key: 0 for key in ("max_drop", "max_jump") if getattr(level.settings, key)}
+    return seconds(lambda: finish(build_grid(fresh, **no_links)))
 
 
 def _recast_build(peer: _Peer, level: Scene) -> tuple[Callable[[], float], int]:
