@@ -25,7 +25,7 @@ from pathing.search.polyanya.rectangles import (
 from pathing.search.polyanya.rings import triangles_of
 from scene.support.arrays import Floats, Ints
 from scene.support.interrupts import checkpoint
-from scene.support.kernels import kernel
+from scene.support.kernels import kernel, unsigned
 
 TOLERANCE = 0.1  # Metres by which a patch may stray from the ground; a cell's width, if that is less.
 
@@ -52,14 +52,18 @@ def relief_of(graph: Graph, rectangles: Rectangles) -> tuple[Floats, Ints]:
 def _slope(arrays: GraphArrays, cell: int, direction: int) -> float:
     """The gentler of two rises next to a cell, so that a slope goes on to the cell's rim and a stair stays level."""
     steps, lattice, _, height = arrays
-    behind, middle, ahead = beside(steps, lattice, cell, direction ^ 4), cell, beside(steps, lattice, cell, direction)
+    ahead = beside(steps, lattice, cell, direction)
+    if ahead != NO_CELL and height[unsigned(ahead)] == height[unsigned(cell)]:
+        return 0.0  # Most ground is level.
+    behind, middle = beside(steps, lattice, cell, direction ^ 4), cell
     if ahead == NO_CELL:
         behind, middle, ahead = beside(steps, lattice, behind, direction ^ 4), behind, cell
     elif behind == NO_CELL:
         behind, middle, ahead = cell, ahead, beside(steps, lattice, ahead, direction)
     if behind == NO_CELL or ahead == NO_CELL:
         return 0.0
-    one, other = height[middle] - height[behind], height[ahead] - height[middle]
+    one = height[unsigned(middle)] - height[unsigned(behind)]
+    other = height[unsigned(ahead)] - height[unsigned(middle)]
     return 0.0 if one * other <= 0 else one if abs(one) < abs(other) else other
 
 
