@@ -16,6 +16,7 @@ from scene.support.values import folded
 from scene.support.words import chained, listing, nearest
 
 ROOT = -1
+_LIKE_A_PATH = re.compile(r"/|\[\d+]")
 _COMPARED = 50  # Names on either side of an unknown one.
 
 
@@ -118,6 +119,22 @@ class Hierarchy:
         tree.paths = [*self.paths, path]
         tree.at_path = self.at_path | {path: position}
         tree._numbered = self._numbered | {(parent, name): number} if is_numbered else self._numbered
+        return tree
+
+    def renamed(self, position: int, name: str) -> "Hierarchy | None":
+        """The tree with one object's name changed, or None if that may change a path outside its family."""
+        old, path = self.names[position], self.paths[position]
+        has_namesakes = len(self.named[old]) > 1 or name in self.named
+        if has_namesakes or not (old and name) or _LIKE_A_PATH.search("".join([*self.names, name])):
+            return None
+        tree = object.__new__(Hierarchy)
+        tree.parents, tree.children, tree._numbered = self.parents, self.children, self._numbered
+        tree.names, tree.named = self.names.copy(), self.named.copy()
+        tree.names[position], tree.named[name] = name, tree.named.pop(old)
+        tree.paths, tree.at_path = self.paths.copy(), self.at_path.copy()
+        for member in self.family(position):
+            tree.paths[member] = path.removesuffix(old) + name + self.paths[member].removeprefix(path)
+            tree.at_path[tree.paths[member]] = tree.at_path.pop(self.paths[member])
         return tree
 
     @cached_property

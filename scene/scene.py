@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from scene.arranging import arrange, place_generation, triangles_in
+from scene.arranging import arrange, place_generation, renew_paths, triangles_in
 from scene.errors import emit, located
 from scene.hierarchy import ROOT, Hierarchy
 from scene.keys import following_keys, without_keys
@@ -98,7 +99,8 @@ class Scene(Frozen):
         parent = tree.parent_of(_checked(item))
         if grown := tree.grown(item.name, parent):
             return self._inner.appended(item, grown)
-        return self._inner.rearranged([*self.objects, item], [*tree.parents, parent], moved={len(self.objects)})
+        objects = [*self.objects, item]
+        return self._inner.rearranged(objects, Hierarchy(objects, [*tree.parents, parent]), moved=len(self.objects))
 
     def remove(self, name: str) -> "Scene":
         """Return the scene without an object and its children.
@@ -109,12 +111,12 @@ class Scene(Frozen):
         tree = self._inner.tree
         gone = set(tree.family(tree.find(name)))
         kept = [position for position in range(len(self.objects)) if position not in gone]
-        renumbered = {ROOT: ROOT} | {old: new for new, old in enumerate(kept)}
+        renumbered = {old: new for new, old in enumerate(kept)} | {ROOT: ROOT}
         parents = [renumbered[tree.parents[position]] for position in kept]
         level, warnings = self._inner.detached_from(gone)
         objects, keyless = without_keys([self.objects[position] for position in kept], tree, gone)
         emit([*warnings, *keyless])
-        return level._inner.rearranged(objects, parents, (), renumbered)
+        return level._inner.rearranged(objects, Hierarchy(objects, parents), gone=gone, renumbered=renumbered)
 
     def update(self, name: str, /, **keys: Any) -> "Scene":
         """Return the scene with some keys of an object changed; None resets a key. Children follow their parent."""
@@ -127,7 +129,8 @@ class Scene(Frozen):
         if (new.name, new.parent) != (old.name, old.parent):
             parents = list(tree.parents)
             parents[position] = tree.parent_of(new)
-            return self._inner.rearranged(objects, parents, moved=set(family))
+            renamed = tree.renamed(position, new.name) if new.parent == old.parent else None
+            return self._inner.rearranged(objects, renamed or Hierarchy(objects, parents), gone=family, moved=position)
         if new._inner.geometry is not old._inner.geometry:
             check_triangles(triangles_in(objects))
         return self._inner.placed_again(objects, family)
@@ -283,24 +286,33 @@ class SceneInner(Places):
     def rearranged(
         self,
         objects: list[SceneObject],
-        parents: list[int],
-        moved: Collection[int],
+        tree: Hierarchy,
+        *,
+        gone: Collection[int] = (),
+        moved: int | None = None,
         renumbered: dict[int, int] | None = None,
     ) -> Scene:
-        """The scene with `objects` in a new tree. Only those that `moved` are placed again.
+        """The scene with `objects` in a new tree. Those that were at the positions `gone` have left their places,
+        and the one that has `moved` is placed, with all that is under it.
 
         Links and doors follow the objects that they name, whose new positions are `renumbered` if any has changed.
         """
-        arranged = arrange(objects, parents, moved)
-        arranged["objects"] = following_keys(arranged["objects"], self.tree, arranged["tree"], renumbered)
-        before = dict.fromkeys(solids_of(self.objects))
-        after = dict.fromkeys(solids_of(arranged["objects"]))
-        index = self.index.edited([s for s in before if s not in after], [s for s in after if s not in before])
-        links = followed(self.fields["links"], self.tree, arranged["tree"], renumbered)
+        generations = [] if moved is None else tree.generations(moved)
+        left, placed = [self.objects[position] for position in gone], list(chain.from_iterable(generations))
+        triangles = self.triangles - triangles_in(left) + triangles_in(objects[position] for position in placed)
+        check_triangles(triangles)
+        for generation in generations:
+            place_generation(objects, tree, generation)
+        renew_paths(objects, tree)
+        changes: dict[str, Any] = {
+            "index": self.index.edited(solids_of(left), solids_of(objects[position] for position in sorted(placed))),
+            "fields": self.fields | {"links": followed(self.fields["links"], self.tree, tree, renumbered)},
+        }
         if renumbered:
-            arranged["triggers"] = frozenset(renumbered[old] for old in self.triggers if old in renumbered)
-            arranged["own_layers"] = {renumbered[old]: own for old, own in self.own_layers.items() if old in renumbered}
-        return self.with_objects(**arranged, index=index, fields=self.fields | {"links": links})
+            changes["triggers"] = frozenset(renumbered[old] for old in self.triggers if old in renumbered)
+            changes["own_layers"] = {renumbered[old]: own for old, own in self.own_layers.items() if old in renumbered}
+        doors_followed = following_keys(objects, self.tree, tree, renumbered)
+        return self.with_objects(doors_followed, tree=tree, triangles=triangles, **changes)
 
     def with_objects(self, objects: Iterable[SceneObject], **changes: Any) -> Scene:
         """The scene with other objects, already placed. Caches that are not among the `changes` are dropped."""

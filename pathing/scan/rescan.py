@@ -52,7 +52,7 @@ def rescan(grid: Grid, level: Scene) -> Grid:
             surfaces = surfaces.patched(window, scan_ground(patch.part(wide), rules), own)
         scan = from_surfaces(level, settings, patch, surfaces)
     elif windows and not rules.storeys and not _was_cut(grid):
-        scan = Scan(settings, _patched(inner.cells, level, settings, patch, windows))
+        scan = Scan(settings, _patched(inner.cells, level, settings, rules, patch, windows))
     else:
         scan = scan_patch(level, settings, patch)
     edited = finished(level, scan, stacked_by_default=inner.stacked_by_default, found=found)
@@ -67,11 +67,13 @@ def _was_cut(grid: Grid) -> bool:
     return grid.settings.stacked is False and grid.settings.ground_below is not None
 
 
-def _patched(cells: Cells, level: Scene, settings: Settings, patch: Patch, windows: list[Window]) -> Cells:
+def _patched(
+    cells: Cells, level: Scene, settings: Settings, rules: Rules, patch: Patch, windows: list[Window]
+) -> Cells:
     """Cells with one to a column, whose arrays can be patched as they are."""
     arrays = {name: cells.face(array).copy() for name, array in cells.arrays.items()}
     for window in windows:
-        wide, own = _with_margin(window, _influence(Rules.of(settings), patch.width))
+        wide, own = _with_margin(window, _influence(rules, patch.width))
         part = scan_patch(level, settings, patch.part(wide)).cells
         for name, array in part.arrays.items():
             arrays[name][window] = part.face(array)[own]

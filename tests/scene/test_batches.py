@@ -8,11 +8,13 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 import pytest
+import trimesh
 
 from pathing import Scene, SceneError, SceneObject, load_scene
 from scene.formats.object_columns import read_in_columns
 from scene.hierarchy import ROOT, Hierarchy
 from scene.objects import given_keys, with_keys
+from scene.scene import assemble
 from scene.shapes.solids import solid_of
 from scene.shapes.transforms import pose_of
 from scene.support import values
@@ -130,6 +132,39 @@ def test_a_tree_that_grows_is_the_tree_made_afresh():
                 assert all(tree.get(name) in (None, afresh.get(name)) for name in (*tree.names, *tree.paths))
             tree = afresh
     assert quick > 500
+
+
+def test_a_renamed_tree_is_the_tree_made_afresh():
+    generator, quick = random.Random(0), 0
+    for _ in range(2000):
+        objects = [SceneObject(generator.choice([*NAMES, *"efghijklmnopq"])) for _ in range(8)]
+        parents = [generator.randrange(ROOT, position) for position in range(8)]
+        tree, position = Hierarchy(objects, parents), generator.randrange(8)
+        objects[position] = SceneObject(generator.choice(NAMES))
+        if renamed := tree.renamed(position, objects[position].name):
+            quick += 1
+            assert vars(renamed) == vars(Hierarchy(objects, parents))
+    assert quick > 100
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_edits_of_the_tree_give_the_scene_made_afresh(seed):
+    def described(level):
+        objects = [(item.path, item.parent, item.world_position) for item in level.objects]
+        return objects, sorted(solid.bounds for solid in level._inner.index.solids()), level._inner.triangles
+
+    generator, level = random.Random(seed), Scene()
+    for number in range(80):
+        name, paths = generator.choice([*NAMES[: seed + 3], f"Own{number}"]), [item.path for item in level.objects]
+        path, edit = generator.choice([*paths, None]), generator.random()
+        if path is None or edit < 0.5:
+            keys = {"mesh": trimesh.creation.box()} if edit < 0.2 else {"shape": "box"}
+            level = level.add(SceneObject(name, parent=path, position=[number, 0, 1], **keys))
+        elif edit < 0.9:
+            level = level.update(path, **{"name": name} if edit < 0.8 else {"parent": None})
+        else:
+            level = level.remove(path)
+        assert described(level) == described(assemble(level.objects, level._inner.tree.parents))
 
 
 def test_patterns_match_what_fnmatch_does():
