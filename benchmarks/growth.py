@@ -5,7 +5,7 @@ import math
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,15 @@ def _adding(count: int, folder: Path) -> Work:
     return work
 
 
+def _editing_each(edit: Callable[[Scene, str], Scene], count: int, folder: Path) -> Work:
+    """Every tenth object in turn."""
+    return partial(reduce, edit, [f"Crate {n}" for n in range(0, count, 10)], Scene(_crates(count)))
+
+
+def _renamed(level: Scene, name: str) -> Scene:
+    return level.update(name, name=f"Old {name}")
+
+
 def _layers_by_name(count: int, folder: Path) -> Work:
     names = [f"Crate {n}" for n in range(count)]
     path = folder / f"{count}.json"
@@ -52,6 +61,11 @@ def _layers_by_name(count: int, folder: Path) -> Work:
 def _many_layers(count: int, folder: Path) -> Work:
     mask = [f"Layer {n}" for n in range(0, count, 2)]
     return partial(build_grid, _level(_crates(count, layer="Layer {}")), unwalkable=mask)
+
+
+def _many_costs(count: int, folder: Path) -> Work:
+    costs = {f"Layer {n}": 2 for n in range(count)}
+    return partial(build_grid, _level(_crates(count, layer="Layer {}")), ground=list(costs), costs=costs)
 
 
 def _many_checks(count: int, folder: Path) -> Work:
@@ -81,10 +95,13 @@ def _all_moved(count: int, folder: Path) -> Work:
     return partial(diff, _level(_crates(count)), _level(_crates(count, 1)))
 
 
-_WORKS = {
+_WORKS: dict[str, Callable[[int, Path], Work]] = {
     "`Scene.add`, one by one": _adding,
+    "Renaming every tenth, one by one": partial(_editing_each, _renamed),
+    "Removing every tenth, one by one": partial(_editing_each, Scene.remove),
     "A file that names each object in `[layers]`": _layers_by_name,
     "A scan with a layer for each object": _many_layers,
+    "The same as ground, with a cost for each": _many_costs,
     "`check`, with a check for every tenth object": _many_checks,
     "`check`, with a failure for every twentieth": _hidden_coins,
     "`check`, with an agent and a link for every tenth": _agents_and_links,

@@ -87,14 +87,14 @@ def _idle_layers(level: Scene, settings: Settings, rules: Rules) -> Iterator[str
             f"the scene's layers are {listing(level.layers, most=32)}" if level.layers else "the scene has no colliders"
         )
 
-    index = level._inner.index
-    if index.holds(settings.unwalkable):
+    filled = set(map(folded, level.layers))
+    if level._inner.index.holds(settings.unwalkable):
         yield from _misspelt(level, settings, rules)
     elif not (any(map(_says_the_mask_is_idle, level.warnings)) or _is_a_blank_map(level, settings)):
         mask = f" ({listing(settings.unwalkable)})" if settings.unwalkable else ", as the mask is empty"
         yield f"nothing lies on the unwalkable layers{mask}; {held()}"
     for key, layers in (("ground", settings.ground or ()), ("costs", rules.costs)):
-        if empty := [layer for layer in layers if not index.holds([layer])]:
+        if empty := [layer for layer in layers if folded(layer) not in filled]:
             yield f"nothing lies on {listing(empty)}, named in {key}; {held()}"
     if settings.ground is None and not rules.ground and (keys := sorted(settings.keys() & _GROUND_KEYS)):
         yield f"{' and '.join(keys)} can have no effect on a flat grid; name the layers to stand on in ground"
