@@ -60,7 +60,7 @@ class ScanChoice(Frozen):
         named = {key: self.mask_of(settings[key]) for key in ("unwalkable", "ground") if keys.get(key)}
         if "ground" in named:  # Nobody means the characters' heads by that.
             named["ground"] = tuple(
-                name for name in named["ground"] or () if name in settings["ground"] or not name.startswith(WALKERS)
+                name for name in named["ground"] or () if not name.startswith(WALKERS) or name in settings["ground"]
             )
         return replace(settings, **named) if named else settings  # type: ignore[arg-type]
 
