@@ -53,10 +53,14 @@ def slices_along(index: Index, mask: Mask, lines: Floats, *, bundle: int = 1, le
 
 @kernel(inner=True)
 def _in_plane(lines: Floats, line: int, point: Vec) -> Vec:
-    """A point as its metres along a line, its height, and its metres to the side."""
+    """A point as its metres along a line, its height, and its metres to the side.
+
+    Rounding must not choose the side of a point in the plane, or the answer would depend on where the line begins.
+    """
     x, z = point[0] - lines[line, X], point[2] - lines[line, Z]
     along_x, along_z = lines[line, HEADING_X], lines[line, HEADING_Z]
-    return x * along_x + z * along_z, point[1], z * along_x - x * along_z
+    aside = z * along_x - x * along_z
+    return x * along_x + z * along_z, point[1], aside if abs(aside) > _IN_PLANE else 0.0
 
 
 @kernel(inner=True)

@@ -8,6 +8,8 @@ import trimesh
 
 from pathing import Scene, SceneObject, build_grid, build_navmesh, find_path, find_paths, smooth
 from pathing.scan import joining
+from pathing.scan.rules import Rules
+from pathing.scan.walking import walk
 from scene.objects import with_keys
 from scene.shapes.transforms import pose_of
 from tests.support.twins import box, random_scene, terrain
@@ -254,3 +256,17 @@ def test_reversed_winding_loses_no_floor_and_adds_none(inwards):
     mesh.invert()
     grid = build_grid(Scene([SceneObject(layer="Ground", mesh=mesh)]), **STACKED)
     assert np.unique(grid.surfaces[:, 1].round(6)).tolist() == ([0, 5, 8] if inwards else [0, 3])
+
+
+@pytest.mark.parametrize("width", [0.2, 0.3, 0.4, 0.7])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_step_past_a_corner_does_not_depend_on_the_steps_that_share_its_line(width, side):
+    diagonal = np.array([width, 0, width])
+    corners = np.arange(1, 40)[:, None] * diagonal
+    posts = [ground(middle, [0.1, 2, 0.1]) for middle in np.add(corners, [side * 0.05, 1, -side * 0.05])]
+    level = Scene([ground([0, -0.1, 0], [99, 0.2, 99]), *posts])
+    rules = Rules.of(build_grid(level, **STACKED, size=[2, 2]).settings)
+    starts, ends = corners - diagonal / 2, corners + diagonal / 2
+    together = walk(level._inner.index, rules, starts, ends).outcome.tolist()
+    alone = [walk(level._inner.index, rules, starts[[row]], ends[[row]]).outcome[0] for row in range(len(starts))]
+    assert together == alone == together[:1] * len(starts)
