@@ -24,7 +24,7 @@ OUTCOME, EXPANDED, LENGTH, COST, PLAN_COST, SEARCH_COST, PART, FIRST, STOP = ran
 COLUMNS = 9
 LANE = 3  # The column of a point, after X, Y and Z, with the lane that leads on from it, or NOTHING.
 _IN_LINE, _AS_HIGH = 2e-4, 2e-5  # Metres. A bake's heights are 32-bit numbers.
-_TRIANGLES_A_JOB = 150_000  # Times its queries: a millisecond or two of work.
+_TRIANGLES_A_JOB = 400_000  # Times its queries: a few milliseconds of work.
 _FEWEST_IN_A_JOB = 64  # Fewer quick queries are not worth waking a thread for.
 
 
