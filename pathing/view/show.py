@@ -121,7 +121,10 @@ def _open_window(panels: Panels, options: dict[str, Any]) -> None:
     if len(panels) == 1 and (editor := editor_for(panels[0], **options)):
         open_window(editor)
     else:
-        plotter_for(panels, has_controls=True, **options).show()
+        plotter = plotter_for(panels, has_controls=True, **options)
+        if not plotter.off_screen:
+            opengl.require_on_screen(plotter.render_window)
+        plotter.show()
 
 
 def _checked(

@@ -43,8 +43,11 @@ def open_window(editor: Editor) -> None:
     import pyvista
 
     from pathing.view.editor.window import Window
+    from pathing.view.render.opengl import require_on_screen
     from pathing.view.render.stage import new_plotter
 
     if pyvista.OFF_SCREEN:  # The user has asked pyvista for no windows, and nobody could close this one.
         return
-    Window(editor, new_plotter(off_screen=False, notebook=False)).run()
+    plotter = new_plotter(off_screen=False, notebook=False)
+    require_on_screen(plotter.render_window)
+    Window(editor, plotter).run()

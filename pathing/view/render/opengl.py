@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from functools import cache
+from typing import Any
 
 _PROBE = (
     "import vtkmodules.vtkRenderingOpenGL2; from vtkmodules.vtkRenderingCore import vtkRenderWindow as W; "
@@ -35,6 +36,12 @@ def require_window_thread() -> None:
     """macOS ends a process that opens a window from any thread but the main one."""
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise RuntimeError("on macOS only the main thread can open a window; call show() there, or pass html=")
+
+
+def require_on_screen(window: Any) -> None:
+    """If the display has gone since it was probed, VTK makes a window that nobody sees, and closes it with no error."""
+    if window.GetClassName() in _SCREENLESS:
+        raise OSError("the display does not answer, so no window can open; try again, or ask for a screenshot")
 
 
 def require_opengl() -> None:

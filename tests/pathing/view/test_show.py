@@ -20,22 +20,31 @@ from tests.support import ROOT
 from tests.support.pictures import middle_of, pixels_of, require_opengl
 
 
-def test_with_no_display_view_prints_the_route_and_saves_a_new_picture(tmp_path):
+def run_with_no_display(folder, *arguments):
     require_opengl()
     if sys.platform != "linux":
         pytest.skip("only Linux can be without a display")
-    (tmp_path / "unwalk.png").write_text("mine")
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "VTK_DEFAULT_OPENGL_WINDOW")
     env = {key: value for key, value in os.environ.items() if key not in hidden} | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(
-        [sys.executable, "-m", "pathing", "view"], cwd=tmp_path, env=env, capture_output=True, text=True
-    )
+    return subprocess.run([sys.executable, *arguments], cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_with_no_display_view_prints_the_route_and_saves_a_new_picture(tmp_path):
+    (tmp_path / "unwalk.png").write_text("mine")
+    done = run_with_no_display(tmp_path, "-m", "pathing", "view")
     assert done.returncode == 0 and done.stdout.startswith("found")
     assert str(tmp_path / "unwalk-2.png") in done.stderr and "WARN" not in done.stderr
     assert (tmp_path / "unwalk.png").read_text() == "mine"
     pixels = pixels_of(tmp_path / "unwalk-2.png")
     (player_x, player_y), (target_x, target_y) = (middle_of(pixels, c) for c in (palette.PLAYER, palette.TARGET))
     assert pixels.shape == (800, 1280, 3) and player_x < 400 < 900 < target_x and target_y < player_y
+
+
+@pytest.mark.parametrize("command", ["view", "explain tutorial --show"])
+def test_a_display_that_goes_after_it_was_probed_is_an_error(tmp_path, command):
+    program = "from pathing import cli; from pathing.view.render import opengl; opengl.has_display = lambda: True"
+    done = run_with_no_display(tmp_path, "-c", f"{program}; cli.main()", *command.split())
+    assert done.returncode == 2 and "the display does not answer" in done.stderr
 
 
 def test_a_probe_that_crashes_means_no_opengl(monkeypatch):
