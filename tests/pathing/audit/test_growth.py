@@ -88,8 +88,8 @@ def test_work_grows_no_faster_than_the_level(prepare, monkeypatch):
 
 
 def test_a_query_about_one_place_does_not_look_at_every_solid(monkeypatch):
-    level, looks, on = Scene(crates(20)), [], SolidSet.on
-    monkeypatch.setattr(SolidSet, "on", lambda self, mask: looks.append(mask) or on(self, mask))
+    level, looks, ranks = Scene(crates(20)), [], SolidSet.ranks
+    monkeypatch.setattr(SolidSet, "ranks", lambda self, mask: looks.append(mask) or ranks(self, mask))
     for n in range(20):
         assert level.raycast([3 * n, 5, 0], [0, -1, 0], "UnWalk").object.name == f"Crate {n}"
         assert level.check_sphere([3 * n, 0, 0], 0.1, "UnWalk")
