@@ -93,6 +93,7 @@ def warn_of_heights(grid: "Grid", ends: Mapping[str, Any]) -> tuple[str, ...]:
 def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
     """Which flag would help a query, made with these `find_path` options, that found no route."""
     from pathing import Status, find_path
+    from pathing.routing.approach import ends_in_its_goal
     from pathing.routing.mesh_route import MeshRoute
 
     if isinstance(route, MeshRoute):
@@ -102,6 +103,10 @@ def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
     if route.status in (Status.no_route, Status.partial) and not options.get("cut_corners"):
         if options.get("moves") != 4 and find_path(route._inner.grid, *route._inner.ends, cut_corners=True):
             return "Only cutting corners would open a route: the way squeezes between diagonal cells (--cut-corners)."
+        if not options.get("snap") and ends_in_its_goal(route):
+            return "The goal is on a raised top; --snap moves it to the floor."
+        if (level := route._inner.grid.scene) and any(item.opened_by for item in level.objects):
+            return "Locked doors stay shut here; `unwalk explain` fetches their keys, or says what is in the way."
         return "`unwalk explain` says what is in the way."
     if route.status.endswith(("_blocked", "_outside")) and not options.get("snap"):
         return "--snap moves an end to the nearest walkable cell."

@@ -215,6 +215,8 @@ def _judge_shut(route: Route, goal_is_an_obstacle: bool) -> tuple[Outcome, str]:
     """No route leads to a place that must stay shut. That proves little if nobody could stand at an end."""
     if blockers := end_blockers(Subject(route._inner.grid), route._inner.ends[0]):
         return "fail", f"nothing can be reached from the start, so this proves nothing: {join_phrases(blockers)}"
-    if route.status is Status.no_route or (route.status is Status.goal_blocked and goal_is_an_obstacle):
+    if route.status is Status.goal_blocked and goal_is_an_obstacle:
+        return "pass", "nothing leads to any side of the goal"
+    if route.status is Status.no_route:
         return "pass", describe_failure(route)
     return "warning", f"this proves little, as {describe_failure(route)}"

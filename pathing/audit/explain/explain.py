@@ -8,17 +8,18 @@ import numpy as np
 from pathing.audit.blockers import end_blockers, step_blockers
 from pathing.audit.explain.barrier import crossing, nearest_approach, thinnest
 from pathing.audit.explain.dropping import drop_advice
-from pathing.audit.explain.explanation import Explanation, ExplanationInner, center_of
+from pathing.audit.explain.explanation import Beside, Explanation, ExplanationInner, center_of
 from pathing.audit.explain.gaps import finer_route, narrowest_gap, slimmer_route, through_gap
 from pathing.audit.explain.removal import Remover
 from pathing.audit.explain.useless_links import useless_links
 from pathing.audit.explain.width import tightest_spot, widest
 from pathing.audit.keys.errand import Errand, Errands
-from pathing.audit.keys.locks import Locks
+from pathing.audit.keys.locks import Locks, doors_in
 from pathing.audit.subject import Level, Subject
 from pathing.cells.neighbours import NO_CELL
+from pathing.routing.approach import cells_beside, ends_in_its_goal, route_beside
 from pathing.routing.end_warnings import height_warnings
-from pathing.routing.ends import End, Place, locate, place_of, point_of, read_end
+from pathing.routing.ends import End, Place, locate, place_of, point_of, position_named, read_end
 from pathing.routing.find_path import find_path
 from pathing.routing.route import Route, Status
 from scene.errors import emit
@@ -61,7 +62,8 @@ def _about_route(subject: Subject, start: End, goal: End, snap: bool) -> Explana
         ends = route._inner.ends if snap else (start, goal)
         first, last = (tuple(point_of(subject.grid, end).tolist()) for end in route._inner.ends)
         errand = errands.run(first, last)
-        return _about_errand(errands.locks, errand, ends) if errand else why_not(Remover(subject), route, ends)
+        found = _about_errand(errands.locks, errand, ends) if errand else why_not(Remover(subject), route, ends)
+        return found if found or snap else _with_way_beside(found, errands, route, goal)
     found = Explanation(ExplanationInner(subject.grid), route)
     if subject.grid.scene is None:
         return found
@@ -83,6 +85,20 @@ def _about_errand(locks: Locks, errand: Errand, ends: tuple[End, End]) -> Explan
             scanned, route = locks.subject, find_path(locks.subject.grid, start, goal)
         found = why_not(Remover(scanned), route, (start, goal))
     return replace(found, _inner=found._inner._replace(doors=errand.sentences))
+
+
+def _with_way_beside(found: Explanation, errands: Errands, route: Route, goal: End) -> Explanation:
+    """Where the goal is an object that is itself in the way, add whether one can get to its side."""
+    grid = route._inner.grid
+    is_object = isinstance(goal, str) and grid.scene is not None and goal in grid.scene
+    if not (is_object and ends_in_its_goal(route) and len(cells_beside(grid, goal))):
+        return found
+    start = route._inner.ends[0]
+    way = route_beside(grid, start, goal)
+    if way is None:
+        errand = errands.run(tuple(point_of(grid, start).tolist()), position_named(grid, goal, "goal"), goal)
+        way = errand.route if errand else None
+    return replace(found, _inner=found._inner._replace(beside=Beside(goal, way)))
 
 
 def in_brief(subject: Subject, route: Route) -> Explanation:
@@ -111,7 +127,9 @@ def why_not(remover: Remover, route: Route, ends: tuple[End, End]) -> Explanatio
         if removal := remover.freeing(start, goal) if is_walled_in else remover.fewest(start.cell, goal.cell, suspects):
             remove = tuple(subject.owner(solid).path for solid in removal.solids)
             others = tuple(subject.owner(solid).path for solid in removal.others)
-            found = replace(found, remove=remove, proven_smallest=removal.smallest, alternatives=others)
+            # While doors are locked, fewer objects might let one through to a key.
+            is_proven = removal.smallest and (len(remove) == 1 or not doors_in(subject))
+            found = replace(found, remove=remove, proven_smallest=is_proven, alternatives=others)
             way = removal.way
     if route.status is not Status.no_route:
         return _about_cell(subject, found, start if route.status is Status.start_blocked else goal, way)

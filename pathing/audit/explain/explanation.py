@@ -37,6 +37,19 @@ _DETOUR = 1.25  # A route that is this many times as long as another goes anothe
 _SAID_BY_REMOVAL = ("overlap", "thin", "marked", "near", "carved", "edge", "not_walkable", "eroded", "no_ground")
 
 
+class Beside(NamedTuple):
+    """A goal that is a solid object, and the route to its side if there is one."""
+
+    name: str
+    route: Route | None
+
+    def __str__(self) -> str:
+        if self.route is None:
+            return f"Nor can one get beside {self.name!r}; --snap asks about the nearest place to stand."
+        length = f"{self.route.length:.2f} m"
+        return f"One can get beside {self.name!r}, by a route of {length}, which is all that a check asks."
+
+
 class ExplanationInner(NamedTuple):
     grid: Grid
     cell: int = NO_CELL  # `Explanation.cell` by number, if it is inside the grid.
@@ -48,6 +61,7 @@ class ExplanationInner(NamedTuple):
     links: tuple[UselessLink, ...] = ()
     drop: str | None = None  # A sentence about the drop that would open a route.
     doors: tuple[str, ...] = ()  # Sentences about keys and doors.
+    beside: Beside | None = None
     is_brief: bool = False  # Whether nothing was tried that would open a route.
     warnings: tuple[str, ...] = ()  # About the ends' heights.
     wider: Route | None = None  # The route of a character of `widest_radius`.
@@ -100,6 +114,8 @@ class Explanation:
                 place = position(grid._inner.cells.center(end.cell))
                 yield f"The {role} was first moved to the nearest cell that can be stood on, at {place}."
         yield from self._about_room(self.route) if self.route else self._about_barrier(self.route)
+        if self._inner.beside:
+            yield str(self._inner.beside)
 
     def _about_cell(self) -> Iterator[str]:
         grid, cell = self._inner.grid, self._inner.cell
@@ -188,12 +204,16 @@ class Explanation:
             terrain = [one for one in self.blockers if one.cause not in _SAID_BY_REMOVAL]
             if terrain and route.status is Status.no_route:
                 yield f"On the way, {join_phrases(terrain)}."
-            if self.alternatives:
+            if len(self.alternatives) == 1:
+                yield f"Removing {self.alternatives[0]!r} would do too."
+            elif self.alternatives:
                 yield f"Removing any one of these would do too: {listing(self.alternatives)}."
             if count > 1 and self.proven_smallest:
                 yield f"No fewer than these {count} objects will do."
             elif count > 1:
                 yield f"These {count} objects are not proven to be the fewest."
+        elif self._inner.beside and route.status is Status.no_route:
+            yield "The goal is on a raised top, which is cut off from the floor round it."
         else:
             if self._inner.reached != NO_CELL:
                 yield from self._about_approach()

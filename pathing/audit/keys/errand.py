@@ -13,7 +13,7 @@ from pathing.audit.keys.locks import Locks
 from pathing.audit.keys.progress import Goal, Progress, State
 from pathing.cells.neighbours import NO_CELL
 from pathing.routing.approach import route_to_any
-from pathing.routing.ends import place_of
+from pathing.routing.ends import locate, place_of
 from pathing.routing.route import Route, Status
 from scene.support.arrays import Ints
 from scene.support.values import Vector
@@ -56,10 +56,13 @@ class Errands:
     def run(self, origin: Vector, place: Vector, path: str | None = None, *, cheapest: bool = False) -> Errand | None:
         """To a place, or the object at it. Unless the `cheapest` is asked for, this takes the first order that works.
 
-        None if the level has no doors, or nobody can stand at one of the ends.
+        None if the level has no doors, nobody can stand at the start, or the place is outside the grid.
         """
         start = self.locks.start_at(origin) if self.locks.doors else NO_CELL
-        if start == NO_CELL or not len(goal_cells := self.locks.cells_of(place, path)):
+        if start == NO_CELL:
+            return None
+        goal_cells = self.locks.cells_of(place, path)
+        if not len(goal_cells) and locate(self.locks.shut, place).cell == NO_CELL:
             return None
         region = int(self._progress.regions[start])
         if region not in self._faults:

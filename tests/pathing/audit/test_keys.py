@@ -5,6 +5,7 @@ import pytest
 
 from pathing import Scene, SceneError, SceneObject, build_grid, check, explain, find_path, load_scene, save_scene
 from pathing.audit.explain.explanation import explanation_json
+from tests.support.commands import unwalk
 from tests.support.levels import BARE, PERSON, STACKED, box, on_a_graph, slab
 
 KINDS = {
@@ -265,3 +266,37 @@ def test_a_file_locks_a_door_of_its_base(tmp_path):
         ("Gate", "box", "Key"),
         ("Key", None, None),
     ]
+
+
+@pytest.mark.parametrize("kind", ["flat", "stacked"])
+def test_a_door_whose_key_can_be_had_is_not_blamed_for_a_blocked_goal(kind):
+    level = rooms(["A"], {"A": 0}, box("Chest", [5, 1.5, 0], [1.4, 3, 1.4], "UnWalk"), kind=kind)
+    found = explain(level)
+    assert (found.remove, found.proven_smallest, "'A' opens 'Door 0'" in str(found)) == (("Chest",), True, True)
+    assert check(level).failures[0].objects == ("Chest",)
+
+
+def test_a_removal_is_not_called_smallest_while_a_key_may_spare_some_of_it():
+    found = explain(rooms(["A"], {"A": 0}, box("Crate", [0, 0.5, 0], [1, 1, 1], "UnWalk")))
+    assert (set(found.remove), found.proven_smallest) == ({"Crate", "Door 0"}, False)
+
+
+@pytest.mark.parametrize("kind", ["flat", "bare"])
+@pytest.mark.parametrize("key_room", [0, 1])
+def test_explain_agrees_with_check_on_getting_beside_a_solid_goal(kind, key_room):
+    chest = box("Chest", [5, 0.5, 0], [1.4, 1, 1.4], "Ground" if kind == "bare" else "UnWalk")
+    level = rooms(["A"], {"A": key_room}, chest, kind=kind)
+    said, (finding,) = str(explain(level, goal="Chest")), judged(level, to="Chest")
+    assert "No objects were found" not in said
+    assert bool(finding) == (key_room == 0)
+    assert f"by a route of {finding.message.split(',')[0]}," in said if finding else "Nor can one get beside" in said
+
+
+def test_path_says_when_a_lock_or_a_raised_top_is_why_it_finds_no_route(tmp_path):
+    save_scene(
+        rooms(["A"], {"A": 0}, box("Chest", [-1, 0.5, 1], [1.4, 1, 1.4], "Ground"), kind="bare"), tmp_path / "a.toml"
+    )
+    assert "Locked doors stay shut" in unwalk("path", tmp_path / "a.toml").out
+    ends = "--from", "1,0,-1", "--to", "Chest"
+    assert "on a raised top; --snap" in unwalk("path", tmp_path / "a.toml", *ends).out
+    assert unwalk("path", tmp_path / "a.toml", *ends, "--snap").status == 0
