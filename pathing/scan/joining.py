@@ -21,6 +21,7 @@ from scene.support.threads import on_all_cores
 
 _SURFACES_PER_JOB, _STEPS_AT_ONCE = 1 << 13, 1 << 12
 _BLOCK = 32  # Columns across. The steps in a block are walked together, so that they share their search.
+_BAND = 16  # Characters' heights. A walk looks at every slice of its line, so that must not span many storeys.
 _MOVES = np.column_stack([DX, 0 * DX, DZ])
 
 
@@ -32,6 +33,7 @@ def join(patch: Patch, rules: Rules, surfaces: Surfaces) -> None:
     surfaces.partner.fill(0)
     surfaces.passable.fill(FORWARD_STEPS)
     columns = np.flatnonzero(~_lead_straight_on(surfaces, squares))
+    columns = columns[np.argsort(_block_of(columns, patch.shape[1]), kind="stable")]
     loads = np.cumsum(surfaces.first[columns + 1] - surfaces.first[columns]) // _SURFACES_PER_JOB
     jobs = np.split(columns, np.flatnonzero(np.diff(loads)) + 1)
     on_all_cores(partial(_join_columns, patch, rules, surfaces, squares), jobs)
@@ -87,9 +89,9 @@ def _lead_straight_on(surfaces: Surfaces, squares: Numbers) -> Bools:
 def _join_columns(patch: Patch, rules: Rules, surfaces: Surfaces, squares: Numbers, columns: Ints) -> None:
     rises = rules.greatest_rise(patch.width * CELL_WIDTHS)
     steps = np.empty((4 * (surfaces.first[columns + 1] - surfaces.first[columns]).sum(), 3), np.int32)
-    steps = _line_by_line(
-        steps[: _join_plain_steps(surfaces, squares, columns, rules.max_step, rises, steps)], patch.shape[1]
-    )
+    steps = steps[: _join_plain_steps(surfaces, squares, columns, rules.max_step, rises, steps)]
+    bands = surfaces.height[steps[:, 0]] // (_BAND * max(rules.raised.top, patch.width))
+    steps = _line_by_line(steps, bands, patch.shape[1])
     for first in range(0, len(steps), _STEPS_AT_ONCE):
         batch = steps[first : first + _STEPS_AT_ONCE]
         tails, tail_columns, directions = batch.T
@@ -99,12 +101,17 @@ def _join_columns(patch: Patch, rules: Rules, surfaces: Surfaces, squares: Numbe
     _pair_off(surfaces, columns, rises, np.zeros(np.iinfo(np.int16).max, np.int64))
 
 
-def _line_by_line(steps: Numbers, depth: int) -> Numbers:
-    """Steps by block, then by direction, then by the line that they lie on, so that their walks share slices."""
+def _block_of(columns: Ints | Numbers, depth: int) -> Ints:
+    x, z = np.divmod(columns, depth)
+    return (x // _BLOCK).astype(np.int64) * depth + z // _BLOCK
+
+
+def _line_by_line(steps: Numbers, bands: Floats, depth: int) -> Numbers:
+    """Steps by band of height, by block, by direction and by the line that they lie on, so that walks share slices."""
     (x, z), directions = np.divmod(steps[:, 1], depth), steps[:, 2]
-    blocks = (x // _BLOCK).astype(np.int64) * depth + z // _BLOCK
+    blocks = _block_of(steps[:, 1], depth)
     lines = (z * DX[directions] - x * DZ[directions]) % (2 * _BLOCK)
-    return steps.take(np.argsort((blocks * 4 + directions) * 2 * _BLOCK + lines, kind="stable"), axis=0)
+    return steps.take(np.lexsort(((blocks * 4 + directions) * 2 * _BLOCK + lines, bands)), axis=0)
 
 
 @kernel(inner=True)
