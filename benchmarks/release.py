@@ -42,9 +42,9 @@ def opening_unity(commit: str) -> str:
     with _checked_out(commit) as released, tempfile.TemporaryDirectory() as folder:
         for style, title in STYLES.items():
             scene = make_project(Path(folder, style), style, _COLLIDERS)
-            then, now = (_measured_in(root, scene) for root in (released, _ROOT))
-            assert then["objects"] == now["objects"], f"the two versions read {title!r} differently"
-            spent = then["seconds"], now["seconds"]
+            runs = [[_measured_in(root, scene) for root in (released, _ROOT)] for _ in range(3)]
+            assert all(then["objects"] == now["objects"] for then, now in runs), f"{title!r} is read differently"
+            spent = [min(run["seconds"] for run in own) for own in zip(*runs, strict=True)]
             rows.append([title, f"{scene.stat().st_size / 1e6:.0f}", *map(figure, spent), times(spent[0] / spent[1])])
     return table(["Scene", "MB", f"{commit}, s", "Now, s", "As fast"], rows)
 
