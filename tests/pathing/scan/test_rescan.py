@@ -7,6 +7,7 @@ import pytest
 
 from pathing import Scene, build_grid, rescan
 from pathing.scan import stages
+from tests.support import seeds
 from tests.support.twins import KINDS, box, random_object, random_scene, terrain
 
 SETTINGS = {
@@ -25,7 +26,7 @@ def assert_same_cells(grid, expected):
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4, quick=1))
 def test_it_equals_a_full_scan(kind, seed):
     rng, level = np.random.default_rng(seed), random_scene(seed, node_radius=0.2).add(terrain(seed))
     first = grid = build_grid(level, **SETTINGS[kind])

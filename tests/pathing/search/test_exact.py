@@ -6,6 +6,7 @@ import pytest
 from pathing import Grid, find_path
 from pathing.search import best_first
 from pathing.search.jps import jps
+from tests.support import seeds
 from tests.support.grids import assert_walks, least_costs, random_grid
 
 
@@ -28,7 +29,7 @@ def test_any_grid_under_any_rules(seed):
     assert_shortest(grid, seed, ["auto", "astar", "dijkstra"], **rules)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40, quick=5))
 def test_jump_point_search_before_and_after_prepare(seed):
     grid = random_grid(seed, most=90 if seed % 5 == 0 else 30)
     assert_shortest(grid, seed, ["auto", "jps"])
@@ -73,7 +74,7 @@ def test_queues_that_fill_up_are_grown(costs):
     assert (nodes["cost_so_far"][reached] == expected_nodes["cost_so_far"][reached]).all()
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30, quick=6))
 def test_diagonal_first_pruning_loses_no_cell_of_a_flood(seed, monkeypatch):
     monkeypatch.setattr(best_first, "_TEXTBOOK_CELLS", 0)
     grid = random_grid(seed, most=32)

@@ -40,6 +40,7 @@ def test_with_no_display_view_prints_the_route_and_saves_a_new_picture(tmp_path)
     assert pixels.shape == (800, 1280, 3) and player_x < 400 < 900 < target_x and target_y < player_y
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["view", "explain tutorial --show"])
 def test_a_display_that_goes_after_it_was_probed_is_an_error(tmp_path, command):
     program = "from pathing import cli; from pathing.view.render import opengl; opengl.has_display = lambda: True"

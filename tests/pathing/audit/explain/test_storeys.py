@@ -124,6 +124,7 @@ def walled_storeys(seed, kind):
     return two_storeys(*walls, kind=kind, links=links, size=[16, 6], center=[0, 0, 0])
 
 
+@pytest.mark.slow
 @both_kinds
 def test_removal_over_one_way_links_is_as_small_as_brute_force_finds(kind):
     sizes = set()

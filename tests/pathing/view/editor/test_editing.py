@@ -271,6 +271,7 @@ def test_every_control_is_in_the_window_and_answers_at_its_middle(hands, size):
     assert command_at(panels, size[0] / 2, 100) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subject", ["doors", "tutorial", "empty", "array"])
 def test_no_order_of_commands_breaks_it(subject, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
