@@ -67,20 +67,21 @@ class SolidSet:
                 ranks[numbers[layer]] = rank
         return ranks.take(layer_of)
 
-    def meeting(self, lows: Floats, highs: Floats, wanted: Bools | None = None) -> tuple[Ints, Ints]:
-        """The pairs of a query box and a `wanted` solid whose bounds meet, in the order of the boxes."""
+    def meeting(self, lows: Floats, highs: Floats, among: Ints | None = None) -> tuple[Ints, Ints]:
+        """The pairs of a query box and a solid whose bounds meet, in the order of the boxes.
+
+        With `among`, only those few slots are tried.
+        """
         lows, highs = lows - TOUCH, highs + TOUCH
-        wanted = np.ones(len(self.solids), bool) if wanted is None else wanted
-        if not self._indexed or np.count_nonzero(wanted) <= _FEW_SOLIDS:
-            slots = wanted.nonzero()[0]
-            bounds = self.bounds[slots]
-            meets = (lows[:, None] <= bounds[:, 3:]) & (highs[:, None] >= bounds[:, :3])
-            boxes, rows = np.nonzero(meets.all(axis=2))
-            return boxes, slots[rows]
-        with self._lock:
-            slots, counts = self._rtree.intersection_v(lows, highs)
-        kept = wanted[slots]
-        return np.repeat(np.arange(len(lows)), counts.astype(np.int64))[kept], slots[kept]
+        if among is None and self._indexed:
+            with self._lock:
+                slots, counts = self._rtree.intersection_v(lows, highs)
+            return np.repeat(np.arange(len(lows)), counts.astype(np.int64)), slots
+        slots = np.arange(len(self.solids)) if among is None else among
+        bounds = self.bounds[slots]
+        meets = (lows[:, None] <= bounds[:, 3:]) & (highs[:, None] >= bounds[:, :3])
+        boxes, rows = np.nonzero(meets.all(axis=2))
+        return boxes, slots[rows]
 
 
 class Candidates(NamedTuple):
@@ -99,6 +100,11 @@ class _Selection:
 
     def bounds(self) -> Floats:
         return np.vstack([np.empty((0, 6)), *(subset.bounds[wanted] for subset, wanted in self.subsets)])
+
+    @cached_property
+    def few(self) -> list[Ints | None]:
+        """For each subset, the slots on the mask if they are few."""
+        return [np.flatnonzero(wanted) if wanted.sum() <= _FEW_SOLIDS else None for _, wanted in self.subsets]
 
     @cached_property
     def extent(self) -> Floats | None:
@@ -164,10 +170,12 @@ class Index:
 
     def candidates(self, mask: Mask, lows: Floats, highs: Floats) -> Iterator[Candidates]:
         """For one or more (n, 3) query boxes, the solids on the mask whose bounds meet each."""
-        for subset, wanted in self._on(mask).subsets:
-            boxes, slots = subset.meeting(lows, highs, wanted)
-            if len(slots):
-                yield Candidates(subset, boxes.searchsorted(np.arange(len(lows) + 1)), slots)
+        selection = self._on(mask)
+        for (subset, wanted), few in zip(selection.subsets, selection.few, strict=True):
+            boxes, slots = subset.meeting(lows, highs, few)
+            kept = wanted[slots]
+            if kept.any():
+                yield Candidates(subset, boxes[kept].searchsorted(np.arange(len(lows) + 1)), slots[kept])
 
     def _on(self, mask: Mask) -> _Selection:
         """Remembered, so that a query about one place need not look at every solid."""
