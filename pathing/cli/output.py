@@ -93,7 +93,6 @@ def warn_of_heights(grid: "Grid", ends: Mapping[str, Any]) -> tuple[str, ...]:
 def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
     """Which flag would help a query, made with these `find_path` options, that found no route."""
     from pathing import Status, find_path
-    from pathing.routing.approach import ends_in_its_goal
     from pathing.routing.mesh_route import MeshRoute
 
     if isinstance(route, MeshRoute):
@@ -101,6 +100,8 @@ def advice(route: "Route", options: Mapping[str, Any]) -> str | None:
             return "--snap moves an end to the nearest point of the navmesh."
         return "A bare asset lacks its scene's links; open the scene for those." if route.status == "no_route" else None
     if route.status in (Status.no_route, Status.partial) and not options.get("cut_corners"):
+        from pathing.routing.approach import ends_in_its_goal
+
         if options.get("moves") != 4 and find_path(route._inner.grid, *route._inner.ends, cut_corners=True):
             return "Only cutting corners would open a route: the way squeezes between diagonal cells (--cut-corners)."
         if not options.get("snap") and ends_in_its_goal(route):

@@ -17,7 +17,7 @@ from pathing.audit.keys.errand import Errand, Errands
 from pathing.audit.keys.locks import Locks, doors_in
 from pathing.audit.subject import Level, Subject
 from pathing.cells.neighbours import NO_CELL
-from pathing.routing.approach import cells_beside, ends_in_its_goal, route_beside
+from pathing.routing.approach import cells_beside, ends_in_its_goal, route_to_any
 from pathing.routing.end_warnings import height_warnings
 from pathing.routing.ends import End, Place, locate, place_of, point_of, position_named, read_end
 from pathing.routing.find_path import find_path
@@ -91,10 +91,10 @@ def _with_way_beside(found: Explanation, errands: Errands, route: Route, goal: E
     """Where the goal is an object that is itself in the way, add whether one can get to its side."""
     grid = route._inner.grid
     is_object = isinstance(goal, str) and grid.scene is not None and goal in grid.scene
-    if not (is_object and ends_in_its_goal(route) and len(cells_beside(grid, goal))):
+    if not (is_object and ends_in_its_goal(route) and len(sides := cells_beside(grid, goal))):
         return found
     start = route._inner.ends[0]
-    way = route_beside(grid, start, goal)
+    way = route_to_any(grid, start, sides)
     if way is None:
         errand = errands.run(tuple(point_of(grid, start).tolist()), position_named(grid, goal, "goal"), goal)
         way = errand.route if errand else None
