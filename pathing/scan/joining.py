@@ -21,7 +21,7 @@ from scene.support.threads import on_all_cores
 
 _SURFACES_PER_JOB, _STEPS_AT_ONCE = 1 << 13, 1 << 12
 _BLOCK = 32  # Columns across. The steps in a block are walked together, so that they share their search.
-_BAND = 16  # Characters' heights. A walk looks at every slice of its line, so that must not span many storeys.
+_TIER = 16  # Characters' heights. A walk looks at every slice of its line, so that must not span many storeys.
 _MOVES = np.column_stack([DX, 0 * DX, DZ])
 
 
@@ -90,8 +90,8 @@ def _join_columns(patch: Patch, rules: Rules, surfaces: Surfaces, squares: Numbe
     rises = rules.greatest_rise(patch.width * CELL_WIDTHS)
     steps = np.empty((4 * (surfaces.first[columns + 1] - surfaces.first[columns]).sum(), 3), np.int32)
     steps = steps[: _join_plain_steps(surfaces, squares, columns, rules.max_step, rises, steps)]
-    bands = surfaces.height[steps[:, 0]] // (_BAND * max(rules.raised.top, patch.width))
-    steps = _line_by_line(steps, bands, patch.shape[1])
+    tiers = surfaces.height[steps[:, 0]] // (_TIER * max(rules.raised.top, patch.width))
+    steps = _line_by_line(steps, tiers, patch.shape[1])
     for first in range(0, len(steps), _STEPS_AT_ONCE):
         batch = steps[first : first + _STEPS_AT_ONCE]
         tails, tail_columns, directions = batch.T
@@ -106,12 +106,12 @@ def _block_of(columns: Ints | Numbers, depth: int) -> Ints:
     return (x // _BLOCK).astype(np.int64) * depth + z // _BLOCK
 
 
-def _line_by_line(steps: Numbers, bands: Floats, depth: int) -> Numbers:
-    """Steps by band of height, by block, by direction and by the line that they lie on, so that walks share slices."""
+def _line_by_line(steps: Numbers, tiers: Floats, depth: int) -> Numbers:
+    """Steps by tier of height, by block, by direction and by the line that they lie on, so that walks share slices."""
     (x, z), directions = np.divmod(steps[:, 1], depth), steps[:, 2]
     blocks = _block_of(steps[:, 1], depth)
     lines = (z * DX[directions] - x * DZ[directions]) % (2 * _BLOCK)
-    return steps.take(np.lexsort(((blocks * 4 + directions) * 2 * _BLOCK + lines, bands)), axis=0)
+    return steps.take(np.lexsort(((blocks * 4 + directions) * 2 * _BLOCK + lines, tiers)), axis=0)
 
 
 @kernel(inner=True)
