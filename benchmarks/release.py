@@ -35,18 +35,25 @@ def against(commit: str) -> str:
 
 
 def opening_unity(commit: str) -> str:
-    from benchmarks.measuring import figure, table, times
+    from benchmarks.measuring import figure, race, table, times
     from benchmarks.unity_scenes import STYLES, make_project
 
     rows = []
     with _checked_out(commit) as released, tempfile.TemporaryDirectory() as folder:
         for style, title in STYLES.items():
             scene = make_project(Path(folder, style), style, _COLLIDERS)
-            runs = [[_measured_in(root, scene) for root in (released, _ROOT)] for _ in range(3)]
-            assert all(then["objects"] == now["objects"] for then, now in runs), f"{title!r} is read differently"
-            spent = [min(run["seconds"] for run in own) for own in zip(*runs, strict=True)]
+            checksums: set[int] = set()
+            then, now = (partial(_opening_seconds, root, scene, checksums) for root in (released, _ROOT))
+            spent = list(race(then=then, now=now).values())
+            assert len(checksums) == 1, f"the two versions read {title!r} differently"
             rows.append([title, f"{scene.stat().st_size / 1e6:.0f}", *map(figure, spent), times(spent[0] / spent[1])])
     return table(["Scene", "MB", f"{commit}, s", "Now, s", "As fast"], rows)
+
+
+def _opening_seconds(root: str | Path, scene: Path, checksums: set[int]) -> float:
+    opened = _measured_in(root, scene)
+    checksums.add(opened["objects"])
+    return opened["seconds"]
 
 
 @contextmanager
