@@ -14,7 +14,6 @@ from pathing.routing.mesh_route import MeshRoute
 from pathing.routing.navmesh import NavMesh
 from pathing.routing.route import Route
 from pathing.routing.teaching import Lesson, lesson_from
-from pathing.scan.build import build_grid
 from pathing.scan.fitting import fitted
 from pathing.simulation.simulation import Simulation
 from pathing.view.drawing import cell_shapes, lessons, palette
@@ -26,15 +25,14 @@ from pathing.view.drawing.links import link_arrows
 from pathing.view.drawing.parts import Indices, Part, blocks, dots, merged, plain, rim
 from pathing.view.drawing.replay import ENTRIES, Replay
 from pathing.view.drawing.roles import RoleRules
-from pathing.view.drawing.routes import measure, route_entries, route_parts
+from pathing.view.drawing.routes import route_entries, route_parts
 from pathing.view.drawing.scenery import Scenery
-from pathing.wording import blocked_count
-from scene import Scene, SceneError, SceneObject
-from scene.bake_input import as_colliders, as_scanned
-from scene.errors import quietly
+from pathing.view.drawing.summary import summary_of
+from pathing.view.drawing.survey import survey_of
+from scene import Scene, SceneObject
+from scene.bake_input import as_scanned
 from scene.settings import is_other_method
 from scene.support.arrays import Bools, Floats
-from scene.support.words import counted
 
 CUT_ENTRY = LegendLine(palette.CUT, "inside of what is cut")
 THIN_LINE = LegendLine(palette.NO_SWATCH, "Thin line: a route, hidden")
@@ -128,7 +126,7 @@ class Drawing:
         """Draw a scene's colliders. Objects that it shares with the last scene cost nothing."""
         self.scene = level = as_scanned(given := level, (self.grid or level).settings)
         if self.grid is None:
-            self.survey = _survey_of(given)
+            self.survey = survey_of(given)
             self.has_storeys = has_storeys(self.survey)
         rules = self._rules(level)
         if self._scenery is None or self._scenery.rules != rules:
@@ -312,23 +310,7 @@ class Drawing:
     @property
     def summary(self) -> str:
         """The grid and the routes in one line."""
-        routes, words = self.routes, []
-        if self.grid is not None:
-            (nx, nz), width = self.grid.shape, self.grid._inner.layout.width
-            cells = self.grid._inner.cells
-            if cells.stack is None:
-                count = f"{blocked_count(self.grid):,} blocked"
-            else:  # A column may hold several cells or none.
-                count = f"{np.count_nonzero(cells.walkable):,} walkable"
-            words = [f"{nx} × {nz} cells of {width:g} m", count]
-        elif self.scene or not self.bake:
-            words = [counted(len(self.scene.objects) if self.scene else 0, "object")]
-        if len(routes) == 1:
-            outcome = f"route {measure(routes[0])}" if routes[0].length < np.inf else measure(routes[0])
-            words.append(f"{routes[0].algorithm}, in the end: {outcome}" if self.replay else outcome)
-        elif routes:
-            words.append(f"{sum(map(bool, routes)):,} of {len(routes):,} routes found")
-        return "  ·  ".join(words)
+        return summary_of(self.grid, self.scene, self.routes, has_bake=bool(self.bake), replays=bool(self.replay))
 
     @property
     def legend(self) -> list[LegendLine]:
@@ -424,14 +406,3 @@ class Drawing:
         if "slab" in self.parts and not self.cells.walkable.all():
             self._entries["cells"] = [*self._entries["cells"], LegendLine(palette.SLAB, "blocked")]
         self.put("cells", self.shape.painted(texels))
-
-
-def _survey_of(level: Scene) -> Cells | None:
-    """The cells of a scene whose floors only a scan can tell: one with storeys, or with no layers."""
-    if not as_colliders(level.settings).stacked and level.settings.floor != "auto":
-        return None
-    try:
-        with quietly():
-            return build_grid(level)._inner.cells
-    except SceneError:  # Too large to scan, but it can still be looked at.
-        return None
